@@ -1,0 +1,38 @@
+// Package fs serves a vault's memory directory as a FUSE mount laid over the directory itself.
+package fs
+
+import (
+	"errors"
+	"log/slog"
+)
+
+// ErrBusy means that a program still has a file or its working directory in the mount.
+var ErrBusy = errors.New("the mount is in use")
+
+// Options are a mount's settings. The zero value works.
+type Options struct {
+	// Guard is a command line that runs [Guard] in a new process. Without one, editors hear
+	// nothing of incoming changes and a killed daemon leaves a dead mount.
+	Guard []string
+	// Log receives warnings. Nil discards them.
+	Log *slog.Logger
+}
+
+// A Condition is what stands at a memory directory's path.
+type Condition string
+
+// The conditions that [Inspect] tells apart.
+const (
+	Plain   Condition = "plain"   // no mount, and perhaps no directory
+	Mounted Condition = "mounted" // a mount whose daemon is there
+	Dead    Condition = "dead"    // a mount whose daemon is gone; see [Clear]
+)
+
+// hinted is an error with the user's next step.
+type hinted struct {
+	error
+	next string
+}
+
+func (h hinted) Hint() string  { return h.next }
+func (h hinted) Unwrap() error { return h.error }

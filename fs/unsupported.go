@@ -1,0 +1,36 @@
+package fs
+
+import (
+	"errors"
+
+	"ohmem/sync"
+)
+
+var errNoFUSE = hinted{errors.New("mounting needs Linux"), "run `ohmem sync --watch`, which keeps the plain files in sync"}
+
+// A Server is a running mount, which only Linux can have.
+type Server struct{}
+
+// Mount fails, as [Available] does.
+func Mount(*sync.Vault, string, Options) (*Server, error) { return nil, errNoFUSE }
+
+// Unmount fails, as [Available] does.
+func (*Server) Unmount(bool) error { return errNoFUSE }
+
+// Wait returns at once.
+func (*Server) Wait() {}
+
+// Dir reports that nothing is mounted.
+func (*Server) Dir() (string, bool) { return "", false }
+
+// Guard fails, as [Available] does.
+func Guard() error { return errNoFUSE }
+
+// Inspect reports [Plain].
+func Inspect(string) (Condition, error) { return Plain, nil }
+
+// Clear has nothing to clear.
+func Clear(string) error { return nil }
+
+// Available says that this system cannot mount, and what to do instead.
+func Available() error { return errNoFUSE }
