@@ -1,0 +1,95 @@
+package ops
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"ohmem/sync"
+)
+
+// Unified returns the unified diff of two texts, which is empty if they are equal.
+func Unified(fromName, toName string, from, to []byte) string {
+	return udiff.Unified(fromName, toName, string(from), string(to))
+}
+
+// Short abbreviates a revision id for people.
+func Short(id sync.RevisionID) string {
+	return string(id[:min(len(id), 8)])
+}
+
+// A DiffRequest compares two revisions of a note. An empty To is the note as it is now, and an empty
+// From is what To replaced.
+type DiffRequest struct {
+	Path string          `json:"path"`
+	From sync.RevisionID `json:"from"`
+	To   sync.RevisionID `json:"to"`
+}
+
+// A Difference is the change from one revision to another. From is zero if To created the note.
+type Difference struct {
+	From sync.Revision `json:"from,omitzero"`
+	To   sync.Revision `json:"to"`
+	Text string        `json:"text"` // unified
+}
+
+// Diff compares two revisions, fetching a body that is not here.
+func (m *Memory) Diff(ctx context.Context, r DiffRequest) (Difference, error) {
+	to, after, err := m.readOrDeletion(ctx, r.Path, r.To)
+	if err != nil {
+		return Difference{}, err
+	}
+	if r.From == "" {
+		if r.From, err = m.predecessor(to); err != nil {
+			return Difference{}, err
+		}
+	}
+	var from sync.Revision
+	var before []byte
+	if r.From != "" {
+		if from, before, err = m.Vault.Read(ctx, to.Path, r.From); err != nil {
+			return Difference{}, err
+		}
+	}
+	return Difference{from, to, Unified(label(from), label(to), before, after)}, nil
+}
+
+// readOrDeletion is Vault.Read, except that a deleted note reads as its tombstone.
+func (m *Memory) readOrDeletion(ctx context.Context, path string, id sync.RevisionID) (sync.Revision, []byte, error) {
+	rev, body, err := m.Vault.Read(ctx, path, id)
+	if id != "" || !errors.Is(err, fs.ErrNotExist) {
+		return rev, body, err
+	}
+	log, _ := m.Vault.Log(path, 0) // without a log, Read's error is the one to give
+	if i := slices.IndexFunc(log, func(r sync.Revision) bool { return r.Deleted && r.Head }); i >= 0 {
+		return log[i], nil, nil
+	}
+	return rev, body, err
+}
+
+// predecessor finds the text that rev replaced, which after a move is under the old name.
+func (m *Memory) predecessor(rev sync.Revision) (sync.RevisionID, error) {
+	if len(rev.Parents) > 0 {
+		return rev.Parents[0], nil
+	}
+	if rev.MovedFrom == "" {
+		return "", nil
+	}
+	log, err := m.Vault.Log(rev.MovedFrom, 0)
+	for _, old := range log {
+		if old.MovedTo == rev.Path && len(old.Parents) > 0 {
+			return old.Parents[0], nil
+		}
+	}
+	return "", err
+}
+
+func label(r sync.Revision) string {
+	if r.ID == "" || r.Deleted {
+		return "/dev/null"
+	}
+	return r.Path + "@" + Short(r.ID)
+}

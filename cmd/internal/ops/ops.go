@@ -1,0 +1,45 @@
+// Package ops holds, once, each operation that takes more than one call on a vault, for the command
+// line, the page and the agent's tool. It runs in the process that holds the vault's lock.
+//
+// Operations do not wait for saves in progress: whoever takes a request calls Vault.Settle first.
+package ops
+
+import (
+	"ohmem/sync"
+)
+
+// A Memory is an open vault in its surroundings.
+type Memory struct {
+	Vault *sync.Vault
+	Site  Site
+}
+
+// A Site is what a vault does not know about itself.
+type Site interface {
+	// Place says where the notes are and where they go. It makes no request.
+	Place() Place
+	// SetOff durably sets the off switch of this vault, or with all of the machine.
+	SetOff(off, all bool) error
+}
+
+// A Place says where a vault's notes are and where they go.
+type Place struct {
+	Dir      string `json:"dir"` // the memory directory
+	Mounted  bool   `json:"mounted"`
+	Project  string `json:"project"` // empty if there is no id yet
+	Remote   string `json:"remote"`  // empty when signed out
+	User     string `json:"user"`
+	ReadOnly bool   `json:"read_only"`
+	Off      bool   `json:"off"` // for this vault or for the machine
+}
+
+// Status is a vault's condition and place.
+type Status struct {
+	Place
+	sync.Status
+}
+
+// Status makes no request.
+func (m *Memory) Status() Status {
+	return Status{m.Site.Place(), m.Vault.Status()}
+}

@@ -1,0 +1,67 @@
+package ops
+
+import (
+	"context"
+
+	"ohmem/sync"
+)
+
+// A SyncRequest asks for one sync, after releasing the held notes that it names.
+type SyncRequest struct {
+	DryRun         bool     `json:"dry_run"`
+	PullOnly       bool     `json:"pull_only"`
+	PushOnly       bool     `json:"push_only"`
+	Resume         bool     `json:"resume"`
+	ConfirmDeletes bool     `json:"confirm_deletes"`
+	Allow          []string `json:"allow"`
+}
+
+// Synced says what a sync did and what it left.
+type Synced struct {
+	sync.Report
+	Released []string `json:"released"` // notes that are no longer held
+	Status   Status   `json:"status"`
+}
+
+// Sync runs one sync. Notes stay released even if the sync then fails. progress may be nil.
+func (m *Memory) Sync(ctx context.Context, r SyncRequest, progress func(sync.Progress)) (Synced, error) {
+	released, err := m.release(r)
+	if err != nil {
+		return Synced{}, err
+	}
+	report, err := m.Vault.Sync(ctx, sync.SyncOptions{
+		DryRun: r.DryRun, PullOnly: r.PullOnly, PushOnly: r.PushOnly, Resume: r.Resume, Progress: progress,
+	})
+	return Synced{report, released, m.Status()}, err
+}
+
+func (m *Memory) release(r SyncRequest) ([]string, error) {
+	if r.DryRun && (r.ConfirmDeletes || len(r.Allow) > 0) {
+		return nil, Invalid("a dry run cannot release held notes")
+	}
+	for _, path := range r.Allow {
+		if err := m.Vault.Allow(path); err != nil {
+			return nil, err
+		}
+	}
+	if !r.ConfirmDeletes {
+		return r.Allow, nil
+	}
+	deleted, err := m.Vault.ConfirmDeletes()
+	return append(deleted, r.Allow...), err
+}
+
+// A SwitchRequest turns sync on or off for this vault, or with All for the machine.
+type SwitchRequest struct {
+	On  bool `json:"on"`
+	All bool `json:"all"`
+}
+
+// Switch sets the off switch. Switching off returns once this vault has no request in flight.
+func (m *Memory) Switch(r SwitchRequest) (Status, error) {
+	if err := m.Site.SetOff(!r.On, r.All); err != nil {
+		return Status{}, err
+	}
+	m.Vault.Reload()
+	return m.Status(), nil
+}
