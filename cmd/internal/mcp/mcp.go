@@ -1,0 +1,82 @@
+// Package mcp offers a plugin host's tools to an agent over the Model Context
+// Protocol. It holds nothing between calls, so a vault can be mounted and
+// unmounted under a session.
+package mcp
+
+import (
+	"context"
+	"io"
+	"sync"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"ohmem/cmd/internal/plugin"
+)
+
+// Serve speaks the protocol on in and out, usually stdin and stdout, until the
+// agent closes in or ctx ends, neither of which is an error. version is ohmem's.
+func Serve(ctx context.Context, host *plugin.Client, version string, in io.ReadCloser, out io.WriteCloser) error {
+	b := &bridge{host: host, server: sdk.NewServer(
+		&sdk.Implementation{Name: "ohmem", Version: version},
+		&sdk.ServerOptions{Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}}},
+	)}
+	b.server.AddReceivingMiddleware(b.forward)
+	err := b.server.Run(ctx, &sdk.IOTransport{Reader: in, Writer: out})
+	if ctx.Err() != nil {
+		return nil
+	}
+	return err
+}
+
+// A bridge keeps the server's tools equal to the host's.
+type bridge struct {
+	host   *plugin.Client
+	server *sdk.Server
+
+	mu    sync.Mutex
+	names []string // of the server's tools
+}
+
+// forward asks the host whenever the agent does, so a switch needs no restart.
+func (b *bridge) forward(next sdk.MethodHandler) sdk.MethodHandler {
+	return func(ctx context.Context, method string, req sdk.Request) (sdk.Result, error) {
+		switch req := req.(type) {
+		case *sdk.CallToolRequest:
+			return b.call(ctx, req)
+		case *sdk.ListToolsRequest:
+			b.mu.Lock()
+			defer b.mu.Unlock()
+			if err := b.refresh(ctx); err != nil {
+				return nil, err
+			}
+		}
+		return next(ctx, method, req)
+	}
+}
+
+func (b *bridge) refresh(ctx context.Context) error {
+	tools, err := b.host.Tools(ctx)
+	if err != nil {
+		return err
+	}
+	b.server.RemoveTools(b.names...)
+	b.names = nil
+	for _, t := range tools {
+		b.server.AddTool(&sdk.Tool{Name: t.Name, Description: t.Description, InputSchema: t.InputSchema}, b.call)
+		b.names = append(b.names, t.Name)
+	}
+	return nil
+}
+
+// call reports every failure as a result, because only those reach the model.
+func (b *bridge) call(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+	call := plugin.Call{Arguments: req.Params.Arguments}
+	if client := req.ClientInfo(); client != nil {
+		call.Caller = client.Name
+	}
+	result, err := b.host.Call(ctx, req.Params.Name, call)
+	if err != nil {
+		result = plugin.Refusal(err)
+	}
+	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: result.Text}}, IsError: result.IsError}, nil
+}

@@ -1,0 +1,52 @@
+package plugin
+
+import (
+	"errors"
+	"io/fs"
+	"net/http"
+)
+
+// An Error is a failure as it crosses the API.
+type Error struct {
+	Status  int    `json:"-"`
+	Message string `json:"error"`
+	Next    string `json:"hint,omitempty"`
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// Hint returns the next step, if one is known.
+func (e *Error) Hint() string { return e.Next }
+
+// Is matches fs.ErrNotExist when what was asked for is unknown or switched off.
+func (e *Error) Is(target error) bool {
+	return target == fs.ErrNotExist && e.Status == http.StatusNotFound
+}
+
+func missing(message string) error {
+	return &Error{Status: http.StatusNotFound, Message: message}
+}
+
+// AsError returns err's message with the hint and status that its chain implies.
+func AsError(err error) *Error {
+	e := &Error{Status: http.StatusInternalServerError, Message: err.Error()}
+	var hinted interface{ Hint() string }
+	if errors.As(err, &hinted) {
+		e.Next = hinted.Hint()
+	}
+	if inner, ok := errors.AsType[*Error](err); ok && inner.Status != 0 {
+		e.Status = inner.Status
+	} else if errors.Is(err, fs.ErrNotExist) {
+		e.Status = http.StatusNotFound
+	}
+	return e
+}
+
+// Refusal is the result that tells an agent of err and of the next step.
+func Refusal(err error) Result {
+	e := AsError(err)
+	if e.Next == "" {
+		return Result{Text: e.Message, IsError: true}
+	}
+	return Result{Text: e.Message + "\nhint: " + e.Next, IsError: true}
+}

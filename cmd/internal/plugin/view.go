@@ -1,0 +1,156 @@
+package plugin
+
+import "time"
+
+// Params select a view or are the arguments of an action.
+type Params map[string]string
+
+// A View describes what to show. Every string in it is plain text, except
+// Document.Markdown, and the renderer decides how it looks.
+type View struct {
+	Title    string  `json:"title"`
+	Subtitle string  `json:"subtitle,omitempty"`
+	Menu     []Link  `json:"menu,omitempty"` // the page's main views
+	Blocks   []Block `json:"blocks"`
+}
+
+// A Block has an optional heading and text, and then whichever descriptors are set, in this order.
+type Block struct {
+	Heading  string    `json:"heading,omitempty"`
+	Text     string    `json:"text,omitempty"`
+	Status   *Status   `json:"status,omitempty"`
+	Switch   *Switch   `json:"switch,omitempty"`
+	Links    []Link    `json:"links,omitempty"`
+	Actions  []Action  `json:"actions,omitempty"`
+	Search   *Search   `json:"search,omitempty"`
+	Table    *Table    `json:"table,omitempty"`
+	Diff     *Diff     `json:"diff,omitempty"`
+	Document *Document `json:"document,omitempty"`
+	Editor   *Editor   `json:"editor,omitempty"`
+}
+
+// A Tone says how something should strike the reader. The zero value is neutral.
+type Tone string
+
+// The tones.
+const (
+	Good    Tone = "good"
+	Warning Tone = "warning"
+	Bad     Tone = "bad"
+)
+
+// A Target names a view. It cannot name anything outside the host.
+type Target struct {
+	Page   string `json:"page"`
+	Params Params `json:"params,omitempty"`
+}
+
+// A Link leads to a view. It is not shown while the target's plugin is off.
+type Link struct {
+	Label   string `json:"label"`
+	To      Target `json:"to"`
+	Count   int    `json:"count,omitempty"` // things that wait there
+	Current bool   `json:"current,omitempty"`
+}
+
+// A Status is a state in a few words, with the figures behind it.
+type Status struct {
+	Label  string `json:"label"`
+	Tone   Tone   `json:"tone,omitempty"`
+	Detail string `json:"detail,omitempty"`
+	Hint   string `json:"hint,omitempty"`
+	Facts  []Fact `json:"facts,omitempty"`
+}
+
+// A Fact is a labelled value.
+type Fact struct {
+	Label string `json:"label"`
+	Value Cell   `json:"value"`
+}
+
+// A Switch calls its action with "on" set to "true" or "false".
+type Switch struct {
+	Label  string `json:"label"`
+	On     bool   `json:"on"`
+	Action string `json:"action"`
+}
+
+// An Action is a button that calls the page's handler of that name.
+type Action struct {
+	Label    string `json:"label"`
+	Name     string `json:"name"`
+	Params   Params `json:"params,omitempty"`
+	Primary  bool   `json:"primary,omitempty"`
+	Disabled bool   `json:"disabled,omitempty"`
+	Confirm  string `json:"confirm,omitempty"` // asked first, for what cannot be undone
+}
+
+// A Search leads to its target with "q" set to what was typed.
+type Search struct {
+	Label string `json:"label"`
+	Query string `json:"query,omitempty"`
+	To    Target `json:"to"`
+}
+
+// A Table has as many cells in each row as it has columns.
+type Table struct {
+	Columns []string `json:"columns"`
+	Rows    [][]Cell `json:"rows"`
+	Empty   string   `json:"empty,omitempty"` // shown instead when there are no rows
+}
+
+// A Cell shows whichever of its fields are set.
+type Cell struct {
+	Text    string    `json:"text,omitempty"`
+	To      *Target   `json:"to,omitempty"` // makes Text a link
+	Time    time.Time `json:"time,omitzero"`
+	Tags    []Tag     `json:"tags,omitempty"`
+	Detail  string    `json:"detail,omitempty"`
+	Actions []Action  `json:"actions,omitempty"`
+}
+
+// A Tag is a word or two that marks a cell.
+type Tag struct {
+	Label string `json:"label"`
+	Tone  Tone   `json:"tone,omitempty"`
+}
+
+// A Diff is two texts to compare side by side.
+type Diff struct {
+	Left  Side `json:"left"`
+	Right Side `json:"right"`
+}
+
+// A Side is one text of a Diff.
+type Side struct {
+	Label  string `json:"label"`
+	Detail string `json:"detail,omitempty"`
+	Text   string `json:"text"`
+}
+
+// A Document is Markdown to render.
+type Document struct {
+	Markdown    string `json:"markdown"`
+	FrontMatter string `json:"front_matter,omitempty"`
+	// Path is where the document lies. A relative link in it leads to Links
+	// with "path" set to the place that it names.
+	Path  string  `json:"path,omitempty"`
+	Links *Target `json:"links,omitempty"`
+}
+
+// An Editor calls Save with "text" set to what it holds, lines ending in LF.
+type Editor struct {
+	Label  string `json:"label"`
+	Text   string `json:"text"`
+	Save   Action `json:"save"`
+	Cancel Target `json:"cancel"`
+}
+
+// An Outcome says how an action went and what to show next: View if it is
+// set, else Next, else the view that the action came from.
+type Outcome struct {
+	Message string  `json:"message,omitempty"`
+	Tone    Tone    `json:"tone,omitempty"`
+	Next    *Target `json:"next,omitempty"`
+	View    *View   `json:"view,omitempty"`
+}
