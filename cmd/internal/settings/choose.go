@@ -1,0 +1,94 @@
+package settings
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"ohmem/sync"
+)
+
+// EnvironmentAccount returns the sign-in that OHMEM_REMOTE gives, which takes the place of all the
+// stored ones. ok is false if that variable is not set.
+func EnvironmentAccount() (a Account, ok bool, err error) {
+	r := sync.Remote{URL: os.Getenv("OHMEM_REMOTE"), User: os.Getenv("OHMEM_USER"), Endpoint: os.Getenv("OHMEM_ENDPOINT"), KeyFile: os.Getenv("OHMEM_KEY_FILE")}
+	if r.URL == "" {
+		return a, false, nil
+	}
+	if r.User == "" {
+		return a, true, hint(fmt.Errorf("%w: OHMEM_REMOTE is set and OHMEM_USER is not", sync.ErrSignedOut), "set OHMEM_USER to your name in the store")
+	}
+	if r.InsecureHTTP, err = parseBool(cmp.Or(os.Getenv("OHMEM_INSECURE_HTTP"), "false")); err != nil {
+		return a, true, fmt.Errorf("OHMEM_INSECURE_HTTP: %w", err)
+	}
+	if a.Remote, err = r.Canonical(); err != nil {
+		return a, true, fmt.Errorf("the sign-in by OHMEM_REMOTE: %w", err)
+	}
+	return a, true, nil
+}
+
+// Account returns the sign-in that the vault uses, also while sync is off. The error is a
+// sync.ErrSignedOut if there is none, and a sync.ErrDecision if the user has to choose.
+func (v *Vault) Account() (Account, error) {
+	i, err := v.validIdentity()
+	if err != nil {
+		return Account{}, err
+	}
+	return v.account(i)
+}
+
+func (v *Vault) account(i identity) (Account, error) {
+	if a, ok, err := EnvironmentAccount(); ok {
+		return a, err
+	}
+	if name := i.values[AccountName]; name != "" {
+		return v.home.accountNamed(name)
+	}
+	accounts, err := v.home.Accounts()
+	switch {
+	case err != nil:
+		return Account{}, err
+	case len(accounts) == 0:
+		return Account{}, hint(sync.ErrSignedOut, "run `ohmem login URL --user NAME`")
+	case len(accounts) == 1:
+		return accounts[0], nil
+	}
+	chosen := i.choice(accounts)
+	if len(chosen) == 0 {
+		chosen = v.neighboursChoice(i, accounts)
+	}
+	if len(chosen) == 1 {
+		return chosen[0], nil
+	}
+	return Account{}, hint(fmt.Errorf("%w: there are several sign-ins (%s) and none is chosen for these notes", sync.ErrDecision, names(accounts)),
+		"run `ohmem config account NAME`")
+}
+
+// choice returns the sign-ins that a vault has chosen, by name or by having synced with them.
+func (i identity) choice(accounts []Account) []Account {
+	return slices.DeleteFunc(slices.Clone(accounts), func(a Account) bool {
+		if name := i.values[AccountName]; name != "" {
+			return a.Name != name
+		}
+		return a.Remote.User != i.pin.User || a.Remote.URL != i.pin.URL || a.Remote.Endpoint != i.pin.Endpoint
+	})
+}
+
+// neighboursChoice returns the sign-ins that this home's other vaults of the same project have chosen.
+func (v *Vault) neighboursChoice(i identity, accounts []Account) (chosen []Account) {
+	project, err := v.projectID(i, true)
+	if err != nil {
+		return nil
+	}
+	vaults, _ := v.home.recorded()
+	for _, other := range vaults {
+		theirs, _ := other.loadCopy()
+		if id, _ := other.storedProjectID(theirs); id == project {
+			chosen = append(chosen, theirs.choice(accounts)...)
+		}
+	}
+	slices.SortFunc(chosen, func(a, b Account) int { return strings.Compare(a.Name, b.Name) })
+	return slices.Compact(chosen)
+}

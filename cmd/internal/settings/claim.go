@@ -1,0 +1,241 @@
+package settings
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"time"
+
+	"ohmem/fs"
+)
+
+// Vault returns the project's vault, starting one if there is none. It notices that the project
+// was moved, copied, cleaned or cloned again, and brings the files up to date. When nothing has
+// changed it takes no lock, writes nothing and does not run git.
+func (p *Project) Vault() (*Vault, error) {
+	if err := p.home.CheckLocation(); err != nil {
+		return nil, err
+	}
+	v, ok := p.unchanged()
+	if !ok {
+		if err := p.home.locked(func() (err error) { v, err = p.claim(); return err }); err != nil {
+			return nil, err
+		}
+	}
+	return v, p.linkWorktree()
+}
+
+// Existing is Vault for commands that only read. Where there is neither a memory directory nor a
+// vault to restore, it writes nothing and returns ErrNoVault.
+func (p *Project) Existing() (*Vault, error) {
+	if !hasMemory(p.Root) {
+		if _, ok := p.predecessor(); !ok {
+			return nil, p.noVault()
+		}
+	}
+	return p.Vault()
+}
+
+// Peek returns the vault that the identity file names, or ErrNoVault, and neither checks nor mends
+// anything. It is for doctor: the vault's settings can be read, but it must not be opened.
+func (p *Project) Peek() (*Vault, error) {
+	i, err := loadIdentity(p.IdentityFile())
+	if err != nil {
+		return nil, err
+	}
+	if i.id == "" {
+		return nil, p.noVault()
+	}
+	v := p.vault(i.id)
+	v.peeked = true
+	return v, nil
+}
+
+func (p *Project) noVault() error {
+	return hint(fmt.Errorf("%w: %s has no vault", ErrNoVault, p.Root), "run `ohmem mount` or `ohmem sync` to start one")
+}
+
+func (p *Project) vault(id VaultID) *Vault {
+	v := p.home.vault(id)
+	v.Project = p
+	return v
+}
+
+// unchanged returns the vault if all is as the last command left it.
+func (p *Project) unchanged() (*Vault, bool) {
+	i, err := loadIdentity(p.IdentityFile())
+	if err != nil || i.id == "" {
+		return nil, false
+	}
+	v := p.vault(i.id)
+	r, _ := v.loadRecord()
+	copied, _ := read(v.copyFile())
+	v.placement = r.Placement
+	return v, r.Root == p.Root && r.Placement != "" && r.Checked == p.repo.stamp() && bytes.Equal(copied, i.text)
+}
+
+// claim works out what has happened to the project. Each case orders its writes so that after a
+// crash between any two, the next claim still drops the baselines if it has to.
+func (p *Project) claim() (*Vault, error) {
+	stamp := p.repo.stamp()
+	i, err := loadIdentity(p.IdentityFile())
+	if err != nil {
+		if v, ok := p.predecessor(); ok && mounted(p.Memory) {
+			return v, nil // so that it can be unmounted; Settings reports the error
+		}
+		return nil, err
+	}
+	if i.id == "" {
+		i, err = p.identify(i)
+	} else {
+		i, err = p.separate(i)
+	}
+	if err != nil {
+		return nil, err
+	}
+	v := p.vault(i.id)
+	return v, v.place(i, stamp)
+}
+
+// identify gives an id to a project whose identity file has none or is missing: that of the vault
+// that was here before, or a new one.
+func (p *Project) identify(i identity) (identity, error) {
+	if i.text != nil {
+		if err := p.vouch(false); err != nil {
+			return i, err
+		}
+	}
+	v, ok := p.predecessor()
+	if !ok {
+		return p.install(i, VaultID(token()), identity{})
+	}
+	earlier, err := v.loadCopy()
+	if err != nil {
+		return i, err
+	}
+	if r, _ := v.loadRecord(); !mounted(p.Memory) { // a mount has seen every deletion for itself
+		r.Placement = token()
+		if err := v.saveRecord(r); err != nil {
+			return i, err
+		}
+	}
+	if len(i.values) == 0 && i.fault == nil {
+		i = earlier
+	} else if earlier.get(Enabled) == "false" && i.values[Enabled] == "" {
+		if i, err = i.with(func(d *document) { d.set(string(Enabled), "false") }); err != nil {
+			return i, err
+		}
+	}
+	return p.install(i, v.ID, earlier)
+}
+
+// separate gives a copied project an id of its own.
+func (p *Project) separate(i identity) (identity, error) {
+	v := p.vault(i.id)
+	r, err := v.loadRecord()
+	if err != nil {
+		return i, err
+	}
+	if err := p.vouch(r.Root == p.Root); err != nil {
+		return i, err
+	}
+	earlier, err := v.loadCopy()
+	if err != nil {
+		return i, err
+	}
+	if r.Root != "" && r.Root != p.Root && p.isCopyOf(r.Root, i.id) {
+		return p.install(i, VaultID(token()), earlier)
+	}
+	return p.install(i, i.id, earlier)
+}
+
+func (p *Project) isCopyOf(root string, id VaultID) bool {
+	here, _ := os.Stat(filepath.Join(p.Root, dotDir))
+	there, err := os.Stat(filepath.Join(root, dotDir))
+	if err == nil && os.SameFile(here, there) {
+		return false
+	}
+	i, err := loadIdentity(filepath.Join(root, dotDir, identityName))
+	return err != nil || i.id == id || i.id == "" && mounted(filepath.Join(root, memoryDir))
+}
+
+// vouch refuses an identity file that git tracks, and an unfamiliar one if git fails to say.
+func (p *Project) vouch(familiar bool) error {
+	err := p.CheckUntracked()
+	switch {
+	case errors.Is(err, ErrForeign):
+		return err
+	case err == nil, familiar, errors.Is(err, exec.ErrNotFound):
+		return nil
+	}
+	return hint(fmt.Errorf("cannot tell whether git tracks %s: %w", p.IdentityFile(), err), "make `git status` work here")
+}
+
+// install writes the project's identity file, having first told git to ignore it.
+func (p *Project) install(i identity, id VaultID, earlier identity) (identity, error) {
+	i, err := i.as(id, earlier)
+	if err != nil {
+		return i, err
+	}
+	if err := p.ignore(); err != nil {
+		return i, err
+	}
+	return i, write(p.IdentityFile(), i.text)
+}
+
+// place records that the vault is at its project. The baselines are kept only if they describe
+// this very directory.
+func (v *Vault) place(i identity, stamp string) error {
+	r, err := v.loadRecord()
+	if err != nil {
+		return err
+	}
+	now := inode(filepath.Join(v.Root, dotDir))
+	if r.Placement == "" || r.Root != v.Root && r.Inode != now {
+		r.Placement = token()
+	}
+	// Finding the root commit can take long, so one that is known is checked again only for a sync.
+	if r.Root != v.Root || r.Origin.Kind != wholeHistory && r.Origin.Stamp != stamp {
+		r.Origin = v.origin()
+	}
+	r.Root, r.Inode, r.Checked, v.placement = v.Root, now, stamp, r.Placement
+	if r.Origin.Kind == outsideGit {
+		if err := v.home.nameMachine(); err != nil {
+			return err
+		}
+	}
+	if err := write(v.copyFile(), i.text); err != nil {
+		return err
+	}
+	return v.saveRecord(r)
+}
+
+// predecessor finds the vault that was last used for this project at this path.
+func (p *Project) predecessor() (found *Vault, ok bool) {
+	vaults, _ := p.home.recorded()
+	var now origin
+	var latest time.Time
+	for _, v := range vaults {
+		r, _ := v.loadRecord()
+		info, err := os.Stat(v.recordFile())
+		if err != nil || r.Root != p.Root || info.ModTime().Before(latest) {
+			continue
+		}
+		if now.Kind == "" {
+			now = p.origin()
+		}
+		if r.Mounted && mounted(p.Memory) || p.continues(r.Origin, now) {
+			v.Project, v.placement = p, r.Placement
+			found, latest = v, info.ModTime()
+		}
+	}
+	return found, found != nil
+}
+
+func mounted(memory string) bool {
+	condition, err := fs.Inspect(memory)
+	return err == nil && condition == fs.Mounted
+}

@@ -1,0 +1,127 @@
+package settings
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+
+	"ohmem/sync"
+)
+
+// A Setting is one key with the value in effect.
+type Setting struct {
+	Key   Key    `json:"key"`
+	Value string `json:"value"` // "" if there is none
+	Set   bool   `json:"set"`   // identity.local gives it; otherwise it is a default or derived
+	Help  string `json:"help"`
+}
+
+// List returns every setting.
+func (v *Vault) List() ([]Setting, error) {
+	list := make([]Setting, len(rules))
+	for n, r := range rules {
+		var err error
+		if list[n], err = v.Get(r.key); err != nil {
+			return nil, err
+		}
+	}
+	return list, nil
+}
+
+// Get returns one setting. An unknown key is an ErrUsage whose hint is the nearest known one.
+func (v *Vault) Get(key Key) (Setting, error) {
+	r, err := ruleFor(string(key))
+	if err != nil {
+		return Setting{}, usage{err}
+	}
+	i, err := v.validIdentity()
+	if err != nil {
+		return Setting{}, err
+	}
+	s := Setting{r.key, i.get(r.key), i.values[r.key] != "", r.help}
+	switch r.key {
+	case ProjectID:
+		s.Value, _ = v.projectID(i, true)
+	case AccountName:
+		a, _ := v.account(i)
+		s.Value = cmp.Or(s.Value, a.Name)
+	case Role:
+		if a, _ := v.account(i); a.Remote.ReadOnly {
+			s.Value = "read-only"
+		}
+	case TrustedKeys:
+		s.Value = v.trustedKeys(i)
+	}
+	return s, nil
+}
+
+// Set changes one setting, or with "" returns it to its default. A wrong key or value is an ErrUsage.
+func (v *Vault) Set(key Key, value string) error {
+	r, err := ruleFor(string(key))
+	if err == nil && value != "" {
+		value, err = r.parse(value)
+	}
+	if err != nil {
+		return usage{err}
+	}
+	if value, err = v.complete(r.key, value); err != nil {
+		return err
+	}
+	return v.change(func(i identity) (identity, error) {
+		if r.key == ProjectID && i.pinned() && value != "" && value != i.pin.Project {
+			return i, hint(fmt.Errorf("%w: the first sync fixed the project id as %s", sync.ErrDecision, i.pin.Project),
+				"use a separate directory for another project's notes")
+		}
+		return i.with(func(d *document) { d.set(string(r.key), value) })
+	})
+}
+
+// Unset returns one setting to its default.
+func (v *Vault) Unset(key Key) error { return v.Set(key, "") }
+
+// SetOff sets the vault's own switch. It is kept in identity.local and in its copy, so it outlasts
+// the loss of either.
+func (v *Vault) SetOff(off bool) error { return v.Set(Enabled, strconv.FormatBool(!off)) }
+
+// complete checks a value against the rest of the machine, and frees it from the current directory.
+func (v *Vault) complete(key Key, value string) (string, error) {
+	switch {
+	case value == "":
+	case key == AccountName:
+		if _, err := v.home.accountNamed(value); err != nil {
+			return "", err
+		}
+	case key == TrustedKeys && value[0] != '~':
+		return absolute(value)
+	}
+	return value, nil
+}
+
+// setPin records where the first sync went. Nothing changes it afterwards.
+func (v *Vault) setPin(pin sync.Pin) error {
+	return v.change(func(i identity) (identity, error) {
+		if i.pinned() && i.pin != pin {
+			return i, hint(fmt.Errorf("%w: these notes were first synced as %s to %s", sync.ErrDecision, i.pin.User, i.pin.URL),
+				"use a separate directory to sync elsewhere")
+		}
+		return i.with(func(d *document) { d.setPin(pin) })
+	})
+}
+
+// change rewrites the copy and then the project's identity file, if that is still this vault's. A
+// daemon outlives the file when the project is cleaned, and must not write into what replaced it.
+func (v *Vault) change(edit func(identity) (identity, error)) error {
+	return v.home.locked(func() error {
+		i, path, err := v.identity()
+		if err != nil {
+			return err
+		}
+		if i, err = edit(i); err != nil {
+			return err
+		}
+		if err := write(v.copyFile(), i.text); err != nil {
+			return err
+		}
+		return write(path, i.text)
+	})
+}

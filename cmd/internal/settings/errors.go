@@ -1,0 +1,45 @@
+package settings
+
+import (
+	"errors"
+	"fmt"
+
+	"ohmem/sync"
+)
+
+// Errors to test with errors.Is. Most errors have a Hint() string method in their chain.
+var (
+	ErrNoVault = errors.New("there is no memory here")
+	// ErrUsage marks a key, value or name that was given on the command line and is wrong.
+	ErrUsage = errors.New("bad argument")
+	// ErrForeign marks an identity file or a link that came with someone else's repository.
+	ErrForeign = errors.New("it may have come from someone else")
+	// ErrPluginOff is a sync.ErrOff whose cause is plugins.json.
+	ErrPluginOff = fmt.Errorf("%w: the memory plugin is disabled", sync.ErrOff)
+)
+
+type hinted struct {
+	error
+	next string
+}
+
+func (h hinted) Hint() string  { return h.next }
+func (h hinted) Unwrap() error { return h.error }
+
+func hint(err error, format string, args ...any) error {
+	return hinted{err, fmt.Sprintf(format, args...)}
+}
+
+// usage makes an error an ErrUsage without changing its text.
+type usage struct{ error }
+
+func (u usage) Unwrap() []error { return []error{u.error, ErrUsage} }
+
+// inFile says which file an error is about, and what to do if the error itself does not.
+func inFile(path string, err error) error {
+	err = fmt.Errorf("%s: %w", path, err)
+	if _, ok := errors.AsType[hinted](err); ok {
+		return err
+	}
+	return hint(err, "mend that file in an editor")
+}

@@ -1,0 +1,101 @@
+package settings
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// A repository is a git checkout, found without running git. The zero value is none.
+type repository struct {
+	top    string // the top of the work tree
+	dir    string // its git directory
+	common string // the git directory that worktrees share
+}
+
+func findRepository(dir string) repository {
+	for _, top := range upward(dir, "") {
+		gitDir := filepath.Join(top, ".git")
+		if linked, ok := pointer(gitDir, "gitdir:"); ok {
+			gitDir = linked
+		} else if !exists(filepath.Join(gitDir, "HEAD")) {
+			continue
+		}
+		if common, ok := pointer(filepath.Join(gitDir, "commondir"), ""); ok {
+			return repository{top, gitDir, common}
+		}
+		return repository{top, gitDir, gitDir}
+	}
+	return repository{}
+}
+
+// pointer reads one of the files in which git names another directory.
+func pointer(file, prefix string) (string, bool) {
+	text, _ := read(file)
+	path, ok := strings.CutPrefix(string(text), prefix)
+	if path = strings.TrimSpace(path); !ok || path == "" {
+		return "", false
+	}
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(filepath.Dir(file), path)
+	}
+	return resolve(path), true
+}
+
+// inMainCheckout returns what stands for a linked worktree's dir in the main checkout, if there is one.
+func (r repository) inMainCheckout(dir string) (string, bool) {
+	if r.dir == r.common || filepath.Base(r.common) != ".git" {
+		return "", false
+	}
+	return filepath.Join(filepath.Dir(r.common), strings.TrimPrefix(dir, r.top)), true
+}
+
+// stamp changes whenever the index, the branches or the history may have, so git need not be asked
+// again while it stays the same. Git makes each such change by renaming a file into one of these.
+func (r repository) stamp() string {
+	if r.top == "" {
+		return "none"
+	}
+	var stamp strings.Builder
+	for _, path := range []string{
+		r.dir, r.dir + "/index", r.dir + "/logs/HEAD",
+		r.common, r.common + "/refs/heads", r.common + "/refs/remotes/origin", r.common + "/reftable",
+	} {
+		if info, err := os.Stat(path); err == nil {
+			fmt.Fprintln(&stamp, info.Sys().(*syscall.Stat_t).Ino, info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	return digest(stamp.String())
+}
+
+// errNo is git's exit status 1, by which a query answers no.
+var errNo = errors.New("git found nothing")
+
+// git runs a query in dir. A hook that calls ohmem passes on variables that name its own repository
+// and index, so those are dropped.
+func git(dir string, args ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, "git", append([]string{"-C", dir, "--no-replace-objects", "-c", "core.fsmonitor=false"}, args...)...)
+	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool {
+		return strings.HasPrefix(v, "GIT_") && !strings.HasPrefix(v, "GIT_CONFIG")
+	}), "LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_TERMINAL_PROMPT=0",
+		"GIT_DISCOVERY_ACROSS_FILESYSTEM=1", "GIT_GRAFT_FILE="+os.DevNull+"/none")
+	out, err := cmd.Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		if exit.ExitCode() == 1 {
+			return "", errNo
+		}
+		first, _, _ := bytes.Cut(exit.Stderr, []byte("\n"))
+		return "", fmt.Errorf("git %s: %w: %s", args[0], err, first)
+	}
+	return strings.TrimSpace(string(out)), err
+}

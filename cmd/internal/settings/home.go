@@ -1,0 +1,78 @@
+// Package settings decides which vault a directory belongs to and where its notes may go. It owns
+// the files of the home (sign-ins, the machine's switch, what is recorded of each vault) and a
+// project's identity.local. It makes no request, reads no note, and sends no file operation to a
+// mount, so a daemon may call it.
+//
+//	home, err := settings.FindHome()
+//	project, err := home.Project(".")
+//	vault, err := project.Vault() // or Existing, which fails with ErrNoVault rather than start one
+//	notes, err := sync.Open(vault.Options())
+package settings
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/gofrs/flock"
+)
+
+// A Home is the directory of one user's sign-ins, caches and backups. It is safe for concurrent use.
+type Home struct {
+	Dir string // absolute; it is created by the first write
+
+	accounts parsed[accountsFile]
+	machine  parsed[machineFile]
+	plugins  parsed[Plugins]
+	vaults   sync.Map // of *vaultFiles by VaultID
+}
+
+// FindHome returns $OHARNESS_HOME, or else ~/.oharness.
+func FindHome() (*Home, error) {
+	dir := os.Getenv("OHARNESS_HOME")
+	if dir == "" {
+		user, err := os.UserHomeDir()
+		if err != nil {
+			return nil, hint(fmt.Errorf("there is no home directory: %w", err), "set HOME or OHARNESS_HOME")
+		}
+		dir = filepath.Join(user, dotDir)
+	}
+	dir, err := absolute(dir)
+	if err != nil {
+		return nil, err
+	}
+	return &Home{Dir: dir}, nil
+}
+
+// AccountsFile is the path of the sign-ins.
+func (h *Home) AccountsFile() string { return filepath.Join(h.Dir, "accounts.yaml") }
+
+// PluginsFile is the path of plugins.json.
+func (h *Home) PluginsFile() string { return filepath.Join(h.Dir, "plugins.json") }
+
+// StatesDir is the folder of all the vaults' state directories.
+func (h *Home) StatesDir() string { return filepath.Join(h.Dir, "memory-sync") }
+
+func (h *Home) state(id VaultID) string { return filepath.Join(h.StatesDir(), string(id)) }
+
+// locked runs change while no other process or goroutine changes any settings of this home.
+// Readers need no lock, because every file is replaced whole.
+func (h *Home) locked(change func() error) error {
+	lock := flock.New(filepath.Join(h.Dir, "settings.lock"), flock.SetPermissions(0o600))
+	err := os.MkdirAll(h.Dir, 0o700)
+	if err == nil {
+		err = lock.Lock()
+	}
+	if err != nil {
+		return hint(fmt.Errorf("cannot write to the home: %w", err), "set OHARNESS_HOME to a directory of your own")
+	}
+	defer lock.Close()
+	return change()
+}
+
+func hostname() string {
+	name, _ := os.Hostname()
+	return cmp.Or(name, "unknown")
+}

@@ -1,0 +1,73 @@
+package settings
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+)
+
+// Paths are examined with readlink alone. On a mount point the kernel answers it without asking the
+// daemon, which may be dead, stuck, or the caller itself.
+
+func exists(path string) bool {
+	_, err := os.Readlink(path)
+	return err == nil || errors.Is(err, syscall.EINVAL)
+}
+
+func absolute(path string) (string, error) {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path), nil
+	}
+	cwd, err := syscall.Getwd()
+	if err != nil {
+		return "", hint(fmt.Errorf("the current directory is gone: %w", err), "change to the project's directory again")
+	}
+	return filepath.Join(cwd, path), nil
+}
+
+// resolve follows the links in an absolute path, whose end need not exist. It gives up on a loop.
+func resolve(path string) string {
+	done, rest := "/", strings.Split(path, "/")
+	for links := 0; len(rest) > 0; {
+		next := filepath.Join(done, rest[0])
+		rest = rest[1:]
+		target, err := os.Readlink(next)
+		if err != nil || links == 40 {
+			done = next
+			continue
+		}
+		links++
+		rest = append(strings.Split(target, "/"), rest...)
+		if filepath.IsAbs(target) {
+			done = "/"
+		}
+	}
+	return done
+}
+
+// within reports whether path is dir or below it.
+func within(path, dir string) bool {
+	rel, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(rel)
+}
+
+// upward lists dir and its parents as far as top, or the root.
+func upward(dir, top string) []string {
+	dirs := []string{dir}
+	for dir != top && dir != "/" {
+		dir = filepath.Dir(dir)
+		dirs = append(dirs, dir)
+	}
+	return dirs
+}
+
+func inode(path string) uint64 {
+	var st syscall.Stat_t
+	if syscall.Stat(path, &st) != nil {
+		return 0
+	}
+	return st.Ino
+}

@@ -1,0 +1,142 @@
+package settings
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+const (
+	dotDir       = ".oharness"
+	memoryDir    = dotDir + "/memory"
+	identityName = "identity.local"
+)
+
+// A Project is a directory that has a memory directory, or would be given one.
+type Project struct {
+	Root     string // absolute and free of links; for a worktree that shares its memory, in the main checkout
+	Memory   string // the memory directory, absolute and free of links; it may not exist yet
+	Checkout string // where the user works: Root, or its place in a linked worktree
+
+	home *Home
+	repo repository
+}
+
+// Project finds the project that dir belongs to; dir may be inside the memory directory.
+// It writes nothing and does not run git.
+func (h *Home) Project(dir string) (*Project, error) {
+	dir, err := absolute(dir)
+	if err != nil {
+		return nil, err
+	}
+	dir = outsideMemory(resolve(outsideMemory(dir)))
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return nil, hint(fmt.Errorf("%s is not a directory", dir), "name a project's directory")
+	}
+	repo := findRepository(dir)
+	p := h.projectAt(nearestRoot(dir, repo))
+	if err := p.followLink(); err != nil {
+		return nil, err
+	}
+	if within(resolve(h.Dir), p.Memory) {
+		return nil, hint(fmt.Errorf("the home %s is inside the memory directory", h.Dir), "set OHARNESS_HOME to another directory")
+	}
+	return p, nil
+}
+
+func (h *Home) projectAt(root string) *Project {
+	return &Project{Root: root, Checkout: root, Memory: resolve(filepath.Join(root, memoryDir)), home: h, repo: findRepository(root)}
+}
+
+// outsideMemory turns a path into a memory directory, or its .oharness, into the project's.
+func outsideMemory(dir string) string {
+	if project, _, ok := strings.Cut(dir+"/", "/"+memoryDir+"/"); ok {
+		return filepath.Clean(project + "/")
+	}
+	return filepath.Clean(strings.TrimSuffix(dir, "/"+dotDir) + "/")
+}
+
+func nearestRoot(dir string, repo repository) string {
+	for _, root := range upward(dir, repo.top) {
+		main, linked := repo.inMainCheckout(root)
+		if hasMemory(root) || linked && hasMemory(main) {
+			return root
+		}
+	}
+	if repo.top != "" {
+		return repo.top
+	}
+	return dir
+}
+
+func hasMemory(root string) bool {
+	return exists(filepath.Join(root, memoryDir)) || exists(filepath.Join(root, dotDir, identityName))
+}
+
+// followLink moves p to the project that really has its memory. A repository can carry links, so
+// one that leads out of it could make any folder of the user's into notes.
+func (p *Project) followLink() error {
+	own := filepath.Join(p.Root, memoryDir)
+	main, linked := p.repo.inMainCheckout(p.Root)
+	if linked && exists(main) && (p.Memory == resolve(filepath.Join(main, memoryDir)) || p.Memory == own && !hasMemory(p.Root)) {
+		p.moveTo(main)
+		return p.followLink()
+	}
+	if p.Memory == own {
+		return nil
+	}
+	dot := resolve(filepath.Join(p.Root, dotDir))
+	if p.repo.top != "" && (!p.repo.holds(p.Memory) || !p.repo.holds(dot)) {
+		return hint(fmt.Errorf("%s is linked out of its repository, to %s: %w", own, p.Memory, ErrForeign),
+			"remove the link; `ohmem import DIR` brings in notes from elsewhere")
+	}
+	if within(dot, p.Memory) {
+		return hint(fmt.Errorf("%s is linked to a folder that contains it", own), "remove the link")
+	}
+	if owner, ok := strings.CutSuffix(p.Memory, "/"+memoryDir); ok {
+		p.moveTo(owner)
+	}
+	return nil
+}
+
+func (p *Project) moveTo(root string) {
+	checkout := p.Checkout
+	*p = *p.home.projectAt(root)
+	p.Checkout = checkout
+}
+
+// holds reports whether a path is in the work tree and not among git's own files.
+func (r repository) holds(path string) bool {
+	return within(path, r.top) && !slices.Contains(strings.Split(strings.ToLower(strings.TrimPrefix(path, r.top)), "/"), ".git")
+}
+
+// IdentityFile is the path of the project's identity.local.
+func (p *Project) IdentityFile() string { return filepath.Join(p.Root, dotDir, identityName) }
+
+// InGit reports whether the project is in a git repository.
+func (p *Project) InGit() bool { return p.repo.top != "" }
+
+// linkWorktree gives a worktree its link to the main checkout's memory, which git is told to ignore
+// so that `git worktree remove` still works.
+func (p *Project) linkWorktree() error {
+	link := filepath.Join(p.Checkout, memoryDir)
+	if p.Checkout == p.Root || exists(link) {
+		return nil
+	}
+	if err := os.MkdirAll(filepath.Dir(link), 0o700); err != nil {
+		return err
+	}
+	if ignore := filepath.Join(p.Checkout, dotDir, ".gitignore"); !exists(ignore) {
+		if err := os.WriteFile(ignore, []byte("/.gitignore\n/memory\n"), 0o644); err != nil {
+			return err
+		}
+	}
+	if err := os.Symlink(filepath.Join(p.Root, memoryDir), link); !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return nil
+}

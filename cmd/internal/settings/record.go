@@ -1,0 +1,113 @@
+package settings
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// A record is what the home knows of a vault's project. The zero value is a vault it has not seen.
+type record struct {
+	Version   int    `yaml:"version"`
+	Root      string `yaml:"path"`
+	Inode     uint64 `yaml:"inode"`     // of .oharness, which tells a renamed project from a copy of one that is gone
+	Placement string `yaml:"placement"` // see sync.Options
+	Mounted   bool   `yaml:"mounted"`
+	Checked   string `yaml:"checked"` // the repository's stamp when git last did not track the identity file
+	Origin    origin `yaml:"origin"`
+}
+
+func parseRecord(text []byte) (record, error) {
+	var r record
+	if _, err := parseDocument(text); err != nil {
+		return r, err
+	}
+	return r, yaml.Unmarshal(text, &r)
+}
+
+func (v *Vault) recordFile() string { return filepath.Join(v.State, "place.yaml") }
+func (v *Vault) copyFile() string   { return filepath.Join(v.State, identityName) }
+
+func (v *Vault) loadRecord() (record, error) {
+	return loadSpare(&v.record, v.recordFile(), parseRecord)
+}
+
+func (v *Vault) loadCopy() (identity, error) { return loadSpare(&v.copy, v.copyFile(), parseIdentity) }
+
+func (v *Vault) saveRecord(r record) error {
+	r.Version = formatVersion
+	text, err := yaml.Marshal(r)
+	if err != nil {
+		return err
+	}
+	return write(v.recordFile(), text)
+}
+
+// updateRecord changes the record, unless the state directory has been lost.
+func (v *Vault) updateRecord(change func(*record)) error {
+	return v.home.locked(func() error {
+		r, err := v.loadRecord()
+		if err != nil || r.Root == "" {
+			return err
+		}
+		change(&r)
+		return v.saveRecord(r)
+	})
+}
+
+// SetMounted records whether `mount --all` should mount the vault: true on mounting, false when the
+// user unmounts, and left alone when the daemon is killed or the machine shuts down.
+func (v *Vault) SetMounted(mounted bool) error {
+	return v.updateRecord(func(r *record) { r.Mounted = mounted })
+}
+
+// Follow tells a daemon's vault where its memory directory is now, after the project was moved
+// with the mount in it. It is cheap when nothing has moved.
+func (v *Vault) Follow(memory string) error {
+	root, ok := strings.CutSuffix(memory, "/"+memoryDir)
+	if r, err := v.loadRecord(); err != nil || !ok || r.Root == root {
+		return err
+	}
+	return v.updateRecord(func(r *record) { r.Root = root })
+}
+
+// A Known is a vault that this home has a record of. Home.Project(Root) leads to it, unless it is Gone.
+type Known struct {
+	ID      VaultID
+	Root    string // where the project was last seen
+	State   string
+	Mounted bool // it was left mounted; see Vault.SetMounted
+	Gone    bool // Root no longer has its identity file: the project was moved, cleaned or deleted
+}
+
+// Vaults lists the vaults of this home by their projects' paths.
+func (h *Home) Vaults() ([]Known, error) {
+	vaults, err := h.recorded()
+	var known []Known
+	for _, v := range vaults {
+		r, _ := v.loadRecord()
+		i, err := loadIdentity(filepath.Join(r.Root, dotDir, identityName))
+		known = append(known, Known{v.ID, r.Root, v.State, r.Mounted, err == nil && i.id != v.ID})
+	}
+	slices.SortStableFunc(known, func(a, b Known) int { return strings.Compare(a.Root, b.Root) })
+	return known, err
+}
+
+// recorded returns the vaults that have a record, without their projects.
+func (h *Home) recorded() ([]*Vault, error) {
+	entries, err := os.ReadDir(h.StatesDir())
+	if err != nil && !missing(err) {
+		return nil, err
+	}
+	var vaults []*Vault
+	for _, entry := range entries {
+		v := h.vault(VaultID(entry.Name()))
+		if r, err := v.loadRecord(); err == nil && r.Root != "" {
+			vaults = append(vaults, v)
+		}
+	}
+	return vaults, nil
+}
