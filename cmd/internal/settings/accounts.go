@@ -172,7 +172,7 @@ func takeCredentials(r *sync.Remote) (warning string) {
 func checkStore(r sync.Remote) error {
 	if dir, ok := strings.CutPrefix(strings.TrimPrefix(r.URL, "git+"), "file://"); ok {
 		if service := CloudService(dir); service != "" {
-			return hint(fmt.Errorf("the store %s is inside %s, where two machines could overwrite each other's writes", r.URL, service),
+			return hint(fmt.Errorf("the store %s is %w: through %s, two machines could overwrite each other's writes", r.URL, ErrCloud, service),
 				"use a disk or network share that every machine mounts, a bucket, or a git host")
 		}
 	}

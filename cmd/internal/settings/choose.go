@@ -40,13 +40,33 @@ func (v *Vault) Account() (Account, error) {
 }
 
 func (v *Vault) account(i identity) (Account, error) {
+	return v.home.choose(i.values[AccountName], func(accounts []Account) []Account {
+		if chosen := i.choice(accounts); len(chosen) > 0 {
+			return chosen
+		}
+		return v.neighboursChoice(i, accounts)
+	})
+}
+
+// SoleAccount returns the sign-in that a vault without settings would sync with. Where such a vault
+// would be blocked, the error is what Settings would give as the reason.
+func (h *Home) SoleAccount() (Account, error) {
+	if err := h.switchedOff(); err != nil {
+		return Account{}, err
+	}
+	a, err := h.choose("", slices.Clone)
+	return a, cmp.Or(err, checkStore(a.Remote))
+}
+
+// choose returns the environment's sign-in, else the named one, else the only one that narrow leaves.
+func (h *Home) choose(name string, narrow func([]Account) []Account) (Account, error) {
 	if a, ok, err := EnvironmentAccount(); ok {
 		return a, err
 	}
-	if name := i.values[AccountName]; name != "" {
-		return v.home.accountNamed(name)
+	if name != "" {
+		return h.accountNamed(name)
 	}
-	accounts, err := v.home.Accounts()
+	accounts, err := h.Accounts()
 	switch {
 	case err != nil:
 		return Account{}, err
@@ -55,11 +75,7 @@ func (v *Vault) account(i identity) (Account, error) {
 	case len(accounts) == 1:
 		return accounts[0], nil
 	}
-	chosen := i.choice(accounts)
-	if len(chosen) == 0 {
-		chosen = v.neighboursChoice(i, accounts)
-	}
-	if len(chosen) == 1 {
+	if chosen := narrow(accounts); len(chosen) == 1 {
 		return chosen[0], nil
 	}
 	return Account{}, hint(fmt.Errorf("%w: there are several sign-ins (%s) and none is chosen for these notes", sync.ErrDecision, names(accounts)),

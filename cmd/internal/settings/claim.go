@@ -31,27 +31,26 @@ func (p *Project) Vault() (*Vault, error) {
 // Existing is Vault for commands that only read. Where there is neither a memory directory nor a
 // vault to restore, it writes nothing and returns ErrNoVault.
 func (p *Project) Existing() (*Vault, error) {
-	if !hasMemory(p.Root) {
-		if _, ok := p.predecessor(); !ok {
-			return nil, p.noVault()
-		}
+	if !hasMemory(p.Root) && !p.Restorable() {
+		return nil, p.noVault()
 	}
 	return p.Vault()
 }
 
-// Peek returns the vault that the identity file names, or ErrNoVault, and neither checks nor mends
-// anything. It is for doctor: the vault's settings can be read, but it must not be opened.
-func (p *Project) Peek() (*Vault, error) {
+// Restorable reports whether the home remembers a vault of this project at this path.
+func (p *Project) Restorable() bool {
+	_, ok := p.predecessor()
+	return ok
+}
+
+// Identified returns nil if the project has an identity file that names a vault, and ErrNoVault if
+// it has none. Unlike Existing, it restores nothing.
+func (p *Project) Identified() error {
 	i, err := loadIdentity(p.IdentityFile())
-	if err != nil {
-		return nil, err
+	if err == nil && i.id == "" {
+		return p.noVault()
 	}
-	if i.id == "" {
-		return nil, p.noVault()
-	}
-	v := p.vault(i.id)
-	v.peeked = true
-	return v, nil
+	return err
 }
 
 func (p *Project) noVault() error {

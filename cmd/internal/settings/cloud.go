@@ -31,7 +31,7 @@ func CloudService(path string) string {
 // one cache and its baselines.
 func (h *Home) CheckLocation() error {
 	if service := CloudService(h.StatesDir()); service != "" {
-		return hint(fmt.Errorf("the state directory %s is inside %s, which would damage the cache", h.StatesDir(), service),
+		return hint(fmt.Errorf("the state directory %s is %w: %s would damage the cache", h.StatesDir(), ErrCloud, service),
 			"set OHARNESS_HOME to a directory that %s does not sync", service)
 	}
 	return nil

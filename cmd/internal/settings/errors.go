@@ -14,6 +14,8 @@ var (
 	ErrUsage = errors.New("bad argument")
 	// ErrForeign marks an identity file or a link that came with someone else's repository.
 	ErrForeign = errors.New("it may have come from someone else")
+	// ErrCloud marks a state directory or a folder store that a file-sync service would copy.
+	ErrCloud = errors.New("inside a cloud-sync folder")
 	// ErrPluginOff is a sync.ErrOff whose cause is plugins.json.
 	ErrPluginOff = fmt.Errorf("%w: the memory plugin is disabled", sync.ErrOff)
 )

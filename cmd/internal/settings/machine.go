@@ -1,9 +1,12 @@
 package settings
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"strconv"
+
+	"ohmem/sync"
 )
 
 // machineFile is what machine.yaml says. It is apart from the sign-ins and the state directories,
@@ -62,4 +65,18 @@ func (h *Home) SetOff(off bool) error {
 		d.set(string(Enabled), strconv.FormatBool(!off))
 		return nil
 	})
+}
+
+func (h *Home) switchedOff() error {
+	plugins, badPlugins := h.Plugins()
+	off, badMachine := h.Off()
+	switch {
+	case badPlugins != nil || badMachine != nil:
+		return cmp.Or(badPlugins, badMachine)
+	case !plugins.Enabled("memory"):
+		return hint(fmt.Errorf("%w in %s", ErrPluginOff, h.PluginsFile()), `set "enabled": true for "memory" in that file`)
+	case off:
+		return hint(fmt.Errorf("%w on this machine", sync.ErrOff), "run `ohmem sync on --all`")
+	}
+	return nil
 }

@@ -22,7 +22,6 @@ type Vault struct {
 	Backups string
 
 	placement string
-	peeked    bool // found by Peek, so nothing may be written
 	*vaultFiles
 }
 
@@ -76,21 +75,13 @@ func (v *Vault) Settings() (sync.Settings, error) {
 	return s, s.Blocked
 }
 
-// switchedOff returns a sync.ErrOff for each of the three switches, or what is wrong with their files.
+// switchedOff returns a sync.ErrOff for any of the three switches, or what is wrong with their files.
 func (v *Vault) switchedOff(i identity) error {
-	plugins, badPlugins := v.home.Plugins()
-	machineOff, badMachine := v.home.Off()
-	switch {
-	case badPlugins != nil || badMachine != nil:
-		return cmp.Or(badPlugins, badMachine)
-	case !plugins.Enabled("memory"):
-		return hint(fmt.Errorf("%w in %s", ErrPluginOff, v.home.PluginsFile()), `set "enabled": true for "memory" in that file`)
-	case machineOff:
-		return hint(fmt.Errorf("%w on this machine", sync.ErrOff), "run `ohmem sync on --all`")
-	case i.get(Enabled) == "false":
+	err := v.home.switchedOff()
+	if err == nil && i.get(Enabled) == "false" {
 		return hint(fmt.Errorf("%w for this vault", sync.ErrOff), "run `ohmem sync on`")
 	}
-	return nil
+	return err
 }
 
 func (v *Vault) remote(i identity) (sync.Remote, error) {
@@ -162,9 +153,7 @@ func (v *Vault) currentOrigin(root string, recorded origin) origin {
 	defer v.mu.Unlock()
 	if v.derived.Stamp != stamp {
 		v.derived = p.origin()
-		if !v.peeked {
-			_ = v.updateRecord(func(r *record) { r.Origin = v.derived }) // it only spares the next command the work
-		}
+		_ = v.updateRecord(func(r *record) { r.Origin = v.derived }) // it only spares the next command the work
 	}
 	return v.derived
 }
@@ -181,9 +170,6 @@ func (v *Vault) identity() (identity, string, error) {
 		return identity{}, "", err
 	}
 	path := filepath.Join(cmp.Or(r.Root, v.Root), dotDir, identityName)
-	if v.peeked {
-		path = v.IdentityFile()
-	}
 	i, err := v.own.load(path, parseIdentity)
 	switch {
 	case err != nil:
@@ -206,7 +192,7 @@ func (v *Vault) validIdentity() (identity, error) {
 	if i.fault != nil {
 		return i, inFile(path, i.fault)
 	}
-	if copied := v.copy.last.Load(); !v.peeked && copied != nil && !bytes.Equal(copied.text, i.text) {
+	if copied := v.copy.last.Load(); copied != nil && !bytes.Equal(copied.text, i.text) {
 		_ = v.change(func(i identity) (identity, error) { return i, nil }) // the next command tries again
 	}
 	return i, nil

@@ -1,0 +1,109 @@
+package doctor
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"syscall"
+
+	"github.com/dustin/go-humanize"
+
+	"ohmem/cmd/internal/settings"
+	"ohmem/fs"
+)
+
+// fuse only warns, because `sync --watch` needs none.
+func (e *exam) fuse() {
+	switch err := fs.Available(); {
+	case err == nil:
+		e.ok(FUSE, "FUSE is available")
+	case runtime.GOOS != "linux":
+		e.ok(FUSE, "this system syncs plain files, with `ohmem sync --watch`")
+	default:
+		e.add(FUSE, Warn, err.Error(), remedy(err))
+	}
+}
+
+func (e *exam) mount(p *settings.Project) {
+	switch condition, err := fs.Inspect(p.Memory); {
+	case err != nil:
+		e.failure(Mount, err)
+	case condition == fs.Dead:
+		e.add(Mount, Fail, p.Memory+" is a mount whose daemon is gone", "run `ohmem unmount` or `ohmem mount`; the notes are safe beneath it")
+	case condition == fs.Mounted:
+		e.ok(Mount, "mounted")
+	default:
+		e.ok(Mount, "not mounted; the notes are plain files")
+	}
+}
+
+func (e *exam) git() {
+	if path, err := exec.LookPath("git"); err != nil {
+		e.add(Git, Warn, "git is not installed, so a repository's project id cannot be found and no git store reached", "install git")
+	} else {
+		e.ok(Git, "git is %s", path)
+	}
+}
+
+func (e *exam) permissions() {
+	path := e.Home.AccountsFile()
+	if info, err := os.Stat(e.Home.Dir); err == nil && info.Mode()&0o022 != 0 {
+		e.add(Permissions, Warn, "other users can replace the files in "+e.Home.Dir, "run `chmod 700` on it")
+	}
+	if info, err := os.Stat(path); err == nil {
+		e.private(path, info, "the sign-ins")
+	}
+	accounts, _ := e.Home.Accounts()
+	for _, a := range accounts {
+		if info, err := os.Stat(a.Remote.KeyFile); err == nil {
+			e.private(a.Remote.KeyFile, info, "the encryption key")
+		}
+	}
+}
+
+func (e *exam) private(path string, info os.FileInfo, what string) {
+	if mode := info.Mode().Perm(); mode&0o077 != 0 {
+		e.add(Permissions, Fail, fmt.Sprintf("other users may read or change %s: %s has mode %04o", what, path, mode), "run `chmod 600` on it")
+	} else {
+		e.ok(Permissions, "only you can read %s", what)
+	}
+}
+
+// Below noRoom the cache cannot count on growing by one of its files.
+const (
+	noRoom     = 64 << 20
+	littleRoom = 256 << 20
+)
+
+func (e *exam) disk(p *settings.Project) {
+	for _, place := range []struct{ what, dir string }{{"notes", filepath.Dir(p.Memory)}, {"cache", e.Home.StatesDir()}} {
+		if free, err := room(place.dir); err != nil {
+			e.add(Disk, Warn, fmt.Sprintf("cannot measure the room for the %s: %v", place.what, err), tryAgain)
+		} else {
+			e.report.Findings = append(e.report.Findings, judgeRoom(place.what, place.dir, free))
+		}
+	}
+}
+
+func judgeRoom(what, dir string, free uint64) Finding {
+	f := Finding{Probe: Disk, Level: OK, Message: fmt.Sprintf("%s is free for the %s", humanize.IBytes(free), what)}
+	if free < littleRoom {
+		f.Level, f.Message, f.Remedy = Warn, "only "+f.Message, "make room on the disk of "+dir
+	}
+	if free < noRoom {
+		f.Level = Fail
+	}
+	return f
+}
+
+// room measures the disk that dir is on, or would be made on.
+func room(dir string) (uint64, error) {
+	var st syscall.Statfs_t
+	err := syscall.Statfs(dir, &st)
+	if os.IsNotExist(err) && dir != "/" {
+		return room(filepath.Dir(dir))
+	}
+	return st.Bavail * uint64(st.Bsize), err
+}

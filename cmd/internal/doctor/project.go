@@ -1,0 +1,86 @@
+package doctor
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"ohmem/cmd/internal/settings"
+	"ohmem/sync"
+)
+
+func (e *exam) project(p *settings.Project) {
+	if service := settings.CloudService(p.Memory); service != "" {
+		e.add(Project, Warn, fmt.Sprintf("%s is inside %s, which copies the notes and identity.local behind ohmem's back", p.Root, service),
+			"move the project, or exclude its .oharness folder in "+service)
+		return
+	}
+	e.ok(Project, "the project is %s", p.Root)
+}
+
+// identity returns the project's vault, if it has one. It is not usable if commands refuse it, and
+// then nothing may be asked of the store on its behalf.
+func (e *exam) identity(p *settings.Project) (v *settings.Vault, usable bool) {
+	err := p.Identified()
+	absent := errors.Is(err, settings.ErrNoVault)
+	if err != nil && !absent {
+		e.failure(Identity, err)
+		return nil, false
+	}
+	if absent {
+		e.add(Identity, Warn, p.IdentityFile()+" is missing", "run `ohmem mount` or `ohmem sync`, which restores it or starts a vault")
+		return nil, !p.Restorable() && !present(p.IdentityFile())
+	}
+	// Claiming the vault mends the .gitignore, so ask git first.
+	ignored, unsure := p.IdentityIgnored()
+	if v, err = p.Existing(); err != nil {
+		if e.Home.CheckLocation() == nil {
+			e.failure(Identity, err)
+		}
+		return nil, false
+	}
+	switch {
+	case !p.InGit():
+		e.ok(Identity, "the vault is %s", v.ID)
+	case unsure != nil:
+		e.add(Identity, Warn, "cannot tell whether git ignores identity.local: "+unsure.Error(), "make `git status` work here")
+	case !ignored:
+		e.add(Identity, Fail, "git does not ignore identity.local, and a clone that received it would be refused",
+			"make `identity.local` the last line of .oharness/.gitignore")
+	default:
+		e.ok(Identity, "the vault is %s, and git ignores identity.local", v.ID)
+	}
+	return v, true
+}
+
+func (e *exam) trackedNotes(p *settings.Project) {
+	if !p.InGit() {
+		return
+	}
+	files, err := p.TrackedFiles()
+	switch notes := slices.DeleteFunc(files, func(f string) bool { return !sync.IsNote(f) }); {
+	case err != nil:
+		e.add(Tracked, Warn, "cannot tell whether git tracks the notes: "+err.Error(), "make `git status` work here")
+	case len(notes) > 0:
+		e.add(Tracked, Warn, "git tracks "+some(notes)+", so changing branches changes the notes on every machine",
+			"run `git rm -r --cached .oharness/memory`, and add `memory/` to .oharness/.gitignore")
+	default:
+		e.ok(Tracked, "git tracks no note")
+	}
+}
+
+func present(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// some names the first few of a list.
+func some(names []string) string {
+	const few = 3
+	if len(names) <= few {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
+}

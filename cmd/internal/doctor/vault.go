@@ -1,0 +1,87 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"ohmem/cmd/internal/settings"
+	"ohmem/sync"
+)
+
+func (e *exam) vault(ctx context.Context, v *settings.Vault) {
+	before := len(e.report.Findings)
+	remote, allowed := e.settings(ctx, v)
+	if allowed {
+		e.store(ctx, remote)
+	}
+	explained := !allowed || Report{Findings: e.report.Findings[before:]}.Failed()
+	status, err := e.Status(ctx, v)
+	if err != nil {
+		e.failure(Sync, err)
+		return
+	}
+	e.report.State, e.report.Transitions = status.State, append(e.report.Transitions, status.Transitions...)
+	if !explained {
+		e.state(status)
+	}
+	e.notes(status)
+	if e.Verify != nil {
+		e.hashes(e.Verify(ctx, v))
+	}
+}
+
+func (e *exam) state(s sync.Status) {
+	switch s.State {
+	case sync.AuthRequired, sync.NeedsDecision:
+		e.add(Sync, Fail, cmp.Or(s.Cause, "sync has stopped"), cmp.Or(s.Hint, "run `ohmem sync`, which says what it needs"))
+	case sync.CommittedNotPushed:
+		e.add(Sync, Warn, "the last push failed: "+s.Cause, cmp.Or(s.Hint, "run `ohmem sync`"))
+	default:
+		e.ok(Sync, "nothing has stopped sync")
+	}
+}
+
+func (e *exam) notes(s sync.Status) {
+	var marked, held []string
+	for _, h := range s.Held {
+		if h.Reason == "conflict_markers" {
+			marked = append(marked, h.Path)
+		} else {
+			held = append(held, fmt.Sprintf("%s (%s)", h.Path, h.Reason))
+		}
+	}
+	if len(marked) > 0 {
+		e.add(Markers, Fail, "git's conflict markers are in "+some(marked), "edit them out, or run `ohmem sync --allow NOTE` if they belong there")
+	} else {
+		e.ok(Markers, "no note is held for git's conflict markers")
+	}
+	if len(held) > 0 {
+		e.add(Notes, Warn, "held back from sync: "+some(held), "run `ohmem status`, which gives each one's way out")
+	}
+	if len(s.Conflicts) > 0 {
+		e.add(Notes, Warn, "in conflict: "+some(s.Conflicts), "run `ohmem conflicts`, then `ohmem resolve`")
+	}
+	if len(held)+len(s.Conflicts) == 0 {
+		e.ok(Notes, "notes: %d, waiting to be published: %d", s.Notes, s.Pending)
+	}
+}
+
+func (e *exam) hashes(v sync.Verified, err error) {
+	if err != nil {
+		e.failure(Hashes, err)
+		return
+	}
+	for _, mended := range v.Mended {
+		e.add(Hashes, Warn, mended, "nothing is lost; if it happens again, check the disk and the store's lifecycle rules")
+	}
+	for _, damaged := range v.Damaged {
+		e.add(Hashes, Fail, damaged, "run `ohmem doctor --deep` on a machine that still has this text")
+	}
+	switch {
+	case v.StoreSkipped != "":
+		e.add(Hashes, Warn, fmt.Sprintf("checked %d bodies in the cache and none in the store: %s", v.CacheBodies, v.StoreSkipped), "run it again once sync is running")
+	case len(v.Damaged) == 0:
+		e.ok(Hashes, "checked %d bodies in the cache and %d in the store", v.CacheBodies, v.StoreBodies)
+	}
+}
