@@ -120,6 +120,9 @@ func (p *Project) IdentityFile() string { return filepath.Join(p.Root, dotDir, i
 // InGit reports whether the project is in a git repository.
 func (p *Project) InGit() bool { return p.repo.top != "" }
 
+// GitTop returns the top of the project's git repository, or "" if it is in none.
+func (p *Project) GitTop() string { return p.repo.top }
+
 // linkWorktree gives a worktree its link to the main checkout's memory, which git is told to ignore
 // so that `git worktree remove` still works.
 func (p *Project) linkWorktree() error {
