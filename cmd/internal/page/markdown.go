@@ -115,5 +115,5 @@ func (l links) destination(raw string) string {
 	if l.document.Links == nil || path.IsAbs(u.Path) || strings.HasPrefix(place, "..") {
 		return ""
 	}
-	return l.href(with(*l.document.Links, "path", place))
+	return l.href(l.document.Links.With("path", place))
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"html/template"
-	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -74,13 +73,6 @@ func (sc screen) submit(a plugin.Action) string {
 
 func flip(s plugin.Switch) plugin.Action {
 	return plugin.Action{Name: s.Action, Params: plugin.Params{"on": strconv.FormatBool(!s.On)}}
-}
-
-func with(t plugin.Target, name, value string) plugin.Target {
-	params := plugin.Params{}
-	maps.Copy(params, t.Params)
-	params[name] = value
-	return plugin.Target{Page: t.Page, Params: params}
 }
 
 // visible spells out the characters with which one name could pass for another.

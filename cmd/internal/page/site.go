@@ -117,7 +117,7 @@ func unsaved(r *http.Request, back plugin.Target, params plugin.Params) plugin.V
 func (s *site) redirect(w http.ResponseWriter, r *http.Request, to plugin.Target, said notice) {
 	id := rand.Text()
 	s.notices.Add(id, said)
-	http.Redirect(w, r, s.root+with(to, noticeField, id).Ref(), http.StatusSeeOther)
+	http.Redirect(w, r, s.root+to.With(noticeField, id).Ref(), http.StatusSeeOther)
 }
 
 func (s *site) fail(w http.ResponseWriter, r *http.Request, sc screen, err error) {

@@ -1,6 +1,9 @@
 package plugin
 
-import "time"
+import (
+	"maps"
+	"time"
+)
 
 // Params select a view or are the arguments of an action.
 type Params map[string]string
@@ -43,6 +46,14 @@ const (
 type Target struct {
 	Page   string `json:"page"`
 	Params Params `json:"params,omitempty"`
+}
+
+// With returns a copy of the target with one parameter set.
+func (t Target) With(name, value string) Target {
+	params := Params{}
+	maps.Copy(params, t.Params)
+	params[name] = value
+	return Target{t.Page, params}
 }
 
 // A Link leads to a view. It is not shown while the target's plugin is off.

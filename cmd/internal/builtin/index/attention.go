@@ -1,0 +1,103 @@
+package index
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"ohmem/cmd/internal/builtin/note"
+	"ohmem/cmd/internal/ops"
+	"ohmem/sync"
+)
+
+const (
+	day        = 24 * time.Hour
+	staleAfter = day     // before the start of today
+	recentFor  = 3 * day // likewise
+	listRoom   = 700     // bytes for each list that comes before the notes
+)
+
+func attention(s ops.Status, today time.Time) string {
+	return conflicts(s.Conflicts) + held(s.Held) + syncTrouble(s, today)
+}
+
+func conflicts(paths []string) string {
+	if len(paths) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("- %s in conflict: another version waits beside yours. Read the note with the `memory` tool "+
+		"to see both, then settle it with the action `resolve`.\n", count(len(paths), "note")) +
+		some(paths, "  - ", note.Name)
+}
+
+func held(notes []sync.Held) string {
+	if len(notes) == 0 {
+		return ""
+	}
+	var told string // a wipe gives every note the same way out
+	return fmt.Sprintf("- %s held back from sync. Mend what you can, and leave releasing a note to the user.\n", count(len(notes), "note")) +
+		some(notes, "  - ", func(h sync.Held) string {
+			line := fmt.Sprintf("%s (%s)", note.Name(h.Path), strings.ReplaceAll(string(h.Reason), "_", " "))
+			if h.Hint != told {
+				line, told = line+": "+note.Line(h.Hint, 200), h.Hint
+			}
+			return line
+		})
+}
+
+func syncTrouble(s ops.Status, today time.Time) string {
+	const apart = "Notes are saved here, but other machines' changes are not arriving."
+	synced := !s.LastSync.IsZero()
+	switch {
+	case s.State == sync.AuthRequired || s.State == sync.NeedsDecision:
+		return fmt.Sprintf("- Sync has stopped: %s. %s Tell the user: %s\n", note.Line(s.Cause, 300), apart, advice(s))
+	case s.State == sync.Disabled && !synced:
+		return "" // a vault that was always local has nothing to miss
+	case s.State == sync.Disabled:
+		return fmt.Sprintf("- Sync has stopped: %s. %s If that is not intended, tell the user: %s\n", note.Line(s.Cause, 300), apart, advice(s))
+	case synced && s.LastSync.Before(today.Add(-staleAfter)):
+		return fmt.Sprintf("- Sync is stale: the last one was on %s, so notes may be out of date. Ask the user to run `ohmem sync`.\n", date(s.LastSync))
+	case !synced && s.Remote != "":
+		return "- These notes have not been synced yet, so other machines may have more. Ask the user to run `ohmem sync`.\n"
+	}
+	return ""
+}
+
+func advice(s ops.Status) string {
+	if s.Hint == "" {
+		return "run `ohmem status`"
+	}
+	return note.Line(s.Hint, 300)
+}
+
+func arrivals(notes []sync.Revision, today time.Time) string {
+	var recent []sync.Revision
+	for _, r := range notes {
+		if !r.Local && r.Time.After(today.Add(-recentFor)) {
+			recent = append(recent, r)
+		}
+	}
+	slices.SortStableFunc(recent, newestFirst)
+	return some(recent, "- ", func(r sync.Revision) string {
+		return fmt.Sprintf("%s (%s, %s)", note.Name(r.Path), note.Line(r.Machine, 40), date(r.Time))
+	})
+}
+
+// some lists items until listRoom is used, and counts the rest.
+func some[T any](items []T, bullet string, line func(T) string) string {
+	var b strings.Builder
+	for i, item := range items {
+		next := bullet + line(item) + "\n"
+		if b.Len()+len(next) > listRoom {
+			fmt.Fprintf(&b, "%s(%d not listed)\n", bullet, len(items)-i)
+			break
+		}
+		b.WriteString(next)
+	}
+	return b.String()
+}
+
+func newestFirst(a, b sync.Revision) int { return b.Time.Compare(a.Time) }
+
+func date(t time.Time) string { return t.UTC().Format(time.DateOnly) }

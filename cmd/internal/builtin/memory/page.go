@@ -1,0 +1,75 @@
+package memory
+
+import (
+	"context"
+	"slices"
+
+	"ohmem/cmd/internal/builtin/views"
+	"ohmem/cmd/internal/ops"
+	"ohmem/cmd/internal/plugin"
+)
+
+type page struct{ notes }
+
+// screens gives each view's maker, and the menu entry under which it lies.
+var screens = map[string]struct {
+	make  func(page, context.Context, plugin.Params) (plugin.View, error)
+	under string
+}{
+	"":          {page.overview, ""},
+	"notes":     {page.list, "notes"},
+	"note":      {page.note, "notes"},
+	"edit":      {page.edit, "notes"},
+	"conflicts": {page.conflicts, "conflicts"},
+	"conflict":  {page.compare, "conflicts"},
+	"combine":   {page.combine, "conflicts"},
+	"held":      {page.held, "held"},
+}
+
+func (p page) register() plugin.Page {
+	return views.Settled(p.Vault, plugin.Page{ID: ID, Title: "Memory", View: p.view, Actions: map[string]plugin.Handler{
+		"switch":          p.setSwitch,
+		"sync":            p.syncNow,
+		"save":            p.save,
+		"delete":          p.delete,
+		"resolve":         p.resolve,
+		"combine":         p.saveCombined,
+		"allow":           p.allow,
+		"confirm-deletes": p.confirmDeletes,
+		"restore-deleted": p.restoreDeleted,
+	}})
+}
+
+func (p page) view(ctx context.Context, params plugin.Params) (plugin.View, error) {
+	screen, ok := screens[params["view"]]
+	if !ok {
+		return plugin.View{}, ops.Invalid("the Memory page has no view %q", params["view"])
+	}
+	v, err := screen.make(p, ctx, params)
+	v.Menu = p.menu(screen.under)
+	return v, err
+}
+
+func (p page) menu(current string) []plugin.Link {
+	status := p.Vault.Status()
+	entry := func(label, view string, waiting int) plugin.Link {
+		return plugin.Link{Label: label, To: views.Memory(view, ""), Count: waiting, Current: view == current}
+	}
+	return []plugin.Link{
+		entry("Overview", "", 0),
+		entry("Notes", "notes", 0),
+		entry("Conflicts", "conflicts", len(status.Conflicts)),
+		entry("Held", "held", len(status.Held)),
+	}
+}
+
+// troubles marks a note that is in conflict or held.
+func troubles(s ops.Status, path string) (tags []plugin.Tag) {
+	if slices.Contains(s.Conflicts, path) {
+		tags = append(tags, plugin.Tag{Label: "conflict", Tone: plugin.Warning})
+	}
+	if _, ok := heldNote(s, path); ok {
+		tags = append(tags, plugin.Tag{Label: "held", Tone: plugin.Warning})
+	}
+	return tags
+}

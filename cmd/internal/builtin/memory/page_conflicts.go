@@ -1,0 +1,186 @@
+package memory
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"ohmem/cmd/internal/builtin/note"
+	"ohmem/cmd/internal/builtin/views"
+	"ohmem/cmd/internal/ops"
+	"ohmem/cmd/internal/plugin"
+	"ohmem/sync"
+)
+
+var errMovedOn = errors.New("the versions have changed since they were shown, so nothing was done")
+
+func (n notes) conflict(path string) (sync.Conflict, error) {
+	all := n.Vault.Conflicts()
+	if i := slices.IndexFunc(all, func(c sync.Conflict) bool { return c.Path == path }); i >= 0 {
+		return all[i], nil
+	}
+	return sync.Conflict{}, fmt.Errorf("%s is not in conflict", note.Name(path))
+}
+
+func (p page) conflicts(_ context.Context, params plugin.Params) (plugin.View, error) {
+	shown, pager := views.Paged(p.Vault.Conflicts(), plugin.Target{Page: ID, Params: params})
+	table := &plugin.Table{Columns: []string{"Note", "Mine", "Theirs", "Merge"}, Empty: "No conflicts. Every note has one version."}
+	for _, c := range shown {
+		var theirs []string
+		for _, v := range c.Theirs {
+			theirs = append(theirs, ops.Author(v.Revision))
+		}
+		verdict := plugin.Tag{Label: "needs your choice", Tone: plugin.Warning}
+		if c.Mergeable {
+			verdict = plugin.Tag{Label: "merges cleanly", Tone: plugin.Good}
+		}
+		table.Rows = append(table.Rows, []plugin.Cell{
+			{Text: c.Path, To: new(views.Memory("conflict", c.Path))},
+			{Text: ops.Author(c.Mine.Revision)}, {Text: strings.Join(theirs, ", ")}, {Tags: []plugin.Tag{verdict}},
+		})
+	}
+	return plugin.View{
+		Title: "Conflicts", Subtitle: "Notes that were changed in two places at once. Both versions are kept until you choose.",
+		Blocks: append([]plugin.Block{{Table: table}}, pager...),
+	}, nil
+}
+
+// compare shows mine beside each other version, with the ways to settle them.
+func (p page) compare(ctx context.Context, params plugin.Params) (plugin.View, error) {
+	c, err := p.conflict(params["path"])
+	if err != nil {
+		return p.note(ctx, params) // settled meanwhile
+	}
+	choose := func(label, file string, choice sync.Choice) plugin.Action {
+		return plugin.Action{Label: label, Name: "resolve", Params: plugin.Params{"path": c.Path, "file": file, "choice": string(choice), "seen": versions(c)}}
+	}
+	merge := choose("Merge", c.Path, sync.MergeBoth)
+	merge.Primary, merge.Disabled = c.Mergeable, !c.Mergeable
+	top := plugin.Block{
+		Status:  &plugin.Status{Label: "These merge cleanly", Tone: plugin.Good, Detail: "Merging keeps the changes of both sides."},
+		Actions: []plugin.Action{merge, choose("Keep mine", c.Path, sync.KeepMine)},
+		Links:   []plugin.Link{{Label: "Edit", To: views.Memory("combine", c.Path)}},
+	}
+	if !c.Mergeable {
+		top.Status = &plugin.Status{Label: "These need your choice", Tone: plugin.Warning, Detail: c.Obstacle}
+	}
+	diffs, err := p.diffs(ctx, c)
+	if len(diffs) == 1 {
+		top.Actions = append(top.Actions, choose("Take theirs", c.Theirs[0].File, sync.TakeTheirs))
+	} else {
+		for i := range diffs {
+			diffs[i].Heading = c.Theirs[i].File
+			diffs[i].Actions = []plugin.Action{choose("Take theirs", c.Theirs[i].File, sync.TakeTheirs)}
+		}
+	}
+	return plugin.View{Title: c.Path, Subtitle: "Whichever you choose, the other version goes to the backups.", Blocks: append([]plugin.Block{top}, diffs...)}, err
+}
+
+func (p page) diffs(ctx context.Context, c sync.Conflict) ([]plugin.Block, error) {
+	mine, err := p.body(ctx, c.Mine)
+	if err != nil {
+		return nil, err
+	}
+	var blocks []plugin.Block
+	for _, v := range c.Theirs {
+		theirs, err := p.body(ctx, v)
+		if err != nil {
+			return nil, err
+		}
+		blocks = append(blocks, plugin.Block{Diff: &plugin.Diff{Left: views.Side("Mine", c.Mine.Revision, mine), Right: views.Side("Theirs", v.Revision, theirs)}})
+	}
+	return blocks, nil
+}
+
+func (p page) body(ctx context.Context, v sync.Version) ([]byte, error) {
+	if v.Revision.Deleted {
+		return nil, nil
+	}
+	_, body, err := p.Vault.Read(ctx, v.Revision.Path, v.Revision.ID)
+	return body, err
+}
+
+// versions identifies what a person saw, so that a choice settles nothing else.
+func versions(c sync.Conflict) string {
+	seen := ops.Short(c.Mine.Revision.ID)
+	for _, v := range c.Theirs {
+		seen += "-" + ops.Short(v.Revision.ID)
+	}
+	return seen
+}
+
+func (p page) resolve(_ context.Context, params plugin.Params) (plugin.Outcome, error) {
+	c, err := p.conflict(params["path"])
+	if err != nil {
+		return plugin.Outcome{}, err
+	}
+	if versions(c) != params["seen"] {
+		return plugin.Outcome{}, errMovedOn
+	}
+	_, err = p.Vault.Resolve(sync.Edit{Path: params["file"], Program: views.Program}, sync.Choice(params["choice"]))
+	return p.resolved(c.Path), err
+}
+
+func (p page) resolved(path string) plugin.Outcome {
+	if _, err := p.conflict(path); err == nil {
+		return views.Done(new(views.Memory("conflict", path)), "That version is settled, and another remains.")
+	}
+	return views.Done(new(views.Memory("conflicts", "")), "Resolved %s.", path)
+}
+
+// combine is the editor that settles a conflict, starting from mine.
+func (p page) combine(ctx context.Context, params plugin.Params) (plugin.View, error) {
+	c, err := p.conflict(params["path"])
+	if err != nil {
+		return p.note(ctx, params)
+	}
+	start := c.Mine
+	if start.Revision.Deleted {
+		start = c.Theirs[0]
+	}
+	body, err := p.body(ctx, start)
+	if err != nil {
+		return plugin.View{}, err
+	}
+	text := note.Decode(body)
+	if uneditable(c.Path, text) != "" {
+		return p.note(ctx, params)
+	}
+	return p.combining(ctx, c, text.String)
+}
+
+func (p page) combining(ctx context.Context, c sync.Conflict, text string) (plugin.View, error) {
+	params := at(c.Path, c.Mine.Revision.ID)
+	if c.Mine.Revision.Deleted {
+		params = at(c.Path, "")
+	}
+	params["seen"] = versions(c)
+	diffs, err := p.diffs(ctx, c)
+	return plugin.View{
+		Title: c.Path, Subtitle: "Write the version that should replace both.", Menu: p.menu("conflicts"),
+		Blocks: append(diffs, editor(text, plugin.Action{Label: "Save and resolve", Name: "combine", Params: params}, "conflict")),
+	}, err
+}
+
+func (p page) saveCombined(ctx context.Context, params plugin.Params) (plugin.Outcome, error) {
+	e := edited(params)
+	c, err := p.conflict(e.Path)
+	if err != nil {
+		return p.overtaken(ctx, e.Path, params["text"])
+	}
+	if versions(c) != params["seen"] {
+		again, err := p.combining(ctx, c, params["text"])
+		return plugin.Outcome{Message: errMovedOn.Error() + ". Your text is below.", Tone: plugin.Warning, View: &again}, err
+	}
+	body, err := p.encode(ctx, e, params)
+	if err == nil {
+		_, err = p.ResolveWith(e, body)
+	}
+	if outdated(err) || errors.Is(err, fs.ErrNotExist) {
+		return p.overtaken(ctx, e.Path, params["text"])
+	}
+	return p.resolved(e.Path), err
+}

@@ -1,0 +1,160 @@
+package memory
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"ohmem/cmd/internal/builtin/views"
+	"ohmem/cmd/internal/ops"
+	"ohmem/cmd/internal/plugin"
+	"ohmem/sync"
+)
+
+const (
+	recentNotes       = 5
+	recentTransitions = 10
+)
+
+var states = map[sync.State]plugin.Tag{
+	sync.Idle:               {Label: "Idle", Tone: plugin.Good},
+	sync.Debouncing:         {Label: "Gathering saves"},
+	sync.Committing:         {Label: "Committing"},
+	sync.Fetching:           {Label: "Fetching"},
+	sync.Pushing:            {Label: "Pushing"},
+	sync.CommittedNotPushed: {Label: "Saved here, not pushed", Tone: plugin.Warning},
+	sync.Migrating:          {Label: "Paused for an import", Tone: plugin.Warning},
+	sync.AuthRequired:       {Label: "Sign-in needed", Tone: plugin.Bad},
+	sync.NeedsDecision:      {Label: "Paused for a decision", Tone: plugin.Bad},
+	sync.Disabled:           {Label: "Disabled"},
+}
+
+func (p page) overview(ctx context.Context, _ plugin.Params) (plugin.View, error) {
+	s := p.Status()
+	status := condition(s)
+	status.Facts = facts(s)
+	blocks := []plugin.Block{{
+		Status:  &status,
+		Switch:  &plugin.Switch{Label: "Sync", On: !s.Off, Action: "switch"},
+		Actions: syncActions(s),
+	}}
+	if n := len(s.Conflicts); n > 0 {
+		blocks = append(blocks, alert(views.Count(n, "conflict"), "Both versions are kept until you choose.", "Review conflicts", views.Memory("conflicts", "")))
+	}
+	if n := len(s.Held); n > 0 {
+		blocks = append(blocks, alert(views.Count(n, "held note"), "The other notes keep syncing.", "Review held notes", views.Memory("held", "")))
+	}
+	return plugin.View{Title: "Overview", Subtitle: s.Dir, Blocks: append(blocks,
+		plugin.Block{Heading: "Latest changes", Table: p.latest(ctx, s)},
+		plugin.Block{Heading: "Sync activity", Table: transitions(s.Transitions)},
+	)}, nil
+}
+
+func alert(label, detail, link string, to plugin.Target) plugin.Block {
+	return plugin.Block{
+		Status: &plugin.Status{Label: label, Tone: plugin.Warning, Detail: detail},
+		Links:  []plugin.Link{{Label: link, To: to}},
+	}
+}
+
+// condition puts the state as a person would ask about it.
+func condition(s ops.Status) plugin.Status {
+	state := states[s.State]
+	c := plugin.Status{Label: state.Label, Tone: state.Tone, Detail: s.Cause, Hint: s.Hint}
+	switch {
+	case s.Off:
+		return plugin.Status{Label: "Sync is off", Detail: "Saves are still recorded, and nothing leaves this machine."}
+	case s.State == sync.Disabled:
+		c.Label = "On this machine only"
+	case s.State != sync.Idle:
+	case s.Cause != "":
+		c.Label, c.Tone = "The last sync failed", plugin.Warning
+	case s.LastSync.IsZero():
+		c.Label, c.Tone = "Not synced yet", ""
+	case s.Pending > 0:
+		c.Label, c.Tone = views.Count(s.Pending, "change")+" to send", ""
+	default:
+		c.Label = "Synced"
+	}
+	return c
+}
+
+func facts(s ops.Status) []plugin.Fact {
+	last, store, mount := plugin.Cell{Time: s.LastSync}, "Signed out", "Not mounted"
+	if s.LastSync.IsZero() {
+		last.Text = "Never"
+	}
+	if s.Remote != "" {
+		store = s.Remote + " as " + s.User
+	}
+	if s.ReadOnly {
+		store += " (read-only)"
+	}
+	if s.Mounted {
+		mount = "Mounted"
+	}
+	return []plugin.Fact{
+		{Label: "Notes", Value: plugin.Cell{Text: humanize.Comma(int64(s.Notes))}},
+		{Label: "Waiting to send", Value: plugin.Cell{Text: humanize.Comma(int64(s.Pending))}},
+		{Label: "Last sync", Value: last},
+		{Label: "Folder", Value: plugin.Cell{Text: mount}},
+		{Label: "Store", Value: plugin.Cell{Text: store}},
+	}
+}
+
+func syncActions(s ops.Status) []plugin.Action {
+	actions := []plugin.Action{{Label: "Sync now", Name: "sync", Primary: true, Disabled: s.Off || s.Remote == ""}}
+	if s.State == sync.NeedsDecision && !s.Off {
+		actions = append(actions, plugin.Action{
+			Label: "Resume", Name: "sync", Params: plugin.Params{"resume": "true"},
+			Confirm: "If the cause is gone, sync carries on, and publishes again whatever the store has lost. Nothing is deleted.",
+		})
+	}
+	return actions
+}
+
+func (p page) latest(ctx context.Context, s ops.Status) *plugin.Table {
+	all := p.Vault.Notes()
+	slices.SortStableFunc(all, func(a, b sync.Revision) int { return b.Time.Compare(a.Time) })
+	return p.table(ctx, s, unranked(all[:min(len(all), recentNotes)]), noNotes)
+}
+
+func transitions(all []sync.Transition) *plugin.Table {
+	table := &plugin.Table{Columns: []string{"State", "Cause", "When"}, Empty: "Sync has done nothing yet."}
+	for _, t := range slices.Backward(all[max(0, len(all)-recentTransitions):]) {
+		table.Rows = append(table.Rows, []plugin.Cell{{Tags: []plugin.Tag{states[t.To]}}, {Text: t.Cause}, {Time: t.Time}})
+	}
+	return table
+}
+
+func (p page) setSwitch(_ context.Context, params plugin.Params) (plugin.Outcome, error) {
+	on := params["on"] == "true"
+	s, err := p.Switch(ops.SwitchRequest{On: on})
+	switch {
+	case err != nil:
+		return plugin.Outcome{}, err
+	case on && s.Off:
+		return plugin.Outcome{}, ops.WithHint(fmt.Errorf("%w for the whole machine", sync.ErrOff), "run `ohmem sync on --all`")
+	case on:
+		return views.Done(nil, "Sync is on."), nil
+	}
+	return views.Done(nil, "Sync is off until you switch it on again."), nil
+}
+
+func (p page) syncNow(ctx context.Context, params plugin.Params) (plugin.Outcome, error) {
+	r, err := p.Sync(ctx, ops.SyncRequest{Resume: params["resume"] == "true"}, nil)
+	var did []string
+	if n := len(r.Pulled); n > 0 {
+		did = append(did, "received "+views.Count(n, "change"))
+	}
+	if n := len(r.Pushed) + len(r.Republished); n > 0 {
+		did = append(did, "sent "+views.Count(n, "change"))
+	}
+	if did == nil {
+		did = []string{"nothing had changed"}
+	}
+	return views.Done(nil, "Synced: %s.", strings.Join(did, " and ")), err
+}
