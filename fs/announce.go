@@ -1,0 +1,90 @@
+//go:build linux
+
+package fs
+
+import (
+	"strings"
+
+	"github.com/hanwen/go-fuse/v2/fuse"
+	"golang.org/x/sys/unix"
+)
+
+// Only a system call through the mount raises an inotify event there. So the guard repeats each
+// change after the fact, and the filesystem plays along without touching the disk.
+
+// announce tells the programs that watch the mount of a change.
+func (f *filesystem) announce(c change) {
+	for _, v := range f.verbs(c) {
+		f.guard.ask(order{v, c.path})
+	}
+}
+
+func (f *filesystem) verbs(c change) []verb {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	above, old := f.tree.descend(c.path)
+	if f.kernel == nil || len(above) <= strings.Count(c.path, "/") {
+		return nil // nobody can be watching a folder that the kernel does not hold
+	}
+	now, err := f.disk.infoAt(c.path)
+	switch {
+	case err != nil && (c.events&unix.IN_ISDIR != 0 || old != nil && old.isDir()):
+		return []verb{removeFolder}
+	case err != nil:
+		return []verb{removeFile}
+	case c.events&appearing == 0:
+		return []verb{touch}
+	case now.kind == unix.S_IFDIR:
+		return []verb{makeFolder}
+	case old != nil && !old.is(now.identity):
+		return []verb{touch, makeFile, touch} // first for those who watch the old file itself
+	}
+	return []verb{makeFile, touch}
+}
+
+// ordered returns the order that the guard is carrying out, if this request is the guard's and for that path.
+func (f *filesystem) ordered(in *fuse.InHeader, dir *node, name string) (order, bool) {
+	if !f.guard.sent(in) {
+		return order{}, false
+	}
+	path, err := dir.child(name)
+	o := f.guard.current.Load()
+	if err != nil || o == nil || o.Path != path {
+		return order{}, false
+	}
+	return *o, true
+}
+
+// feignLookup shows the guard a name as it was before the change. The kernel may not cache the answer.
+func (f *filesystem) feignLookup(o order, out *fuse.EntryOut) error {
+	var phantom info
+	switch o.Verb {
+	case removeFile:
+		phantom.kind = unix.S_IFREG
+	case removeFolder:
+		phantom.kind = unix.S_IFDIR
+	default:
+		return unix.ENOENT
+	}
+	phantom.attr = fuse.Attr{Mode: phantom.kind, Nlink: 1, Owner: f.tree.root.attr.Owner}
+	f.tree.add(phantom).hand(out)
+	out.SetEntryTimeout(0)
+	return nil
+}
+
+func (f *filesystem) feignMake(dir *node, name string, out *fuse.EntryOut) error {
+	e, err := f.look(dir, name)
+	if err == nil {
+		e.node.hand(out)
+		out.SetAttrTimeout(0)
+	}
+	return err
+}
+
+func (f *filesystem) feignRemove(dir *node, name, path string) error {
+	if _, err := f.disk.infoAt(path); !isMissing(err) {
+		return unix.EBUSY // it is back
+	}
+	dir.remove(name)
+	return nil
+}

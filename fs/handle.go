@@ -1,0 +1,177 @@
+//go:build linux
+
+package fs
+
+import (
+	"slices"
+
+	"github.com/hanwen/go-fuse/v2/fuse"
+	"golang.org/x/sys/unix"
+
+	"ohmem/sync"
+)
+
+// A handle is an open file. Its descriptor keeps its version readable after a replacement.
+type handle struct {
+	opening
+	id    sync.Handle
+	file  file
+	node  *node
+	entry *entry // the name it was opened by; nil if it had none, and then the vault knows nothing of it
+	path  string // that name at the time
+	wrote bool   // since its file's other names were last reported
+}
+
+func (f *filesystem) nextHandle() sync.Handle {
+	f.lastHandle++
+	return f.lastHandle
+}
+
+func (f *filesystem) hold(h *handle) *handle {
+	h.node.handles = append(h.node.handles, h)
+	f.handles.Store(h.id, h)
+	return h
+}
+
+func (f *filesystem) drop(h *handle) {
+	h.file.close()
+	f.handles.Delete(h.id)
+	h.node.handles = without(h.node.handles, h)
+	f.tree.prune(h.node)
+}
+
+func (f *filesystem) handle(id uint64) *handle {
+	h, _ := f.handles.Load(sync.Handle(id))
+	return h.(*handle)
+}
+
+// through runs act as an operation on a handle. The process is its opener's if no other is known.
+func (f *filesystem) through(h *handle, kind sync.OpKind, by sync.Process, act func() error) error {
+	if by == (sync.Process{}) {
+		by = h.by
+	}
+	if h.entry == nil || !h.writes {
+		return act()
+	}
+	op := sync.Op{Kind: kind, Handle: h.id, By: by}
+	op.Path, _ = h.entry.path()
+	return f.vault.Do(op, act)
+}
+
+func nothing() error { return nil }
+
+func (f *filesystem) Read(_ <-chan struct{}, in *fuse.ReadIn, buf []byte) (fuse.ReadResult, fuse.Status) {
+	h := f.handle(in.Fh)
+	if !h.writes && h.path != "" {
+		if body, ok := f.vault.Settled(h.path, int(h.file)); ok {
+			body = body[min(in.Offset, uint64(len(body))):]
+			return fuse.ReadResultData(body[:min(len(buf), len(body))]), fuse.OK
+		}
+	}
+	n, err := unix.Pread(int(h.file), buf, int64(in.Offset))
+	return fuse.ReadResultData(buf[:max(n, 0)]), f.status(err)
+}
+
+// Write appends at the disk's end of file rather than the kernel's, which a write round the mount may have passed.
+func (f *filesystem) Write(_ <-chan struct{}, in *fuse.WriteIn, data []byte) (written uint32, status fuse.Status) {
+	flags := 0
+	if in.Flags&unix.O_APPEND != 0 && in.WriteFlags&fuse.WRITE_CACHE == 0 {
+		flags = unix.RWF_APPEND
+	}
+	status = f.write(&in.InHeader, in.Fh, func(to file) error {
+		n, err := unix.Pwritev2(int(to), [][]byte{data}, int64(in.Offset), flags)
+		written = uint32(max(n, 0))
+		return err
+	})
+	return written, status
+}
+
+func (f *filesystem) Fallocate(_ <-chan struct{}, in *fuse.FallocateIn) fuse.Status {
+	return f.write(&in.InHeader, in.Fh, func(to file) error {
+		return unix.Fallocate(int(to), in.Mode, int64(in.Offset), int64(in.Length))
+	})
+}
+
+func (f *filesystem) write(in *fuse.InHeader, id uint64, act func(file) error) fuse.Status {
+	return f.serve(in, func(n *node) error {
+		h := f.handle(id)
+		h.wrote = true
+		return f.through(h, sync.OpWrite, f.callers.of(in), func() error {
+			return f.alter(n, h.file, func() error { return act(h.file) })
+		})
+	})
+}
+
+func (f *filesystem) truncate(h *handle, size int64, by sync.Process) error {
+	return f.through(h, sync.OpTruncate, by, func() error {
+		return f.alter(h.node, h.file, func() error { return h.truncate(size) })
+	})
+}
+
+func (h *handle) truncate(size int64) error {
+	h.wrote = true
+	if h.flags&unix.O_ACCMODE == unix.O_RDONLY { // Linux honours O_TRUNC even so
+		return unix.Truncate(h.file.link(), size)
+	}
+	return unix.Ftruncate(int(h.file), size)
+}
+
+func (f *filesystem) Flush(_ <-chan struct{}, in *fuse.FlushIn) fuse.Status {
+	return f.serve(&in.InHeader, func(*node) error {
+		return f.through(f.handle(in.Fh), sync.OpFlush, sync.Process{}, nothing)
+	})
+}
+
+func (f *filesystem) Fsync(_ <-chan struct{}, in *fuse.FsyncIn) fuse.Status {
+	const dataOnly = 1
+	h, flush := f.handle(in.Fh), unix.Fsync
+	if in.FsyncFlags&dataOnly != 0 {
+		flush = unix.Fdatasync
+	}
+	if err := flush(int(h.file)); err != nil {
+		return f.status(err)
+	}
+	return f.serve(&in.InHeader, func(*node) error {
+		defer f.spread(h)
+		return f.through(h, sync.OpFsync, sync.Process{}, nothing)
+	})
+}
+
+func (f *filesystem) Release(_ <-chan struct{}, in *fuse.ReleaseIn) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.release(f.handle(in.Fh))
+}
+
+func (f *filesystem) release(h *handle) {
+	if err := f.through(h, sync.OpRelease, sync.Process{}, nothing); err != nil {
+		f.log.Warn("a save was not recorded", "path", h.path, "error", err)
+	}
+	f.spread(h)
+	if h.writes {
+		f.claim(h.node) // closing raises an event too
+	}
+	f.drop(h)
+}
+
+// spread reports a finished write under the file's other names.
+func (f *filesystem) spread(h *handle) {
+	if h.wrote {
+		h.wrote = false
+		path, _ := h.entry.path()
+		f.tellOtherNames(h.node, path, h.by)
+	}
+}
+
+func (f *filesystem) tellOtherNames(n *node, path string, by sync.Process) {
+	if n.attr.Nlink == 0 || n.attr.Nlink == 1 && path != "" {
+		return
+	}
+	names := slices.Collect(n.paths())
+	if len(names) < int(n.attr.Nlink) {
+		names = f.disk.namesOf(map[uint64]bool{n.ino: true})
+	}
+	for _, name := range without(names, path) {
+		f.tell(sync.Op{Kind: sync.OpChange, Path: name, By: by})
+	}
+}

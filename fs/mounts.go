@@ -1,0 +1,155 @@
+//go:build linux
+
+package fs
+
+import (
+	"bytes"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"time"
+
+	"github.com/moby/sys/mountinfo"
+	"golang.org/x/sys/unix"
+)
+
+const (
+	subtype = "ohmem"
+	helper  = "fusermount3"
+	// probeTime is how long a daemon may take to answer before it counts as merely stuck.
+	probeTime = time.Second
+)
+
+// A source names one mount in the system's table, wherever it has been moved.
+type source string
+
+func newSource() source { return source(subtype + ":" + rand.Text()[:10]) }
+
+func (s source) find() *mountinfo.Info {
+	found, _ := mountinfo.GetMounts(func(m *mountinfo.Info) (skip, stop bool) {
+		ours := m.Source == string(s) && m.Root == "/"
+		return !ours, ours
+	})
+	if len(found) == 0 {
+		return nil
+	}
+	return found[0]
+}
+
+// holds reports whether an open file is in this mount. Being open keeps its device number from reuse.
+func (s source) holds(fd int) bool {
+	var st unix.Statx_t
+	if unix.Statx(fd, "", unix.AT_EMPTY_PATH|unix.AT_STATX_DONT_SYNC, 0, &st) != nil {
+		return false
+	}
+	m := s.find()
+	return m != nil && m.Major == int(st.Dev_major) && m.Minor == int(st.Dev_minor)
+}
+
+// Available returns nil if this process can mount, and otherwise the cause, with a hint.
+func Available() error {
+	const without = "; without FUSE, `ohmem sync --watch` keeps the plain files in sync"
+	device, err := os.OpenFile("/dev/fuse", os.O_RDWR, 0)
+	if errors.Is(err, os.ErrPermission) {
+		return hinted{fmt.Errorf("FUSE is not open to this user: %w", err), "have root run `chmod 666 /dev/fuse`" + without}
+	}
+	if err != nil {
+		return hinted{fmt.Errorf("FUSE is not available: %w", err),
+			"run `sudo modprobe fuse`, or start the container with `--device /dev/fuse --cap-add SYS_ADMIN`" + without}
+	}
+	device.Close()
+	if _, err := exec.LookPath(helper); err != nil && os.Geteuid() != 0 {
+		return hinted{fmt.Errorf("FUSE is not installed: %w", err), "install the fuse3 package" + without}
+	}
+	return nil
+}
+
+// Inspect says what stands at a memory directory's path. It waits a second at most, and takes a
+// daemon that has not answered by then to be there.
+func Inspect(dir string) (Condition, error) {
+	_, condition, err := inspect(dir)
+	return condition, err
+}
+
+func inspect(dir string) (point string, c Condition, err error) {
+	point, err = resolve(dir)
+	if isMissing(err) {
+		return dir, Plain, nil
+	}
+	if err != nil {
+		return "", "", &os.PathError{Op: "inspect", Path: dir, Err: err}
+	}
+	mounts, err := mountinfo.GetMounts(func(m *mountinfo.Info) (skip, stop bool) {
+		return m.Mountpoint != point || m.FSType != "fuse."+subtype, false
+	})
+	if err != nil || len(mounts) == 0 {
+		return point, Plain, err
+	}
+	return point, probe(point), nil
+}
+
+// resolve follows symlinks without the stat that a stuck mount would not answer.
+func resolve(dir string) (string, error) {
+	fd, err := unix.Open(dir, unix.O_PATH|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return "", err
+	}
+	defer unix.Close(fd)
+	return os.Readlink(file(fd).link())
+}
+
+// probe uses statfs because a dead mount still answers stat from the kernel's cache.
+func probe(point string) Condition {
+	answer := make(chan error, 1)
+	go func() { answer <- unix.Statfs(point, new(unix.Statfs_t)) }()
+	select {
+	case err := <-answer:
+		if errors.Is(err, unix.ENOTCONN) || errors.Is(err, unix.ECONNABORTED) {
+			return Dead
+		}
+	case <-time.After(probeTime):
+	}
+	return Mounted
+}
+
+// Clear removes a dead mount, leaving the plain directory. It refuses to remove a working one.
+func Clear(dir string) error {
+	point, condition, err := inspect(dir)
+	switch {
+	case err != nil || condition == Plain:
+		return err
+	case condition == Mounted:
+		return errMounted(dir)
+	}
+	err = unmount(point, true)
+	if now, _ := Inspect(dir); now == Plain {
+		return nil // its guard may have got there first
+	}
+	return err
+}
+
+func errMounted(dir string) error {
+	return hinted{fmt.Errorf("%s is already mounted", dir), "use it as it is, or run `ohmem unmount` first"}
+}
+
+func unmount(point string, lazy bool) error {
+	flags, option := unix.UMOUNT_NOFOLLOW, "-u"
+	if lazy {
+		flags, option = flags|unix.MNT_DETACH, "-uz"
+	}
+	if os.Geteuid() == 0 {
+		return os.NewSyscallError("unmount "+point, unix.Unmount(point, flags))
+	}
+	cmd := exec.Command(helper, option, "--", point)
+	cmd.Env = []string{"LC_ALL=C"}
+	said, err := cmd.CombinedOutput()
+	if said = bytes.TrimSpace(said); bytes.HasSuffix(said, []byte("resource busy")) {
+		return unix.EBUSY
+	}
+	if err != nil {
+		return fmt.Errorf("cannot unmount %s: %w: %s", point, err, said)
+	}
+	return nil
+}

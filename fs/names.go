@@ -1,0 +1,140 @@
+//go:build linux
+
+package fs
+
+import (
+	"github.com/hanwen/go-fuse/v2/fuse"
+	"golang.org/x/sys/unix"
+
+	"ohmem/sync"
+)
+
+func (f *filesystem) Mkdir(_ <-chan struct{}, in *fuse.MkdirIn, name string, out *fuse.EntryOut) fuse.Status {
+	return f.make(&in.InHeader, name, out, func(dir int, name string) error {
+		return unmasked(dir, name, in.Mode, unix.Mkdirat(dir, name, in.Mode))
+	})
+}
+
+func (f *filesystem) Mknod(_ <-chan struct{}, in *fuse.MknodIn, name string, out *fuse.EntryOut) fuse.Status {
+	return f.make(&in.InHeader, name, out, func(dir int, name string) error {
+		return unmasked(dir, name, in.Mode, unix.Mknodat(dir, name, in.Mode, int(in.Rdev)))
+	})
+}
+
+// unmasked sets the permissions of a new file, unless making it failed.
+func unmasked(dir int, name string, mode uint32, failure error) error {
+	if failure != nil {
+		return failure
+	}
+	made, err := file(dir).open(name, unix.O_PATH, 0)
+	if err == nil {
+		made.unmask(mode)
+		made.close()
+	}
+	return err
+}
+
+func (f *filesystem) Symlink(_ <-chan struct{}, in *fuse.InHeader, text, name string, out *fuse.EntryOut) fuse.Status {
+	return f.make(in, name, out, func(dir int, name string) error { return unix.Symlinkat(text, dir, name) })
+}
+
+func (f *filesystem) Link(_ <-chan struct{}, in *fuse.LinkIn, name string, out *fuse.EntryOut) fuse.Status {
+	return f.make(&in.InHeader, name, out, func(dir int, name string) error {
+		n := f.tree.nodes[in.Oldnodeid]
+		t, err := f.reach(&in.InHeader, n, n.isBeingWritten())
+		if err != nil {
+			return err
+		}
+		defer t.close()
+		return f.alter(n, t.file, func() error {
+			return unix.Linkat(unix.AT_FDCWD, t.link(), dir, name, unix.AT_SYMLINK_FOLLOW)
+		})
+	})
+}
+
+// make adds a name by some other way than opening it.
+func (f *filesystem) make(in *fuse.InHeader, name string, out *fuse.EntryOut, act func(int, string) error) fuse.Status {
+	return f.serve(in, func(dir *node) error {
+		if f.guard.sent(in) {
+			return f.feignMake(dir, name, out)
+		}
+		path, err := dir.child(name)
+		if err != nil {
+			return err
+		}
+		return f.vault.Do(sync.Op{Kind: sync.OpChange, Path: path, By: f.callers.of(in)}, func() error {
+			if err := f.disk.within(path, act); err != nil {
+				return err
+			}
+			e, err := f.look(dir, name)
+			if err == nil {
+				f.claimName(path)
+				e.node.hand(out)
+			}
+			return err
+		})
+	})
+}
+
+func (f *filesystem) Unlink(_ <-chan struct{}, in *fuse.InHeader, name string) fuse.Status {
+	return f.remove(in, name, sync.OpUnlink, 0)
+}
+
+func (f *filesystem) Rmdir(_ <-chan struct{}, in *fuse.InHeader, name string) fuse.Status {
+	return f.remove(in, name, sync.OpChange, unix.AT_REMOVEDIR)
+}
+
+func (f *filesystem) remove(in *fuse.InHeader, name string, kind sync.OpKind, flags int) fuse.Status {
+	return f.serve(in, func(dir *node) error {
+		path, err := dir.child(name)
+		if err != nil {
+			return err
+		}
+		if f.guard.sent(in) {
+			return f.feignRemove(dir, name, path)
+		}
+		return f.vault.Do(sync.Op{Kind: kind, Path: path, By: f.callers.of(in)}, func() error {
+			err := f.disk.within(path, func(dir int, name string) error { return unix.Unlinkat(dir, name, flags) })
+			if err == nil {
+				dir.remove(name)
+				f.watcher.expect(path, stamp{})
+			}
+			return err
+		})
+	})
+}
+
+func (f *filesystem) Rename(_ <-chan struct{}, in *fuse.RenameIn, name, newName string) fuse.Status {
+	if in.Flags&^(unix.RENAME_NOREPLACE|unix.RENAME_EXCHANGE) != 0 {
+		return fuse.EINVAL
+	}
+	return f.serve(&in.InHeader, func(dir *node) (err error) {
+		newDir := f.tree.nodes[in.Newdir]
+		op := sync.Op{Kind: sync.OpRename, Exchange: in.Flags&unix.RENAME_EXCHANGE != 0, By: f.callers.of(&in.InHeader)}
+		if op.Path, err = dir.child(name); err != nil {
+			return err
+		}
+		if op.To, err = newDir.child(newName); err != nil {
+			return err
+		}
+		return f.vault.Do(op, func() error {
+			f.observeName(op.Path)
+			f.observeName(op.To)
+			if err := f.disk.rename(op.Path, op.To, uint(in.Flags)); err != nil {
+				return err
+			}
+			dir.move(name, newDir, newName, op.Exchange)
+			f.claimName(op.Path)
+			f.claimName(op.To)
+			return nil
+		})
+	})
+}
+
+func (f file) rename(from, to string, flags uint) error {
+	return f.within(from, func(dir int, name string) error {
+		return f.within(to, func(newDir int, newName string) error {
+			return unix.Renameat2(dir, name, newDir, newName, flags)
+		})
+	})
+}

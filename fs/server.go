@@ -1,0 +1,159 @@
+//go:build linux
+
+package fs
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"strings"
+	gosync "sync"
+	"time"
+
+	"github.com/hanwen/go-fuse/v2/fuse"
+	"golang.org/x/sys/unix"
+
+	"ohmem/sync"
+)
+
+// A Server is a running mount.
+type Server struct {
+	source source
+	fs     *filesystem
+	done   chan struct{}
+}
+
+// Mount lays a mount over dir, the vault's memory directory, and returns when it is ready. The
+// calling process must not use paths under dir from then on, nor close the vault before [Server.Wait] returns.
+func Mount(v *sync.Vault, dir string, o Options) (*Server, error) { return mount(v, dir, o) }
+
+func mount(v vault, dir string, o Options) (*Server, error) {
+	point, err := vacant(dir)
+	if err != nil {
+		return nil, err
+	}
+	disk, err := unix.Open(point, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil, &os.PathError{Op: "open", Path: dir, Err: err}
+	}
+	s := &Server{source: newSource(), done: make(chan struct{})}
+	log := cmp.Or(o.Log, slog.New(slog.DiscardHandler))
+	g := &guard{argv: o.Guard, source: s.source, log: log, queue: make(chan change, backlog)}
+	if s.fs, err = newFilesystem(v, file(disk), g, log); err != nil {
+		file(disk).close()
+		return nil, fmt.Errorf("cannot mount %s: %w", dir, err)
+	}
+	if err := s.start(point); err != nil {
+		s.close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// vacant returns dir's real path if a mount can be made there.
+func vacant(dir string) (string, error) {
+	if err := Available(); err != nil {
+		return "", err
+	}
+	point, condition, err := inspect(dir)
+	switch condition {
+	case Mounted:
+		return "", errMounted(dir)
+	case Dead:
+		return "", hinted{fmt.Errorf("%s is under a dead mount", dir), fmt.Sprintf("run `%s -uz` on it", helper)}
+	}
+	return point, err
+}
+
+// start has the guard running before there is a mount for it to clear.
+func (s *Server) start(point string) error {
+	if err := s.fs.guard.start(); err != nil {
+		return err
+	}
+	detach, err := s.fs.vault.Attach(s.fs.checkedOut)
+	if err != nil {
+		return err
+	}
+	kernel, err := fuse.NewServer(s.fs, point, s.options())
+	if err != nil {
+		detach()
+		return hinted{fmt.Errorf("cannot mount %s: %s", point, strings.TrimSpace(err.Error())),
+			"check that fuse3 is installed and that the directory is yours; a container also needs `--cap-add SYS_ADMIN`; " +
+				"without FUSE, `ohmem sync --watch` keeps the plain files in sync"}
+	}
+	go s.run(kernel, detach)
+	return nil
+}
+
+func (s *Server) options() *fuse.MountOptions {
+	return &fuse.MountOptions{
+		FsName:      string(s.source),
+		Name:        subtype,
+		DirectMount: os.Geteuid() == 0,
+		Logger:      slog.NewLogLogger(s.fs.log.Handler(), slog.LevelWarn),
+		// The kernel caches no extended attributes, and would ask for them at each write and each line of ls -l.
+		DisableXAttrs:        true,
+		DisableSplice:        true,
+		ExtraCapabilities:    fuse.CAP_ATOMIC_O_TRUNC,
+		DisabledCapabilities: fuse.CAP_PASSTHROUGH,
+	}
+}
+
+func (s *Server) run(kernel *fuse.Server, detach func()) {
+	defer close(s.done)
+	stop := make(chan struct{})
+	var helpers gosync.WaitGroup
+	helpers.Go(func() { s.fs.follow(stop) })
+	helpers.Go(func() { s.fs.guard.keep(stop) })
+	helpers.Go(func() { s.fs.guard.relay(stop, s.fs.announce) })
+	kernel.Serve()
+	close(stop)
+	s.fs.watcher.wake()
+	helpers.Wait()
+	detach()
+	s.close()
+}
+
+func (s *Server) close() {
+	s.fs.guard.end()
+	s.fs.watcher.close()
+	s.fs.disk.close()
+}
+
+// Unmount removes the mount, or fails with [ErrBusy]. A lazy unmount uncovers the plain directory
+// at once and goes on serving the programs that are inside. It is no error if the mount is gone.
+func (s *Server) Unmount(lazy bool) error {
+	const tries, pause = 5, 20 * time.Millisecond // a passing stat is enough to make a mount busy
+	s.fs.guard.mu.Lock()
+	defer s.fs.guard.mu.Unlock()
+	for try := 1; ; try++ {
+		point, ok := s.Dir()
+		if !ok {
+			return nil
+		}
+		err := unmount(point, lazy)
+		switch {
+		case err == nil:
+			return nil
+		case try < tries:
+			time.Sleep(pause)
+		case errors.Is(err, unix.EBUSY):
+			return errBusy(point)
+		default:
+			return err
+		}
+	}
+}
+
+// Wait returns when the mount has ended, however that came about, and all it held is released.
+func (s *Server) Wait() { <-s.done }
+
+// Dir returns where the mount is now, which changes if the project is moved. It is false once unmounted.
+func (s *Server) Dir() (string, bool) {
+	if m := s.source.find(); m != nil {
+		return m.Mountpoint, true
+	}
+	return "", false
+}

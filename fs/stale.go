@@ -1,0 +1,142 @@
+//go:build linux
+
+package fs
+
+import (
+	"slices"
+	"time"
+
+	"github.com/hanwen/go-fuse/v2/fuse"
+	"golang.org/x/sys/unix"
+)
+
+// A node is stale when a name that the kernel has for it now leads elsewhere. A request for it is
+// answered ESTALE, on which the kernel looks the path up again and repeats the request, but only
+// once. The note may be replaced again meanwhile, so the second attempt has to be made safe.
+
+// retryTime bounds the wait for a second attempt, whose thread may have been killed.
+const retryTime = 5 * time.Second
+
+// A retry is a thread's second attempt.
+type retry struct {
+	thread thread
+	open   *opening // nil unless the attempt is to open
+	node   *node    // what its lookup found
+	handle *handle  // opened in one step with that lookup
+	expiry *time.Timer
+}
+
+// again sends a thread back to look its path up.
+func (f *filesystem) again(t thread, open *opening) error {
+	f.endRetry(t)
+	if t == unknownThread {
+		return unix.ESTALE
+	}
+	r := &retry{thread: t, open: open}
+	r.expiry = time.AfterFunc(retryTime, func() {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		if f.retries[t] == r {
+			f.endRetry(t)
+		}
+	})
+	f.retries[t] = r
+	return unix.ESTALE
+}
+
+func (f *filesystem) endRetry(t thread) {
+	if r := f.retries[t]; r != nil {
+		delete(f.retries, t)
+		r.expiry.Stop()
+		f.dropHandle(r)
+	}
+}
+
+func (f *filesystem) dropHandle(r *retry) {
+	if r.handle != nil {
+		f.release(r.handle)
+		r.handle = nil
+	}
+}
+
+// lookAgain answers a lookup that is part of a second attempt.
+func (f *filesystem) lookAgain(r *retry, dir *node, name string, out *fuse.EntryOut) error {
+	f.dropHandle(r)
+	e, err := f.look(dir, name)
+	if err != nil {
+		f.endRetry(r.thread)
+		return err
+	}
+	if found := e.node; r.open != nil && found.kind == unix.S_IFREG {
+		// The kernel may look more than once, so truncating waits for the open itself.
+		early := opening{flags: r.open.flags &^ unix.O_TRUNC, by: r.open.by, writes: r.open.writes}
+		if r.handle, err = f.openName(dir, name, early, nil); err == nil {
+			e = r.handle.entry
+			defer f.tree.prune(found)
+		}
+	}
+	r.node = e.node
+	e.node.hand(out)
+	if r.open == nil {
+		out.SetAttrTimeout(0) // so that a stat comes back, and ends the retry
+	}
+	return nil
+}
+
+// locate opens a node by the first of its names that still leads to it. All of them do if it is fresh.
+func (f *filesystem) locate(n *node) (at file, path string, fresh bool) {
+	at, fresh = -1, true
+	for name := range n.paths() {
+		found, err := f.disk.open(name, unix.O_PATH, 0)
+		if err != nil {
+			fresh = false
+			continue
+		}
+		if i, err := found.info(); err != nil || !n.is(i.identity) {
+			fresh = false
+		} else if at < 0 {
+			f.observe(n, i.attr)
+			at, path = found, name
+			continue
+		}
+		found.close()
+	}
+	return at, path, fresh && at >= 0
+}
+
+// A target is a node's file, opened for a request.
+type target struct {
+	file
+	path  string
+	named bool
+	fresh bool
+}
+
+// reach opens the file that a request is for. If the node is stale the thread must look again,
+// unless it has just done so or is sure to mean this very file. ENOENT says that the file is gone.
+func (f *filesystem) reach(in *fuse.InHeader, n *node, sure bool) (target, error) {
+	t := threadOf(in)
+	if r := f.retries[t]; r != nil && r.open == nil && (r.node == n || !n.isDir()) {
+		sure = sure || r.node == n
+		f.endRetry(t)
+	}
+	at, path, fresh := f.locate(n)
+	if !fresh && !sure && len(n.names) > 0 {
+		if at >= 0 {
+			at.close()
+		}
+		return target{}, f.again(t, nil)
+	}
+	if at >= 0 {
+		return target{file: at, path: path, named: true, fresh: fresh}, nil
+	}
+	if len(n.handles) == 0 {
+		return target{}, unix.ENOENT
+	}
+	at, err := n.handles[0].file.reopen(unix.O_PATH)
+	return target{file: at}, err
+}
+
+func (n *node) isBeingWritten() bool {
+	return slices.ContainsFunc(n.handles, func(h *handle) bool { return h.writes })
+}
