@@ -77,6 +77,10 @@ func Describe(err error) *Failure {
 	if errors.As(err, &hinted) {
 		f.Next = hinted.Hint()
 	}
+	if inner := (*Failure)(nil); errors.As(err, &inner) {
+		f.Kind = inner.Kind
+		return f
+	}
 	for _, k := range kinds {
 		if errors.Is(err, k.is) {
 			f.Kind = k.kind

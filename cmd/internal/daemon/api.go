@@ -1,0 +1,145 @@
+package daemon
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"ohmem/cmd/internal/ops"
+	"ohmem/sync"
+)
+
+var routes = []route{
+	Identify, Status, Sync, Switch, Reload, Conflicts, Resolve, Log, Read, Diff, Restore, Import, GC, Forget, Verify,
+}
+
+// An Identity says which process holds a vault, and why.
+type Identity struct {
+	Role Role   `json:"role"`
+	PID  int    `json:"pid"`
+	Dir  string `json:"dir"`
+}
+
+// A LogRequest asks for the revisions of a note, or with no path of the vault. A limit of 0 is none.
+type LogRequest struct {
+	Path  string `json:"path"`
+	Limit int    `json:"limit"`
+}
+
+// A ReadRequest asks for a note at a revision, or with none as it is now.
+type ReadRequest struct {
+	Path     string          `json:"path"`
+	Revision sync.RevisionID `json:"revision"`
+}
+
+// A Text is a revision with its body.
+type Text struct {
+	Revision sync.Revision `json:"revision"`
+	Body     []byte        `json:"body"`
+}
+
+// An ImportRequest names a folder of notes by its absolute path.
+type ImportRequest struct {
+	Dir     string `json:"dir"`
+	Program string `json:"program"`
+}
+
+// A GCRequest says how long superseded text is kept. If it does not, [sync.DefaultKeep] holds.
+type GCRequest struct {
+	KeepSeconds *uint32 `json:"keep_seconds"`
+	DryRun      bool    `json:"dry_run"`
+}
+
+// A ForgetRequest names the note whose past text is to be erased.
+type ForgetRequest struct {
+	Path    string `json:"path"`
+	Program string `json:"program"`
+}
+
+// The operations. docs/socket.md describes each.
+var (
+	Identify = define("identify", immediate, func(_ context.Context, h *holder, _ None) (Identity, error) {
+		return h.identity(), nil
+	})
+	Status = define("status", 0, func(_ context.Context, h *holder, _ None) (ops.Status, error) {
+		return h.Status(), nil
+	})
+	Sync = define("sync", once|slow|immediate, func(ctx context.Context, h *holder, r ops.SyncRequest) (ops.Synced, error) {
+		if r.ConfirmDeletes || len(r.Allow) > 0 { // a round settles by itself, but these come before it
+			if err := h.Vault.Settle(ctx); err != nil {
+				return ops.Synced{}, err
+			}
+		}
+		return h.Sync(ctx, r, progressOf(ctx))
+	})
+	Switch = define("switch", immediate, func(_ context.Context, h *holder, r ops.SwitchRequest) (ops.Status, error) {
+		return h.Switch(r)
+	})
+	Reload = define("reload", immediate, func(_ context.Context, h *holder, _ None) (None, error) {
+		h.Vault.Reload()
+		return None{}, nil
+	})
+	Conflicts = define("conflicts", 0, func(ctx context.Context, h *holder, _ None) ([]ops.Conflict, error) {
+		return h.Conflicts(ctx)
+	})
+	Resolve = define("resolve", once, func(_ context.Context, h *holder, r ops.ResolveRequest) (ops.Resolved, error) {
+		return h.Resolve(r)
+	})
+	Log = define("log", 0, func(_ context.Context, h *holder, r LogRequest) ([]sync.Revision, error) {
+		return h.Vault.Log(r.Path, max(r.Limit, 0))
+	})
+	Read = define("read", 0, func(ctx context.Context, h *holder, r ReadRequest) (Text, error) {
+		revision, body, err := h.Vault.Read(ctx, r.Path, r.Revision)
+		return Text{revision, body}, err
+	})
+	Diff = define("diff", 0, func(ctx context.Context, h *holder, r ops.DiffRequest) (ops.Difference, error) {
+		return h.Diff(ctx, r)
+	})
+	Restore = define("restore", once|slow, func(ctx context.Context, h *holder, r ops.RestoreRequest) ([]sync.Revision, error) {
+		return h.Restore(ctx, r)
+	})
+	Import = define("import", once|slow, importFolder)
+	GC     = define("gc", once|slow, func(ctx context.Context, h *holder, r GCRequest) (sync.Reclaimed, error) {
+		if r.KeepSeconds == nil {
+			return h.Vault.GC(ctx, sync.DefaultKeep, r.DryRun)
+		}
+		return h.Vault.GC(ctx, time.Duration(*r.KeepSeconds)*time.Second, r.DryRun)
+	})
+	Forget = define("forget", once|slow, func(ctx context.Context, h *holder, r ForgetRequest) (sync.Reclaimed, error) {
+		return h.Vault.Forget(ctx, r.Path, r.Program)
+	})
+	Verify = define("verify", slow, func(ctx context.Context, h *holder, _ None) (sync.Verified, error) {
+		return h.Vault.Verify(ctx)
+	})
+)
+
+func define[Request, Result any](name string, t traits, run func(context.Context, *holder, Request) (Result, error)) Operation[Request, Result] {
+	return Operation[Request, Result]{name, t, run}
+}
+
+func importFolder(ctx context.Context, h *holder, r ImportRequest) (sync.Imported, error) {
+	if !filepath.IsAbs(r.Dir) {
+		return sync.Imported{}, ops.Invalid("%q is not an absolute path", r.Dir)
+	}
+	dir, err := filepath.EvalSymlinks(r.Dir)
+	if err != nil {
+		return sync.Imported{}, fmt.Errorf("cannot import: %w", err)
+	}
+	// A daemon must never read its own mount.
+	if memory := h.Place().Dir; within(memory, dir) || within(dir, memory) {
+		return sync.Imported{}, ops.WithHint(ops.Invalid("cannot import %s: it overlaps the memory directory", r.Dir),
+			"name the folder that holds the notes to bring in")
+	}
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		return sync.Imported{}, ops.WithHint(ops.Invalid("cannot import %s: it is not a folder", r.Dir),
+			"copy a single note into %s", h.Place().Dir)
+	}
+	return h.Vault.Import(ctx, os.DirFS(dir), r.Program)
+}
+
+func within(dir, path string) bool {
+	rel, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(rel)
+}

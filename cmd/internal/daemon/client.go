@@ -1,0 +1,88 @@
+package daemon
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net/http"
+
+	"ohmem/cmd/internal/settings"
+)
+
+// A Client reaches a project's vault, whoever holds it. It holds nothing between requests, so one
+// may live on while the vault is mounted and unmounted.
+type Client struct {
+	Home    *settings.Home
+	Project *settings.Project
+	// Create starts a vault where there is none, instead of failing with settings.ErrNoVault.
+	Create bool
+	// Waiting, if set, is called once when a request has been kept waiting for another process.
+	Waiting func()
+}
+
+func (c Client) vault() (*settings.Vault, error) {
+	if c.Create {
+		return c.Project.Vault()
+	}
+	return c.Project.Existing()
+}
+
+// Call carries out an operation on the vault. Errors keep their kind and hint.
+func Call[Request, Result any](ctx context.Context, c Client, op Operation[Request, Result], request Request) (Result, error) {
+	return op.call(ctx, request, func(r *http.Request) (*http.Response, error) { return c.send(r, op.traits&once == 0) })
+}
+
+// RoundTrip sends a request of the plugin host's API. The response's body must be closed.
+func (c Client) RoundTrip(r *http.Request) (*http.Response, error) {
+	return c.send(r, r.Method == http.MethodGet)
+}
+
+// send tries the holder, else becomes it, and repeats until one of the two has taken the request.
+func (c Client) send(r *http.Request, repeatable bool) (*http.Response, error) {
+	v, err := c.vault()
+	if err != nil {
+		return nil, err
+	}
+	wait := c.newWait(v)
+	defer wait.end()
+	for {
+		response, err := exchange(r, v.State, wait.end)
+		if errors.Is(err, errNobody) {
+			response, err = c.sendToSelf(r, v, wait.end)
+		}
+		if errors.Is(err, errLost) && repeatable {
+			err = errDropped
+		}
+		if err == nil {
+			return response, nil
+		}
+		if err := wait.again(r.Context(), err); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// sendToSelf holds the vault until the response's body is closed.
+func (c Client) sendToSelf(r *http.Request, v *settings.Vault, started func()) (*http.Response, error) {
+	h, err := hold(c.Home, v, RoleCommand, io.Discard)
+	if err != nil {
+		return nil, err
+	}
+	started()
+	h.serve()
+	r = r.Clone(r.Context())
+	r.Header.Set(ownHeader, h.token)
+	response, err := exchange(r, v.State, started)
+	if err != nil {
+		return nil, errors.Join(err, h.close())
+	}
+	response.Body = holdingBody{response.Body, h}
+	return response, nil
+}
+
+type holdingBody struct {
+	io.ReadCloser
+	holder *holder
+}
+
+func (b holdingBody) Close() error { return errors.Join(b.ReadCloser.Close(), b.holder.close()) }

@@ -1,0 +1,51 @@
+package daemon
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"ohmem/cmd/internal/ops"
+	"ohmem/sync"
+)
+
+// lastPushLimit bounds the push that a mount or watcher makes as it ends.
+const lastPushLimit = 10 * time.Second
+
+// A Farewell says how a mount or a watcher left the vault.
+type Farewell struct {
+	Pushed    []sync.Change `json:"pushed"`
+	PushError *ops.Failure  `json:"push_error,omitzero"` // why the last push failed
+	Lingering bool          `json:"lingering"`           // programs are still inside
+	Status    ops.Status    `json:"status"`
+}
+
+// farewell captures the last saves and, if push and the vault would push by itself, publishes them.
+func (h *holder) farewell(push bool) Farewell {
+	ctx, cancel := context.WithTimeout(context.Background(), lastPushLimit)
+	defer cancel()
+	var f Farewell
+	err := h.Vault.Settle(ctx)
+	if err == nil && push && h.wouldPush() {
+		var report sync.Report
+		report, err = h.Vault.Sync(ctx, sync.SyncOptions{PushOnly: true})
+		f.Pushed = report.Pushed
+	}
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = fmt.Errorf("the last push did not finish within %v", lastPushLimit)
+	}
+	if err != nil {
+		f.PushError = ops.Describe(err)
+	}
+	f.Status = h.Status()
+	h.log.Info("stopped", "pushed", len(f.Pushed), "pending", f.Status.Pending, "error", err)
+	return f
+}
+
+func (h *holder) wouldPush() bool {
+	s, err := h.settings.Settings()
+	status := h.Vault.Status()
+	return err == nil && s.Blocked == nil && !s.Remote.ReadOnly && !s.ManualPush &&
+		status.Pending > 0 && status.State != sync.AuthRequired && status.State != sync.NeedsDecision
+}

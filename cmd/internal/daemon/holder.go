@@ -1,0 +1,147 @@
+// Package daemon lets one process hold a vault and any number use it.
+//
+// Whoever has a vault's lock, be it a mount, a watcher or a command for the moment it runs, serves
+// an HTTP API on a unix socket in the state directory. A [Client] dials that socket, and if nobody
+// answers becomes the holder for one request. Every request thus takes the same path, and none
+// waits behind another's network. docs/socket.md describes the protocol.
+package daemon
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	gosync "sync"
+	"sync/atomic"
+	"time"
+
+	"ohmem/cmd/internal/builtin"
+	"ohmem/cmd/internal/ops"
+	"ohmem/cmd/internal/plugin"
+	"ohmem/cmd/internal/settings"
+	"ohmem/fs"
+	"ohmem/sync"
+)
+
+// A Role says why a process holds a vault.
+type Role string
+
+// The roles.
+const (
+	RoleCommand  Role = "command"  // for one request of its own
+	RoleMount    Role = "mount"    // serving the mount and syncing
+	RoleWatch    Role = "watch"    // syncing the plain files
+	RoleStopping Role = "stopping" // making its last push
+	RoleDetached Role = "detached" // unmounted, and serving the programs still inside
+)
+
+const (
+	// guestGrace is how long a holder that is leaving lets others' requests run before it cancels them.
+	guestGrace = 250 * time.Millisecond
+	// writePatience is how long a holder waits for a client to take what it wrote.
+	writePatience = 2 * time.Second
+)
+
+var (
+	errLeaving = errors.New("stopped, because the process that had the vault open is ending; run it again")
+	errMounted = errors.New("the notes are mounted by a process that does not answer")
+)
+
+// A holder has a vault open and serves its socket.
+type holder struct {
+	ops.Memory
+	home     *settings.Home
+	settings *settings.Vault
+	host     *plugin.Host
+	log      *slog.Logger
+	role     atomic.Value // of Role
+	token    string       // marks a command's own request
+	mount    *fs.Server   // nil without one; set before serve
+	unmounts chan unmountCall
+
+	listener net.Listener
+	server   *http.Server
+	gate     gate
+	leaving  context.Context // ends when requests in progress are to stop
+	leave    context.CancelCauseFunc
+	release  func() error // closes the socket and the vault, once
+}
+
+// hold opens a vault and its socket, or fails with sync.ErrLocked or errMounted. Clients queue
+// until serve. The log goes to the state directory and to echo.
+func hold(home *settings.Home, v *settings.Vault, role Role, echo io.Writer) (*holder, error) {
+	if err := requirePlain(v.Memory); err != nil {
+		return nil, err
+	}
+	h := &holder{home: home, settings: v, token: rand.Text(), unmounts: make(chan unmountCall)}
+	h.log = slog.New(slog.NewTextHandler(io.MultiWriter(boundedLog{filepath.Join(v.State, logName)}, echo), nil))
+	options := v.Options()
+	options.Log = h.log
+	vault, err := sync.Open(options)
+	if err != nil {
+		return nil, err
+	}
+	if h.listener, err = listen(v.State); err != nil {
+		return nil, errors.Join(err, vault.Close())
+	}
+	h.Memory = ops.Memory{Vault: vault, Site: h}
+	h.role.Store(role)
+	h.leaving, h.leave = context.WithCancelCause(context.Background())
+	h.release = gosync.OnceValue(h.closeVault)
+	h.host = plugin.NewHost(builtin.Plugins(&h.Memory), h.pluginEnabled)
+	h.server = &http.Server{Handler: h.handler(), ErrorLog: slog.NewLogLogger(h.log.Handler(), slog.LevelError)}
+	return h, nil
+}
+
+// requirePlain clears a dead mount, and refuses a live one: a vault is opened beneath its mount.
+func requirePlain(dir string) error {
+	switch condition, err := fs.Inspect(dir); {
+	case err != nil:
+		return err
+	case condition == fs.Dead:
+		return fs.Clear(dir)
+	case condition == fs.Mounted:
+		return errMounted
+	}
+	return nil
+}
+
+func (h *holder) serve() {
+	go h.server.Serve(h.listener) //nolint:errcheck // it ends when the listener is closed
+}
+
+// closeVault gives up the socket before the lock, so that it never removes the next holder's.
+// Requests keep being answered, with a refusal, until no other is using the vault.
+func (h *holder) closeVault() error {
+	grace := time.AfterFunc(guestGrace, func() { h.leave(errLeaving) })
+	defer grace.Stop()
+	h.gate.close()
+	h.leave(errLeaving)
+	_ = os.Remove(filepath.Join(h.settings.State, socketName)) // one left behind only refuses connections
+	_ = h.listener.Close()
+	return h.Vault.Close()
+}
+
+// close releases the vault and lets the last answers go out.
+func (h *holder) close() error {
+	err := h.release()
+	ctx, cancel := context.WithTimeout(context.Background(), writePatience)
+	defer cancel()
+	_ = h.server.Shutdown(ctx)
+	_ = h.server.Close()
+	return err
+}
+
+func (h *holder) identity() Identity {
+	return Identity{Role: h.role.Load().(Role), PID: os.Getpid(), Dir: h.dir()}
+}
+
+func (h *holder) pluginEnabled(id string) (bool, error) {
+	plugins, err := h.home.Plugins()
+	return plugins.Enabled(id), err
+}

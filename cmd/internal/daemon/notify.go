@@ -1,0 +1,58 @@
+package daemon
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"ohmem/cmd/internal/ops"
+	"ohmem/cmd/internal/settings"
+)
+
+// notifyPatience bounds the wait for a holder that is suspended or stuck.
+const notifyPatience = 15 * time.Second
+
+// Notify makes the process that holds a vault, if any does, apply changed settings now. If they
+// block sync, it returns once no request is in flight. A holder that starts later reads them itself.
+func Notify(ctx context.Context, v *settings.Vault) error { return notify(ctx, v.State, v.Root) }
+
+// NotifyAll is Notify for every vault of a home.
+func NotifyAll(ctx context.Context, home *settings.Home) error {
+	vaults, err := home.Vaults()
+	if err != nil {
+		return err
+	}
+	var all errgroup.Group
+	for _, v := range vaults {
+		all.Go(func() error { return notify(ctx, v.State, v.Root) })
+	}
+	return all.Wait()
+}
+
+func notify(ctx context.Context, state, root string) error {
+	ctx, cancel := context.WithTimeout(ctx, notifyPatience)
+	defer cancel()
+	_, err := askPatiently(ctx, Reload, state, None{})
+	if errors.Is(err, context.DeadlineExceeded) {
+		return ops.WithHint(fmt.Errorf("the change is saved, but the ohmem process of %s does not answer", root),
+			"resume it if it is suspended, or end it")
+	}
+	if errors.Is(err, errNobody) {
+		return nil
+	}
+	return err
+}
+
+// askPatiently asks, for a repeatable operation, until a holder answers or there is none.
+func askPatiently[Request, Result any](ctx context.Context, op Operation[Request, Result], state string, request Request) (Result, error) {
+	for {
+		result, err := op.ask(ctx, state, request)
+		if !errors.Is(err, errBusy) && !errors.Is(err, errDropped) && !errors.Is(err, errLost) {
+			return result, err
+		}
+		time.Sleep(10 * time.Millisecond) // the next attempt notices if ctx has ended
+	}
+}

@@ -1,0 +1,156 @@
+package daemon
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"ohmem/cmd/internal/ops"
+	"ohmem/sync"
+)
+
+const (
+	apiPrefix  = "/v1/"
+	ndjson     = "application/x-ndjson"
+	maxRequest = 1 << 20
+)
+
+// traits say how an operation may be treated when holders come and go.
+type traits uint8
+
+const (
+	// once marks a change that must not be repeated when its answer is lost.
+	once traits = 1 << iota
+	// slow marks work that may take long, which a command does not do for others: it could not exit.
+	slow
+	// immediate marks an operation that need not see the latest saves.
+	immediate
+)
+
+// An Operation is a route of the API, with the types of its request and result. See [Call].
+type Operation[Request, Result any] struct {
+	name   string
+	traits traits
+	run    func(context.Context, *holder, Request) (Result, error)
+}
+
+// None is the request or result of an operation that needs none.
+type None struct{}
+
+// A reply is one line of an answer: any number with progress, then one with a result or an error.
+type reply[Result any] struct {
+	Progress *sync.Progress `json:"progress,omitzero"`
+	Result   *Result        `json:"result,omitzero"`
+	Error    *ops.Failure   `json:"error,omitzero"`
+}
+
+type route interface {
+	register(*http.ServeMux, *holder)
+}
+
+func (op Operation[Request, Result]) register(mux *http.ServeMux, h *holder) {
+	mux.Handle("POST "+apiPrefix+op.name, h.admit(op.traits, op.handler(h)))
+}
+
+func (op Operation[Request, Result]) handler(h *holder) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		request, err := decode[Request](w, r)
+		if err != nil {
+			refuse(w, http.StatusBadRequest, ops.Invalid("cannot read the request: %v", err))
+			return
+		}
+		ctx := r.Context()
+		w.Header().Set("Content-Type", "application/json")
+		if r.Header.Get("Accept") == ndjson {
+			w.Header().Set("Content-Type", ndjson)
+			ctx = WithProgress(ctx, streamProgress(w))
+		}
+		_ = WriteJSON(w, op.answer(ctx, h, request)) // fails only when the client has gone
+	}
+}
+
+func (op Operation[Request, Result]) answer(ctx context.Context, h *holder, request Request) reply[Result] {
+	result, err := op.settleAndRun(ctx, h, request)
+	if err == nil {
+		return reply[Result]{Result: &result}
+	}
+	if errors.Is(context.Cause(ctx), errLeaving) {
+		if err = errLeaving; op.traits&once == 0 {
+			panic(http.ErrAbortHandler) // which makes the client ask the next holder
+		}
+	}
+	return reply[Result]{Error: ops.Describe(err)}
+}
+
+func (op Operation[Request, Result]) settleAndRun(ctx context.Context, h *holder, request Request) (none Result, err error) {
+	if op.traits&immediate == 0 {
+		// A change that was admitted is not to fail because its holder is leaving meanwhile.
+		if err := h.Vault.Settle(context.WithoutCancel(ctx)); err != nil {
+			return none, err
+		}
+	}
+	if ctx.Err() != nil && !errors.Is(context.Cause(ctx), errLeaving) {
+		return none, ctx.Err()
+	}
+	return op.run(ctx, h, request)
+}
+
+func decode[Request any](w http.ResponseWriter, r *http.Request) (request Request, err error) {
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequest))
+	if err != nil || len(body) == 0 {
+		return request, err
+	}
+	err = json.Unmarshal(body, &request, dialect, json.RejectUnknownMembers(true))
+	return request, err
+}
+
+// refuse answers a request that was not started.
+func refuse(w http.ResponseWriter, status int, err error) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = WriteJSON(w, reply[None]{Error: ops.Describe(err)})
+}
+
+func unknownRoute(w http.ResponseWriter, r *http.Request) {
+	refuse(w, http.StatusNotFound, &ops.Failure{
+		Kind:    ops.KindNotFound,
+		Message: fmt.Sprintf("the process that has the vault open does not know %s %s", r.Method, r.URL.Path),
+		Next:    "if ohmem was upgraded, unmount and mount again",
+	})
+}
+
+type progressKey struct{}
+
+// WithProgress returns a context under which a sync, here or across the socket, reports to f.
+func WithProgress(ctx context.Context, f func(sync.Progress)) context.Context {
+	return context.WithValue(ctx, progressKey{}, f)
+}
+
+func progressOf(ctx context.Context) func(sync.Progress) {
+	if f, ok := ctx.Value(progressKey{}).(func(sync.Progress)); ok {
+		return f
+	}
+	return func(sync.Progress) {}
+}
+
+// streamProgress writes at most ten lines a second, and the last of each stage. A client that
+// stops reading, having been suspended, loses its answer rather than stall the round.
+func streamProgress(w http.ResponseWriter) func(sync.Progress) {
+	var last time.Time
+	control := http.NewResponseController(w)
+	return func(p sync.Progress) {
+		if p.Done < p.Total && time.Since(last) < 100*time.Millisecond {
+			return
+		}
+		last = time.Now()
+		_ = control.SetWriteDeadline(last.Add(writePatience))
+		_ = WriteJSON(w, reply[None]{Progress: &p})
+		_ = control.Flush()
+		_ = control.SetWriteDeadline(time.Time{})
+	}
+}

@@ -1,0 +1,145 @@
+package daemon
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	gosync "sync"
+	"time"
+
+	"ohmem/cmd/internal/ops"
+	"ohmem/cmd/internal/settings"
+	"ohmem/fs"
+)
+
+// Options are those of a process that stays: a mount or a watcher.
+type Options struct {
+	Guard []string         // the command line that runs fs.Guard
+	Echo  io.Writer        // gets a copy of the log
+	Ready func(ops.Status) // called once the vault is served
+}
+
+// Mount serves the project's notes as a mount, and syncs them, until it is unmounted or ctx ends.
+// A second mount fails with an fs.ErrExist. Mount takes over the process: the working
+// directory becomes the root, so as to pin nothing.
+func Mount(ctx context.Context, c Client, o Options) (Farewell, error) {
+	if err := fs.Available(); err != nil {
+		return Farewell{}, err
+	}
+	h, err := c.reside(ctx, RoleMount, o.Echo)
+	if err != nil {
+		return Farewell{}, err
+	}
+	h.mount, err = fs.Mount(h.Vault, h.settings.Memory, fs.Options{Guard: o.Guard, Log: h.log})
+	if err != nil {
+		return Farewell{}, errors.Join(err, h.close())
+	}
+	h.warn("cannot record the mount for `mount --all`", h.settings.SetMounted(true))
+	farewell := h.stayMounted(ctx, h.start(o))
+	return farewell, h.close()
+}
+
+// Watch syncs the project's plain files until ctx ends. It takes over the process as Mount does.
+func Watch(ctx context.Context, c Client, o Options) (Farewell, error) {
+	h, err := c.reside(ctx, RoleWatch, o.Echo)
+	if err != nil {
+		return Farewell{}, err
+	}
+	if err := h.Vault.Settle(ctx); err != nil {
+		return Farewell{}, errors.Join(err, h.close())
+	}
+	stopServices := h.start(o)
+	<-ctx.Done()
+	h.role.Store(RoleStopping)
+	stopServices()
+	return h.farewell(true), h.close()
+}
+
+// reside takes the vault for good, waiting for commands to finish but not for another resident.
+func (c Client) reside(ctx context.Context, role Role, echo io.Writer) (*holder, error) {
+	v, err := c.vault()
+	if err != nil {
+		return nil, err
+	}
+	if err := os.Chdir("/"); err != nil {
+		return nil, err
+	}
+	wait := c.newWait(v)
+	defer wait.end()
+	for {
+		h, err := c.succeed(ctx, v, role, echo)
+		if err == nil {
+			h.warn("cannot record crashes", recordCrashes(v.State))
+			return h, nil
+		}
+		if err := wait.again(ctx, err); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (c Client) succeed(ctx context.Context, v *settings.Vault, role Role, echo io.Writer) (*holder, error) {
+	other, err := askPatiently(ctx, Identify, v.State, None{})
+	switch {
+	case errors.Is(err, errNobody):
+		return hold(c.Home, v, role, echo)
+	case err != nil:
+		return nil, err
+	case other.Role == RoleMount:
+		return nil, &ops.Failure{
+			Kind:    ops.KindExists,
+			Message: fmt.Sprintf("%s is already mounted, and kept in sync, by process %d", other.Dir, other.PID),
+			Next:    "use it as it is, or run `ohmem unmount` first",
+		}
+	case other.Role == RoleWatch:
+		return nil, ops.WithHint(fmt.Errorf("`ohmem sync --watch` is already running on %s, as process %d", other.Dir, other.PID),
+			"stop it first, with Ctrl-C or `kill %d`", other.PID)
+	case other.Role == RoleDetached:
+		return nil, ops.WithHint(fmt.Errorf("an earlier mount of %s still serves programs that were inside it", other.Dir),
+			"close them or leave the directory; `kill %d` cuts them off", other.PID)
+	}
+	return nil, errBusy
+}
+
+// start serves the socket and runs the plugins' services until stop returns.
+func (h *holder) start(o Options) (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	var running gosync.WaitGroup
+	h.Vault.Reload()
+	status := h.Status()
+	running.Go(func() { h.host.Run(ctx) })
+	running.Go(func() { h.keepHouse(ctx) })
+	h.serve()
+	h.log.Info("started", "role", h.role.Load(), "dir", status.Dir, "pid", os.Getpid())
+	o.Ready(status)
+	return func() {
+		cancel()
+		running.Wait()
+	}
+}
+
+// keepHouse follows a project that is moved while mounted, and hands back memory after bursts.
+func (h *holder) keepHouse(ctx context.Context) {
+	var heap heapTrimmer
+	for tick := time.Tick(2 * time.Second); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick:
+		}
+		if h.mount != nil {
+			if dir, ok := h.mount.Dir(); ok {
+				h.warn("cannot follow the project", h.settings.Follow(dir))
+			}
+		}
+		heap.trim()
+	}
+}
+
+func (h *holder) warn(what string, err error) {
+	if err != nil {
+		h.log.Warn(what, "error", err)
+	}
+}

@@ -1,0 +1,63 @@
+package daemon
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"ohmem/cmd/internal/plugin"
+)
+
+// ownHeader carries a holder's token on the request that it opened the vault for.
+const ownHeader = "Ohmem-Holder"
+
+var errBusy = errors.New("the process that has the vault open cannot do this; ask again")
+
+func (h *holder) handler() http.Handler {
+	mux := http.NewServeMux()
+	for _, route := range routes {
+		route.register(mux, h)
+	}
+	mux.Handle("POST "+apiPrefix+unmount.name, unmount.handler(h))  // it outlasts the gate
+	mux.Handle(plugin.Prefix, h.admit(immediate, h.host.Handler())) // plugins settle for themselves
+	mux.HandleFunc("/", unknownRoute)
+	return mux
+}
+
+// admit either turns a request away untouched, with 503, or tells the client that it has started,
+// with 100 Continue, and runs it. A client that saw no 100 may therefore send any request again.
+func (h *holder) admit(t traits, next http.Handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		guest := h.role.Load() == RoleCommand && r.Header.Get(ownHeader) != h.token
+		if guest && t&slow != 0 || !h.gate.enter() {
+			refuse(w, http.StatusServiceUnavailable, errBusy)
+			return
+		}
+		defer h.gate.leave()
+		ctx, stop := h.untilLeaving(r.Context(), w)
+		defer stop()
+		if r.Header.Get("Expect") != "" {
+			w.WriteHeader(http.StatusContinue)
+		}
+		next.ServeHTTP(w, r.WithContext(ctx))
+	}
+}
+
+// untilLeaving ends a request when the holder leaves, even if its client has stopped listening.
+func (h *holder) untilLeaving(ctx context.Context, w http.ResponseWriter) (context.Context, func()) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	stopped := make(chan struct{})
+	stop := context.AfterFunc(h.leaving, func() {
+		defer close(stopped)
+		cancel(errLeaving)
+		_ = http.NewResponseController(w).SetReadDeadline(time.Now())
+		_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(writePatience))
+	})
+	return ctx, func() {
+		if !stop() {
+			<-stopped
+		}
+		cancel(nil)
+	}
+}

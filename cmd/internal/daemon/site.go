@@ -1,0 +1,40 @@
+package daemon
+
+import (
+	"context"
+	"errors"
+
+	"ohmem/cmd/internal/ops"
+	"ohmem/sync"
+)
+
+// Place implements ops.Site. A settings file that is wrong shows in the vault's own status.
+func (h *holder) Place() ops.Place {
+	s, _ := h.settings.Settings()
+	return ops.Place{
+		Dir: h.dir(), Mounted: h.role.Load() == RoleMount,
+		Project: s.Project, Remote: s.Remote.URL, User: s.Remote.User, ReadOnly: s.Remote.ReadOnly,
+		Off: errors.Is(s.Blocked, sync.ErrOff),
+	}
+}
+
+// SetOff implements ops.Site.
+func (h *holder) SetOff(off, all bool) error {
+	if !all {
+		return h.settings.SetOff(off)
+	}
+	if err := h.home.SetOff(off); err != nil {
+		return err
+	}
+	return NotifyAll(context.Background(), h.home)
+}
+
+// dir returns the memory directory, which a mount follows when its project is moved.
+func (h *holder) dir() string {
+	if h.mount != nil {
+		if dir, ok := h.mount.Dir(); ok {
+			return dir
+		}
+	}
+	return h.settings.Memory
+}

@@ -1,0 +1,153 @@
+package daemon
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"ohmem/cmd/internal/ops"
+	"ohmem/cmd/internal/settings"
+	"ohmem/fs"
+)
+
+// stragglerWait is how long a mount that is gone from its directory gets to end by itself.
+const stragglerWait = time.Second
+
+// An UnmountRequest says how a mount is to end.
+type UnmountRequest struct {
+	NoPush bool `json:"no_push"`
+	Lazy   bool `json:"lazy"` // even if programs are inside, which are served until they leave
+}
+
+// ErrNotMounted is the failure of Unmount where no daemon serves a mount.
+var ErrNotMounted = &ops.Failure{Kind: kindNotMounted, Message: "the notes are not mounted"}
+
+const kindNotMounted ops.Kind = "not_mounted"
+
+// An unmountCall hands a request to the goroutine that owns the mount.
+type unmountCall struct {
+	UnmountRequest
+	answer func(Farewell, error)
+}
+
+var unmount = define("unmount", immediate, func(ctx context.Context, h *holder, r UnmountRequest) (farewell Farewell, err error) {
+	if h.role.Load() != RoleMount {
+		return farewell, ErrNotMounted
+	}
+	answered := make(chan struct{})
+	select {
+	case h.unmounts <- unmountCall{r, func(f Farewell, e error) { farewell, err = f, e; close(answered) }}:
+		<-answered
+		return farewell, err
+	case <-h.leaving.Done():
+		return farewell, ErrNotMounted
+	case <-ctx.Done():
+		return farewell, ctx.Err()
+	}
+})
+
+// Unmount ends the project's mount, and returns once its daemon will make no more requests.
+// A dead mount is cleared, and then reported as ErrNotMounted.
+func Unmount(ctx context.Context, c Client, r UnmountRequest) (Farewell, error) {
+	v, err := c.vault()
+	if err != nil {
+		return Farewell{}, err
+	}
+	wait := c.newWait(v)
+	wait.end() // a last push is worth no notice
+	for {
+		farewell, err := tryUnmount(ctx, v, r)
+		if err == nil {
+			return farewell, nil
+		}
+		if err := wait.again(ctx, err); err != nil {
+			return Farewell{}, err
+		}
+	}
+}
+
+func tryUnmount(ctx context.Context, v *settings.Vault, r UnmountRequest) (Farewell, error) {
+	switch holder, err := askPatiently(ctx, Identify, v.State, None{}); {
+	case err != nil && !errors.Is(err, errNobody):
+		return Farewell{}, err
+	case holder.Role == RoleStopping:
+		return Farewell{}, errBusy
+	case holder.Role != RoleMount:
+		return Farewell{}, notMounted(v)
+	}
+	farewell, err := unmount.ask(ctx, v.State, r)
+	if errors.Is(err, errNobody) || err != nil && ops.Describe(err).Kind == kindNotMounted {
+		err = errBusy // it began to stop meanwhile
+	}
+	return farewell, err
+}
+
+func notMounted(v *settings.Vault) error {
+	if err := requirePlain(v.Memory); err != nil {
+		return err
+	}
+	return cmp.Or[error](v.SetMounted(false), ErrNotMounted)
+}
+
+// stayMounted returns when the mount has ended: on request, when ctx ends, or from outside.
+func (h *holder) stayMounted(ctx context.Context, stopServices func()) Farewell {
+	ended := make(chan struct{})
+	go func() {
+		h.mount.Wait()
+		close(ended)
+	}()
+	call := h.awaitUnmount(ctx, ended)
+	h.role.Store(RoleStopping)
+	stopServices()
+	lingering := false
+	select {
+	case <-ended:
+	case <-time.After(stragglerWait):
+		lingering = true
+	}
+	farewell := h.farewell(!call.NoPush)
+	if !lingering {
+		call.answer(farewell, h.release())
+		return farewell
+	}
+	h.role.Store(RoleDetached)
+	farewell.Lingering = ctx.Err() == nil
+	call.answer(farewell, nil)
+	select {
+	case <-ended:
+	case <-ctx.Done():
+	}
+	h.warn("cannot capture the last saves", h.Vault.Settle(context.Background()))
+	return farewell
+}
+
+// awaitUnmount returns once the mount is gone from its directory, with the call to answer.
+func (h *holder) awaitUnmount(ctx context.Context, ended <-chan struct{}) unmountCall {
+	nobody := unmountCall{answer: func(Farewell, error) {}}
+	for {
+		select {
+		case call := <-h.unmounts:
+			if err := h.mount.Unmount(call.Lazy); err != nil {
+				call.answer(Farewell{}, explainBusy(err))
+				continue
+			}
+			h.warn("cannot record the unmount for `mount --all`", h.settings.SetMounted(false))
+			return call
+		case <-ctx.Done():
+			if h.mount.Unmount(false) != nil {
+				h.warn("cannot unmount", h.mount.Unmount(true))
+			}
+			return nobody
+		case <-ended:
+			return nobody
+		}
+	}
+}
+
+func explainBusy(err error) error {
+	if errors.Is(err, fs.ErrBusy) && ops.Describe(err).Next == "" {
+		return ops.WithHint(err, "close the programs that have a note open and leave the directory, or give --lazy")
+	}
+	return err
+}

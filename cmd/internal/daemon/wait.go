@@ -1,0 +1,77 @@
+package daemon
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"ohmem/cmd/internal/ops"
+	"ohmem/cmd/internal/settings"
+	"ohmem/sync"
+)
+
+const (
+	// noticeableWait is when the user is told of waiting.
+	noticeableWait = 3 * time.Second
+	// lockPatience is how long a process may have the lock and no socket: it is opening the cache.
+	lockPatience = time.Minute
+	// mountPatience is how long a mount may have no socket, which it lacks only as it dies.
+	mountPatience = 2 * time.Second
+	// maxDrops is how often a request may be cut off before it is taken for the cause.
+	maxDrops = 100
+)
+
+// A wait paces the attempts to reach a vault, and knows which failures will pass.
+type wait struct {
+	vault  *settings.Vault
+	notice *time.Timer
+	pause  time.Duration
+	silent time.Time // since when nobody has answered
+	drops  int
+}
+
+func (c Client) newWait(v *settings.Vault) *wait {
+	notice := time.AfterFunc(noticeableWait, func() {
+		if c.Waiting != nil {
+			c.Waiting()
+		}
+	})
+	return &wait{vault: v, notice: notice, pause: 2 * time.Millisecond, silent: time.Now()}
+}
+
+func (w *wait) end() { w.notice.Stop() }
+
+// again pauses if another attempt may get past err, and otherwise returns the error to give.
+func (w *wait) again(ctx context.Context, err error) error {
+	if err := w.giveUp(err); err != nil {
+		return err
+	}
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(w.pause):
+		w.pause = min(w.pause*3/2, 50*time.Millisecond)
+		return nil
+	}
+}
+
+func (w *wait) giveUp(err error) error {
+	switch {
+	case errors.Is(err, errBusy):
+		w.silent = time.Now()
+	case errors.Is(err, errDropped) && w.drops < maxDrops:
+		w.drops++
+	case errors.Is(err, sync.ErrLocked):
+		if time.Since(w.silent) > lockPatience {
+			return ops.WithHint(fmt.Errorf("%w and does not answer", err), "end the process that has %s/lock open", w.vault.State)
+		}
+	case errors.Is(err, errMounted):
+		if time.Since(w.silent) > mountPatience {
+			return ops.WithHint(err, "if it has another OHARNESS_HOME or user, use that; otherwise run `fusermount3 -u %s`", w.vault.Memory)
+		}
+	default:
+		return err
+	}
+	return nil
+}

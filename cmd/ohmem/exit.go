@@ -1,0 +1,80 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"ohmem/cmd/internal/ops"
+	"ohmem/cmd/internal/settings"
+)
+
+// An exitCode is how the program ends. As an error, it says that all has been printed.
+type exitCode int
+
+const (
+	exitDone        exitCode = 0
+	exitFailed      exitCode = 1
+	exitUsage       exitCode = 2
+	exitConflicts   exitCode = 3
+	exitOff         exitCode = 4
+	exitSignIn      exitCode = 5
+	exitDecision    exitCode = 6
+	exitReadOnly    exitCode = 7
+	exitUnreachable exitCode = 8
+	exitInterrupted exitCode = 130
+)
+
+var exitMeanings = []struct {
+	code    exitCode
+	meaning string
+}{
+	{exitDone, "done"},
+	{exitFailed, "failed"},
+	{exitUsage, "the command line is wrong"},
+	{exitConflicts, "done, and conflicts wait (sync, resolve, merge-file)"},
+	{exitOff, "sync is off"},
+	{exitSignIn, "a sign-in is needed or was refused"},
+	{exitDecision, "a decision is needed (the pin, the ancestor gate, held notes)"},
+	{exitReadOnly, "the vault is read-only"},
+	{exitUnreachable, "the store is unreachable"},
+	{exitInterrupted, "interrupted"},
+}
+
+var exitCodes = map[ops.Kind]exitCode{
+	ops.KindConflict:    exitConflicts,
+	ops.KindOff:         exitOff,
+	ops.KindSignedOut:   exitSignIn,
+	ops.KindAuth:        exitSignIn,
+	ops.KindDecision:    exitDecision,
+	ops.KindReadOnly:    exitReadOnly,
+	ops.KindUnreachable: exitUnreachable,
+}
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
+
+// A usageError is a mistake in the command line.
+type usageError string
+
+func (e usageError) Error() string { return string(e) }
+
+func usagef(format string, args ...any) error { return usageError(fmt.Sprintf(format, args...)) }
+
+// report prints an error with its next step, and returns the code that it calls for.
+func (c *cli) report(err error) exitCode {
+	var code exitCode
+	if err == nil || errors.As(err, &code) {
+		return code
+	}
+	failure := ops.Describe(err)
+	code, known := exitCodes[failure.Kind]
+	if errors.As(err, new(usageError)) {
+		code, failure.Next = exitUsage, "see `"+c.invoked+" --help`"
+	} else if errors.Is(err, settings.ErrUsage) {
+		code = exitUsage
+	} else if !known {
+		code = exitFailed
+	}
+	c.stderr.line("%s %s", c.stderr.paint(red, "ohmem:"), failure.Message)
+	c.stderr.hint(failure.Next)
+	return code
+}

@@ -1,0 +1,138 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"ohmem/cmd/internal/daemon"
+	"ohmem/cmd/internal/ops"
+	"ohmem/sync"
+)
+
+var logCommand = command{
+	name: "log", forms: []string{"[NOTE] [--json] [--limit N]"}, max: 1, completes: completeHistory,
+	summary: "list the revisions of a note, or of all",
+	help: `List revisions, newest first: the id, when, the program and machine, the note,
+and marks. A note's log follows it through moves. A draft is not published, so
+only this machine has it.`,
+	examples: []string{"ohmem log plan.md", "ohmem log -n 20"},
+	define: func(f *pflag.FlagSet) action {
+		asJSON := jsonFlag(f)
+		limit := f.Uint16P("limit", "n", 0, "list only the newest `N`")
+		return func(ctx context.Context, c *cli, args []string) error {
+			log, err := c.log(ctx, args, int(*limit))
+			if err != nil {
+				return err
+			}
+			if *asJSON {
+				return printJSON(c.stdout, log)
+			}
+			printLog(c.stdout, log)
+			return nil
+		}
+	},
+}
+
+func (c *cli) log(ctx context.Context, args []string, limit int) ([]sync.Revision, error) {
+	vault, err := c.vault()
+	if err != nil {
+		return nil, err
+	}
+	r := daemon.LogRequest{Limit: limit}
+	if len(args) > 0 {
+		if r.Path, err = vault.note(args[0]); err != nil {
+			return nil, err
+		}
+	}
+	return daemon.Call(ctx, vault.Client, daemon.Log, r)
+}
+
+func printLog(o output, log []sync.Revision) {
+	rows := make([][]string, len(log))
+	for i, r := range log {
+		rows[i] = []string{ops.Short(r.ID), r.Time.Local().Format(stamp), ops.Author(r), r.Path, marks(r)}
+	}
+	o.table("", []style{yellow, faint, plain, bold, cyan}, rows)
+}
+
+func marks(r sync.Revision) string {
+	if marks := ops.Marks(r); len(marks) > 0 {
+		return "(" + strings.Join(marks, ", ") + ")"
+	}
+	return ""
+}
+
+var showCommand = command{
+	name: "show", forms: []string{"NOTE[@REV]"}, min: 1, max: 1, completes: completeHistory,
+	summary: "print a note, now or at a revision",
+	help: `Print a note as it is now, or at a revision: 4 or more digits of an id from the
+log. Text that is not on this machine is fetched. A pipe or a file gets the
+exact bytes; on a terminal, control characters are spelled out.`,
+	examples: []string{"ohmem show plan.md@3f9c"},
+	define: noFlags(func(ctx context.Context, c *cli, args []string) error {
+		vault, err := c.vault()
+		if err != nil {
+			return err
+		}
+		path, id, err := vault.noteAt(args[0])
+		if err != nil {
+			return err
+		}
+		text, err := daemon.Call(ctx, vault.Client, daemon.Read, daemon.ReadRequest{Path: path, Revision: id})
+		if err != nil {
+			return err
+		}
+		if text.Revision.Deleted {
+			return ops.WithHint(fmt.Errorf("revision %s is the deletion of %s, and has no text", ops.Short(text.Revision.ID), path),
+				"`ohmem log %s` lists the revisions before it", shellWord(path))
+		}
+		return c.stdout.text(string(text.Body))
+	}),
+}
+
+var diffCommand = command{
+	name: "diff", forms: []string{"NOTE [REV [REV]]"}, min: 1, max: 3, completes: completeHistory, firstOnly: true,
+	summary: "show how a note changed",
+	help: `Show a note's last change; with one revision, the change from it to the note as
+it is now; with two, from the first to the second.`,
+	examples: []string{"ohmem diff plan.md", "ohmem diff plan.md 3f9c 81ab"},
+	define: noFlags(func(ctx context.Context, c *cli, args []string) error {
+		vault, err := c.vault()
+		if err != nil {
+			return err
+		}
+		r, err := diffRequest(vault, args)
+		if err != nil {
+			return err
+		}
+		difference, err := daemon.Call(ctx, vault.Client, daemon.Diff, r)
+		if err != nil {
+			return err
+		}
+		return c.stdout.diff(difference.Text)
+	}),
+}
+
+// diffRequest also takes NOTE@REV for NOTE REV, since show and restore are written so.
+func diffRequest(vault vault, args []string) (r ops.DiffRequest, err error) {
+	if r.Path, r.From, err = vault.noteAt(args[0]); err != nil {
+		return r, err
+	}
+	for _, arg := range args[1:] {
+		id, err := revisionID(arg)
+		switch {
+		case err != nil:
+			return r, err
+		case r.From == "":
+			r.From = id
+		case r.To == "":
+			r.To = id
+		default:
+			return r, usagef("diff takes two revisions at most")
+		}
+	}
+	return r, nil
+}

@@ -1,0 +1,141 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/pflag"
+
+	"ohmem/cmd/internal/daemon"
+	"ohmem/cmd/internal/settings"
+	"ohmem/sync"
+)
+
+var loginCommand = command{
+	name: "login", forms: []string{"URL --user NAME [FLAGS]"}, min: 1, max: 1,
+	summary: "sign in to a bucket, a folder or a git repository",
+	help: `Check that a store can be reached, written to and safely shared, and remember it
+for every project on this machine. Running mounts start to sync at once.
+
+  file:///PATH             a folder, on another disk or a NAS
+  s3://BUCKET[/PREFIX]     R2, S3, MinIO and the like
+  git@HOST:PATH            a git repository; also git+ssh://,
+                           git+https:// and git+file://
+
+For a bucket, credentials come from the usual AWS places. Static keys in the
+environment, or a profile's name, are stored, so later shells need not set them.`,
+	examples: []string{
+		"ohmem login file:///mnt/nas/ohmem --user ada",
+		"ohmem login s3://notes --user ada --endpoint https://ID.r2.cloudflarestorage.com",
+		"ohmem login git@example.com:ada/notes.git --user ada --name work",
+	},
+	define: func(f *pflag.FlagSet) action {
+		var r sync.Remote
+		f.StringVar(&r.User, "user", "", "your `NAME` in the store: notes go under users/NAME/")
+		name := f.String("name", settings.DefaultAccount, "call this sign-in `N`, to keep several")
+		f.StringVar(&r.Endpoint, "endpoint", "", "the `URL` of an S3 service other than AWS")
+		f.StringVar(&r.Region, "region", "", "the bucket's region `R`")
+		f.StringVar(&r.Profile, "profile", "", "take credentials from the AWS profile `P`")
+		f.StringVar(&r.KeyFile, "key-file", "", "encrypt end to end with the key in `FILE`; see keygen")
+		f.BoolVar(&r.ReadOnly, "read-only", false, "only ever read from the store")
+		f.BoolVar(&r.InsecureHTTP, "insecure-http", false, "allow plain HTTP to another machine")
+		return func(ctx context.Context, c *cli, args []string) error {
+			if r.URL = args[0]; r.User == "" {
+				return usagef("--user NAME is missing: it is the same on all your machines")
+			}
+			return c.login(ctx, *name, r)
+		}
+	},
+}
+
+func (c *cli) login(ctx context.Context, name string, r sync.Remote) error {
+	home, err := settings.FindHome()
+	if err != nil {
+		return err
+	}
+	account, warning, err := settings.NewAccount(name, r)
+	if err != nil {
+		return err
+	}
+	if err := signIn(ctx, home, account); err != nil {
+		return err
+	}
+	r = account.Remote
+	c.stdout.line("signed in to %s as %s%s%s", r.URL, r.User,
+		map[bool]string{true: ", read-only"}[r.ReadOnly], map[bool]string{true: ", encrypted"}[r.KeyFile != ""])
+	if warning != "" {
+		c.stderr.line("%s %s", c.stderr.paint(yellow, "warning:"), warning)
+	}
+	c.explainSignIns(home)
+	return daemon.NotifyAll(ctx, home)
+}
+
+func signIn(ctx context.Context, home *settings.Home, account settings.Account) error {
+	if err := home.CheckLocation(); err != nil {
+		return err
+	}
+	if err := sync.Prepare(account.Remote); err != nil {
+		return err
+	}
+	if err := sync.Probe(ctx, account.Remote); err != nil {
+		return err
+	}
+	return home.Login(account)
+}
+
+// explainSignIns says what keeps a change of sign-ins from having the effect that one would expect.
+func (c *cli) explainSignIns(home *settings.Home) {
+	if _, set, _ := settings.EnvironmentAccount(); set {
+		c.stderr.line("OHMEM_REMOTE is set, and takes the place of every stored sign-in")
+	}
+	if off, _ := home.Off(); off {
+		c.stderr.line("sync is off on this machine until `ohmem sync on --all`")
+	}
+	if accounts, _ := home.Accounts(); len(accounts) > 1 {
+		c.stderr.line("there are %d sign-ins; in a new project, choose one with `ohmem config account NAME`", len(accounts))
+	}
+}
+
+var logoutCommand = command{
+	name: "logout", forms: []string{"[--name N]"},
+	summary: "forget a sign-in",
+	help: `Forget a sign-in and its credentials. The vaults that used it stop syncing, and
+keep their notes and history. What is in the store stays there.`,
+	define: func(f *pflag.FlagSet) action {
+		name := f.String("name", "", "the sign-in `N`, if there are several")
+		return func(ctx context.Context, c *cli, _ []string) error {
+			home, err := settings.FindHome()
+			if err != nil {
+				return err
+			}
+			forgotten, err := home.Logout(*name)
+			if err != nil {
+				return err
+			}
+			if err := daemon.NotifyAll(ctx, home); err != nil {
+				return err
+			}
+			c.stdout.line("signed out of %s; the notes stay here and in the store", forgotten)
+			c.explainSignIns(home)
+			return nil
+		}
+	},
+}
+
+var keygenCommand = command{
+	name: "keygen", forms: []string{"FILE"}, min: 1, max: 1, completes: completeFiles,
+	summary: "make a key for end-to-end encryption",
+	help: `Write a new key to FILE, which must not exist. With ` + "`login --key-file FILE`" + ` the
+store then holds no text, name or hash of a note. Every machine needs the same
+key, and without it nobody can read the store: keep a copy somewhere safe.`,
+	examples: []string{"ohmem keygen ~/.oharness/notes.key"},
+	define: noFlags(func(_ context.Context, c *cli, args []string) error {
+		if err := sync.GenerateKey(args[0]); err != nil {
+			return err
+		}
+		c.stdout.line("wrote a new key to %s", args[0])
+		c.stderr.line("keep a copy somewhere safe: every machine needs it, and without it the store cannot be read")
+		c.stderr.hint(fmt.Sprintf("sign in with `ohmem login URL --user NAME --key-file %s`", shellWord(args[0])))
+		return nil
+	}),
+}

@@ -1,0 +1,158 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	iofs "io/fs"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"github.com/spf13/pflag"
+
+	"ohmem/cmd/internal/daemon"
+	"ohmem/cmd/internal/ops"
+	"ohmem/cmd/internal/settings"
+	"ohmem/fs"
+)
+
+var mountCommand = command{
+	name: "mount", forms: []string{"[DIR] [--foreground]", "--all"}, max: 1, completes: completeDirectories,
+	summary: "serve the notes, record every save and keep them in sync",
+	help: `Mount a project's .oharness/memory over itself, creating it if need be, and
+return once it is ready. From then on every save is a revision, and once you have
+signed in, notes sync by themselves. DIR is the project or its memory directory.
+
+The plain files are always current, also if the daemon is killed.`,
+	examples:  []string{"ohmem mount", "ohmem mount ~/src/shop"},
+	exclusive: [][]string{{"foreground", "all"}},
+	define: func(f *pflag.FlagSet) action {
+		foreground := f.BoolP("foreground", "f", false, "stay in the foreground and print the log; Ctrl-C unmounts")
+		all := f.Bool("all", false, "mount every vault that was left mounted, as after a reboot")
+		return func(ctx context.Context, c *cli, args []string) error {
+			switch {
+			case *all && len(args) > 0:
+				return usagef("--all takes no directory")
+			case *all:
+				return c.mountAll(ctx)
+			case *foreground:
+				return c.stay(ctx, dirArgument(args), daemon.Mount, "mounted", "unmounted")
+			}
+			return c.mount(ctx, dirArgument(args))
+		}
+	},
+}
+
+func dirArgument(args []string) string { return append(args, ".")[0] }
+
+func (c *cli) mount(ctx context.Context, dir string) error {
+	vault, err := c.vaultAt(dir, true)
+	if err != nil {
+		return err
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	status, err := daemon.Start(ctx, vault.Client, []string{self, "daemon", vault.Project.Checkout})
+	if err == nil {
+		c.printStarted("mounted", status)
+	}
+	return err
+}
+
+func (c *cli) mountAll(ctx context.Context) error {
+	home, err := settings.FindHome()
+	if err != nil {
+		return err
+	}
+	vaults, err := home.Vaults()
+	if err != nil {
+		return err
+	}
+	vaults = slices.DeleteFunc(vaults, func(v settings.Known) bool { return !v.Mounted })
+	if len(vaults) == 0 {
+		c.stderr.line("no vault was left mounted")
+	}
+	code := exitDone
+	for _, v := range vaults {
+		code = cmp.Or(code, c.report(c.mountAgain(ctx, v)))
+	}
+	return cmp.Or[error](ctx.Err(), code)
+}
+
+func (c *cli) mountAgain(ctx context.Context, v settings.Known) error {
+	if v.Gone {
+		c.stderr.line("skipped %s: the project is no longer there", v.Root)
+		return nil
+	}
+	switch err := c.mount(ctx, v.Root); {
+	case errors.Is(err, iofs.ErrExist):
+		c.stderr.line("%s is already mounted", v.Root)
+	case err != nil && ctx.Err() == nil:
+		return about(v.Root, err)
+	}
+	return nil
+}
+
+func (c *cli) watch(ctx context.Context) error {
+	return c.stay(ctx, ".", daemon.Watch, "watching", "stopped watching")
+}
+
+// stay runs a mount or a watcher in this process.
+func (c *cli) stay(
+	ctx context.Context, dir string,
+	reside func(context.Context, daemon.Client, daemon.Options) (daemon.Farewell, error), started, stopped string,
+) error {
+	vault, err := c.vaultAt(dir, true)
+	if err != nil {
+		return err
+	}
+	guard, err := guardCommandLine()
+	if err != nil {
+		return err
+	}
+	signal.Ignore(syscall.SIGPIPE) // a reader of the log that goes away is no reason to die
+	ready := func(status ops.Status) { c.printStarted(started, status) }
+	farewell, err := reside(ctx, vault.Client, daemon.Options{Guard: guard, Echo: c.stderr, Ready: ready})
+	if err == nil {
+		c.printFarewell(stopped, farewell)
+	}
+	return err
+}
+
+func (c *cli) printStarted(verb string, s ops.Status) {
+	c.stdout.line("%s %s", verb, s.Dir)
+	if s.Cause != "" {
+		c.stderr.line("saves are recorded here, but not synced: %s", s.Cause)
+		c.stderr.hint(s.Hint)
+	}
+}
+
+var daemonCommand = command{
+	name: "daemon", forms: []string{"DIR"}, min: 1, max: 1, hidden: true,
+	help: "Serve a mount for `ohmem mount`, which starts this.",
+	define: noFlags(func(ctx context.Context, c *cli, args []string) error {
+		guard, err := guardCommandLine()
+		if err != nil {
+			return err
+		}
+		return daemon.MountForParent(ctx, func() (daemon.Client, error) {
+			vault, err := c.vaultAt(args[0], true)
+			return vault.Client, err
+		}, guard)
+	}),
+}
+
+var guardCommand = command{
+	name: "guard", max: unlimited, hidden: true,
+	help:   "Tell editors of incoming changes, and clear the mount if its daemon dies. The daemon starts this.",
+	define: noFlags(func(context.Context, *cli, []string) error { return fs.Guard() }),
+}
+
+func guardCommandLine() ([]string, error) {
+	self, err := os.Executable()
+	return []string{self, guardCommand.name}, err
+}

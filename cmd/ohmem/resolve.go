@@ -1,0 +1,97 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"ohmem/cmd/internal/daemon"
+	"ohmem/cmd/internal/ops"
+	"ohmem/sync"
+)
+
+var resolveCommand = command{
+	name: "resolve", max: unlimited, completes: completeConflicts,
+	forms:   []string{"NOTE... --mine | --theirs | --merge", "--all --mine | --theirs | --merge"},
+	summary: "settle conflicts",
+	help: `Settle conflicts, on every machine. Name a sibling instead of its note to settle
+that version alone. The losing version goes to the backups and stays in history.
+The exit status is 3 while any conflict still waits.
+
+Removing NAME.conflict.md does the same as --mine, and moving it over NAME.md
+the same as --theirs.`,
+	examples:  []string{"ohmem resolve plan.md --theirs", "ohmem resolve --all --merge"},
+	exclusive: [][]string{{"mine", "theirs", "merge"}},
+	define: func(f *pflag.FlagSet) action {
+		choices := map[sync.Choice]*bool{
+			sync.KeepMine:   f.Bool("mine", false, "keep the note as it is here"),
+			sync.TakeTheirs: f.Bool("theirs", false, "take the other version"),
+			sync.MergeBoth:  f.Bool("merge", false, "combine both; a note that cannot be merged is left alone"),
+		}
+		all := f.Bool("all", false, "every note in conflict")
+		return func(ctx context.Context, c *cli, args []string) error {
+			r := ops.ResolveRequest{Paths: args, All: *all, Program: program}
+			for choice, given := range choices {
+				if *given {
+					r.Choice = choice
+				}
+			}
+			switch {
+			case r.All == (len(args) > 0):
+				return usagef("name the notes to settle, or give --all")
+			case r.Choice == "":
+				return usagef("say how to settle it: --mine, --theirs or --merge")
+			}
+			return c.resolve(ctx, r)
+		}
+	},
+}
+
+func (c *cli) resolve(ctx context.Context, r ops.ResolveRequest) error {
+	vault, err := c.vault()
+	if err != nil {
+		return err
+	}
+	if r.Paths, err = vault.notes(r.Paths); err != nil {
+		return err
+	}
+	resolved, err := daemon.Call(ctx, vault.Client, daemon.Resolve, r)
+	if err != nil {
+		return err
+	}
+	how := map[sync.Choice]string{sync.KeepMine: "kept mine", sync.TakeTheirs: "took theirs", sync.MergeBoth: "merged"}[r.Choice]
+	for _, rev := range resolved.Settled {
+		c.stdout.line("resolved %s: %s%s", rev.Path, how, map[bool]string{true: ", which deletes it"}[rev.Deleted])
+	}
+	return c.reportUnsettled(resolved)
+}
+
+func (c *cli) reportUnsettled(resolved ops.Resolved) error {
+	code := exitDone
+	if len(resolved.Settled)+len(resolved.Unsettled) == 0 {
+		c.stderr.line("no conflicts")
+	}
+	for _, u := range resolved.Unsettled {
+		if u.Failure.Kind == ops.KindConflict && u.Failure.Next == "" {
+			u.Failure.Next = chooseHint(u.Path)
+		}
+		if c.report(about(u.Path, u.Failure)) != exitConflicts {
+			code = exitFailed
+		}
+	}
+	if len(resolved.Remaining) > 0 && code == exitDone {
+		c.stderr.line("%s still in conflict", count(len(resolved.Remaining), "note"))
+		code = exitConflicts
+	}
+	return code
+}
+
+// about makes sure that an error names its note.
+func about(path string, err error) error {
+	if strings.Contains(err.Error(), path) {
+		return err
+	}
+	return fmt.Errorf("%s: %w", path, err)
+}

@@ -1,0 +1,67 @@
+package main
+
+import (
+	"context"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"ohmem/cmd/internal/daemon"
+	"ohmem/cmd/internal/ops"
+)
+
+var restoreCommand = command{
+	name: "restore", forms: []string{"NOTE[@REV]", "--deleted", "--at TIME"}, max: 1, completes: completeHistory,
+	summary: "bring back a note, the deleted notes, or an earlier day",
+	help: `Give a note the text of a revision. Without one, bring the note back if it is
+deleted, and otherwise undo its last change. A restore makes new revisions, so
+it can itself be undone.
+
+TIME is an age (90m, 2h, 3d, 1w), yesterday (at this hour), today (at midnight),
+a time of day (14:30), or a date with an optional time (2025-03-01 14:30).`,
+	examples:  []string{"ohmem restore plan.md", "ohmem restore plan.md@3f9c", "ohmem restore --at 2h"},
+	exclusive: [][]string{{"deleted", "at"}},
+	define: func(f *pflag.FlagSet) action {
+		deleted := f.Bool("deleted", false, "bring back a held wipe and the latest run of deletions")
+		at := f.String("at", "", "return every note to how it was at `TIME`, deleting those made since")
+		return func(ctx context.Context, c *cli, args []string) (err error) {
+			if (len(args) > 0) == (*deleted || f.Changed("at")) {
+				return usagef("give one of NOTE, --deleted and --at TIME")
+			}
+			r := ops.RestoreRequest{Deleted: *deleted, Program: program}
+			if f.Changed("at") {
+				if r.At, err = parseTime(*at, time.Now()); err != nil {
+					return err
+				}
+			}
+			return c.restore(ctx, r, args)
+		}
+	},
+}
+
+func (c *cli) restore(ctx context.Context, r ops.RestoreRequest, args []string) error {
+	vault, err := c.vault()
+	if err != nil {
+		return err
+	}
+	if len(args) > 0 {
+		if r.Path, r.Revision, err = vault.noteAt(args[0]); err != nil {
+			return err
+		}
+	}
+	before := time.Now()
+	made, err := daemon.Call(ctx, vault.Client, daemon.Restore, r)
+	if err != nil {
+		return err
+	}
+	for _, rev := range made {
+		c.stdout.line("%s %s", map[bool]string{false: "restored", true: "deleted"}[rev.Deleted], rev.Path)
+	}
+	if len(made) == 0 {
+		c.stderr.line("nothing to restore")
+	} else if !r.At.IsZero() {
+		c.stderr.line("the notes are as they were at %s", r.At.Local().Format(stamp))
+		c.stderr.hint("to undo this, run `ohmem restore --at " + before.Format(time.RFC3339Nano) + "`")
+	}
+	return nil
+}

@@ -1,0 +1,74 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	"github.com/spf13/pflag"
+
+	"ohmem/cmd/internal/setup"
+)
+
+var setupCommand = command{
+	name: "setup", forms: []string{"claude-code | codex | gemini | systemd [--undo]"}, min: 1, max: 1,
+	completes: completeWords(string(setup.ClaudeCode), string(setup.Codex), string(setup.Gemini), string(setup.Systemd)),
+	summary:   "give an agent the index and the tool, or mount at login",
+	help: `For an agent, wire the index and the memory tool into its settings for this
+project. Claude Code's own memory is pointed at the notes too, with an offer to
+import what it has. For systemd, write a user unit that runs ` + "`ohmem mount --all`" + `.
+
+Your other settings are kept, each change is shown, and a second run does nothing.`,
+	examples: []string{"ohmem setup claude-code", "ohmem setup codex --undo"},
+	define: func(f *pflag.FlagSet) action {
+		undo := f.Bool("undo", false, "take out what setup put in")
+		return func(ctx context.Context, c *cli, args []string) error {
+			return c.setup(ctx, setup.Target(args[0]), *undo)
+		}
+	},
+}
+
+func (c *cli) setup(ctx context.Context, target setup.Target, undo bool) (err error) {
+	o := setup.Options{Undo: undo}
+	if o.Executable, err = os.Executable(); err != nil {
+		return err
+	}
+	if target != setup.Systemd {
+		vault, err := c.vault()
+		if err != nil {
+			return err
+		}
+		o.Project = vault.Project
+	}
+	result, err := setup.Run(target, o)
+	if errors.Is(err, setup.ErrTarget) {
+		return usageError(err.Error())
+	}
+	if err != nil {
+		return err
+	}
+	if err := c.printSetup(result); err != nil || result.Import == "" {
+		return err
+	}
+	if isTerminal(os.Stdin) && c.confirm(ctx, "Claude Code has notes for this project in "+result.Import+". Import them?") {
+		return c.importFolder(ctx, result.Import)
+	}
+	c.stderr.hint("to bring in Claude Code's notes for this project, run `ohmem import " + shellWord(result.Import) + "`")
+	return nil
+}
+
+func (c *cli) printSetup(result setup.Result) error {
+	if len(result.Changes) == 0 {
+		c.stdout.line("nothing to change")
+	}
+	for _, change := range result.Changes {
+		c.stdout.line("%s %s", change.Action, change.Path)
+		if err := c.stdout.diff(change.Diff); err != nil {
+			return err
+		}
+	}
+	for _, advice := range result.Advice {
+		c.stderr.line("%s", advice)
+	}
+	return nil
+}

@@ -1,0 +1,112 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/dustin/go-humanize"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/spf13/pflag"
+
+	"ohmem/cmd/internal/daemon"
+	"ohmem/cmd/internal/ops"
+	"ohmem/cmd/internal/settings"
+	"ohmem/sync"
+)
+
+var statusCommand = command{
+	name: "status", forms: []string{"[--json]"},
+	summary: "say where sync stands and what waits for you",
+	help: `Say whether the notes are mounted, where sync stands, and which notes are
+pending, in conflict or held, each with its way out. It makes no request.`,
+	define: func(f *pflag.FlagSet) action {
+		asJSON := jsonFlag(f)
+		return func(ctx context.Context, c *cli, _ []string) error {
+			status, err := call(ctx, c, daemon.Status, daemon.None{})
+			if errors.Is(err, settings.ErrNoVault) {
+				status, err = c.statusWithoutVault(ops.Describe(err))
+			}
+			if err != nil {
+				return err
+			}
+			if *asJSON {
+				return printJSON(c.stdout, status)
+			}
+			printStatus(c.stdout, status)
+			return nil
+		}
+	},
+}
+
+// statusWithoutVault answers for a project that has no memory yet, without giving it one.
+func (c *cli) statusWithoutVault(why *ops.Failure) (ops.Status, error) {
+	vault, err := c.vault()
+	if err != nil {
+		return ops.Status{}, err
+	}
+	return ops.Status{
+		Place:  ops.Place{Dir: vault.Project.Memory},
+		Status: sync.Status{State: sync.Disabled, Cause: why.Message, Hint: why.Next},
+	}, nil
+}
+
+func jsonFlag(f *pflag.FlagSet) *bool { return f.Bool("json", false, "print JSON, for scripts") }
+
+func printJSON[T any](o output, v T) error {
+	return daemon.WriteJSON(o, v, jsontext.WithIndent("  "))
+}
+
+func printStatus(o output, s ops.Status) {
+	row := func(label string, st style, value string) {
+		o.line("%s %s", o.paint(faint, fmt.Sprintf("%-9s", label)), o.paint(st, value))
+	}
+	row("memory", plain, s.Dir+map[bool]string{true: " (mounted)", false: " (not mounted)"}[s.Mounted])
+	row("project", plain, cmp.Or(s.Project, "no id yet"))
+	row("remote", plain, describeRemote(s.Place))
+	row("notes", plain, fmt.Sprintf("%d, %d pending", s.Notes, s.Pending))
+	if !s.LastSync.IsZero() {
+		row("synced", plain, humanize.Time(s.LastSync))
+	}
+	if s.Cause == "" {
+		row("state", green, string(s.State))
+	} else {
+		row("state", yellow, string(s.State)+": "+s.Cause)
+	}
+	o.hint(s.Hint)
+	printTrouble(o, s.Status)
+	for _, stray := range s.Strays {
+		o.line("%s %s is named like a conflict sibling, so it does not sync; rename it", o.paint(yellow, "local:"), stray)
+	}
+}
+
+func describeRemote(p ops.Place) string {
+	switch {
+	case p.Remote == "":
+		return "none"
+	case p.ReadOnly:
+		return p.Remote + " as " + p.User + " (read-only)"
+	}
+	return p.Remote + " as " + p.User
+}
+
+// printTrouble lists the conflicts and the held notes, with each way out said once.
+func printTrouble(o output, s sync.Status) {
+	for _, path := range s.Conflicts {
+		o.line("%s %s", o.paint(red, "conflict:"), path)
+	}
+	if len(s.Conflicts) > 0 {
+		o.hint("`ohmem conflicts` shows the versions, and `ohmem resolve` settles them")
+	}
+	printHeld(o, "held:", s.Held)
+}
+
+func printHeld(o output, label string, notes []sync.Held) {
+	for i, held := range notes {
+		o.line("%s %s: %s", o.paint(yellow, label), held.Path, cmp.Or(held.Detail, string(held.Reason)))
+		if i+1 == len(notes) || notes[i+1].Hint != held.Hint {
+			o.hint(held.Hint)
+		}
+	}
+}

@@ -1,0 +1,142 @@
+package main
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"ohmem/cmd/internal/daemon"
+	"ohmem/cmd/internal/ops"
+	"ohmem/sync"
+)
+
+var syncCommand = command{
+	name: "sync", max: 1, completes: completeWords("on", "off"),
+	forms: []string{
+		"[--dry-run] [--pull | --push] [--resume]",
+		"[--confirm-deletes] [--allow NOTE]",
+		"--watch",
+		"on | off [--all]",
+	},
+	summary: "sync now, keep syncing without a mount, or switch sync on or off",
+	help: `Fetch what other machines saved and publish what was saved here. A mount does
+this by itself. The exit status is 3 when conflicts wait, and 6 when notes are
+held; the other notes have synced either way.
+
+` + "`sync off`" + ` cancels requests in flight and refuses automatic and manual sync
+until ` + "`sync on`" + `, through restarts and logins. What the store has already
+accepted stays there.`,
+	examples: []string{"ohmem sync --dry-run", "ohmem sync --allow keys/example.md", "ohmem sync off --all"},
+	exclusive: [][]string{
+		{"watch", "pull", "push"}, {"watch", "resume"},
+		{"watch", "dry-run", "confirm-deletes"}, {"watch", "dry-run", "allow"},
+	},
+	define: func(f *pflag.FlagSet) action {
+		var r ops.SyncRequest
+		watch := f.Bool("watch", false, "keep syncing the plain files until stopped, where there is no FUSE")
+		f.BoolVar(&r.DryRun, "dry-run", false, "say what would be pulled and pushed, and change nothing")
+		f.BoolVar(&r.PullOnly, "pull", false, "only fetch")
+		f.BoolVar(&r.PushOnly, "push", false, "only publish")
+		f.BoolVar(&r.Resume, "resume", false, "go on after a pause, publishing again what the store has lost")
+		f.BoolVar(&r.ConfirmDeletes, "confirm-deletes", false, "publish deletions that were held as a wipe")
+		f.StringArrayVar(&r.Allow, "allow", nil, "publish a `NOTE` that was held for its text; may be repeated")
+		all := f.Bool("all", false, "with on or off: every vault on this machine")
+		return func(ctx context.Context, c *cli, args []string) error {
+			switch {
+			case len(args) == 0 && *all:
+				return usagef("--all goes with `sync on` or `sync off`")
+			case len(args) == 0 && *watch:
+				return c.watch(ctx)
+			case len(args) == 0:
+				return c.sync(ctx, r)
+			case args[0] != "on" && args[0] != "off":
+				return usagef("unexpected argument %q: sync takes on, off or nothing", args[0])
+			case slices.ContainsFunc([]bool{*watch, r.DryRun, r.PullOnly, r.PushOnly, r.Resume, r.ConfirmDeletes, r.Allow != nil}, isSet):
+				return usagef("`sync %s` takes no flag but --all", args[0])
+			}
+			return c.switchSync(ctx, args[0] == "on", *all)
+		}
+	},
+}
+
+func isSet(flag bool) bool { return flag }
+
+func (c *cli) sync(ctx context.Context, r ops.SyncRequest) error {
+	vault, err := c.startVault()
+	if err != nil {
+		return err
+	}
+	if r.Allow, err = vault.notes(r.Allow); err != nil {
+		return err
+	}
+	bar := newProgress(c.stderr)
+	synced, err := daemon.Call(daemon.WithProgress(ctx, bar.show), vault.Client, daemon.Sync, r)
+	bar.clear()
+	if err != nil {
+		return err
+	}
+	printSynced(c.stdout, synced, r.DryRun)
+	printTrouble(c.stderr, synced.Status.Status)
+	switch {
+	case len(synced.Status.Held) > 0:
+		return exitDecision
+	case len(synced.Status.Conflicts) > 0:
+		return exitConflicts
+	}
+	return nil
+}
+
+func printSynced(o output, s ops.Synced, dryRun bool) {
+	verb := func(done, would string) string {
+		if dryRun {
+			return "would " + would
+		}
+		return done
+	}
+	if s.Created {
+		o.line("%s project %s in %s", verb("created", "create"), s.Status.Project, s.Status.Remote)
+	}
+	if s.Joined {
+		o.line("%s project %s in %s", verb("joined", "join"), s.Status.Project, s.Status.Remote)
+	}
+	printChanges(o, verb("republished", "republish"), s.Republished, true)
+	printChanges(o, verb("pulled", "pull"), s.Pulled, dryRun)
+	printChanges(o, verb("pushed", "push"), s.Pushed, dryRun)
+	changed := len(s.Pulled)+len(s.Pushed)+len(s.Republished) > 0
+	switch {
+	case s.Status.Pending > 0 && !dryRun:
+		o.line("%s still pending", count(s.Status.Pending, "note"))
+	case !changed && len(s.Status.Held) > 0:
+		o.line("nothing else to sync")
+	case !changed:
+		o.line("up to date")
+	}
+}
+
+// maxListed is how many names a summary gives before it only counts.
+const maxListed = 20
+
+func printChanges(o output, verb string, changes []sync.Change, all bool) {
+	if len(changes) > maxListed && !all {
+		o.line("%s %s%s", verb, count(len(changes), "note"), deletions(changes))
+		return
+	}
+	slices.SortFunc(changes, func(a, b sync.Change) int { return strings.Compare(a.Path, b.Path) })
+	for _, change := range changes {
+		if change.Deleted {
+			o.line("%s %s (deleted)", verb, change.Path)
+		} else {
+			o.line("%s %s", verb, change.Path)
+		}
+	}
+}
+
+func deletions(changes []sync.Change) string {
+	deleted := slices.DeleteFunc(slices.Clone(changes), func(c sync.Change) bool { return !c.Deleted })
+	if len(deleted) == 0 {
+		return ""
+	}
+	return " (" + count(len(deleted), "deletion") + ")"
+}

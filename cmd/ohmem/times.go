@@ -1,0 +1,96 @@
+package main
+
+import (
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	day = 24 * time.Hour
+	// stamp is how times are printed, in the local zone. parseTime reads it back.
+	stamp = "2006-01-02 15:04:05"
+)
+
+var (
+	ageTerm  = regexp.MustCompile(`^\s*(\d+(?:\.\d+)?)\s*([a-z]+)\s*`)
+	ageUnits = map[string]time.Duration{
+		"s": time.Second, "sec": time.Second, "second": time.Second,
+		"m": time.Minute, "min": time.Minute, "minute": time.Minute,
+		"h": time.Hour, "hr": time.Hour, "hour": time.Hour,
+		"d": day, "day": day, "w": 7 * day, "week": 7 * day, "month": 30 * day, "y": 365 * day, "year": 365 * day,
+	}
+	dateLayouts = []string{
+		time.RFC3339, "2006-01-02 15:04:05Z07:00", "2006-01-02 15:04:05 -0700",
+		stamp, "2006-01-02T15:04:05", "2006-01-02 15:04", "2006-01-02T15:04", time.DateOnly,
+	}
+)
+
+// parseAge reads a length of time such as "90d", "1h30m" or "2 weeks".
+func parseAge(text string) (age time.Duration, ok bool) {
+	rest := strings.ToLower(strings.TrimSpace(text))
+	if rest == "0" || rest == "" {
+		return 0, rest == "0"
+	}
+	var total float64
+	for rest != "" {
+		term := ageTerm.FindStringSubmatch(rest)
+		if term == nil {
+			return 0, false
+		}
+		name := term[2]
+		if len(name) > 2 { // "ms" is not minutes
+			name = strings.TrimSuffix(name, "s")
+		}
+		n, err := strconv.ParseFloat(term[1], 64)
+		if err != nil || ageUnits[name] == 0 {
+			return 0, false
+		}
+		total += n * float64(ageUnits[name])
+		rest = rest[len(term[0]):]
+	}
+	return time.Duration(total), total < math.MaxInt64
+}
+
+// parseTime reads a moment in the past, in now's zone unless it names another.
+func parseTime(text string, now time.Time) (time.Time, error) {
+	t, ok := parseMoment(strings.ToLower(strings.TrimSpace(text)), now)
+	switch {
+	case !ok:
+		return t, usagef("%q is not a time: give an age (2h, 3d), yesterday, today, 14:30, 2025-03-01 or \"2025-03-01 14:30\"", text)
+	case t.After(now):
+		return t, usagef("%s is in the future", t.Format(stamp))
+	case t.Unix() <= 0:
+		return t, usagef("%s is before any history", t.Format(stamp))
+	}
+	return t, nil
+}
+
+func parseMoment(text string, now time.Time) (time.Time, bool) {
+	if age, ok := parseAge(strings.TrimSuffix(text, " ago")); ok && text != "0" {
+		return now.Add(-age), true
+	}
+	yesterday := now.AddDate(0, 0, -1)
+	if text == "yesterday" {
+		return yesterday, true
+	}
+	text = strings.NewReplacer("yesterday", yesterday.Format(time.DateOnly), "today", now.Format(time.DateOnly)).Replace(text)
+	for _, dated := range []string{strings.ToUpper(text), now.Format(time.DateOnly) + " " + text} {
+		for _, layout := range dateLayouts {
+			if t, err := time.ParseInLocation(layout, dated, now.Location()); err == nil {
+				return endOfSecond(t, layout, now), true
+			}
+		}
+	}
+	return time.Time{}, false
+}
+
+// endOfSecond makes a time copied from the log include the revision that was printed beside it.
+func endOfSecond(t time.Time, layout string, now time.Time) time.Time {
+	if !strings.Contains(layout, ":05") || t.Nanosecond() != 0 || t.After(now) {
+		return t
+	}
+	return t.Add(min(time.Second-1, now.Sub(t)))
+}

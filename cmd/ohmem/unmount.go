@@ -1,0 +1,68 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	"github.com/spf13/pflag"
+
+	"ohmem/cmd/internal/daemon"
+	"ohmem/cmd/internal/settings"
+)
+
+var unmountCommand = command{
+	name: "unmount", forms: []string{"[DIR] [--no-push] [--lazy]"}, max: 1, completes: completeDirectories,
+	summary: "stop, and leave the plain files",
+	help: `Unmount the notes, push what is pending for at most 10 seconds, and say what is
+still pending. Once it returns, nothing uses the network until you run a command
+that needs it. There is no push when sync is off, read-only or manual.`,
+	define: func(f *pflag.FlagSet) action {
+		var r daemon.UnmountRequest
+		f.BoolVar(&r.NoPush, "no-push", false, "leave pending notes for a later sync")
+		f.BoolVar(&r.Lazy, "lazy", false, "unmount even if programs are inside; they are served until they leave")
+		return func(ctx context.Context, c *cli, args []string) error { return c.unmount(ctx, dirArgument(args), r) }
+	},
+}
+
+func (c *cli) unmount(ctx context.Context, dir string, r daemon.UnmountRequest) error {
+	vault, err := c.vaultAt(dir, false)
+	if err != nil {
+		return err
+	}
+	if err := os.Chdir("/"); err != nil { // or this process could be what keeps the mount busy
+		return err
+	}
+	farewell, err := daemon.Unmount(ctx, vault.Client, r)
+	if errors.Is(err, daemon.ErrNotMounted) || errors.Is(err, settings.ErrNoVault) {
+		c.stderr.line("%s is not mounted", vault.Project.Memory)
+		return nil
+	}
+	if err == nil {
+		c.printFarewell("unmounted", farewell)
+	}
+	return err
+}
+
+func (c *cli) printFarewell(verb string, f daemon.Farewell) {
+	printChanges(c.stdout, "pushed", f.Pushed, false)
+	c.stdout.line("%s %s", verb, f.Status.Dir)
+	if pending := count(f.Status.Pending, "note"); f.Status.Pending > 0 {
+		c.stdout.line("%s pending: safe here, and not yet in the store", pending)
+		cause, hint := f.Status.Cause, f.Status.Hint
+		if f.PushError != nil {
+			cause, hint = f.PushError.Message, f.PushError.Next
+		}
+		if cause != "" {
+			c.stderr.line("not pushed: %s", cause)
+		}
+		c.stderr.hint(hint)
+		if !f.Status.ReadOnly && (hint == "" || f.PushError != nil) {
+			c.stderr.hint("the next `ohmem sync` or `ohmem mount` sends what is pending")
+		}
+	}
+	printTrouble(c.stderr, f.Status.Status)
+	if f.Lingering {
+		c.stderr.line("programs are still inside; their saves are recorded until they leave, and not synced")
+	}
+}

@@ -1,0 +1,69 @@
+package main
+
+import (
+	"context"
+	"os"
+
+	"ohmem/cmd/internal/daemon"
+	"ohmem/cmd/internal/settings"
+	"ohmem/sync"
+)
+
+// A vault is the way to the notes that a command works on.
+type vault struct {
+	daemon.Client
+}
+
+// vault finds the working directory's project. Requests fail if it has no memory.
+func (c *cli) vault() (vault, error) { return c.vaultAt(".", false) }
+
+// startVault is vault for the commands that give a project its memory if it has none.
+func (c *cli) startVault() (vault, error) { return c.vaultAt(".", true) }
+
+func (c *cli) vaultAt(dir string, create bool) (vault, error) {
+	home, err := settings.FindHome()
+	if err != nil {
+		return vault{}, err
+	}
+	project, err := home.Project(dir)
+	waiting := func() { c.stderr.line("waiting for another ohmem process to finish with these notes") }
+	return vault{daemon.Client{Home: home, Project: project, Create: create, Waiting: waiting}}, err
+}
+
+// call carries out an operation whose request names no note.
+func call[Request, Result any](ctx context.Context, c *cli, op daemon.Operation[Request, Result], r Request) (none Result, err error) {
+	vault, err := c.vault()
+	if err != nil {
+		return none, err
+	}
+	return daemon.Call(ctx, vault.Client, op, r)
+}
+
+// note reads a NOTE argument.
+func (v vault) note(arg string) (string, error) {
+	cwd, err := os.Getwd()
+	if err != nil {
+		return "", err
+	}
+	return notePath(v.Project.Memory, cwd, arg)
+}
+
+func (v vault) notes(args []string) (paths []string, err error) {
+	paths = make([]string, len(args))
+	for i, arg := range args {
+		if paths[i], err = v.note(arg); err != nil {
+			return nil, err
+		}
+	}
+	return paths, nil
+}
+
+// noteAt reads a NOTE[@REV] argument.
+func (v vault) noteAt(arg string) (string, sync.RevisionID, error) {
+	name, id, err := splitRevision(arg)
+	if err != nil {
+		return "", "", err
+	}
+	path, err := v.note(name)
+	return path, id, err
+}
