@@ -12,6 +12,7 @@ func (m *merger) checkAdditions() *Declined {
 	return cmp.Or(
 		m.checkCreation(ours, theirs),
 		m.checkPassages(ours, theirs),
+		m.checkDrafts(ours, theirs),
 		m.checkPlaces(ours, theirs),
 		m.checkSeams(m.a, m.b, ours),
 		m.checkSeams(m.b, m.a, theirs),
@@ -70,26 +71,51 @@ func (s *side) passages(other *side, at []int) map[id]bool {
 	return prose
 }
 
-// checkPlaces finds a telling line that the sides filed under different old
-// headings. Keeping both would repeat it, and keeping one would take sides.
-func (m *merger) checkPlaces(ours, theirs []int) *Declined {
-	filed := map[string]bool{}
-	for _, j := range ours {
-		if m.a.standsAlone(j) {
-			filed[m.a.note[j].key] = true
+// checkDrafts finds a long paragraph that both sides added in nearly the same
+// words, wherever they put it.
+func (m *merger) checkDrafts(ours, theirs []int) (d *Declined) {
+	a, b := m.a.longParagraphs(ours), m.b.longParagraphs(theirs)
+	is, _ := a.written()
+	js, _ := b.written()
+	work := budget(32 << 20)
+	likenesses(a, is, b, js, &work, func(p pair, likeness float64) {
+		if likeness >= veryAlike && a[p.i].key != b[p.j].key {
+			d = m.decline(sameSection, none)
 		}
-	}
-	var old map[string]int
-	for _, j := range theirs {
-		key := m.b.note[j].key
-		if !filed[key] || !m.b.standsAlone(j) || !m.b.note[j].isTelling() {
+	})
+	return d
+}
+
+// longParagraphs returns the long paragraphs among the given lines, each as one
+// line. A short one may be like another merely by following a template.
+func (s *side) longParagraphs(at []int) (paragraphs note) {
+	for k := 0; k < len(at); k++ {
+		start := at[k]
+		for k+1 < len(at) && at[k+1] == at[k]+1 && !s.breaksAt(at[k+1]) {
+			k++
+		}
+		if s.note[start].kind != plain || !s.addedBlank(start-1) && !s.addedBlank(at[k]+1) {
 			continue
 		}
-		if old == nil {
-			old = m.base.counts()
+		if text := s.note[start : at[k]+1].String(); len(bagOf(text)) >= 25 {
+			paragraphs = append(paragraphs, line{key: text, kind: plain})
 		}
-		if old[key] == 0 {
-			return m.decline(addedApart, m.b.idAt(m.b.note[j].parent))
+	}
+	return paragraphs
+}
+
+// checkPlaces finds a telling line that the sides filed under different
+// headings. Keeping both would repeat it, and keeping one would take sides.
+// Two new blocks may each have it.
+func (m *merger) checkPlaces(ours, theirs []int) *Declined {
+	old, filed := m.base.counts(), make(map[string]int, len(ours))
+	for _, j := range ours {
+		filed[m.a.note[j].key] = j
+	}
+	for _, j := range theirs {
+		l := &m.b.note[j]
+		if i, ok := filed[l.key]; ok && old[l.key] == 0 && (m.a.standsAlone(i) || m.b.standsAlone(j)) && l.isTelling() {
+			return m.decline(addedApart, m.b.idAt(l.parent))
 		}
 	}
 	return nil
@@ -103,25 +129,31 @@ func (s *side) standsAlone(j int) bool {
 	return s.joins[j].opener == none && (p == none || s.origin[p] != none && s.note[p].kind != bullet)
 }
 
-// checkSeams finds text put between two lines of prose that no longer meet
-// there, because the other side deleted or rewrapped them.
+// checkSeams finds text put between two lines that no longer meet there,
+// because the other side deleted or rewrapped them. Items need no neighbours.
 func (m *merger) checkSeams(s, other *side, own []int) *Declined {
 	for k := 0; k < len(own); k++ {
-		above := s.idAt(own[k] - 1)
+		start := own[k]
 		for k+1 < len(own) && own[k+1] == own[k]+1 {
 			k++
 		}
-		below := s.idAt(own[k] + 1)
-		if !m.inBase(above) || !m.inBase(below) || m.base[above].kind != plain || m.base[below].kind != plain {
+		above, below := s.idAt(start-1), s.idAt(s.nextWritten(own[k], +1))
+		if !m.inBase(above) || !m.inBase(below) || m.base[above].kind != plain {
 			continue
 		}
-		last, first := strings.Fields(m.base[above].key), strings.Fields(m.base[below].key)
-		if len(last) > 0 && len(first) > 0 &&
-			!strings.HasSuffix(other.says(above), last[len(last)-1]) && !strings.HasPrefix(other.says(below), first[0]) {
+		midParagraph := s.kindAt(own[k]+1) == plain
+		if !other.has(above) && !other.has(below) || midParagraph && other.rewraps(&m.base[above], &m.base[below]) {
 			return m.decline(lostPlace, above)
 		}
 	}
 	return nil
+}
+
+// rewraps reports whether s changed the words on both sides of a line break.
+func (s *side) rewraps(above, below *line) bool {
+	last := above.key[strings.LastIndexAny(above.key, " \t")+1:]
+	first, _, _ := strings.Cut(strings.TrimSpace(below.key), " ")
+	return !strings.HasSuffix(s.says(above.id), last) && !strings.HasPrefix(s.says(below.id), first)
 }
 
 func (s *side) says(i id) string {

@@ -138,6 +138,9 @@ func (s *side) matchBlanks(base note, g span) {
 		g.iEnd, g.jEnd = g.iEnd-1, g.jEnd-1
 		s.link(g.iEnd, g.jEnd)
 	}
+	if g.i+1 < g.iEnd && s.moved[g.i+1] && base.kindAt(g.i+2) == blank {
+		return // the blank left with its paragraph
+	}
 	for ; g.i < g.iEnd && g.j < g.jEnd && base[g.i].kind == blank && s.note[g.j].kind == blank; g.i, g.j = g.i+1, g.j+1 {
 		s.link(g.i, g.j)
 	}

@@ -14,6 +14,7 @@ type address struct {
 	paragraph id
 	after     id     // for a line that means little without the one before it
 	before    string // for a line that means little without the one after it
+	spot      id     // for the start of a block: the last line of the base above it
 	nth       int
 }
 
@@ -38,34 +39,21 @@ func (s *side) has(i id) bool { return i != none && s.at[i] != none }
 
 func (s *side) parentOf(i id) id { return s.idAt(s.note[s.at[i]].parent) }
 
-// identify gives every line of both sides its id.
+// identify gives every line of every version its id.
 func (m *merger) identify() {
 	for i := range m.base {
 		m.base[i].id = id(i)
 	}
-	recurring := m.recurring()
-	known, next := map[address]id{}, id(len(m.base))
+	next := id(len(m.base))
 	for s := range m.bothWays {
-		seen := map[address]int{}
 		s.joins = s.paragraphs(m.base)
 		for j := range s.note {
-			l := &s.note[j]
-			if l.id = id(s.origin[j]); l.id != none {
-				continue
+			if s.note[j].id = id(s.origin[j]); s.origin[j] == none {
+				s.note[j].id, next = next, next+1
 			}
-			l.id, next = next, next+1
-			if l.kind == blank {
-				continue
-			}
-			at := s.address(j, recurring[s.sibling(j)])
-			seen[at]++
-			at.nth = seen[at]
-			if twin, ok := known[at]; ok {
-				l.id = twin
-			}
-			known[at] = l.id
 		}
 	}
+	m.uniteTwins()
 	for s := range m.bothWays {
 		s.at = nones(int(next))
 		for j := range s.note {
@@ -74,18 +62,57 @@ func (m *merger) identify() {
 	}
 }
 
+// uniteTwins gives the lines that both sides added one id. It goes from the
+// top, because an address holds the ids of earlier lines.
+func (m *merger) uniteTwins() {
+	candidates := m.addedByBoth()
+	recurring, known := m.recurring(candidates), map[address]id{}
+	for s, other := range m.bothWays {
+		seen, spot := map[address]int{}, id(none)
+		for j := range s.note {
+			l := &s.note[j]
+			if i := s.origin[j]; i != none && l.kind != blank && other.fate[i] != none {
+				spot = l.id
+			} else if i == none && candidates[l.key] {
+				at := s.address(j, recurring[s.sibling(j)])
+				if s.opensBlock(j) {
+					at.spot = spot
+				}
+				seen[at]++
+				at.nth = seen[at]
+				if twin, ok := known[at]; ok {
+					l.id = twin
+				}
+				known[at] = l.id
+			}
+		}
+	}
+}
+
+func (m *merger) addedByBoth() map[string]bool {
+	keys := map[string]bool{}
+	for _, j := range m.a.unmatched(m.a.origin, 0, len(m.a.note)) {
+		keys[m.a.note[j].key] = false
+	}
+	for _, j := range m.b.unmatched(m.b.origin, 0, len(m.b.note)) {
+		if _, ok := keys[m.b.note[j].key]; ok {
+			keys[m.b.note[j].key] = true
+		}
+	}
+	return keys
+}
+
 // recurring finds lines such as "Result: ok", which a side repeats under one
 // parent. Two more of them are not the same line merely for being equal.
-func (m *merger) recurring() map[sibling]bool {
+func (m *merger) recurring(among map[string]bool) map[sibling]bool {
 	recurring := map[sibling]bool{}
 	for s := range m.bothWays {
-		seen := make(map[sibling]bool, len(s.note))
+		seen := map[sibling]bool{}
 		for j := range s.note {
-			name := s.sibling(j)
-			if seen[name] {
-				recurring[name] = true
+			if name := s.sibling(j); among[name.key] {
+				recurring[name] = recurring[name] || seen[name]
+				seen[name] = true
 			}
-			seen[name] = true
 		}
 	}
 	return recurring
@@ -108,60 +135,19 @@ func (s *side) address(j int, recurring bool) address {
 	return at
 }
 
+// opensBlock reports whether line j is a fence, or starts a table, a list or a
+// paragraph of its own. Such lines are often alike where the blocks are not.
+func (s *side) opensBlock(j int) bool {
+	next := s.nextWritten(j, +1)
+	leads := next < len(s.note) && (s.note[next].parent == j || s.joins[next].opener == j)
+	k := s.note[j].kind
+	return k == fence || leads && (k == row || k == plain)
+}
+
 // nextWritten returns the nearest line that is not blank, or an index outside n.
 func (n note) nextWritten(i, direction int) int {
 	for i += direction; i >= 0 && i < len(n) && n[i].kind == blank; {
 		i += direction
 	}
 	return i
-}
-
-// paragraphs says which paragraph each line joins: one of the base, named by
-// its first line there, or a new one that was set off with a blank line, named
-// by its opening words. A list or log that merely starts has no name, since
-// its first line is chance.
-func (s *side) paragraphs(base note) []membership {
-	first := make([]int, len(base))
-	for i := range base {
-		if first[i] = i; !base.breaksAt(i) {
-			first[i] = first[i-1]
-		}
-	}
-	joins := make([]membership, len(s.note))
-	for start, end := 0, 1; start < len(s.note); start, end = end, end+1 {
-		for end < len(s.note) && !s.breaksAt(end) {
-			end++
-		}
-		joined := membership{none, none}
-		if s.note[start].kind == plain && (s.addedBlank(start-1) || s.addedBlank(end)) {
-			joined.opener = start
-		}
-		for j := start; j < end; j++ {
-			if s.origin[j] != none {
-				joined = membership{id(first[s.origin[j]]), none}
-				break
-			}
-		}
-		for j := start; j < end; j++ {
-			joins[j] = joined
-		}
-		joins[start].opener = none
-	}
-	return joins
-}
-
-type membership struct {
-	old    id  // the paragraph of the base
-	opener int // or else the line that opens the new paragraph
-}
-
-func (s *side) paragraphOf(j int) id { return max(s.joins[j].old, s.idAt(s.joins[j].opener)) }
-
-func (n note) breaksAt(i int) bool {
-	apart := func(k kind) bool { return k == blank || k == heading || k == fence || k == edge }
-	return apart(n.kindAt(i)) || apart(n.kindAt(i-1))
-}
-
-func (s *side) addedBlank(j int) bool {
-	return j >= 0 && j < len(s.note) && s.note[j].kind == blank && s.origin[j] == none
 }

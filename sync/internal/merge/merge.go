@@ -31,6 +31,7 @@ func (d *Declined) Error() string {
 
 const (
 	notText       = "the note is not UTF-8 text"
+	tooLong       = "the note has more than 100,000 lines"
 	sameWords     = "both sides changed the same words"
 	sameFence     = "both sides changed the same code block"
 	sameKey       = "both sides gave the same key different values"
@@ -56,6 +57,8 @@ func Merge(base, ours, theirs []byte) ([]byte, error) {
 		return theirs, nil
 	case !isText(base) || !isText(ours) || !isText(theirs):
 		return nil, &Declined{Reason: notText}
+	case max(lineCount(base), lineCount(ours), lineCount(theirs)) > mostLines:
+		return nil, &Declined{Reason: tooLong}
 	}
 	if bytes.Compare(ours, theirs) > 0 {
 		ours, theirs = theirs, ours
@@ -69,6 +72,10 @@ func Merge(base, ours, theirs []byte) ([]byte, error) {
 	}
 	return []byte(merged), nil
 }
+
+const mostLines = 100_000
+
+func lineCount(b []byte) int { return bytes.Count(b, []byte("\n")) }
 
 func isText(b []byte) bool {
 	return utf8.Valid(b) && bytes.IndexByte(b, 0) < 0
@@ -103,7 +110,7 @@ func mergeText(base, ours, theirs string) (string, *Declined) {
 	if d := cmp.Or(m.checkAdditions(), m.checkMoves()); d != nil {
 		return "", d
 	}
-	merged := m.weave()
+	merged := m.respace(m.weave())
 	return f.apply(merged.String()), m.verify(merged)
 }
 

@@ -29,6 +29,8 @@ type line struct {
 	key    string // what it says, without ending, trailing space or table padding
 	label  string // a field's name or a row's first cell
 	kind   kind
+	rule   bool // the row of dashes under a table's header
+	cells  int
 	level  int // a heading's level, or else the indentation
 	parent int // the heading, item, table header or lead-in that it is under
 	number int
@@ -98,8 +100,7 @@ func parseLine(text string) line {
 	case l.key[0] == '#' && headingMark.MatchString(body):
 		l.kind, l.level = heading, len(body)-len(strings.TrimLeft(body, "#"))
 	case body[0] == '|':
-		l.kind = row
-		l.key, l.label = unpad(indent, body)
+		l.readRow(indent, body)
 	case body[0] <= '9' && itemMark.MatchString(body):
 		l.kind = bullet
 		if body[0] >= '0' {
@@ -159,7 +160,7 @@ func (n note) holds(p, i int) bool {
 	case l.level != parent.level:
 		return l.level > parent.level
 	case parent.kind == row:
-		return l.kind == row && n[i-1].kind == row && isDelimiter(&n[p+1])
+		return l.kind == row && n[i-1].kind == row && n[p+1].rule
 	}
 	leadsIn := parent.kind == plain || parent.kind == field
 	return leadsIn && l.listed() && strings.HasSuffix(strings.TrimRight(parent.key, "*_"), ":")

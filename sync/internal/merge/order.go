@@ -43,8 +43,8 @@ func (m *merger) order() []id {
 }
 
 // checkMoves declines when both sides rearranged lines whose order matters, or
-// took one line to different parents. The order of bullets, rows and log lines
-// may differ, since earlier merges leave them in different orders themselves.
+// took one line to different parents. Bullets, rows and the lines and sections
+// of a log may differ in order, since earlier merges leave them so themselves.
 func (m *merger) checkMoves() *Declined {
 	if slices.Equal(m.sharedIn(m.a), m.sharedIn(m.b)) {
 		return nil
@@ -58,7 +58,7 @@ func (m *merger) checkMoves() *Declined {
 		}
 		for i := range m.base {
 			l := &m.base[i]
-			unordered := l.kind == plain || l.kind == bullet || l.kind == row || l.kind == field
+			unordered := l.kind != step && l.kind != fence
 			apart := s.moved[i] && other.moved[i] && s.parentOf(id(i)) != other.parentOf(id(i))
 			if apart || s.moved[i] && !unordered && rearranged[l.parent] {
 				return m.decline(movedApart, id(i))

@@ -2,6 +2,7 @@ package merge
 
 // settle decides what each line of the base now says, or that it is gone.
 func (m *merger) settle() *Declined {
+	m.excuseCopies()
 	m.settled = make([]*line, len(m.base))
 	for i := range m.base {
 		for s, other := range m.bothWays {
@@ -132,4 +133,29 @@ func (s *side) own(other *side) (at []int) {
 		}
 	}
 	return at
+}
+
+// excuseCopies handles a note that held a line twice, where one side removed a
+// copy and the other made the same edit to both. The edit lives on in the copy
+// that stays, so the one that went counts as untouched.
+func (m *merger) excuseCopies() {
+	type change struct{ from, to string }
+	for s, other := range m.bothWays {
+		surviving := map[change]bool{}
+		var removed []pair
+		for _, p := range s.pairs() {
+			switch c := (change{m.base[p.i].key, s.note[p.j].key}); {
+			case c.from == c.to:
+			case other.fate[p.i] == none:
+				removed = append(removed, p)
+			case other.note[other.fate[p.i]].key == c.from:
+				surviving[c] = true
+			}
+		}
+		for _, p := range removed {
+			if was, now := &m.base[p.i], &s.note[p.j]; surviving[change{was.key, now.key}] && was.isTelling() {
+				now.key = was.key
+			}
+		}
+	}
 }

@@ -17,32 +17,27 @@ func cells(text string) []string {
 	return append(out, text[start:])
 }
 
-// unpad returns a row without its padding, and its first cell.
-func unpad(indent, body string) (key, first string) {
+// readRow makes l a row, whose key leaves out the padding.
+func (l *line) readRow(indent, body string) {
 	parts := cells(body)
-	delimiter := onlyRules(body)
+	l.kind, l.rule = row, strings.Trim(body, "|-: \t") == "" && strings.Contains(body, "-")
 	for i, cell := range parts {
 		parts[i] = strings.TrimSpace(cell)
-		if from := strings.Index(parts[i], "-"); delimiter && from >= 0 {
+		if from := strings.Index(parts[i], "-"); l.rule && from >= 0 {
 			parts[i] = parts[i][:from] + parts[i][strings.LastIndex(parts[i], "-"):]
 		}
 	}
-	return indent + strings.Join(parts, "|"), parts[1]
+	l.key, l.label, l.cells = indent+strings.Join(parts, "|"), parts[1], len(parts)-1
+	if parts[l.cells] == "" {
+		l.cells--
+	}
 }
-
-func onlyRules(text string) bool {
-	return strings.Trim(text, "|-: \t") == "" && strings.Contains(text, "-")
-}
-
-func isDelimiter(l *line) bool { return l.kind == row && onlyRules(l.key) }
 
 // fitsTable is false for a row with more or fewer cells than its header.
 func (n note) fitsTable(i int) bool {
 	p := n[i].parent
-	return n[i].kind != row || n.kindAt(p) != row || width(&n[i]) == width(&n[p])
+	return n[i].kind != row || n.kindAt(p) != row || n[i].cells == n[p].cells
 }
-
-func width(l *line) int { return len(cells(strings.TrimSuffix(l.key, "|"))) }
 
 // mergeCells merges rows of one width, cell by cell.
 func mergeCells(base, a, b []string) (string, bool) {

@@ -57,28 +57,3 @@ func (m *merger) runs(s, other *side, previous []id, spaced map[id]line) map[id]
 func (s *side) setsOff(j int, other *side) bool {
 	return s.note[j].kind == blank && s.kindAt(j+1) != blank && s.origin[j+1] == none && !other.has(s.idAt(j+1))
 }
-
-// covers reports whether side a is side b with more lines, none of them lines
-// that b removed. A short line proves nothing when a has it under another
-// parent: "done" may well be said of two things.
-func (m *merger) covers() bool {
-	rest := m.b.note
-	for j := range m.a.note {
-		if len(rest) > 0 && rest[0].text == m.a.note[j].text {
-			rest = rest[1:]
-		} else if i := m.a.origin[j]; i != none && (m.base[i].kind != blank || m.b.fate[i] == none) {
-			return false
-		}
-	}
-	for i := range m.base {
-		if (m.a.fate[i] == none) != (m.b.fate[i] == none) && m.base[i].kind != blank {
-			return false
-		}
-	}
-	for _, j := range m.b.own(m.a) {
-		if l := &m.b.note[j]; l.kind != row && !l.isTelling() {
-			return false
-		}
-	}
-	return len(rest) == 0
-}

@@ -26,7 +26,7 @@ func (e edit) extends(f edit) bool {
 }
 
 func editsOf(base []string, text string) []edit {
-	tokens, work := token.FindAllString(text, -1), budget(1<<20)
+	tokens, work := token.FindAllString(text, -1), budget(256*len(base)+len(text))
 	var edits []edit
 	for _, s := range spansBetween(diff(base, tokens, &work), span{0, len(base), 0, len(tokens)}) {
 		if s.iEnd-s.i != s.jEnd-s.j {

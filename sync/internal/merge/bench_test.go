@@ -1,0 +1,64 @@
+package merge
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func fill(size int, next func(i int) string) string {
+	var b strings.Builder
+	for i := 0; b.Len() < size; i++ {
+		b.WriteString(next(i))
+	}
+	return b.String()[:size]
+}
+
+// BenchmarkMerge times each shape beside git merge-file, whose figure includes
+// starting a process.
+func BenchmarkMerge(b *testing.B) {
+	const mib = 1 << 20
+	w := writer{rand.New(rand.NewPCG(1, 2)), 1 << 30}
+	item := func(int) string { return "- " + w.words() + "\n" }
+	tiny := func(int) string { return fmt.Sprintln(w.IntN(10)) }
+	short := func(int) string { return w.word() + "\n" }
+	word := func(int) string { return w.word() + " " }
+	small, large := fill(8<<10, item)+"\n", fill(mib-100, item)+"\n"
+	for _, c := range []struct{ name, base, ours, theirs string }{
+		{"typical", small, small + item(0), item(0) + small + item(0)},
+		{"large", large, large + item(0), item(0) + large},
+		{"nothing in common", fill(mib, item), fill(mib, item), fill(mib, item)},
+		{"nothing in common and no base", "", fill(mib, item), fill(mib, item)},
+		{"short lines", fill(mib, short), fill(mib, short), fill(mib, short)},
+		{"tiny lines", fill(mib, tiny), fill(mib, tiny), fill(mib, tiny)},
+		{"one line", fill(mib, word), fill(mib, word), fill(mib, word)},
+	} {
+		b.Run(c.name+"/ohmem", func(b *testing.B) {
+			for b.Loop() {
+				_, _ = Merge([]byte(c.base), []byte(c.ours), []byte(c.theirs))
+			}
+		})
+		b.Run(c.name+"/git", func(b *testing.B) { benchmarkGit(b, c.ours, c.base, c.theirs) })
+	}
+}
+
+func benchmarkGit(b *testing.B, versions ...string) {
+	args := []string{"merge-file", "--stdout"}
+	for _, text := range versions {
+		path := filepath.Join(b.TempDir(), "note.md")
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			b.Fatal(err)
+		}
+		args = append(args, path)
+	}
+	for b.Loop() {
+		git := exec.Command("git", args...)
+		if err := git.Run(); git.ProcessState == nil {
+			b.Skip(err)
+		}
+	}
+}
