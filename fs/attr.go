@@ -14,7 +14,7 @@ import (
 // GetAttr cannot tell stat from fstat, which must not fail, so an open file is never stale to it.
 func (f *filesystem) GetAttr(_ <-chan struct{}, in *fuse.GetAttrIn, out *fuse.AttrOut) fuse.Status {
 	return f.serve(&in.InHeader, func(n *node) error {
-		return f.describe(&in.InHeader, n, len(n.handles) > 0, out)
+		return f.describe(&in.InHeader, n, len(n.handles) > 0 || n.unlinked, out)
 	})
 }
 
@@ -38,7 +38,7 @@ func (f *filesystem) describe(in *fuse.InHeader, n *node, sure bool, out *fuse.A
 
 func (f *filesystem) Access(_ <-chan struct{}, in *fuse.AccessIn) fuse.Status {
 	return f.serve(&in.InHeader, func(n *node) error {
-		t, err := f.reach(&in.InHeader, n, false)
+		t, err := f.reach(&in.InHeader, n, n.unlinked)
 		if errors.Is(err, unix.ENOENT) {
 			return nil // it was there when it was looked up
 		}
@@ -52,18 +52,14 @@ func (f *filesystem) Access(_ <-chan struct{}, in *fuse.AccessIn) fuse.Status {
 
 func (f *filesystem) Readlink(_ <-chan struct{}, in *fuse.InHeader) (text []byte, status fuse.Status) {
 	status = f.serve(in, func(n *node) error {
-		t, err := f.reach(in, n, false)
-		if errors.Is(err, unix.ENOENT) {
-			return unix.ESTALE
-		}
-		if err != nil {
+		t, err := f.reach(in, n, n.unlinked)
+		if err == nil {
+			t.close()
+		} else if !errors.Is(err, unix.ENOENT) {
 			return err
 		}
-		defer t.close()
-		buf := make([]byte, unix.PathMax)
-		size, err := unix.Readlinkat(int(t.file), "", buf)
-		text = buf[:max(size, 0)]
-		return err
+		text = []byte(n.text)
+		return nil
 	})
 	return text, status
 }

@@ -65,6 +65,7 @@ type identity struct {
 type info struct {
 	identity
 	attr fuse.Attr
+	text string // a symlink's, which never changes
 }
 
 var handleSeed = maphash.MakeSeed()
@@ -79,7 +80,13 @@ func (f file) info() (info, error) {
 	if h, _, err := unix.NameToHandleAt(int(f), "", unix.AT_EMPTY_PATH); err == nil {
 		i.handle = maphash.Bytes(handleSeed, h.Bytes())
 	}
-	return i, nil
+	if i.kind != unix.S_IFLNK {
+		return i, nil
+	}
+	buf := make([]byte, unix.PathMax)
+	n, err := unix.Readlinkat(int(f), "", buf)
+	i.text = string(buf[:max(n, 0)])
+	return i, err
 }
 
 func (f file) infoAt(name string) (info, error) {

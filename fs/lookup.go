@@ -99,14 +99,14 @@ func (f *filesystem) ReadDirPlus(_ <-chan struct{}, in *fuse.ReadIn, list *fuse.
 
 // list adds an entry to a listing, and is false if that is full.
 func (f *filesystem) list(dir *node, e fuse.DirEntry, list *fuse.DirEntryList) bool {
-	if _, err := dir.child(e.Name); err != nil {
+	path, err := dir.child(e.Name)
+	if err != nil {
 		return true
 	}
 	out := list.AddDirLookupEntry(e)
 	if out == nil || isDots(e.Name) {
 		return out != nil
 	}
-	path, _ := dir.child(e.Name)
 	if i, err := f.disk.infoAt(path); err == nil {
 		n := f.tree.place(dir, e.Name, i).node
 		f.observe(n, i.attr)

@@ -96,7 +96,7 @@ func (f *filesystem) remove(in *fuse.InHeader, name string, kind sync.OpKind, fl
 		return f.vault.Do(sync.Op{Kind: kind, Path: path, By: f.callers.of(in)}, func() error {
 			err := f.disk.within(path, func(dir int, name string) error { return unix.Unlinkat(dir, name, flags) })
 			if err == nil {
-				dir.remove(name)
+				dir.unlink(name)
 				f.watcher.expect(path, stamp{})
 			}
 			return err

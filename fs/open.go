@@ -41,18 +41,18 @@ func (f *filesystem) Open(_ <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut)
 	})
 }
 
-func (f *filesystem) open(t thread, n *node, o opening) (*handle, error) {
-	if r := f.retries[t]; r != nil && r.open != nil {
-		defer f.endRetry(t)
-		return f.openAgain(r, n, o)
+func (f *filesystem) open(t thread, n *node, o opening) (h *handle, err error) {
+	err = unix.ESTALE
+	if r := f.retries[t]; r != nil && r.open != nil && *r.open == o {
+		h, err = f.openAgain(r, n, o)
+	} else if len(n.names) == 1 || t == unknownThread { // only a second attempt shows which hard link is meant
+		h, err = f.openNode(n, o)
 	}
-	// The kernel does not say which hard link is being opened, but a second attempt shows it.
-	if len(n.names) == 1 || t == unknownThread {
-		if h, err := f.openNode(n, o); !errors.Is(err, unix.ESTALE) {
-			return h, err
-		}
+	if errors.Is(err, unix.ESTALE) {
+		return nil, f.again(t, &o)
 	}
-	return nil, f.again(t, &o)
+	f.endRetry(t)
+	return h, err
 }
 
 // openAgain serves a second attempt. One that looked nothing up came by way of /proc/self/fd.
@@ -158,6 +158,7 @@ func (f *filesystem) openNameless(n *node, o opening) (*handle, error) {
 
 func (f *filesystem) Create(_ <-chan struct{}, in *fuse.CreateIn, name string, out *fuse.CreateOut) fuse.Status {
 	return f.serve(&in.InHeader, func(dir *node) error {
+		f.endRetry(threadOf(&in.InHeader))
 		existing := f.opening(&in.InHeader, in.Flags)
 		fresh := opening{flags: existing.flags | unix.O_CREAT | unix.O_EXCL, mode: in.Mode & 0o7777, writes: true, by: existing.by}
 		h, err := f.openName(dir, name, fresh, nil)

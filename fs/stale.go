@@ -116,12 +116,15 @@ type target struct {
 // unless it has just done so or is sure to mean this very file. ENOENT says that the file is gone.
 func (f *filesystem) reach(in *fuse.InHeader, n *node, sure bool) (target, error) {
 	t := threadOf(in)
-	if r := f.retries[t]; r != nil && r.open == nil && (r.node == n || !n.isDir()) {
-		sure = sure || r.node == n
-		f.endRetry(t)
+	if r := f.retries[t]; r != nil && r.node == n {
+		sure = true
+		if r.open == nil {
+			f.endRetry(t)
+		}
 	}
 	at, path, fresh := f.locate(n)
-	if !fresh && !sure && len(n.names) > 0 {
+	onlyOpen := len(n.names) == 0 && len(n.handles) > 0
+	if !fresh && !sure && !onlyOpen {
 		if at >= 0 {
 			at.close()
 		}

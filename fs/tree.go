@@ -18,6 +18,7 @@ type node struct {
 	lookups  uint64 // the kernel's references
 	info            // as last seen
 	dirty    bool   // the kernel's pages may be older than the file
+	unlinked bool   // through the mount, so a request that comes now began before that or holds the file
 	names    []*entry
 	children map[string]*entry
 	handles  []*handle
@@ -105,7 +106,7 @@ func (t *tree) place(parent *node, name string, i info) *entry {
 		n = t.add(i)
 	}
 	e := &entry{node: n}
-	n.names = append(n.names, e)
+	n.names, n.unlinked = append(n.names, e), false
 	parent.adopt(name, e)
 	return e
 }
@@ -125,6 +126,13 @@ func (n *node) remove(name string) {
 	}
 }
 
+func (n *node) unlink(name string) {
+	if e := n.children[name]; e != nil {
+		n.remove(name)
+		e.node.unlinked = len(e.node.names) == 0
+	}
+}
+
 func (n *node) move(name string, to *node, newName string, exchange bool) {
 	moved, displaced := n.children[name], to.children[newName]
 	delete(n.children, name)
@@ -132,7 +140,7 @@ func (n *node) move(name string, to *node, newName string, exchange bool) {
 		delete(to.children, newName)
 		n.adopt(name, displaced)
 	} else {
-		to.remove(newName)
+		to.unlink(newName)
 	}
 	to.adopt(newName, moved)
 }
