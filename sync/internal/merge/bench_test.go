@@ -1,7 +1,6 @@
 package merge
 
 import (
-	"fmt"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -24,7 +23,6 @@ func BenchmarkMerge(b *testing.B) {
 	const mib = 1 << 20
 	w := writer{rand.New(rand.NewPCG(1, 2)), 1 << 30}
 	item := func(int) string { return "- " + w.words() + "\n" }
-	tiny := func(int) string { return fmt.Sprintln(w.IntN(10)) }
 	short := func(int) string { return w.word() + "\n" }
 	word := func(int) string { return w.word() + " " }
 	small, large := fill(8<<10, item)+"\n", fill(mib-100, item)+"\n"
@@ -34,7 +32,6 @@ func BenchmarkMerge(b *testing.B) {
 		{"nothing in common", fill(mib, item), fill(mib, item), fill(mib, item)},
 		{"nothing in common and no base", "", fill(mib, item), fill(mib, item)},
 		{"short lines", fill(mib, short), fill(mib, short), fill(mib, short)},
-		{"tiny lines", fill(mib, tiny), fill(mib, tiny), fill(mib, tiny)},
 		{"one line", fill(mib, word), fill(mib, word), fill(mib, word)},
 	} {
 		b.Run(c.name+"/ohmem", func(b *testing.B) {

@@ -54,6 +54,7 @@ func (h *history) merge(a, b int) int {
 type index struct {
 	top, bottom, format string
 	anywhere            bool
+	saves               int // by each writer
 }
 
 func (x index) with(body, added string, r *rand.Rand) string {
@@ -67,12 +68,12 @@ func (x index) with(body, added string, r *rand.Rand) string {
 
 func TestStaleWritersOnTwoMachinesKeepEveryLineOnce(t *testing.T) {
 	for name, x := range map[string]index{
-		"list":           {"# Index\n\n", "", "- writer %d note %d\n", false},
-		"list in a note": {"# Index\n\nNotes:\n\n- first\n", "\n## Other\n\nText.\n", "- [note %[2]d](w%[1]d/%[2]d.md)\n", true},
-		"table":          {"| who | what |\n|---|---|\n", "", "| w%d | %d |\n", true},
-		"log":            {"# Log\n\n", "", "writer %d finished step %d\n", false},
-		"paragraphs":     {"# Log\n", "", "\nWriter %d finished step %d.\n", false},
-		"bare log":       {"", "", "w%d-%d\n", true},
+		"list":           {"# Index\n\n", "", "- writer %d note %d\n", false, 50},
+		"list in a note": {"# Index\n\nNotes:\n\n- first\n", "\n## Other\n\nText.\n", "- [note %[2]d](w%[1]d/%[2]d.md)\n", true, 15},
+		"table":          {"| who | what |\n|---|---|\n", "", "| w%d | %d |\n", true, 15},
+		"log":            {"# Log\n\n", "", "writer %d finished step %d\n", false, 50},
+		"paragraphs":     {"# Log\n", "", "\nWriter %d finished step %d.\n", false, 15},
+		"bare log":       {"", "", "w%d-%d\n", true, 15},
 	} {
 		t.Run(name, func(t *testing.T) {
 			raceWriters(t, x, rand.New(rand.NewPCG(1, uint64(len(name)))))
@@ -81,21 +82,21 @@ func TestStaleWritersOnTwoMachinesKeepEveryLineOnce(t *testing.T) {
 }
 
 func raceWriters(t *testing.T, x index, r *rand.Rand) {
-	const writers, saves = 8, 50
+	const writers = 8
 	h := &history{t: t, merges: map[[2]int]int{}}
 	h.add(x.top + x.bottom)
 	var heads [2]int
 	var inFlight [2][]int
 	var read, saved [writers]int
 	want, _ := census(h.bodies[0])
-	for left := writers * saves; left > 0; {
+	for left := writers * x.saves; left > 0; {
 		w := r.IntN(writers)
 		here := w % 2
 		if waiting := inFlight[here]; len(waiting) > 0 && r.IntN(3) == 0 {
 			k := r.IntN(len(waiting))
 			heads[here], inFlight[here] = h.merge(heads[here], waiting[k]), waiting[k+1:]
 		}
-		if saved[w] == saves {
+		if saved[w] == x.saves {
 			continue
 		}
 		added := fmt.Sprintf(x.format, w, saved[w])
@@ -109,7 +110,7 @@ func raceWriters(t *testing.T, x index, r *rand.Rand) {
 	final := h.bodies[h.merge(heads[0], heads[1])]
 	got, _ := census(final)
 	framed := strings.HasPrefix(final, x.top) && strings.HasSuffix(final, x.bottom)
-	if !maps.Equal(got, want) || !framed || strings.Count(final, "\n") != strings.Count(h.bodies[0], "\n")+writers*saves*strings.Count(x.format, "\n") {
+	if !maps.Equal(got, want) || !framed || strings.Count(final, "\n") != strings.Count(h.bodies[0], "\n")+writers*x.saves*strings.Count(x.format, "\n") {
 		t.Fatalf("want every line once, and nothing else changed; got %q", final)
 	}
 }

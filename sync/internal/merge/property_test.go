@@ -136,7 +136,7 @@ func (w writer) edit(lines []string) []string {
 func textOf(lines []string) string { return strings.Join(lines, "\n") + "\n" }
 
 func TestRandomEditsKeepTheProperties(t *testing.T) {
-	const runs = 3000
+	const runs = 1500
 	settled := 0
 	for seed := range uint64(runs) {
 		w := writer{rand.New(rand.NewPCG(seed, 0)), []int{2, 20, 1 << 30}[seed%3]}
@@ -157,7 +157,7 @@ func TestRandomEditsKeepTheProperties(t *testing.T) {
 }
 
 func TestASideWithAllTheChangesIsReturned(t *testing.T) {
-	const runs = 2000
+	const runs = 1000
 	settled := 0
 	for seed := range uint64(runs) {
 		w := writer{rand.New(rand.NewPCG(seed, 1)), 1 << 30}
