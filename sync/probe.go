@@ -8,6 +8,7 @@ import (
 	"ohmem/sync/internal/store"
 	"ohmem/sync/internal/store/folder"
 	"ohmem/sync/internal/store/retry"
+	"ohmem/sync/internal/store/s3"
 )
 
 // Prepare makes a folder store, unless r is read-only or of another kind. Only signing in should
@@ -77,6 +78,9 @@ func (r Remote) probeProject(ctx context.Context, home store.Home, project strin
 // ReachesOthers reports whether the credentials can list or read outside the user's own part of
 // a bucket. It only reads. Other kinds of store have no such boundary, and report false.
 func ReachesOthers(ctx context.Context, r Remote) (bool, error) {
-	_, err := r.home(ctx, "")
+	home, err := r.home(ctx, "")
+	if bucket, ok := home.(*s3.Home); err == nil && ok {
+		return bucket.ReachesOthers(ctx)
+	}
 	return false, err
 }

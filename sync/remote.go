@@ -1,6 +1,7 @@
 package sync
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,7 +13,9 @@ import (
 	"ohmem/sync/internal/store"
 	"ohmem/sync/internal/store/crypt"
 	"ohmem/sync/internal/store/folder"
+	"ohmem/sync/internal/store/git"
 	"ohmem/sync/internal/store/retry"
+	"ohmem/sync/internal/store/s3"
 )
 
 // A Remote says where notes are sent, as whom, and with which credentials and key.
@@ -59,19 +62,70 @@ func (r Remote) Canonical() (Remote, error) {
 	return r, nil
 }
 
-func (r *Remote) respell() error {
-	dir, ok := strings.CutPrefix(r.URL, "file://")
-	if !ok {
-		return errors.New("not a store's URL")
+// respell gives the URL and the endpoint their one spelling.
+func (r *Remote) respell() (err error) {
+	scheme, rest, _ := strings.Cut(r.URL, "://")
+	switch scheme = strings.ToLower(scheme); {
+	case scheme == "s3":
+		return r.respellBucket(rest)
+	case r.Endpoint != "":
+		return hint.With(errors.New("only an s3:// store has an endpoint"), "leave out --endpoint, or sign in to s3://BUCKET")
+	case scheme == "file":
+		rest, err = store.ParseLocalPath(rest)
+		r.URL = folder.Home{Dir: rest}.URL()
+	case git.IsURL(r.URL):
+		var credentials string
+		r.URL, credentials, err = git.ParseURL(r.URL, r.InsecureHTTP)
+		r.GitCredentials = cmp.Or(credentials, r.GitCredentials)
+	default: // not quoted: it may hold a password
+		err = hint.With(errors.New("the store's URL must start with file://, s3://, git+ssh://, git+https://, git+file:// or git@"),
+			"for a folder write file:///PATH; for a repository put git+ before its URL; for a bucket write s3://BUCKET, with its server in --endpoint")
 	}
-	r.URL = "file://" + filepath.Clean(dir)
-	return nil
+	return err
+}
+
+func (r *Remote) respellBucket(text string) error {
+	place, err := s3.ParsePlace(text)
+	if err != nil {
+		return err
+	}
+	if (r.AccessKeyID == "") != (r.SecretAccessKey == "") {
+		err := fmt.Errorf("%w: only half of an access key is set", store.ErrAuth)
+		return hint.With(err, "set both AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
+	}
+	if r.URL = place.URL(); r.Endpoint != "" {
+		r.Endpoint, err = s3.ParseEndpoint(r.Endpoint, r.InsecureHTTP)
+	}
+	return err
 }
 
 // home returns the user's part of the store. Git keeps its bare repository in scratchDir.
-func (r Remote) home(_ context.Context, _ string) (store.Home, error) {
+func (r Remote) home(ctx context.Context, scratchDir string) (store.Home, error) {
 	r, err := r.Canonical()
-	return folder.Home{Dir: strings.TrimPrefix(r.URL, "file://"), User: r.User}, err
+	if err != nil {
+		return nil, err
+	}
+	switch scheme, rest, _ := strings.Cut(r.URL, "://"); scheme {
+	case "file":
+		dir, err := store.ParseLocalPath(rest)
+		return folder.Home{Dir: dir, User: r.User}, err
+	case "s3":
+		return r.bucket(ctx, rest)
+	default:
+		scratch, err := filepath.Abs(scratchDir)
+		return git.Config{URL: r.URL, Credentials: r.GitCredentials, User: r.User, TrustedKeys: r.TrustedKeys, Scratch: scratch}, err
+	}
+}
+
+func (r Remote) bucket(ctx context.Context, text string) (store.Home, error) {
+	place, err := s3.ParsePlace(text)
+	if err != nil {
+		return nil, err
+	}
+	return s3.New(ctx, s3.Config{
+		Place: place, User: r.User, Endpoint: r.Endpoint, Region: r.Region, Profile: r.Profile,
+		AccessKeyID: r.AccessKeyID, SecretAccessKey: r.SecretAccessKey,
+	})
 }
 
 // open returns the store of a project, with retries and encryption. It makes no request.
@@ -107,7 +161,7 @@ func (r Remote) keyID() (string, error) {
 }
 
 // slowPoll reports whether the store is a git host, which should not be asked every second.
-func (r Remote) slowPoll() bool { return strings.HasPrefix(r.URL, "git") }
+func (r Remote) slowPoll() bool { return git.IsURL(r.URL) }
 
 // GenerateKey writes a new encryption key to path, for its owner only. It never overwrites a file.
 func GenerateKey(path string) error { return crypt.GenerateKey(path) }

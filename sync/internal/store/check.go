@@ -3,9 +3,7 @@ package store
 import (
 	"fmt"
 	"io"
-	"net/netip"
 	"regexp"
-	"strings"
 )
 
 // A part cannot be "..", hide as a dot file, or need quoting in a URL or on a line sent to git.
@@ -56,15 +54,3 @@ func ReadAtMost(k Key, r io.Reader, size, limit int64) ([]byte, error) {
 	}
 	return data, k.CheckSize(int64(len(data)), limit)
 }
-
-// Loopback reports whether host is this machine, where notes may travel without TLS.
-func Loopback(host string) bool {
-	addr, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || err == nil && addr.IsLoopback()
-}
-
-// EscapePath spells a path for a URL. It escapes only what would not read back the same, so that
-// people recognize their own folder names.
-func EscapePath(path string) string { return pathEscapes.Replace(path) }
-
-var pathEscapes = strings.NewReplacer("%", "%25", "?", "%3F", "#", "%23")

@@ -1,0 +1,85 @@
+package git
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"ohmem/sync/internal/hint"
+	"ohmem/sync/internal/store"
+)
+
+// Left to itself, git would put this machine's name in the address.
+const (
+	anonymousName  = "ohmem"
+	anonymousEmail = "ohmem@invalid"
+	message        = "Sync notes"
+)
+
+// An importer describes the changes of one commit to `git fast-import`, which stores bytes as they
+// are, with no filter or line-ending conversion.
+type importer struct{ *bufio.Writer }
+
+func (w *importer) put(path string, size int64, data io.Reader) error {
+	fmt.Fprintf(w, "M 100644 inline %s\ndata %d\n", path, size)
+	_, err := io.CopyN(w, data, size)
+	return err
+}
+
+func (w *importer) delete(path string) { fmt.Fprintf(w, "D %s\n", path) }
+
+// commit makes a child of parent, signed if the user signs commits.
+func (r *repo) commit(ctx context.Context, parent commit, changes func(*importer) error) (commit, error) {
+	script, sink := io.Pipe()
+	written := make(chan struct{})
+	go func() {
+		defer close(written)
+		sink.CloseWithError(writeCommit(&importer{bufio.NewWriterSize(sink, 64<<10)}, parent, changes))
+	}()
+	id, err := r.feed(ctx, script, "fast-import", "--quiet", "--done")
+	script.Close()
+	<-written
+	if err != nil || !r.signs() {
+		return commit(id), err
+	}
+	return r.sign(ctx, commit(id), parent)
+}
+
+func writeCommit(w *importer, parent commit, changes func(*importer) error) error {
+	fmt.Fprintf(w, "commit refs/heads/new\nmark :1\ncommitter %s <%s> %d +0000\n", anonymousName, anonymousEmail, time.Now().Unix())
+	fmt.Fprintf(w, "data %d\n%s\n", len(message)+1, message)
+	if parent != "" {
+		fmt.Fprintf(w, "from %s\n", parent)
+	}
+	if err := changes(w); err != nil {
+		return err
+	}
+	fmt.Fprint(w, "\nget-mark :1\nreset refs/heads/new\n\ndone\n") // the reset leaves no ref to lock
+	return w.Flush()
+}
+
+func (r *repo) signs() bool {
+	return !slices.Contains([]string{"", "false", "no", "off", "0"}, strings.ToLower(r.user["commit.gpgsign"]))
+}
+
+// sign makes the commit again under the user's own name, by which a host finds their key.
+func (r *repo) sign(ctx context.Context, unsigned, parent commit) (commit, error) {
+	args := []string{"commit-tree", "-S", "-m", message, string(unsigned) + "^{tree}"}
+	if parent != "" {
+		args = append(args, "-p", string(parent))
+	}
+	signer := r.with("user.name="+cmp.Or(r.user["user.name"], anonymousName), "user.email="+cmp.Or(r.user["user.email"], anonymousEmail))
+	limited, cancel := context.WithTimeout(ctx, askPatience)
+	defer cancel()
+	id, err := signer.run(limited, args...)
+	if err != nil && ctx.Err() == nil {
+		err = fmt.Errorf("%w: commit.gpgSign is on, and signing failed: %s", store.ErrAuth, err.Error())
+		return "", hint.With(err, "load the key that user.signingKey names into its agent, then run `ohmem sync`")
+	}
+	return commit(id), err
+}

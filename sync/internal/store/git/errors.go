@@ -1,0 +1,50 @@
+package git
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+
+	"ohmem/sync/internal/hint"
+	"ohmem/sync/internal/store"
+)
+
+const (
+	checkAccess  = "check that `git ls-remote` reaches the repository with no prompt (an ssh agent or a credential helper) and that you may push to it, then run `ohmem sync`"
+	checkNetwork = "check the network and the repository's URL; the notes are safe on this machine meanwhile"
+)
+
+// Git's exit status says little, so failures are told apart by their words. The first match counts.
+var causes = []struct {
+	words string // a pattern, compiled only when something has failed
+	kind  error
+	next  string
+}{
+	{`exists; cannot create|refname conflict|directory file conflict`, store.ErrPolicy, "rename the repository's branch that is a prefix of ohmem/USER/PROJECT"},
+	{`hook declined|push declined|protected branch|GH0\d\d|not allowed to (force )?push|prohibited|denying|deny updating|checked out`, store.ErrPolicy, "let the repository accept pushes to ohmem/*, or mend what its message names"},
+	{`transport '\w+' not allowed|dubious ownership`, store.ErrPolicy, "allow this repository in your git configuration"},
+	{`mismatched algorithms|does not support this repository's hash`, store.ErrPolicy, "use a repository with SHA-1 object names"},
+	{`no space left|quota exceeded`, store.ErrUnreachable, "make room on this disk, or on the repository's"},
+	{`host key verification failed`, store.ErrAuth, "connect to the host once with ssh and check its key, then run `ohmem sync`"},
+	{`authentication failed|could not read (username|password)|permission denied|permission to \S+ denied|insufficient permission|unable to create temporary object|access denied|not granted|read.only|error: 40[13]|http 40[13]`, store.ErrAuth, checkAccess},
+	{`\[rejected\]|failed to update ref|cannot lock ref|incorrect old value|reference already exists`, store.ErrRace, "sync again"},
+	{`error: 30\d`, store.ErrUnreachable, "the host redirects this URL: sign in with the one it leads to, which often ends in .git"},
+	{`repository.* not found|does not appear to be a git repository|could not be found|error: 404|is this a git repository`, store.ErrUnreachable, "create the repository, or check its URL and that your account may see it"},
+	{`\[remote rejected\].*\((unpacker error|missing necessary objects)`, store.ErrUnreachable, "the host could not take the push; try again later"},
+	{`\[remote rejected\]`, store.ErrPolicy, "mend what the repository's message names"},
+	{`couldn't find remote ref|unable to access|could not resolve|connection|timed out|unreachable|hung up|early eof|rpc failed|unexpected disconnect|broken pipe|could not read from remote|remote failure`, store.ErrUnreachable, checkNetwork},
+}
+
+// classify turns the failure of a command that talks to the host into a store's error.
+func classify(err error) error {
+	var failed *failure
+	if !errors.As(err, &failed) {
+		return err
+	}
+	for _, cause := range causes {
+		if regexp.MustCompile("(?i)" + cause.words).MatchString(failed.said) {
+			return hint.With(fmt.Errorf("%w: %s", cause.kind, failed.Error()), "%s", cause.next)
+		}
+	}
+	return err
+}

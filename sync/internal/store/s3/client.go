@@ -1,0 +1,106 @@
+package s3
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/credentials"
+	"github.com/aws/aws-sdk-go-v2/credentials/ec2rolecreds"
+	"github.com/aws/aws-sdk-go-v2/feature/ec2/imds"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/smithy-go"
+
+	"ohmem/sync/internal/hint"
+	"ohmem/sync/internal/store"
+)
+
+// A Config says how to reach one user's part of a bucket.
+type Config struct {
+	Place
+	User                         string
+	Endpoint                     string // "" for AWS
+	Region, Profile              string
+	AccessKeyID, SecretAccessKey string // if set, the AWS credential chain is not consulted
+}
+
+// newClient reads the AWS configuration. Only credentials, region and CA bundle are taken from it:
+// an endpoint left in the environment must not send notes somewhere new.
+func newClient(ctx context.Context, c Config) (*s3.Client, *transport, error) {
+	shared, err := config.LoadDefaultConfig(ctx, c.loadOptions()...)
+	if err != nil {
+		err = fmt.Errorf("%w: the AWS configuration is unusable: %w", store.ErrAuth, err)
+		return nil, nil, hint.With(err, "check AWS_PROFILE, ~/.aws/config and the profile named at `ohmem login`")
+	}
+	transport := newTransport(shared.HTTPClient)
+	options := s3.Options{
+		Region:      c.region(shared.Region),
+		Credentials: classifiedCredentials{shared.Credentials},
+		HTTPClient:  transport,
+
+		// A write that is repeated after a lost reply comes back as a lost race.
+		Retryer: aws.NopRetryer{},
+
+		// Compatible stores fail on the checksums that the SDK adds by default.
+		RequestChecksumCalculation: aws.RequestChecksumCalculationWhenRequired,
+		ResponseChecksumValidation: aws.ResponseChecksumValidationWhenRequired,
+
+		ContinueHeaderThresholdBytes: -1,
+	}
+	if c.Endpoint != "" {
+		options.BaseEndpoint, options.UsePathStyle = &c.Endpoint, true
+	}
+	return s3.New(options), transport, nil
+}
+
+func (c Config) region(configured string) string {
+	if isR2(c.Endpoint) {
+		return cmp.Or(c.Region, "auto")
+	}
+	return cmp.Or(c.Region, configured, "us-east-1")
+}
+
+func (c Config) loadOptions() []func(*config.LoadOptions) error {
+	if c.AccessKeyID != "" {
+		return []func(*config.LoadOptions) error{
+			config.WithCredentialsProvider(credentials.NewStaticCredentialsProvider(c.AccessKeyID, c.SecretAccessKey, "")),
+		}
+	}
+	return []func(*config.LoadOptions) error{
+		config.WithSharedConfigProfile(c.Profile),
+		// The chain ends at EC2's metadata service. Off EC2, one try is enough to say so.
+		config.WithEC2RoleCredentialOptions(func(o *ec2rolecreds.Options) {
+			o.Client = imds.New(imds.Options{Retryer: aws.NopRetryer{}, EnableFallback: aws.TrueTernary})
+		}),
+	}
+}
+
+// classifiedCredentials tells credentials that are missing or expired from a token service that
+// cannot be reached just now, which needs no new sign-in.
+type classifiedCredentials struct{ aws.CredentialsProvider }
+
+// credentialsError carries a finished error through the SDK's wrapping.
+type credentialsError struct{ error }
+
+func (c classifiedCredentials) Retrieve(ctx context.Context) (aws.Credentials, error) {
+	ctx, cancel := context.WithTimeout(ctx, credentialsPatience)
+	defer cancel()
+	found, err := c.CredentialsProvider.Retrieve(ctx)
+	var call *smithy.OperationError
+	switch {
+	case err == nil:
+		return found, nil
+	case errors.As(err, &call) && call.ServiceID == imds.ServiceID:
+		err = fmt.Errorf("%w: no AWS credentials were found", store.ErrAuth)
+	case ctx.Err() != nil, errors.As(err, new(net.Error)) && call != nil:
+		err = fmt.Errorf("%w: fetching AWS credentials: %w", store.ErrUnreachable, err)
+		return found, credentialsError{hint.With(err, "check the network, and the profile's SSO, role or credential_process")}
+	default:
+		err = fmt.Errorf("%w: %w", store.ErrAuth, err)
+	}
+	return found, credentialsError{hint.With(err, "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or pass --profile, and run `ohmem login`")}
+}

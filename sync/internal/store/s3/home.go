@@ -1,0 +1,94 @@
+// Package s3 keeps a store in a bucket on R2, AWS, MinIO or any server that honours conditional
+// writes. It is the only importer of the AWS SDK, and sends each request once.
+package s3
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"path"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+
+	"ohmem/sync/internal/store"
+)
+
+// A Home is one user's part of a bucket.
+type Home struct {
+	Config
+	client    *s3.Client
+	transport *transport
+}
+
+// New returns the Home that c describes. It makes no request.
+func New(ctx context.Context, c Config) (*Home, error) {
+	client, transport, err := newClient(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	return &Home{c, client, transport}, nil
+}
+
+// name returns the object name of a path from the top of the store.
+func (h *Home) name(dir string) string { return path.Join(h.Prefix, dir) }
+
+// Open implements store.Home.
+func (h *Home) Open(project string) store.Store { return h.at(store.MemoryDir(h.User, project)) }
+
+// Projects implements store.Home.
+func (h *Home) Projects(ctx context.Context) (projects []string, err error) {
+	defer h.transport.pool.CloseIdleConnections()
+	err = h.eachPage(ctx, h.name(store.ProjectsDir(h.User))+"/", aws.String("/"), func(page *s3.ListObjectsV2Output) {
+		for _, folder := range page.CommonPrefixes {
+			projects = append(projects, path.Base(aws.ToString(folder.Prefix)))
+		}
+	})
+	return projects, err
+}
+
+func (h *Home) eachPage(ctx context.Context, prefix string, delimiter *string, visit func(*s3.ListObjectsV2Output)) error {
+	input := &s3.ListObjectsV2Input{Bucket: &h.Bucket, Prefix: &prefix, Delimiter: delimiter}
+	pages := s3.NewListObjectsV2Paginator(h.client, input, func(o *s3.ListObjectsV2PaginatorOptions) { o.StopOnDuplicateToken = true })
+	for pages.HasMorePages() {
+		page, err := pages.NextPage(ctx)
+		if answerOf(err).missing() { // how some servers say that the prefix is empty
+			return nil
+		}
+		if err != nil {
+			return h.classify(ctx, prefix, err)
+		}
+		visit(page)
+	}
+	return nil
+}
+
+// first returns the first object name that starts with prefix, or "", and the SDK's own error.
+func (h *Home) first(ctx context.Context, prefix string) (string, error) {
+	page, err := h.client.ListObjectsV2(ctx, &s3.ListObjectsV2Input{Bucket: &h.Bucket, Prefix: &prefix, MaxKeys: aws.Int32(1)})
+	if err != nil || len(page.Contents) == 0 {
+		return "", err
+	}
+	return aws.ToString(page.Contents[0].Key), nil
+}
+
+// ReachesOthers reports whether the credentials may list or read another user's notes. It asks
+// about a user who does not exist, so it sees nobody's.
+func (h *Home) ReachesOthers(ctx context.Context) (bool, error) {
+	defer h.transport.pool.CloseIdleConnections()
+	name := h.name(path.Join(store.MemoryDir("nobody-"+rand.Text(), "none"), string(store.ManifestKey)))
+	_, err := h.first(ctx, name)
+	if answerOf(err).denied() {
+		var object *s3.GetObjectOutput
+		if object, err = h.client.GetObject(ctx, &s3.GetObjectInput{Bucket: &h.Bucket, Key: &name}); err == nil {
+			return true, object.Body.Close()
+		}
+	}
+	if answerOf(err).denied() {
+		return false, nil
+	}
+	if err = h.classify(ctx, name, err); err != nil && !errors.Is(err, store.ErrNotFound) {
+		return false, err
+	}
+	return true, nil
+}
