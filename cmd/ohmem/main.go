@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/spf13/pflag"
 )
@@ -26,7 +27,8 @@ type cli struct {
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), stopSignals()...)
-	context.AfterFunc(ctx, stop) // a second signal kills
+	// A later signal kills. Two at once are one request: timeout(1) signals a process and its group.
+	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })
 	c := &cli{stdout: newOutput(os.Stdout), stderr: newOutput(os.Stderr), invoked: program}
 	err := c.run(ctx, os.Args[1:])
 	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
@@ -55,7 +57,8 @@ func (c *cli) run(ctx context.Context, args []string) error {
 	case *showVersion:
 		args = []string{"version"}
 	case len(args) == 0 && common.help:
-		args = []string{"help"}
+		printOverview(c.stdout)
+		return nil
 	case len(args) == 0:
 		printOverview(c.stderr)
 		return exitUsage

@@ -98,7 +98,7 @@ func (op Operation[Request, Result]) call(
 	if err := WriteJSON(&body, request); err != nil {
 		return result, err
 	}
-	r, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://ohmem"+apiPrefix+op.name, &body)
+	r, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://ohmem"+op.path(), &body)
 	if err != nil {
 		return result, err
 	}

@@ -40,12 +40,8 @@ const (
 	RoleDetached Role = "detached" // unmounted, and serving the programs still inside
 )
 
-const (
-	// guestGrace is how long a holder that is leaving lets others' requests run before it cancels them.
-	guestGrace = 250 * time.Millisecond
-	// writePatience is how long a holder waits for a client to take what it wrote.
-	writePatience = 2 * time.Second
-)
+// writePatience is how long a holder waits for a client to take what it wrote.
+const writePatience = 2 * time.Second
 
 var (
 	errLeaving = errors.New("stopped, because the process that had the vault open is ending; run it again")
@@ -67,8 +63,8 @@ type holder struct {
 	listener net.Listener
 	server   *http.Server
 	gate     gate
-	leaving  context.Context // ends when requests in progress are to stop
-	leave    context.CancelCauseFunc
+	leaving  context.Context // ends when the socket begins to close
+	leave    context.CancelFunc
 	release  func() error // closes the socket and the vault, once
 }
 
@@ -91,7 +87,7 @@ func hold(home *settings.Home, v *settings.Vault, role Role, echo io.Writer) (*h
 	}
 	h.Memory = ops.Memory{Vault: vault, Site: h}
 	h.role.Store(role)
-	h.leaving, h.leave = context.WithCancelCause(context.Background())
+	h.leaving, h.leave = context.WithCancel(context.Background())
 	h.release = gosync.OnceValue(h.closeVault)
 	h.host = plugin.NewHost(builtin.Plugins(&h.Memory), h.pluginEnabled)
 	h.server = &http.Server{Handler: h.handler(), ErrorLog: slog.NewLogLogger(h.log.Handler(), slog.LevelError)}
@@ -116,15 +112,17 @@ func (h *holder) serve() {
 }
 
 // closeVault gives up the socket before the lock, so that it never removes the next holder's.
-// Requests keep being answered, with a refusal, until no other is using the vault.
 func (h *holder) closeVault() error {
-	grace := time.AfterFunc(guestGrace, func() { h.leave(errLeaving) })
-	defer grace.Stop()
+	h.closeSocket()
+	return h.Vault.Close()
+}
+
+// closeSocket goes on answering, with a refusal, until no request is using the vault.
+func (h *holder) closeSocket() {
+	h.leave()
 	h.gate.close()
-	h.leave(errLeaving)
 	_ = os.Remove(filepath.Join(h.settings.State, socketName)) // one left behind only refuses connections
 	_ = h.listener.Close()
-	return h.Vault.Close()
 }
 
 // close releases the vault and lets the last answers go out.

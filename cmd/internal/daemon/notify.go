@@ -20,14 +20,18 @@ const notifyPatience = 15 * time.Second
 func Notify(ctx context.Context, v *settings.Vault) error { return notify(ctx, v.State, v.Root) }
 
 // NotifyAll is Notify for every vault of a home.
-func NotifyAll(ctx context.Context, home *settings.Home) error {
+func NotifyAll(ctx context.Context, home *settings.Home) error { return notifyOthers(ctx, home, "") }
+
+func notifyOthers(ctx context.Context, home *settings.Home, except settings.VaultID) error {
 	vaults, err := home.Vaults()
 	if err != nil {
 		return err
 	}
 	var all errgroup.Group
 	for _, v := range vaults {
-		all.Go(func() error { return notify(ctx, v.State, v.Root) })
+		if v.ID != except {
+			all.Go(func() error { return notify(ctx, v.State, v.Root) })
+		}
 	}
 	return all.Wait()
 }

@@ -15,7 +15,6 @@ import (
 )
 
 const (
-	apiPrefix  = "/v1/"
 	ndjson     = "application/x-ndjson"
 	maxRequest = 1 << 20
 )
@@ -50,11 +49,14 @@ type reply[Result any] struct {
 }
 
 type route interface {
+	path() string
 	register(*http.ServeMux, *holder)
 }
 
+func (op Operation[Request, Result]) path() string { return "/v1/" + op.name }
+
 func (op Operation[Request, Result]) register(mux *http.ServeMux, h *holder) {
-	mux.Handle("POST "+apiPrefix+op.name, h.admit(op.traits, op.handler(h)))
+	mux.Handle("POST "+op.path(), h.admit(op.traits, operationGrace, op.handler(h)))
 }
 
 func (op Operation[Request, Result]) handler(h *holder) http.HandlerFunc {

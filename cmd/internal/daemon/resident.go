@@ -37,8 +37,7 @@ func Mount(ctx context.Context, c Client, o Options) (Farewell, error) {
 		return Farewell{}, errors.Join(err, h.close())
 	}
 	h.warn("cannot record the mount for `mount --all`", h.settings.SetMounted(true))
-	farewell := h.stayMounted(ctx, h.start(o))
-	return farewell, h.close()
+	return h.stayMounted(ctx, h.start(o))
 }
 
 // Watch syncs the project's plain files until ctx ends. It takes over the process as Mount does.

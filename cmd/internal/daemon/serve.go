@@ -12,6 +12,13 @@ import (
 // ownHeader carries a holder's token on the request that it opened the vault for.
 const ownHeader = "Ohmem-Holder"
 
+// How long a request may go on once its holder is leaving. An operation that is cut short is
+// repeated or was slow. A plugin's request would fail, and is rarely slow, so it gets longer.
+const (
+	operationGrace = 250 * time.Millisecond
+	pluginGrace    = 5 * time.Second
+)
+
 var errBusy = errors.New("the process that has the vault open cannot do this; ask again")
 
 func (h *holder) handler() http.Handler {
@@ -19,15 +26,15 @@ func (h *holder) handler() http.Handler {
 	for _, route := range routes {
 		route.register(mux, h)
 	}
-	mux.Handle("POST "+apiPrefix+unmount.name, unmount.handler(h))  // it outlasts the gate
-	mux.Handle(plugin.Prefix, h.admit(immediate, h.host.Handler())) // plugins settle for themselves
+	mux.Handle("POST "+unmount.path(), unmount.handler(h))  // it outlasts the gate
+	mux.Handle(plugin.Prefix, h.admit(0, pluginGrace, h.host.Handler()))
 	mux.HandleFunc("/", unknownRoute)
 	return mux
 }
 
 // admit either turns a request away untouched, with 503, or tells the client that it has started,
 // with 100 Continue, and runs it. A client that saw no 100 may therefore send any request again.
-func (h *holder) admit(t traits, next http.Handler) http.HandlerFunc {
+func (h *holder) admit(t traits, grace time.Duration, next http.Handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		guest := h.role.Load() == RoleCommand && r.Header.Get(ownHeader) != h.token
 		if guest && t&slow != 0 || !h.gate.enter() {
@@ -35,7 +42,7 @@ func (h *holder) admit(t traits, next http.Handler) http.HandlerFunc {
 			return
 		}
 		defer h.gate.leave()
-		ctx, stop := h.untilLeaving(r.Context(), w)
+		ctx, stop := h.untilLeaving(r.Context(), w, grace)
 		defer stop()
 		if r.Header.Get("Expect") != "" {
 			w.WriteHeader(http.StatusContinue)
@@ -44,18 +51,23 @@ func (h *holder) admit(t traits, next http.Handler) http.HandlerFunc {
 	}
 }
 
-// untilLeaving ends a request when the holder leaves, even if its client has stopped listening.
-func (h *holder) untilLeaving(ctx context.Context, w http.ResponseWriter) (context.Context, func()) {
+// untilLeaving ends a request that outstays its holder by more than grace, even if its client has
+// stopped reading or writing.
+func (h *holder) untilLeaving(ctx context.Context, w http.ResponseWriter, grace time.Duration) (context.Context, func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	stopped := make(chan struct{})
+	finished, stopped := make(chan struct{}), make(chan struct{})
 	stop := context.AfterFunc(h.leaving, func() {
 		defer close(stopped)
-		cancel(errLeaving)
-		_ = http.NewResponseController(w).SetReadDeadline(time.Now())
-		_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(writePatience))
+		select {
+		case <-finished:
+		case <-time.After(grace):
+			cancel(errLeaving)
+			_ = http.NewResponseController(w).SetReadDeadline(time.Now())
+			_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(writePatience))
+		}
 	})
 	return ctx, func() {
-		if !stop() {
+		if close(finished); !stop() {
 			<-stopped
 		}
 		cancel(nil)

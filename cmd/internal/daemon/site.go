@@ -26,7 +26,7 @@ func (h *holder) SetOff(off, all bool) error {
 	if err := h.home.SetOff(off); err != nil {
 		return err
 	}
-	return NotifyAll(context.Background(), h.home)
+	return notifyOthers(context.Background(), h.home, h.settings.ID)
 }
 
 // dir returns the memory directory, which a mount follows when its project is moved.

@@ -8,7 +8,6 @@ import (
 
 	"ohmem/cmd/internal/ops"
 	"ohmem/cmd/internal/settings"
-	"ohmem/fs"
 )
 
 // stragglerWait is how long a mount that is gone from its directory gets to end by itself.
@@ -91,7 +90,7 @@ func notMounted(v *settings.Vault) error {
 }
 
 // stayMounted returns when the mount has ended: on request, when ctx ends, or from outside.
-func (h *holder) stayMounted(ctx context.Context, stopServices func()) Farewell {
+func (h *holder) stayMounted(ctx context.Context, stopServices func()) (Farewell, error) {
 	ended := make(chan struct{})
 	go func() {
 		h.mount.Wait()
@@ -109,17 +108,25 @@ func (h *holder) stayMounted(ctx context.Context, stopServices func()) Farewell 
 	farewell := h.farewell(!call.NoPush)
 	if !lingering {
 		call.answer(farewell, h.release())
-		return farewell
+		return farewell, h.close()
 	}
 	h.role.Store(RoleDetached)
-	farewell.Lingering = ctx.Err() == nil
-	call.answer(farewell, nil)
+	answer := farewell
+	answer.Lingering = true
+	call.answer(answer, nil)
+	return farewell, h.linger(ctx, ended)
+}
+
+// linger serves the programs that are still inside, without syncing. If ctx ends first they are cut
+// off as the process exits, and the vault, which the mount may yet call, stays open until then.
+func (h *holder) linger(ctx context.Context, ended <-chan struct{}) error {
 	select {
 	case <-ended:
+		return errors.Join(h.Vault.Settle(context.Background()), h.close())
 	case <-ctx.Done():
+		h.closeSocket()
+		return nil
 	}
-	h.warn("cannot capture the last saves", h.Vault.Settle(context.Background()))
-	return farewell
 }
 
 // awaitUnmount returns once the mount is gone from its directory, with the call to answer.
@@ -129,7 +136,7 @@ func (h *holder) awaitUnmount(ctx context.Context, ended <-chan struct{}) unmoun
 		select {
 		case call := <-h.unmounts:
 			if err := h.mount.Unmount(call.Lazy); err != nil {
-				call.answer(Farewell{}, explainBusy(err))
+				call.answer(Farewell{}, err)
 				continue
 			}
 			h.warn("cannot record the unmount for `mount --all`", h.settings.SetMounted(false))
@@ -143,11 +150,4 @@ func (h *holder) awaitUnmount(ctx context.Context, ended <-chan struct{}) unmoun
 			return nobody
 		}
 	}
-}
-
-func explainBusy(err error) error {
-	if errors.Is(err, fs.ErrBusy) && ops.Describe(err).Next == "" {
-		return ops.WithHint(err, "close the programs that have a note open and leave the directory, or give --lazy")
-	}
-	return err
 }

@@ -1,0 +1,97 @@
+package daemon
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/go-json-experiment/json"
+	"pgregory.net/rapid"
+
+	"ohmem/cmd/internal/ops"
+)
+
+func TestAnyBytesSurviveAsAString(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		sent := ops.SyncRequest{Allow: []string{string(rapid.SliceOf(rapid.SampledFrom([]byte("\x00\xff\xef\xbf\xbde9\\\""))).Draw(t, "name"))}}
+		var wire bytes.Buffer
+		check(WriteJSON(&wire, sent))
+		var got ops.SyncRequest
+		check(json.Unmarshal(wire.Bytes(), &got, dialect))
+		if got.Allow[0] != sent.Allow[0] {
+			t.Fatalf("%q came back as %q", sent.Allow[0], got.Allow[0])
+		}
+	})
+}
+
+func TestAnOrdinaryHTTPClientCanUseTheSocket(t *testing.T) {
+	h := holdAs(t, newClient(t), RoleWatch)
+	client := http.Client{Transport: &http.Transport{
+		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) { return dial(ctx, h.settings.State) },
+	}}
+	defer client.CloseIdleConnections()
+	for _, c := range []struct {
+		route, body string
+		status      int
+		want        string
+	}{
+		{"/v1/status", ``, 200, `"conflicts":[]`},
+		{"/v1/read", `{"path": "plan.md"}`, 200, `"body":"IyBQbGFuCg=="`},
+		{"/v1/read", `{"path": "gone.md"}`, 200, `{"error":{"kind":"not_found"`},
+		{"/v1/resolve", `{"all": true, "choice": "newest"}`, 200, `"kind":"invalid"`},
+		{"/v1/unmount", ``, 200, `"kind":"not_mounted"`},
+		{"/v1/gc", `{"dryrun": true}`, 400, `dryrun`},
+		{"/v1/read", `{"path": "` + strings.Repeat("a", maxRequest) + `"}`, 400, `too large`},
+		{"/v2/status", ``, 404, `"hint":`},
+	} {
+		response, err := client.Post("http://ohmem"+c.route, "application/json", strings.NewReader(c.body))
+		check(err)
+		answer := must(io.ReadAll(response.Body))
+		response.Body.Close()
+		if response.StatusCode != c.status || !bytes.Contains(answer, []byte(c.want)) {
+			t.Errorf("%s answered %s %s", c.route, response.Status, answer)
+		}
+	}
+}
+
+func TestTheSocketIsItsOwnersAlone(t *testing.T) {
+	state := t.TempDir()
+	check(os.Chmod(state, 0o777))
+	defer must(listen(state)).Close()
+	for _, path := range []string{state, filepath.Join(state, socketName)} {
+		if mode := must(os.Stat(path)).Mode(); mode&0o077 != 0 {
+			t.Errorf("%s has mode %v", path, mode)
+		}
+	}
+}
+
+func TestTheLogIsBoundedAndKeepsTheNewest(t *testing.T) {
+	log := boundedLog{filepath.Join(t.TempDir(), logName)}
+	for i := range byte(50) {
+		must(log.Write(bytes.Repeat([]byte{i}, maxLogSize/10)))
+	}
+	files := must(filepath.Glob(log.path + "*"))
+	for _, file := range files {
+		if size := must(os.Stat(file)).Size(); size > maxLogSize || len(files) != 2 {
+			t.Errorf("%s has %d bytes, among %d files", file, size, len(files))
+		}
+	}
+	if newest := must(os.ReadFile(log.path)); newest[len(newest)-1] != 49 {
+		t.Error("the newest record is missing")
+	}
+}
+
+func TestTheDocsHaveEveryRoute(t *testing.T) {
+	docs := string(must(os.ReadFile("../../../docs/socket.md")))
+	for _, r := range append(routes[:len(routes):len(routes)], unmount) {
+		if !strings.Contains(docs, "`"+r.path()+"`") {
+			t.Errorf("%s is not documented", r.path())
+		}
+	}
+}
