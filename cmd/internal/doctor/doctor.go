@@ -1,5 +1,5 @@
 // Package doctor examines a project, its settings and its store, and says what is wrong and how to
-// mend it. It changes no setting and starts no vault.
+// mend it. It changes no setting, and writes nothing in a project that has no memory.
 package doctor
 
 import (
@@ -93,12 +93,12 @@ func Run(ctx context.Context, o Options) Report {
 	e.project(p)
 	e.mount(p)
 	e.disk(p)
-	v, usable := e.identity(p)
+	v, refused := e.identity(p)
 	e.trackedNotes(p)
 	if v != nil {
 		e.vault(ctx, v)
 	} else {
-		e.signIns(ctx, usable)
+		e.signIns(ctx, !refused)
 	}
 	return e.report
 }

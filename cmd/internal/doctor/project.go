@@ -3,7 +3,6 @@ package doctor
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -20,28 +19,23 @@ func (e *exam) project(p *settings.Project) {
 	e.ok(Project, "the project is %s", p.Root)
 }
 
-// identity returns the project's vault, if it has one. It is not usable if commands refuse it, and
-// then nothing may be asked of the store on its behalf.
-func (e *exam) identity(p *settings.Project) (v *settings.Vault, usable bool) {
-	err := p.Identified()
-	absent := errors.Is(err, settings.ErrNoVault)
-	if err != nil && !absent {
-		e.failure(Identity, err)
-		return nil, false
-	}
-	if absent {
-		e.add(Identity, Warn, p.IdentityFile()+" is missing", "run `ohmem mount` or `ohmem sync`, which restores it or starts a vault")
-		return nil, !p.Restorable() && !present(p.IdentityFile())
-	}
-	// Claiming the vault mends the .gitignore, so ask git first.
+// identity returns the project's vault, if it has one that commands accept. If they refuse the
+// project, nothing may be asked of the store on its behalf.
+func (e *exam) identity(p *settings.Project) (v *settings.Vault, refused bool) {
+	// Finding the vault mends both files, so look at them first.
+	absent := p.Identified() != nil
 	ignored, unsure := p.IdentityIgnored()
-	if v, err = p.Existing(); err != nil {
-		if e.Home.CheckLocation() == nil {
-			e.failure(Identity, err)
-		}
-		return nil, false
-	}
+	v, err := p.Existing()
 	switch {
+	case errors.Is(err, settings.ErrNoVault):
+		e.add(Identity, Warn, p.IdentityFile()+" is missing: there is no vault here yet", remedy(err))
+	case errors.Is(err, settings.ErrCloud): // reported already
+		return nil, true
+	case err != nil:
+		e.failure(Identity, err)
+		return nil, true
+	case absent:
+		e.add(Identity, Warn, p.IdentityFile()+" was missing or named no vault, and has been written", "check its settings with `ohmem config`")
 	case !p.InGit():
 		e.ok(Identity, "the vault is %s", v.ID)
 	case unsure != nil:
@@ -52,7 +46,7 @@ func (e *exam) identity(p *settings.Project) (v *settings.Vault, usable bool) {
 	default:
 		e.ok(Identity, "the vault is %s, and git ignores identity.local", v.ID)
 	}
-	return v, true
+	return v, false
 }
 
 func (e *exam) trackedNotes(p *settings.Project) {
@@ -69,11 +63,6 @@ func (e *exam) trackedNotes(p *settings.Project) {
 	default:
 		e.ok(Tracked, "git tracks no note")
 	}
-}
-
-func present(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 // some names the first few of a list.

@@ -31,16 +31,12 @@ func (p *Project) Vault() (*Vault, error) {
 // Existing is Vault for commands that only read. Where there is neither a memory directory nor a
 // vault to restore, it writes nothing and returns ErrNoVault.
 func (p *Project) Existing() (*Vault, error) {
-	if !hasMemory(p.Root) && !p.Restorable() {
-		return nil, p.noVault()
+	if !hasMemory(p.Root) {
+		if _, ok := p.predecessor(); !ok {
+			return nil, p.noVault()
+		}
 	}
 	return p.Vault()
-}
-
-// Restorable reports whether the home remembers a vault of this project at this path.
-func (p *Project) Restorable() bool {
-	_, ok := p.predecessor()
-	return ok
 }
 
 // Identified returns nil if the project has an identity file that names a vault, and ErrNoVault if
@@ -73,13 +69,13 @@ func (p *Project) unchanged() (*Vault, bool) {
 	r, _ := v.loadRecord()
 	copied, _ := read(v.copyFile())
 	v.placement = r.Placement
-	return v, r.Root == p.Root && r.Placement != "" && r.Checked == p.repo.stamp() && bytes.Equal(copied, i.text)
+	return v, r.Root == p.Root && r.describes(p.Root) && r.Checked == p.indexStamp() && bytes.Equal(copied, i.text)
 }
 
 // claim works out what has happened to the project. Each case orders its writes so that after a
 // crash between any two, the next claim still drops the baselines if it has to.
 func (p *Project) claim() (*Vault, error) {
-	stamp := p.repo.stamp()
+	stamp := p.indexStamp()
 	i, err := loadIdentity(p.IdentityFile())
 	if err != nil {
 		if v, ok := p.predecessor(); ok && mounted(p.Memory) {
@@ -121,7 +117,7 @@ func (p *Project) identify(i identity) (identity, error) {
 			return i, err
 		}
 	}
-	if len(i.values) == 0 && i.fault == nil {
+	if len(i.values) == 0 && i.fault == nil && !i.pinned() {
 		i = earlier
 	} else if earlier.get(Enabled) == "false" && i.values[Enabled] == "" {
 		if i, err = i.with(func(d *document) { d.set(string(Enabled), "false") }); err != nil {
@@ -185,22 +181,21 @@ func (p *Project) install(i identity, id VaultID, earlier identity) (identity, e
 	return i, write(p.IdentityFile(), i.text)
 }
 
-// place records that the vault is at its project. The baselines are kept only if they describe
-// this very directory.
+// place records that the vault is at its project.
 func (v *Vault) place(i identity, stamp string) error {
 	r, err := v.loadRecord()
 	if err != nil {
 		return err
 	}
-	now := inode(filepath.Join(v.Root, dotDir))
-	if r.Placement == "" || r.Root != v.Root && r.Inode != now {
+	if !r.describes(v.Root) {
 		r.Placement = token()
 	}
 	// Finding the root commit can take long, so one that is known is checked again only for a sync.
-	if r.Root != v.Root || r.Origin.Kind != wholeHistory && r.Origin.Stamp != stamp {
+	if r.Root != v.Root || r.Origin.Kind != wholeHistory && r.Origin.Stamp != v.historyStamp() {
 		r.Origin = v.origin()
 	}
-	r.Root, r.Inode, r.Checked, v.placement = v.Root, now, stamp, r.Placement
+	dot := filepath.Join(v.Root, dotDir)
+	r.Root, r.Inode, r.Born, r.Checked, v.placement = v.Root, inode(dot), born(dot), stamp, r.Placement
 	if r.Origin.Kind == outsideGit {
 		if err := v.home.nameMachine(); err != nil {
 			return err

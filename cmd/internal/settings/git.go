@@ -58,22 +58,27 @@ func (r repository) inMainCheckout(dir string) (string, bool) {
 	return filepath.Join(filepath.Dir(r.common), strings.TrimPrefix(dir, r.top)), true
 }
 
-// stamp changes whenever the index, the branches or the history may have, so git need not be asked
-// again while it stays the same. Git makes each such change by renaming a file into one of these.
-func (r repository) stamp() string {
-	if r.top == "" {
+// historyStamp changes whenever the project's origin may have, so git need not be asked again while
+// it stays the same. Git makes each such change by renaming a file into one of these places.
+func (p *Project) historyStamp() string {
+	r := p.repo
+	return p.stamp(r.dir, r.dir+"/logs/HEAD", r.common, r.common+"/refs/heads", r.common+"/refs/remotes/origin", r.common+"/reftable")
+}
+
+// indexStamp changes whenever git may have begun to track a file.
+func (p *Project) indexStamp() string { return p.stamp(p.repo.dir + "/index") }
+
+func (p *Project) stamp(paths ...string) string {
+	if !p.InGit() {
 		return "none"
 	}
-	var stamp strings.Builder
-	for _, path := range []string{
-		r.dir, r.dir + "/index", r.dir + "/logs/HEAD",
-		r.common, r.common + "/refs/heads", r.common + "/refs/remotes/origin", r.common + "/reftable",
-	} {
+	stamp := []byte(p.Root)
+	for _, path := range paths {
 		if info, err := os.Stat(path); err == nil {
-			fmt.Fprintln(&stamp, info.Sys().(*syscall.Stat_t).Ino, info.Size(), info.ModTime().UnixNano())
+			stamp = fmt.Appendln(stamp, info.Sys().(*syscall.Stat_t).Ino, info.Size(), info.ModTime().UnixNano())
 		}
 	}
-	return digest(stamp.String())
+	return digest(string(stamp))
 }
 
 // errNo is git's exit status 1, by which a query answers no.

@@ -1,7 +1,7 @@
 // Package settings decides which vault a directory belongs to and where its notes may go. It owns
 // the files of the home (sign-ins, the machine's switch, what is recorded of each vault) and a
-// project's identity.local. It makes no request, reads no note, and sends no file operation to a
-// mount, so a daemon may call it.
+// project's identity.local. It makes no request and reads no note. Once a Vault has been found,
+// none of its methods touches the memory directory, so the daemon that serves it may call them.
 //
 //	home, err := settings.FindHome()
 //	project, err := home.Project(".")

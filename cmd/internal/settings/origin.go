@@ -37,7 +37,7 @@ type origin struct {
 
 // origin asks git, if the project is in a repository.
 func (p *Project) origin() origin {
-	o := origin{Kind: outsideGit, Stamp: p.repo.stamp()}
+	o := origin{Kind: outsideGit, Stamp: p.historyStamp()}
 	if p.repo.top == "" {
 		return o
 	}

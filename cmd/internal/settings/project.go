@@ -33,12 +33,16 @@ func (h *Home) Project(dir string) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	dir = outsideMemory(resolve(outsideMemory(dir)))
+	dir, named := outsideMemory(dir)
+	dir, inside := outsideMemory(resolve(dir))
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return nil, hint(fmt.Errorf("%s is not a directory", dir), "name a project's directory")
 	}
-	repo := findRepository(dir)
-	p := h.projectAt(nearestRoot(dir, repo))
+	if !named && !inside {
+		dir = nearestRoot(dir, findRepository(dir))
+	}
+	p := h.projectAt(dir)
+	p.shareMain()
 	if err := p.followLink(); err != nil {
 		return nil, err
 	}
@@ -52,12 +56,10 @@ func (h *Home) projectAt(root string) *Project {
 	return &Project{Root: root, Checkout: root, Memory: resolve(filepath.Join(root, memoryDir)), home: h, repo: findRepository(root)}
 }
 
-// outsideMemory turns a path into a memory directory, or its .oharness, into the project's.
-func outsideMemory(dir string) string {
-	if project, _, ok := strings.Cut(dir+"/", "/"+memoryDir+"/"); ok {
-		return filepath.Clean(project + "/")
-	}
-	return filepath.Clean(strings.TrimSuffix(dir, "/"+dotDir) + "/")
+// outsideMemory turns a path into a memory directory into its project's, and says whether it did.
+func outsideMemory(dir string) (string, bool) {
+	project, _, found := strings.Cut(dir+"/", "/"+memoryDir+"/")
+	return filepath.Clean(project + "/"), found
 }
 
 func nearestRoot(dir string, repo repository) string {
@@ -70,22 +72,28 @@ func nearestRoot(dir string, repo repository) string {
 	if repo.top != "" {
 		return repo.top
 	}
-	return dir
+	return filepath.Clean(strings.TrimSuffix(dir, "/"+dotDir) + "/")
 }
 
 func hasMemory(root string) bool {
 	return exists(filepath.Join(root, memoryDir)) || exists(filepath.Join(root, dotDir, identityName))
 }
 
+// shareMain moves p from a linked worktree to the main checkout, unless it has memory of its own.
+func (p *Project) shareMain() {
+	main, linked := p.repo.inMainCheckout(p.Root)
+	if !linked || !exists(main) {
+		return
+	}
+	if p.Memory == resolve(filepath.Join(main, memoryDir)) || p.Memory == filepath.Join(p.Root, memoryDir) && !hasMemory(p.Root) {
+		p.moveTo(main)
+	}
+}
+
 // followLink moves p to the project that really has its memory. A repository can carry links, so
 // one that leads out of it could make any folder of the user's into notes.
 func (p *Project) followLink() error {
 	own := filepath.Join(p.Root, memoryDir)
-	main, linked := p.repo.inMainCheckout(p.Root)
-	if linked && exists(main) && (p.Memory == resolve(filepath.Join(main, memoryDir)) || p.Memory == own && !hasMemory(p.Root)) {
-		p.moveTo(main)
-		return p.followLink()
-	}
 	if p.Memory == own {
 		return nil
 	}

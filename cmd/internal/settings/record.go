@@ -13,11 +13,23 @@ import (
 type record struct {
 	Version   int    `yaml:"version"`
 	Root      string `yaml:"path"`
-	Inode     uint64 `yaml:"inode"`     // of .oharness, which tells a renamed project from a copy of one that is gone
+	Inode     uint64 `yaml:"inode"`     // of .oharness
+	Born      int64  `yaml:"born"`      // likewise
 	Placement string `yaml:"placement"` // see sync.Options
 	Mounted   bool   `yaml:"mounted"`
-	Checked   string `yaml:"checked"` // the repository's stamp when git last did not track the identity file
+	Checked   string `yaml:"checked"` // the index's stamp when git last did not track the identity file
 	Origin    origin `yaml:"origin"`
+}
+
+// describes reports whether the baselines were taken in this very directory, and not in one of which
+// it is an older copy. Some disks number their inodes anew at each mount, so those count only
+// where the path has changed too.
+func (r record) describes(root string) bool {
+	dot := filepath.Join(root, dotDir)
+	if now := born(dot); r.Placement == "" || now != 0 && r.Born != 0 && now != r.Born {
+		return false
+	}
+	return r.Root == root || r.Inode == inode(dot)
 }
 
 func parseRecord(text []byte) (record, error) {

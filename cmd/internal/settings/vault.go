@@ -145,7 +145,7 @@ func (v *Vault) storedProjectID(i identity) (string, error) {
 // currentOrigin asks git once for each change to the repository at root.
 func (v *Vault) currentOrigin(root string, recorded origin) origin {
 	p := &Project{Root: root, repo: findRepository(root)}
-	stamp := p.repo.stamp()
+	stamp := p.historyStamp()
 	if recorded.Stamp == stamp && recorded.Kind != unreadable || !exists(filepath.Join(root, dotDir, identityName)) {
 		return recorded // a project that has gone is not thereby outside git
 	}

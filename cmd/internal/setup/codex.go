@@ -48,9 +48,9 @@ func (o Options) codexServer(old string) (string, error) {
 	return text, nil
 }
 
-// newCodexTable names the variables that lead to the vault, since Codex hands a server only a few unasked.
+// newCodexTable names the home, since Codex hands a server only a few variables unasked.
 func (o Options) newCodexTable(after string) string {
-	table := "[mcp_servers.ohmem]\ncommand = " + quote(o.program()) + "\nargs = [\"mcp\"]\nenv_vars = [\"OHARNESS_HOME\", \"XDG_RUNTIME_DIR\"]\n"
+	table := "[mcp_servers.ohmem]\ncommand = " + quote(o.program()) + "\nargs = [\"mcp\"]\nenv_vars = [\"OHARNESS_HOME\"]\n"
 	if after != "" {
 		table = "\n" + table
 	}

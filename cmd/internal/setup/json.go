@@ -177,37 +177,36 @@ func (d *document) insert(into gjson.Result, label, value string) {
 // remove deletes a member, and then each object or array that is left with nothing in it.
 func (d *document) remove(p path) {
 	parent := p[:len(p)-1]
-	within := d.get(parent)
-	all := members(within)
+	all := members(d.get(parent))
 	i := find(all, p[len(p)-1])
-	if i < 0 {
+	if i < 0 || d.err != nil {
 		return
 	}
-	code := d.code()
-	from := len(strings.TrimRight(d.text[:all[i].start], " \t\r\n"))
-	if code[from-1] == ' ' && !endsLine(d.text[end(all[i].Result):]) {
-		from = all[i].start // the line break ends a comment, and more follows on this line
-	}
-	if i == 0 && len(all) > 1 {
-		comma := end(all[0].Result) + strings.IndexByte(code[end(all[0].Result):], ',')
+	code, start, stop := d.code(), all[i].start, end(all[i].Result)
+	if i < len(all)-1 {
+		comma := stop + strings.IndexByte(code[stop:], ',')
 		d.splice(comma, comma+1, "")
 	}
-	d.splice(from, end(all[i].Result), "")
-	if i > 0 {
-		comma := strings.LastIndexByte(code[:all[i].start], ',')
+	from := len(strings.TrimRight(d.text[:start], " \t\r\n"))
+	if afterComment := code[from-1] == ' '; afterComment && !strings.HasPrefix(strings.TrimLeft(d.text[stop:], " \t\r"), "\n") {
+		from = start // keep the line break that ends the comment
+	}
+	d.splice(from, stop, "")
+	if i > 0 && i == len(all)-1 {
+		comma := strings.LastIndexByte(code[:start], ',')
 		d.splice(comma, comma+1, "")
 	}
-	if within = d.get(parent); strings.TrimSpace(d.text[within.Index+1:end(within)-1]) != "" {
-		return
-	}
-	if d.splice(within.Index+1, end(within)-1, ""); len(parent) > 0 {
-		d.remove(parent)
-	}
+	d.prune(parent)
 }
 
-func endsLine(rest string) bool {
-	rest = strings.TrimLeft(rest, " \t\r")
-	return strings.HasPrefix(rest, "\n")
+func (d *document) prune(p path) {
+	value := d.get(p)
+	if from, to := value.Index+1, end(value)-1; strings.TrimSpace(d.text[from:to]) == "" {
+		d.splice(from, to, "")
+		if len(p) > 0 {
+			d.remove(p)
+		}
+	}
 }
 
 // margin is the indentation of the line that holds an offset.
