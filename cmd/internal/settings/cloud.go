@@ -2,26 +2,33 @@ package settings
 
 import (
 	"fmt"
-	"regexp"
+	"path/filepath"
+	"strings"
 )
 
-// cloudFolders match the folders that these services make, on Linux, macOS and Windows.
-var cloudFolders = []struct{ service, pattern string }{
-	{"Dropbox", `Dropbox( \([^/]*\))?|[^/]+ Dropbox|CloudStorage/Dropbox[^/]*`},
-	{"iCloud Drive", `iCloud ?Drive|Library/Mobile Documents|com~apple~CloudDocs`},
-	{"Google Drive", `Google[ _-]?Drive|My Drive|CloudStorage/GoogleDrive[^/]*|google-drive:[^/]*`},
-	{"OneDrive", `OneDrive( - [^/]*)?|CloudStorage/OneDrive[^/]*`},
-	{"Box", `(?-i:Box)|Box (Sync|Drive)|CloudStorage/Box[^/]*`},
-	{"pCloud", `pCloud ?(Drive|Sync)?|CloudStorage/pCloud[^/]*`},
-	{"MEGA", `(?-i:MEGA)|MEGAsync`},
+// cloudFolders are the folders that these services make, on Linux, macOS and Windows. A pattern in
+// lower case matches any case; the others are everyday words, and match only as written.
+var cloudFolders = map[string][]string{
+	"Dropbox":      {"dropbox", "dropbox (*)", "* dropbox", "Dropbox-*"},
+	"iCloud Drive": {"icloud drive", "iclouddrive", "mobile documents", "com~apple~clouddocs"},
+	"Google Drive": {"google?drive", "googledrive", "GoogleDrive-*", "google-drive:*", "my drive"},
+	"OneDrive":     {"onedrive", "onedrive - *", "OneDrive-*"},
+	"Box":          {"Box", "Box-Box", "box sync", "box drive"},
+	"pCloud":       {"pcloud", "pclouddrive", "pcloud drive", "pcloud sync"},
+	"MEGA":         {"MEGA", "megasync"},
 }
 
 // CloudService names the file-sync service whose folder holds an absolute path, or returns "".
 func CloudService(path string) string {
-	path = resolve(path) + "/"
-	for _, c := range cloudFolders {
-		if regexp.MustCompile(`(?i)/(` + c.pattern + `)/`).MatchString(path) {
-			return c.service
+	for folder := range strings.SplitSeq(resolve(path), "/") {
+		lower := strings.ToLower(folder)
+		for service, patterns := range cloudFolders {
+			for _, pattern := range patterns {
+				exact, _ := filepath.Match(pattern, folder)
+				if folded, _ := filepath.Match(pattern, lower); exact || folded {
+					return service
+				}
+			}
 		}
 	}
 	return ""

@@ -94,7 +94,7 @@ func (v *Vault) remote(i identity) (sync.Remote, error) {
 	if i.get(SignedPull) == "true" {
 		r.TrustedKeys = v.trustedKeys(i)
 	}
-	v.mu.Lock()
+	v.mu.Lock() // checking follows links on the store's disk, which may be slow, so it is done once
 	defer v.mu.Unlock()
 	if v.store != r.URL {
 		if err := checkStore(r); err != nil {
