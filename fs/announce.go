@@ -4,6 +4,7 @@ package fs
 
 import (
 	"strings"
+	"time"
 
 	"github.com/hanwen/go-fuse/v2/fuse"
 	"golang.org/x/sys/unix"
@@ -11,6 +12,44 @@ import (
 
 // Only a system call through the mount raises an inotify event there. So the guard repeats each
 // change after the fact, and the filesystem plays along without touching the disk.
+
+const (
+	backlog = 4096 // changes waiting to be announced; more are dropped
+	flood   = 64   // with more waiting, files that no program has looked at go unannounced
+)
+
+func (f *filesystem) announceLater(changes []change) {
+	for _, c := range changes {
+		select {
+		case f.news <- c:
+		default:
+		}
+	}
+}
+
+// relay announces waiting changes until stop is closed. Unseen files are paced, or they would slow a first pull.
+func (f *filesystem) relay(stop <-chan struct{}) {
+	for {
+		select {
+		case <-stop:
+			return
+		case c := <-f.news:
+			if f.isKnown(c.path) {
+				f.announce(c)
+			} else if len(f.news) < flood {
+				f.announce(c)
+				time.Sleep(restTime)
+			}
+		}
+	}
+}
+
+func (f *filesystem) isKnown(path string) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	_, n := f.tree.descend(path)
+	return n != nil
+}
 
 // announce tells the programs that watch the mount of a change.
 func (f *filesystem) announce(c change) {

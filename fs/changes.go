@@ -86,7 +86,7 @@ func (f *filesystem) passOn() {
 	f.mu.Unlock()
 	changes = append(changes, f.otherNames(changes)...)
 	f.invalidate(changes)
-	f.guard.announceLater(changes)
+	f.announceLater(changes)
 	for _, c := range changes {
 		f.tell(sync.Op{Kind: sync.OpChange, Path: c.path})
 	}

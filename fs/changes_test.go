@@ -237,6 +237,21 @@ func TestEditorsHearOfIncomingChanges(t *testing.T) {
 	}
 }
 
+func TestEditorsHearOfTheirNoteAndTheEndOfAFlood(t *testing.T) {
+	x := mounted(t, "a.md", "old")
+	x.stat("a.md")
+	e := x.watch("")
+	for i := range 10 * flood {
+		x.writeUnder(fmt.Sprint(i, ".md"), "new")
+		if i == flood {
+			x.checkOut("a.md", "new")
+		}
+	}
+	x.checkOut("last.md", "new")
+	e.hears(unix.IN_MODIFY, "a.md")
+	e.hears(unix.IN_CREATE, "last.md")
+}
+
 func TestTheGuardsCallsNeverReachTheDisk(t *testing.T) {
 	x := mounted(t, "a.md", "text", "sub/b.md", "text")
 	for _, path := range []string{"a.md", "sub", "missing"} {

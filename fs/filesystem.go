@@ -32,7 +32,8 @@ type filesystem struct {
 	disk    file // the directory under the mount
 	log     *slog.Logger
 	guard   *guard
-	handles gosync.Map // *handle by its id
+	news    chan change // waiting to be announced
+	handles gosync.Map  // *handle by its id
 
 	// mu is held from working out a path until the disk, the vault and the tree agree on the
 	// result, so no rename comes between. It is taken before the vault's mutex.
@@ -60,6 +61,7 @@ func newFilesystem(v vault, disk file, g *guard, log *slog.Logger) (*filesystem,
 		disk:          disk,
 		log:           log,
 		guard:         g,
+		news:          make(chan change, backlog),
 		tree:          newTree(root),
 		watcher:       w,
 		callers:       newCallers(),

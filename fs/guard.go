@@ -19,7 +19,6 @@ import (
 const (
 	answerTime  = 10 * time.Second       // a guard that takes longer is replaced
 	restartTime = 100 * time.Millisecond // the pause after a replacement fails to start; it doubles
-	backlog     = 4096                   // changes waiting to be announced; more are dropped
 )
 
 // A guard is the daemon's end of the process that runs [Guard], which it replaces if that dies.
@@ -27,7 +26,6 @@ type guard struct {
 	argv    []string
 	source  source
 	log     *slog.Logger
-	queue   chan change
 	thread  atomic.Uint32 // the one that carries out orders
 	current atomic.Pointer[order]
 
@@ -152,26 +150,5 @@ func (g *guard) ask(o order) {
 	defer g.current.Store(nil)
 	if _, err := exchange(g.process, o); err != nil {
 		g.process.end()
-	}
-}
-
-func (g *guard) announceLater(changes []change) {
-	for _, c := range changes {
-		select {
-		case g.queue <- c:
-		default:
-		}
-	}
-}
-
-// relay hands queued changes to announce until stop is closed.
-func (g *guard) relay(stop <-chan struct{}, announce func(change)) {
-	for {
-		select {
-		case <-stop:
-			return
-		case c := <-g.queue:
-			announce(c)
-		}
 	}
 }

@@ -35,6 +35,10 @@ func (f *filesystem) hold(h *handle) *handle {
 
 func (f *filesystem) drop(h *handle) {
 	h.file.close()
+	f.letGo(h)
+}
+
+func (f *filesystem) letGo(h *handle) {
 	f.handles.Delete(h.id)
 	h.node.handles = without(h.node.handles, h)
 	f.tree.prune(h.node)
@@ -137,10 +141,19 @@ func (f *filesystem) Fsync(_ <-chan struct{}, in *fuse.FsyncIn) fuse.Status {
 	})
 }
 
+// Release runs beside the caller's next open, so a reader keeps the mutex as briefly as it can.
 func (f *filesystem) Release(_ <-chan struct{}, in *fuse.ReleaseIn) {
+	h := f.handle(in.Fh)
+	if !h.writes {
+		defer h.file.close()
+	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.release(f.handle(in.Fh))
+	if h.writes {
+		f.release(h)
+	} else {
+		f.letGo(h)
+	}
 }
 
 func (f *filesystem) release(h *handle) {

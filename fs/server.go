@@ -40,7 +40,7 @@ func mount(v vault, dir string, o Options) (*Server, error) {
 	}
 	s := &Server{source: newSource(), done: make(chan struct{})}
 	log := cmp.Or(o.Log, slog.New(slog.DiscardHandler))
-	g := &guard{argv: o.Guard, source: s.source, log: log, queue: make(chan change, backlog)}
+	g := &guard{argv: o.Guard, source: s.source, log: log}
 	if s.fs, err = newFilesystem(v, file(disk), g, log); err != nil {
 		file(disk).close()
 		return nil, fmt.Errorf("cannot mount %s: %w", dir, err)
@@ -107,7 +107,7 @@ func (s *Server) run(kernel *fuse.Server, detach func()) {
 	var helpers gosync.WaitGroup
 	helpers.Go(func() { s.fs.follow(stop) })
 	helpers.Go(func() { s.fs.guard.keep(stop) })
-	helpers.Go(func() { s.fs.guard.relay(stop, s.fs.announce) })
+	helpers.Go(func() { s.fs.relay(stop) })
 	kernel.Serve()
 	close(stop)
 	s.fs.watcher.wake()

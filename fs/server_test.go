@@ -13,7 +13,9 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
+	"github.com/moby/sys/mountinfo"
 	"golang.org/x/sys/unix"
 )
 
@@ -133,7 +135,11 @@ func kill(t testing.TB, cmd *exec.Cmd) {
 	_ = cmd.Process.Kill()
 	exited := make(chan error, 1)
 	go func() { exited <- cmd.Wait() }()
-	eventually(t, "the process is gone", func() bool { return len(exited) > 0 })
+	select {
+	case <-exited:
+	case <-time.After(patience):
+		t.Fatal("the process cannot be killed")
+	}
 }
 
 func TestAKilledDaemonLeavesThePlainDirectory(t *testing.T) {
@@ -182,6 +188,10 @@ const nobody = 65534
 // runAsUser runs in a mount namespace of its own, where it can open FUSE to everyone.
 func runAsUser(args []string) error {
 	home, device := args[0], args[0]+"/fuse"
+	copied, _ := mountinfo.GetMounts(mountinfo.FSTypeFilter("fuse." + subtype))
+	for _, m := range copied { // these copies would keep other packages' test daemons waiting
+		_ = unmount(m.Mountpoint, true)
+	}
 	self, err := os.ReadFile("/proc/self/exe")
 	err = errors.Join(err,
 		unix.Mount("tmpfs", home, "tmpfs", 0, "mode=1777"),

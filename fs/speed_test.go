@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -55,19 +56,27 @@ var workloads = map[string]func(dir string, step int) error{
 	},
 }
 
-// runWorkload prints how long some steps take once the caches are warm.
+// runWorkload prints the mean and median nanoseconds of some steps, once the caches are warm.
 func runWorkload(args []string) error {
 	step, dir := workloads[args[0]], args[1]
 	steps, err := strconv.Atoi(args[2])
-	var start time.Time
-	for i := 0; i < benchNotes+steps && err == nil; i++ {
-		if i == benchNotes {
-			start = time.Now()
-		}
-		err = step(dir, i)
+	if err != nil {
+		return err
 	}
-	fmt.Print(time.Since(start).Nanoseconds())
-	return err
+	var times []time.Duration
+	var total time.Duration
+	for i := range benchNotes + steps {
+		start := time.Now()
+		if err := step(dir, i); err != nil {
+			return err
+		}
+		if took := time.Since(start); i >= benchNotes {
+			times, total = append(times, took), total+took
+		}
+	}
+	slices.Sort(times)
+	fmt.Printf("%d %d", total/time.Duration(steps), times[steps/2])
+	return nil
 }
 
 func peer(b *testing.B, script string) string {
@@ -96,17 +105,21 @@ func BenchmarkMount(b *testing.B) {
 			must(b, exec.Command("sh", "-c", `cd "$0" && mkdir 0 1 2 3 4 5 6 7 8 9`, dir).Run())
 			measure(b, "save", dir, 1)
 			for _, work := range []string{"read", "stat", "list", "save"} {
-				b.Run(work, func(b *testing.B) { b.ReportMetric(measure(b, work, dir, b.N)/float64(b.N), "ns/op") })
+				b.Run(work, func(b *testing.B) {
+					mean, median := measure(b, work, dir, b.N)
+					b.ReportMetric(mean, "ns/op")
+					b.ReportMetric(median, "median-ns/op")
+				})
 			}
 		})
 	}
 }
 
-func measure(b *testing.B, work, dir string, steps int) (nanoseconds float64) {
+func measure(b *testing.B, work, dir string, steps int) (mean, median float64) {
 	argv := role("work", work, dir, strconv.Itoa(steps))
 	out, err := exec.Command(argv[0], argv[1:]...).Output()
 	must(b, err)
-	nanoseconds, err = strconv.ParseFloat(string(out), 64)
+	_, err = fmt.Sscan(string(out), &mean, &median)
 	must(b, err)
-	return nanoseconds
+	return mean, median
 }
