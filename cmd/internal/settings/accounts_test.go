@@ -81,7 +81,7 @@ func TestChoosingBetweenSignIns(t *testing.T) {
 	a, b := w.vault("a"), w.vault("b")
 	equal(t, "the user of a vault that has synced", w.settings(w.vault("old")).Remote.User, "ada")
 	w.explains(w.settings(b).Blocked, sync.ErrDecision, "home, work", "config account")
-	w.explains(a.Set(AccountName, "wrok"), sync.ErrSignedOut, "home, work")
+	w.explains(a.Set(AccountName, "office"), sync.ErrSignedOut, "home, work")
 
 	w.ok(a.Set(AccountName, "WORK"))
 	equal(t, "the user of the project's other clone", w.settings(b).Remote.User, "lovelace")

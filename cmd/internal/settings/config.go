@@ -42,11 +42,14 @@ func (v *Vault) Get(key Key) (Setting, error) {
 	switch r.key {
 	case ProjectID:
 		s.Value, _ = v.projectID(i, true)
-	case AccountName:
-		a, _ := v.account(i)
-		s.Value = cmp.Or(s.Value, a.Name)
-	case Role:
-		if a, _ := v.account(i); a.Remote.ReadOnly {
+	case AccountName, Role:
+		a, err := v.account(i)
+		if err != nil && !waits(err) {
+			return s, err
+		}
+		if r.key == AccountName {
+			s.Value = cmp.Or(s.Value, a.Name)
+		} else if a.Remote.ReadOnly {
 			s.Value = "read-only"
 		}
 	case TrustedKeys:

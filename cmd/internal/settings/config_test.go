@@ -93,17 +93,28 @@ func TestAWrongFileStopsSyncAndNamesItsLine(t *testing.T) {
 		{"home/plugins.json", "[\n{\"id\": \"memory\",\n\"enabled\": false,}]", "line 3"},
 		{"home/plugins.json", "\n{\"plugins\": [\n{\"id\": \"memory\", \"enabled\": \"maybe\"}]}", "line 3"},
 		{"home/plugins.json", `{"id": "memory", "disabled": true}`, "did you mean enabled"},
+		{"home/plugins.json", "", "empty"},
+		{"home/machine.yaml", "\n", "empty"},
 		{"home/plugins.json", `{"memory": false}`, "line 1: expected an entry"},
 	} {
 		t.Run(c.says, func(t *testing.T) {
 			w := newWorld(t)
 			w.write(identityPath, "vault_id: abc")
 			v := w.vault("p")
+			w.settings(v)
 			w.write(c.file, c.text)
 			_, err := v.Settings()
 			w.explains(err, nil, w.path(c.file), c.says)
 		})
 	}
+}
+
+func TestConfigDoesNotGuessPastWrongSignIns(t *testing.T) {
+	w := newWorld(t)
+	w.write(identityPath, "vault_id: abc")
+	w.write("home/accounts.yaml", "accounts:\n\twork:")
+	_, err := w.vault("p").Get(Role)
+	w.explains(err, nil, "accounts.yaml: line 2")
 }
 
 func TestConfigMendsAWrongValue(t *testing.T) {
@@ -140,7 +151,6 @@ func TestThePluginSwitch(t *testing.T) {
 		`[{"id": "history", "enabled": false}, {"id": "memory"}]`:                 false,
 		`{"plugins": []}`: false,
 		"{}":              false,
-		"\n":              false,
 	} {
 		w.write("home/plugins.json", text)
 		if blocked := w.settings(v).Blocked; off {

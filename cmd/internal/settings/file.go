@@ -34,6 +34,11 @@ func read(path string) ([]byte, error) {
 	return io.ReadAll(transform.NewReader(f, unicode.BOMOverride(transform.Nop)))
 }
 
+// errEmpty refuses a file of switches that is empty, as it is for a moment while an editor saves it.
+var errEmpty = hint(errors.New("line 1: the file is empty"), "delete it if nothing should be switched off")
+
+func blank(text []byte) bool { return text != nil && len(bytes.TrimSpace(text)) == 0 }
+
 func missing(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
@@ -68,7 +73,7 @@ type parse[T any] struct {
 	err   error
 }
 
-// load returns what the file says now, which the caller must not change. A missing file is empty.
+// load returns what the file says now, which the caller must not change. A missing file is nil text.
 func (p *parsed[T]) load(path string, decode func([]byte) (T, error)) (T, error) {
 	text, err := read(path)
 	if err != nil {
@@ -76,7 +81,7 @@ func (p *parsed[T]) load(path string, decode func([]byte) (T, error)) (T, error)
 		return none, err
 	}
 	last := p.last.Load()
-	if last == nil || !bytes.Equal(last.text, text) {
+	if last == nil || !bytes.Equal(last.text, text) || (last.text == nil) != (text == nil) {
 		last = &parse[T]{text: text}
 		last.value, last.err = decode(text)
 		p.last.Store(last)

@@ -17,6 +17,9 @@ type machineFile struct {
 }
 
 func parseMachine(text []byte) (machineFile, error) {
+	if blank(text) {
+		return machineFile{}, errEmpty
+	}
 	d, err := parseDocument(text)
 	if err != nil {
 		return machineFile{}, err

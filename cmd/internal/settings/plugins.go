@@ -21,8 +21,11 @@ func (h *Home) Plugins() (Plugins, error) { return h.plugins.load(h.PluginsFile(
 
 func parsePlugins(text []byte) (Plugins, error) {
 	p := Plugins{map[string]bool{}}
-	if len(bytes.TrimSpace(text)) == 0 {
+	if text == nil {
 		return p, nil
+	}
+	if blank(text) {
+		return p, errEmpty
 	}
 	at := func(offset int, err error) error {
 		return fmt.Errorf("line %d: %w", 1+bytes.Count(text[:min(max(offset, 0), len(text))], []byte("\n")), err)

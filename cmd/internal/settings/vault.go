@@ -69,10 +69,15 @@ func (v *Vault) Settings() (sync.Settings, error) {
 	s.Remote, noRemote = v.remote(i)
 	s.Project, noProject = v.projectID(i, off == nil && noRemote == nil)
 	s.Blocked = cmp.Or(off, noRemote, noProject)
-	if s.Blocked == nil || off != nil || errors.Is(s.Blocked, sync.ErrSignedOut) || errors.Is(s.Blocked, sync.ErrDecision) {
+	if s.Blocked == nil || off != nil || waits(s.Blocked) {
 		return s, nil
 	}
 	return s, s.Blocked
+}
+
+// waits reports whether err is a step that the user has yet to take, rather than a mistake in a file.
+func waits(err error) bool {
+	return errors.Is(err, sync.ErrSignedOut) || errors.Is(err, sync.ErrDecision)
 }
 
 // switchedOff returns a sync.ErrOff for any of the three switches, or what is wrong with their files.
