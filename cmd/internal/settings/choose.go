@@ -29,16 +29,8 @@ func EnvironmentAccount() (a Account, ok bool, err error) {
 	return a, true, nil
 }
 
-// Account returns the sign-in that the vault uses, also while sync is off. The error is a
-// sync.ErrSignedOut if there is none, and a sync.ErrDecision if the user has to choose.
-func (v *Vault) Account() (Account, error) {
-	i, err := v.validIdentity()
-	if err != nil {
-		return Account{}, err
-	}
-	return v.account(i)
-}
-
+// account returns the sign-in that the vault uses. The error is a sync.ErrSignedOut if there is
+// none, and a sync.ErrDecision if the user has to choose.
 func (v *Vault) account(i identity) (Account, error) {
 	return v.home.choose(i.values[AccountName], func(accounts []Account) []Account {
 		if chosen := i.choice(accounts); len(chosen) > 0 {

@@ -79,9 +79,6 @@ func (v *Vault) Set(key Key, value string) error {
 	})
 }
 
-// Unset returns one setting to its default.
-func (v *Vault) Unset(key Key) error { return v.Set(key, "") }
-
 // SetOff sets the vault's own switch. It is kept in identity.local and in its copy, so it outlasts
 // the loss of either.
 func (v *Vault) SetOff(off bool) error { return v.Set(Enabled, strconv.FormatBool(!off)) }

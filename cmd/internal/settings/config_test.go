@@ -28,7 +28,7 @@ func TestSettingsReachSync(t *testing.T) {
 	list, err := v.List()
 	w.ok(err)
 	for _, setting := range list {
-		w.ok(v.Unset(setting.Key))
+		w.ok(v.Set(setting.Key, ""))
 	}
 	equal(t, "the file", w.read(identityPath), "version: 1\nvault_id: "+string(v.ID)+"\n")
 	role, err := v.Get(Role)
@@ -131,7 +131,7 @@ func TestCommentsAndLineEndingsSurviveConfig(t *testing.T) {
 	w.write(identityPath, crlf("# mine\nversion: 1\nvault_id: abc\nsync:\n  # why\n  merge: manual # for now\n  role: read-only # laptop\n"))
 	v := w.vault("p")
 	w.ok(v.Set(Merge, "auto"))
-	w.ok(v.Unset(Role))
+	w.ok(v.Set(Role, ""))
 	equal(t, "the file", w.read(identityPath), crlf("# mine\nversion: 1\nvault_id: abc\nsync:\n  # why\n  merge: auto # for now\n\n# laptop\n"))
 
 	w.write("home/accounts.yaml", "# nothing yet\n")

@@ -3,8 +3,6 @@ package settings
 import (
 	"errors"
 	"fmt"
-
-	"ohmem/sync"
 )
 
 // Errors to test with errors.Is. Most errors have a Hint() string method in their chain.
@@ -16,8 +14,6 @@ var (
 	ErrForeign = errors.New("it may have come from someone else")
 	// ErrCloud marks a state directory or a folder store that a file-sync service would copy.
 	ErrCloud = errors.New("inside a cloud-sync folder")
-	// ErrPluginOff is a sync.ErrOff whose cause is plugins.json.
-	ErrPluginOff = fmt.Errorf("%w: the memory plugin is disabled", sync.ErrOff)
 )
 
 type hinted struct {

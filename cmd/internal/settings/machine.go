@@ -77,7 +77,7 @@ func (h *Home) switchedOff() error {
 	case badPlugins != nil || badMachine != nil:
 		return cmp.Or(badPlugins, badMachine)
 	case !plugins.Enabled("memory"):
-		return hint(fmt.Errorf("%w in %s", ErrPluginOff, h.PluginsFile()), `set "enabled": true for "memory" in that file`)
+		return hint(fmt.Errorf("%w: the memory plugin is disabled in %s", sync.ErrOff, h.PluginsFile()), `set "enabled": true for "memory" in that file`)
 	case off:
 		return hint(fmt.Errorf("%w on this machine", sync.ErrOff), "run `ohmem sync on --all`")
 	}
