@@ -26,7 +26,7 @@ func (h *holder) handler() http.Handler {
 	for _, route := range routes {
 		route.register(mux, h)
 	}
-	mux.Handle("POST "+unmount.path(), unmount.handler(h))  // it outlasts the gate
+	mux.Handle("POST "+unmount.path(), unmount.handler(h)) // it outlasts the gate
 	mux.Handle(plugin.Prefix, h.admit(0, pluginGrace, h.host.Handler()))
 	mux.HandleFunc("/", unknownRoute)
 	return mux
