@@ -18,8 +18,15 @@ import (
 	"ohmem/cmd/internal/plugin"
 )
 
+// longestRendered bounds the parser, whose time grows with the square of some input.
+const longestRendered = 64 << 10
+
 // markdown renders a document so that nothing in it can run or be loaded.
 func markdown(d plugin.Document, href func(plugin.Target) string) (template.HTML, error) {
+	if len(d.Markdown) > longestRendered {
+		return template.HTML(`<p class="lead">This is too long to format, so it is shown as it was written.</p>` +
+			`<pre class="source">` + html.EscapeString(d.Markdown) + "</pre>"), nil
+	}
 	var out strings.Builder
 	err := goldmark.New(
 		goldmark.WithParser(parserWithoutHTML()),

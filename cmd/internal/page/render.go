@@ -51,6 +51,7 @@ func (sc screen) funcs() template.FuncMap {
 		"submit":   sc.submit,
 		"back":     sc.Here.Ref,
 		"path":     func(t plugin.Target) string { return sc.href(plugin.Target{Page: t.Page}) },
+		"alone":    func() bool { return len(sc.View.Blocks) == 1 }, // else focus would scroll past what explains it
 		"flip":     flip,
 		"markdown": func(d plugin.Document) (template.HTML, error) { return markdown(d, sc.href) },
 		"compare":  compare,

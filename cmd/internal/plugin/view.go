@@ -23,8 +23,8 @@ type Block struct {
 	Text     string    `json:"text,omitempty"`
 	Status   *Status   `json:"status,omitempty"`
 	Switch   *Switch   `json:"switch,omitempty"`
-	Links    []Link    `json:"links,omitempty"`
 	Actions  []Action  `json:"actions,omitempty"`
+	Links    []Link    `json:"links,omitempty"`
 	Search   *Search   `json:"search,omitempty"`
 	Table    *Table    `json:"table,omitempty"`
 	Diff     *Diff     `json:"diff,omitempty"`

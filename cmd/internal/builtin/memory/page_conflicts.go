@@ -27,7 +27,7 @@ func (n notes) conflict(path string) (sync.Conflict, error) {
 
 func (p page) conflicts(_ context.Context, params plugin.Params) (plugin.View, error) {
 	shown, pager := views.Paged(p.Vault.Conflicts(), plugin.Target{Page: ID, Params: params})
-	table := &plugin.Table{Columns: []string{"Note", "Mine", "Theirs", "Merge"}, Empty: "No conflicts. Every note has one version."}
+	table := &plugin.Table{Columns: []string{"Note", "Merge"}, Empty: "No conflicts. Every note has one version."}
 	for _, c := range shown {
 		var theirs []string
 		for _, v := range c.Theirs {
@@ -38,8 +38,8 @@ func (p page) conflicts(_ context.Context, params plugin.Params) (plugin.View, e
 			verdict = plugin.Tag{Label: "merges cleanly", Tone: plugin.Good}
 		}
 		table.Rows = append(table.Rows, []plugin.Cell{
-			{Text: c.Path, To: new(views.Memory("conflict", c.Path))},
-			{Text: ops.Author(c.Mine.Revision)}, {Text: strings.Join(theirs, ", ")}, {Tags: []plugin.Tag{verdict}},
+			{Text: c.Path, To: new(views.Memory("conflict", c.Path)), Detail: "Mine by " + ops.Author(c.Mine.Revision) + ", theirs by " + strings.Join(theirs, " and ")},
+			{Tags: []plugin.Tag{verdict}},
 		})
 	}
 	return plugin.View{

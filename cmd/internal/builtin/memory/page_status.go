@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -131,7 +132,10 @@ func transitions(all []sync.Transition) *plugin.Table {
 }
 
 func (p page) setSwitch(_ context.Context, params plugin.Params) (plugin.Outcome, error) {
-	on := params["on"] == "true"
+	on, err := strconv.ParseBool(params["on"])
+	if err != nil {
+		return plugin.Outcome{}, ops.Invalid("on must be true or false")
+	}
 	s, err := p.Switch(ops.SwitchRequest{On: on})
 	switch {
 	case err != nil:
