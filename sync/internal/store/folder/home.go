@@ -115,6 +115,6 @@ func (h Home) absent(cause error) error {
 	if errors.Is(cause, fs.ErrPermission) {
 		return h.classify(cause)
 	}
-	err := fmt.Errorf("%w: no store in %s: %w", store.ErrUnreachable, h.Dir, cause)
+	err := fmt.Errorf("%w: no store in %s: %s", store.ErrUnreachable, h.Dir, cause.Error()) // must not wrap ErrNotFound
 	return hint.With(err, "connect or mount the disk that holds it; `ohmem login` makes a new store there")
 }

@@ -25,6 +25,7 @@ var causes = []struct {
 	{`transport '\w+' not allowed|dubious ownership`, store.ErrPolicy, "allow this repository in your git configuration"},
 	{`mismatched algorithms|does not support this repository's hash`, store.ErrPolicy, "use a repository with SHA-1 object names"},
 	{`no space left|quota exceeded`, store.ErrUnreachable, "make room on this disk, or on the repository's"},
+	{`ssh: connect to host|failed to connect`, store.ErrUnreachable, checkNetwork},
 	{`host key verification failed`, store.ErrAuth, "connect to the host once with ssh and check its key, then run `ohmem sync`"},
 	{`authentication failed|could not read (username|password)|permission denied|permission to \S+ denied|insufficient permission|unable to create temporary object|access denied|not granted|read.only|error: 40[13]|http 40[13]`, store.ErrAuth, checkAccess},
 	{`\[rejected\]|failed to update ref|cannot lock ref|incorrect old value|reference already exists`, store.ErrRace, "sync again"},

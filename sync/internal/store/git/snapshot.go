@@ -2,6 +2,7 @@ package git
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,10 +39,22 @@ func (s *snapshot) read(ctx context.Context, key store.Key, limit int64) ([]byte
 		return nil, fmt.Errorf("%s is %w", key, store.ErrNotFound)
 	}
 	data, err := s.catFile(name, key, limit)
-	if err != nil && !errors.Is(err, store.ErrNotFound) {
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, cmp.Or(s.checkAbsent(ctx, key), err)
+	}
+	if err != nil {
 		s.close() // what is left of the answer would be taken for the next
 	}
 	return data, err
+}
+
+// checkAbsent asks the tree, since cat-file also calls an object missing when it cannot read it.
+func (s *snapshot) checkAbsent(ctx context.Context, key store.Key) error {
+	var unreadable error
+	err := s.eachEntry(ctx, key, "-r", func(store.Key, []string) {
+		unreadable = &failure{command: "cat-file", said: "cannot read " + string(key)}
+	})
+	return cmp.Or(err, unreadable)
 }
 
 // locate returns git's name for the object at key, or "" if there can be none.

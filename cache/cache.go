@@ -1,0 +1,92 @@
+// Package cache keeps a vault's revisions, bodies and baselines on this machine, in tables of bytes
+// that change together or not at all. It is the only importer of badger, and touches nothing but
+// its own directory and that directory's ".new", ".old" and ".damaged" neighbours.
+package cache
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+)
+
+// A Table is one kind of record. docs/formats.md gives the keys and values of each.
+type Table byte
+
+// The tables.
+const (
+	Notes     Table = 'n' // each note's heads and baselines
+	Revisions Table = 'r'
+	Bodies    Table = 'b'
+	Entries   Table = 'e' // the exact bytes of every log entry seen
+	Meta      Table = 'm'
+)
+
+// A Write sets a key, or deletes it if Value is nil.
+type Write struct {
+	Table Table
+	Key   string
+	Value []byte
+}
+
+var (
+	// ErrNotFound means that a table has no such key.
+	ErrNotFound = errors.New("not in the cache")
+	// ErrDamaged means that the cache cannot be trusted. The next Open sets it aside.
+	ErrDamaged = errors.New("the cache is damaged")
+)
+
+// Get returns the value of a key, which is never nil, or ErrNotFound.
+func (c *Cache) Get(table Table, key string) (value []byte, err error) {
+	err = c.view(func(txn *transaction) error {
+		item, err := txn.Get(table.key(key))
+		if err == nil {
+			value, err = item.ValueCopy([]byte{})
+		}
+		return err
+	})
+	return value, err
+}
+
+// Each visits in order the keys of a table that start with prefix, until visit returns false. The
+// value is valid only during the visit.
+func (c *Cache) Each(table Table, prefix string, visit func(key string, value []byte) bool) error {
+	return c.view(func(txn *transaction) error {
+		return each(txn, table.key(prefix), func(key, value []byte) bool {
+			return visit(string(key[1:]), value)
+		})
+	})
+}
+
+// Commit makes all the writes durable, or none. Values of 64 KiB or more aside, they must total
+// under 512 KiB. With too little room on the disk the error wraps syscall.ENOSPC.
+func (c *Cache) Commit(writes ...Write) error {
+	if err := checkRoom(c.dir, 0); err != nil {
+		return err
+	}
+	if c.db == nil {
+		return errClosed
+	}
+	err := c.db.Update(func(txn *transaction) error {
+		for _, w := range writes {
+			if err := w.apply(txn); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return fmt.Errorf("write to the cache: %w", err)
+	}
+	return nil
+}
+
+func (w Write) apply(txn *transaction) error {
+	if w.Value == nil {
+		return txn.Delete(w.Table.key(w.Key))
+	}
+	return txn.Set(w.Table.key(w.Key), bytes.Clone(w.Value))
+}
+
+func (t Table) key(key string) []byte {
+	return append([]byte{byte(t)}, key...)
+}

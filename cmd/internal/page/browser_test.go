@@ -1,0 +1,140 @@
+package page
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+
+	"ohmem/cmd/internal/builtin/builtintest"
+)
+
+// serve runs the page of a machine until the test ends.
+func serve(t *testing.T, m *builtintest.Machine) (address, launcher string) {
+	ready, stopped := make(chan struct{}), make(chan error, 1)
+	go func() {
+		stopped <- Serve(t.Context(), m.Client, Options{Project: "atlas", Ready: func(a, l string) { address, launcher = a, l; close(ready) }})
+	}()
+	select {
+	case <-ready:
+	case err := <-stopped:
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := <-stopped; err != nil {
+			t.Error(err)
+		}
+		if _, err := os.Stat(launcher); err == nil {
+			t.Error("the launcher outlived the page")
+		}
+	})
+	return address, launcher
+}
+
+// A browser is Chromium showing one machine's page.
+type browser struct {
+	t       *testing.T
+	ctx     context.Context
+	address string
+}
+
+// browse opens the page as `ohmem page` does, through the launcher.
+func browse(t *testing.T, m *builtintest.Machine) browser {
+	chromium, err := exec.LookPath("chromium")
+	if err != nil && os.Getenv("CI") == "true" {
+		t.Fatal(err)
+	} else if err != nil {
+		t.Skip(err)
+	}
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(chromium), chromedp.DisableGPU, chromedp.WindowSize(1280, 900), chromedp.WSURLReadTimeout(time.Minute),
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+	)
+	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewContext(ctx)
+	t.Cleanup(cancel)
+	address, launcher := serve(t, m)
+	b := browser{t, ctx, address}
+	b.do(chromedp.Navigate("file://"+launcher), chromedp.WaitVisible(`//h1[.="Overview"]`))
+	return b
+}
+
+func (b browser) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	if err := chromedp.Do(b.ctx, steps...); err != nil {
+		b.t.Fatal(err)
+	}
+}
+
+// follow does something that loads a page, and waits for it.
+func (b browser) follow(step chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	if _, err := chromedp.RunResponse(b.ctx, step); err != nil {
+		b.t.Fatal(err)
+	}
+}
+
+func (b browser) open(ref string) {
+	b.t.Helper()
+	b.follow(chromedp.Navigate(b.address + ref))
+}
+
+func eval[T any](b browser, expression string) T {
+	b.t.Helper()
+	v, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](expression))
+	if err != nil {
+		b.t.Fatal(err)
+	}
+	return v
+}
+
+// control finds the first element of some kinds by its label.
+func (b browser) control(kinds, label string) string {
+	b.t.Helper()
+	xpath := fmt.Sprintf(`(//*[%s][normalize-space(text())=%q])[1]`, kinds, label)
+	if !eval[bool](b, fmt.Sprintf(`document.evaluate(%q, document, null, XPathResult.BOOLEAN_TYPE).booleanValue`, xpath)) {
+		b.t.Fatalf("there is no %q in:\n%s", label, b.text())
+	}
+	return xpath
+}
+
+func (b browser) click(label string) {
+	b.t.Helper()
+	b.follow(chromedp.Click(b.control("self::a or self::button[not(@disabled)]", label)))
+}
+
+// confirm clicks a button that asks first.
+func (b browser) confirm(label string) {
+	b.t.Helper()
+	b.do(chromedp.Click(b.control("self::summary", label+"…")))
+	b.click(label)
+}
+
+// write types at the end of the editor.
+func (b browser) write(keys string) {
+	b.t.Helper()
+	eval[bool](b, `(t => { t.focus(); t.selectionStart = t.value.length; return true })(document.querySelector("textarea"))`)
+	b.do(chromedp.KeyEvent(keys))
+}
+
+func (b browser) text() string { return eval[string](b, "document.body.innerText") }
+
+func (b browser) sees(parts ...string) {
+	b.t.Helper()
+	builtintest.Contains(b.t, b.text(), parts...)
+}
+
+func (b browser) editorHolds(want string) {
+	b.t.Helper()
+	if got := eval[string](b, `document.querySelector("textarea").value`); got != want {
+		b.t.Fatalf("the editor holds %q, want %q", got, want)
+	}
+}

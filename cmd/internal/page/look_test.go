@@ -1,0 +1,89 @@
+package page
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
+
+	"ohmem/cmd/internal/builtin/builtintest"
+)
+
+const release = `---
+description: How to cut a release, and what has gone wrong before
+---
+# Releasing
+
+1. Wait for ` + "`main`" + ` to be green. See [flaky tests](ci/flaky-tests.md).
+2. Run the migrations on staging, and wait 10 minutes.
+3. Tag the commit and push the tag.
+
+## Known traps
+
+- The changelog is built from commit subjects, so check them first.
+- Staging shares its queue with the preview sites.
+
+| region | window | owner |
+|---|---|---|
+| eu-west | Tuesday morning | platform |
+| us-east | Wednesday morning | platform |
+`
+
+// TestEveryViewFitsItsWindow also saves a picture of each in the directory that
+// OHMEM_SCREENSHOTS names, with the real notes if OHMEM_NOTES is set.
+func TestEveryViewFitsItsWindow(t *testing.T) {
+	m, other := builtintest.Pair(t)
+	if os.Getenv("OHMEM_NOTES") != "" {
+		builtintest.UnpackRealNotes(t, m.Dir)
+	}
+	m.Save("ci/flaky-tests.md", "# Tests that fail now and then\n\n```\n"+strings.Repeat("a long line ", 30)+"\n```\n")
+	m.Save("scratch.md", "# Ideas to try\n")
+	builtintest.Disagree(m, other, "releasing.md", release,
+		strings.NewReplacer("10 minutes", "15 minutes", "sites.\n", "sites.\n- A tag that was pushed cannot be moved.\n").Replace(release),
+		strings.NewReplacer("sites.\n", "sites.\n- Warm the search index before switching traffic.\n", "Wednesday", "Thursday").Replace(release))
+	m.Remove("scratch.md")
+	m.Save("ci/cache-keys.md", "# Cache keys\n<<<<<<< HEAD\nv1\n=======\nv2\n>>>>>>> topic\n")
+	b := browse(t, m)
+
+	views := map[string]string{
+		"overview": "memory", "notes": "memory?view=notes", "search": "memory?view=notes&q=flaky+test",
+		"note": "memory?view=note&path=releasing.md", "code": "memory?view=note&path=ci/flaky-tests.md", "edit": "memory?view=edit&path=releasing.md",
+		"conflicts": "memory?view=conflicts", "conflict": "memory?view=conflict&path=releasing.md", "combine": "memory?view=combine&path=releasing.md",
+		"held": "memory?view=held", "revisions": "history", "deleted": "history?view=deleted", "backups": "history?view=backups",
+		"revision": "history?view=revision&path=releasing.md&revision=" + string(m.Vault.Conflicts()[0].Mine.Revision.ID),
+	}
+	for scheme, width := range map[string]int64{"light": 1280, "dark": 380} {
+		b.do(chromedp.EmulateViewport(width, 780))
+		media := emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}}
+		if _, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, media); err != nil {
+			t.Fatal(err)
+		}
+		for name, ref := range views {
+			b.open(ref)
+			if strings.Contains(b.text(), "cannot be shown") {
+				t.Errorf("%s: %s", name, b.text())
+			}
+			// A card clips what it cannot hold, so it is measured too.
+			if eval[bool](b, `[...document.querySelectorAll("html, .card")].some(e => e.scrollWidth > e.clientWidth)`) {
+				t.Errorf("%s is wider than %d pixels", name, width)
+			}
+			b.screenshot(fmt.Sprintf("%s-%s.png", scheme, name))
+		}
+	}
+}
+
+func (b browser) screenshot(name string) {
+	if dir := os.Getenv("OHMEM_SCREENSHOTS"); dir != "" {
+		png, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
+		if err == nil {
+			err = os.WriteFile(filepath.Join(dir, name), png, 0o600)
+		}
+		if err != nil {
+			b.t.Fatal(err)
+		}
+	}
+}

@@ -1,0 +1,117 @@
+package disk
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sys/unix"
+
+	"ohmem/sync/internal/note"
+)
+
+// The disk's journal commits concurrent syncs together.
+const parallelSyncs = 16
+
+// Create writes a new file with the mode of like, or with the usual one if like is the zero Stat.
+func (d *Dir) Create(file string, body []byte, like Stat) error {
+	f, err := d.open(file, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	if like != (Stat{}) {
+		err = f.Chmod(like.Mode.Perm())
+	}
+	if err == nil {
+		_, err = f.Write(body)
+	}
+	return errors.Join(err, f.Close())
+}
+
+// Move gives a file a name that nothing has, making the folders that it needs.
+func (d *Dir) Move(from, to string) error {
+	err := d.rename(from, to, renameNoReplace)
+	if folder := path.Dir(to); errors.Is(err, unix.ENOENT) && folder != "." {
+		if err = d.makeFolder(folder); err == nil {
+			err = d.rename(from, to, renameNoReplace)
+		}
+	}
+	return err
+}
+
+// Exchange swaps two files at a stroke, so that neither is ever missing or overwritten.
+func (d *Dir) Exchange(a, b string) error { return d.rename(a, b, renameExchange) }
+
+// Remove removes a file.
+func (d *Dir) Remove(file string) error {
+	return d.at("remove", file, func(folder int, name string) error { return unix.Unlinkat(folder, name, 0) })
+}
+
+// RemoveFolder removes a folder if it is empty.
+func (d *Dir) RemoveFolder(folder string) error {
+	return d.at("remove", folder, func(parent int, name string) error {
+		return unix.Unlinkat(parent, name, unix.AT_REMOVEDIR)
+	})
+}
+
+// Sync makes files durable, and their names, or the absence of them.
+func (d *Dir) Sync(files []string) error {
+	var group errgroup.Group
+	group.SetLimit(parallelSyncs)
+	seen := map[string]bool{}
+	for _, file := range files {
+		for ; !seen[file]; file = path.Dir(file) {
+			seen[file] = true
+			group.Go(d.syncer(file))
+		}
+	}
+	return group.Wait()
+}
+
+func (d *Dir) syncer(file string) func() error {
+	return func() error {
+		f, err := d.open(file, unix.O_NONBLOCK, 0)
+		if err != nil {
+			return nil // gone or changed since, which is for the next capture to find
+		}
+		defer f.Close()
+		if err := f.Sync(); !errors.Is(err, unix.EINVAL) {
+			return err
+		}
+		return nil
+	}
+}
+
+func (d *Dir) rename(from, to string, flags uint) error {
+	return d.at("write", to, func(toFolder int, toName string) error {
+		return descend(d.fd, from, func(fromFolder int, fromName string) error {
+			return renameAt(fromFolder, fromName, toFolder, toName, flags)
+		})
+	})
+}
+
+func (d *Dir) makeFolder(folder string) error {
+	if parent := path.Dir(folder); parent != "." {
+		if err := d.makeFolder(parent); err != nil {
+			return err
+		}
+	}
+	err := d.at("make", folder, func(parent int, name string) error { return unix.Mkdirat(parent, name, 0o777) })
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	return err
+}
+
+// Staged lists check-out's hidden files.
+func (d *Dir) Staged() ([]string, error) {
+	dir, err := d.open("", unix.O_DIRECTORY, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
+	names, err := dir.Readdirnames(0)
+	return slices.DeleteFunc(names, func(name string) bool { return !note.IsStaged(name) }), err
+}

@@ -1,0 +1,34 @@
+package disk
+
+import (
+	"errors"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	renameNoReplace = unix.RENAME_NOREPLACE
+	renameExchange  = unix.RENAME_EXCHANGE
+)
+
+var renameAt = unix.Renameat2
+
+// BeingWritten reports whether any process is known to have a file open for writing, mount or no
+// mount: the kernel refuses a read lease on such a file.
+func (d *Dir) BeingWritten(file string) bool {
+	f, err := d.open(file, unix.O_NONBLOCK, 0)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	_, err = unix.FcntlInt(f.Fd(), unix.F_SETLEASE, unix.F_RDLCK)
+	// A child forked just now shares the descriptor, so closing it might not end the lease.
+	_, _ = unix.FcntlInt(f.Fd(), unix.F_SETLEASE, unix.F_UNLCK)
+	if !errors.Is(err, unix.EAGAIN) {
+		return false
+	}
+	// Network disks answer the same way when they merely have no lease to give.
+	var disk unix.Statfs_t
+	return unix.Fstatfs(d.fd, &disk) == nil &&
+		disk.Type != unix.NFS_SUPER_MAGIC && disk.Type != unix.CIFS_SUPER_MAGIC && disk.Type != unix.SMB2_SUPER_MAGIC
+}

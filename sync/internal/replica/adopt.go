@@ -1,0 +1,102 @@
+package replica
+
+import (
+	"slices"
+
+	"ohmem/sync/internal/note"
+)
+
+// adopt gives a past to files that were found without a baseline. A draft without parents that equals
+// a known revision of its note is that revision, not a rival to everything since.
+func (r *Replica) adopt(rec *record, eligible func(Revision) bool) {
+	for _, t := range slices.Clone(rec.tips) {
+		if len(t.bases) > 0 {
+			continue
+		}
+		_, line := r.lineage(rec, t.Revision)
+		line = append(line, t.Revision)
+		for _, root := range line {
+			if len(root.Parents) > 0 || !root.HasBody() {
+				continue
+			}
+			fits := func(rev Revision) bool {
+				return rev.Body == root.Body && !version(line).has(rev.ID) && eligible(rev)
+			}
+			if match, ok := r.findRevision(rec, fits); ok {
+				r.graft(rec, root, match)
+			}
+		}
+	}
+}
+
+// findRevision returns a head that fits, or else the newest revision that does.
+func (r *Replica) findRevision(rec *record, fits func(Revision) bool) (Revision, bool) {
+	candidates := rec.heads()
+	if !slices.ContainsFunc(candidates, fits) {
+		candidates = r.history(rec)
+	}
+	if i := slices.IndexFunc(candidates, fits); i >= 0 {
+		return candidates[i], true
+	}
+	return Revision{}, false
+}
+
+func (r *Replica) graft(rec *record, root, match Revision) {
+	root.Parents, root.adopted = rec.withEquals(match).ids(), true
+	r.putRevision(rec, root)
+	rec.tips = slices.DeleteFunc(rec.tips, func(t tip) bool { return t.ID == root.ID })
+	r.retrace(rec)
+	for i := range rec.siblings {
+		if rec.siblings[i].rev == root.ID {
+			rec.siblings[i].rev = match.ID
+		}
+	}
+	if rec.file.rev == root.ID {
+		r.adoptFile(rec, match)
+	}
+	r.headsChanged(rec)
+}
+
+// adoptFile makes a revision the baseline of a file that has its text. Check-out is about to replace
+// one that is not a head, and the user may have meant it, so it goes to the backups.
+func (r *Replica) adoptFile(rec *record, match Revision) {
+	rec.file.rev = match.ID
+	if rec.forgot(match) {
+		rec.purge.pending = true
+	} else if !version(rec.heads()).has(match.ID) {
+		r.backUp(rec, rec.file)
+	}
+}
+
+// adoptSiblings recognises files of unknown origin that are this note's siblings byte for byte. Left
+// alone, each would get a twin, and removing it would settle nothing.
+func (r *Replica) adoptSiblings(rec *record, steps []step) {
+	for i, s := range steps {
+		if !s.sibling || s.from.exists() {
+			continue
+		}
+		want := s.baseline()
+		for n := 1; n <= len(steps)+len(rec.siblings)+1; n++ {
+			want.path = note.Sibling(rec.path(), n)
+			if r.owners[want.path] != nil {
+				continue
+			}
+			if body, _, err := r.Dir.Read(want.path, note.MaxSize); err == nil && note.Sum(body) == want.body {
+				steps[i].from = want
+				r.setBaseline(rec, want, true)
+				break
+			}
+		}
+	}
+}
+
+func (r *Replica) backUp(rec *record, b baseline) {
+	if !b.exists() || b.notice {
+		return
+	}
+	if body, ok := r.body(rec, b.body); ok {
+		if err := r.Backups.Keep(rec.name, b.rev, body, r.Now()); err != nil {
+			r.Warn(err) // the cache has it
+		}
+	}
+}

@@ -1,0 +1,186 @@
+package replica
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"ohmem/sync/internal/disk"
+	"ohmem/sync/internal/note"
+	"ohmem/sync/internal/settle"
+)
+
+// errBusy means that a note is in the middle of a save, and will be captured at the end of it.
+var errBusy = errors.New("another program is writing it")
+
+func (r *Replica) captureAll(saves []settle.Save) {
+	for _, save := range saves {
+		switch rec := r.owners[save.Path]; {
+		case rec != nil:
+			_ = r.capture(rec, settle.Save{Path: rec.path(), By: settle.Process{Name: save.By.Name}, Unseen: save.Unseen})
+		case note.IsNote(save.Path):
+			_ = r.capture(r.record(save.Path), save)
+		default:
+			r.noteStray(save.Path)
+		}
+	}
+}
+
+// capture records how a note and its siblings differ from their baselines. If it cannot, the note is
+// listed as held and tried again, so that only callers who are about to change it need the error.
+func (r *Replica) capture(rec *record, save settle.Save) error {
+	delete(r.unread, save.Path)
+	err := r.tryCapture(rec, save)
+	switch {
+	case errors.Is(err, errBusy):
+		r.unsure[save.Path] = true
+	case errors.Is(err, disk.ErrTooLarge):
+		r.unread[save.Path] = held(save.Path, TooLarge, "")
+	case err != nil:
+		r.unread[save.Path] = held(save.Path, Unreadable, err.Error())
+	}
+	return err
+}
+
+func (r *Replica) tryCapture(rec *record, save settle.Save) error {
+	if r.settler.Unsettled(save.Path) || rec.file.exists() && r.settler.Unsettled(rec.file.path) {
+		return errBusy
+	}
+	if err := r.room(); err != nil {
+		return err
+	}
+	found, err := r.lookAtNote(rec, save.Path)
+	if err != nil {
+		return err
+	}
+	differs := found.body != rec.file.body
+	if differs && save.Unseen && !found.extends(rec.file) && r.Dir.BeingWritten(found.path) {
+		return errBusy
+	}
+	before := rec.file.rev
+	switch removed := r.removedSiblings(rec); {
+	case differs || len(removed) > 0:
+		r.captureChange(rec, found, removed, save)
+	case found.exists():
+		found.notice = rec.file.notice
+		r.setBaseline(rec, found.baseline, false)
+	}
+	r.readers.afterSave(rec, save, before)
+	return nil
+}
+
+// removedSiblings returns the siblings that the user has removed or moved, and marks those they edited.
+func (r *Replica) removedSiblings(rec *record) (removed []baseline) {
+	for _, b := range slices.Clone(rec.siblings) {
+		if r.settler.Unsettled(b.path) {
+			continue
+		}
+		switch found, err := r.look(b.path, b); {
+		case err != nil:
+			b.edited, b.sure = true, false
+		case !found.exists():
+			removed = append(removed, b)
+			continue
+		default:
+			b.edited = found.body != b.body
+			b.stat, b.sure = found.stat, found.sure && !b.edited
+		}
+		r.setBaseline(rec, b, true)
+		if b.edited {
+			delete(r.unsure, b.path)
+		}
+	}
+	return removed
+}
+
+func (r *Replica) captureChange(rec *record, found sighting, removed []baseline, save settle.Save) {
+	was := rec.file
+	for _, b := range removed {
+		r.setBaseline(rec, baseline{path: b.path}, true)
+		found.notice = found.notice || b.notice && b.body == found.body
+	}
+	r.due[rec.name] = rec
+	if found.text == nil && found.exists() {
+		found.text, _ = r.body(rec, found.body)
+	}
+	if len(removed) == 0 && r.recognise(rec, found) {
+		return
+	}
+	rev := r.describe(rec, found, save)
+	if rev.Move == "" && len(removed) > 0 {
+		// Only what the user was shown is settled: other siblings, and newer heads, stay in conflict.
+		rev.Kind = note.Resolution
+		for _, b := range removed {
+			rev.Parents = append(rev.Parents, b.rev)
+		}
+	}
+	found.rev = r.draft(rec, rev, found.text).ID
+	r.setBaseline(rec, found.baseline, false)
+	rec.writer = save.By
+	r.noteArrival(rec, found)
+	if rev.Deleted() && rev.Move == "" || rev.Kind == note.Resolution {
+		r.backUpLosers(rec, rev.Body, append(removed, was))
+	}
+	r.noteLoss(rec, was, rev)
+}
+
+// recognise reports whether a file that differs from its baseline needs no revision, because it is one
+// that is known: it had no baseline, or a stale writer saved its old text unchanged.
+func (r *Replica) recognise(rec *record, found sighting) bool {
+	if old, ok := r.revision(rec, rec.file.stale); ok && found.exists() && old.Body == found.body {
+		found.rev = old.ID
+		r.putBody(rec, found.body, found.text)
+		r.setBaseline(rec, found.baseline, false)
+		return true
+	}
+	if !rec.file.rev.IsZero() || len(rec.heads()) == 0 {
+		return false
+	}
+	match, ok := r.findRevision(rec, func(rev Revision) bool { return rev.Body == found.body })
+	if ok {
+		r.putBody(rec, found.body, found.text)
+		r.setBaseline(rec, found.baseline, false)
+		r.adoptFile(rec, match)
+		r.headsChanged(rec)
+	}
+	return ok
+}
+
+// describe returns the revision that a changed file amounts to.
+func (r *Replica) describe(rec *record, found sighting, save settle.Save) note.Revision {
+	rev := note.Revision{Path: found.path, Kind: note.Save, Program: save.By.Name, Parents: []note.ID{rec.file.rev}}
+	switch {
+	case found.notice:
+		return rev
+	case !found.exists():
+		rev.Move = r.destination(rec)
+		return rev
+	}
+	rev.Body, rev.Size = found.body, int64(len(found.text))
+	if found.body == rec.file.body {
+		rev.Size = found.stat.Size
+		return rev
+	}
+	if changed := time.Unix(0, found.stat.Ctime); save.Unseen && changed.Before(r.Now()) {
+		rev.Time = changed
+	}
+	rev.Parents[0] = r.parentOf(rec, found.text)
+	rev.Dropped = save.Replaces && r.dropsNewLines(rec, found.text, save.By)
+	return rev
+}
+
+func (r *Replica) backUpLosers(rec *record, winner note.Hash, shown []baseline) {
+	for _, b := range shown {
+		if b.body != winner {
+			r.backUp(rec, b)
+		}
+	}
+}
+
+func (r *Replica) noteStray(path string) {
+	if stat, err := r.Dir.Stat(path); err == nil && stat.Mode.IsRegular() {
+		r.strays[path] = true
+	} else {
+		delete(r.strays, path)
+	}
+}

@@ -1,0 +1,226 @@
+package replica
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"slices"
+	"time"
+
+	"ohmem/sync/internal/disk"
+	"ohmem/sync/internal/note"
+	"ohmem/sync/internal/settle"
+)
+
+const (
+	// A batch shares two commits, and is as long as file operations ever wait for check-out.
+	batchSize  = 128
+	retryWrite = 5 * time.Second
+)
+
+// An obstacle is why a note could not be checked out.
+type obstacle struct {
+	Held
+	at time.Time
+}
+
+// CheckOut makes the files what the heads call for, as far as the bodies are here. With retry it does
+// not wait before trying again what could not be written.
+func (r *Replica) CheckOut(retry bool) error {
+	return r.update(func() error {
+		for name, rec := range r.behind {
+			if retry || rec.blocked == nil || r.Now().Sub(rec.blocked.at).Abs() >= retryWrite {
+				r.due[name] = rec
+			}
+		}
+		for name, rec := range r.conflicts {
+			if r.autoMerge && !rec.declined {
+				r.due[name] = rec
+			}
+		}
+		return nil
+	})
+}
+
+// checkOutDue is the one writer of notes. Removals go first: they may free a name that another needs.
+func (r *Replica) checkOutDue() error {
+	var removals, others []*record
+	err := r.locked(func() error {
+		for _, rec := range r.due.sorted() {
+			if err := r.mergeUnasked(rec); err != nil {
+				return err
+			}
+		}
+		for _, rec := range r.due.sorted() {
+			switch {
+			case r.behind[rec.name] == nil:
+				delete(r.due, rec.name)
+			case slices.ContainsFunc(rec.heads(), Revision.Deleted):
+				removals = append(removals, rec)
+			default:
+				others = append(others, rec)
+			}
+		}
+		return nil
+	})
+	for _, group := range [][]*record{removals, others} {
+		for batch := range slices.Chunk(group, batchSize) {
+			if err == nil {
+				err = r.locked(func() error { return r.checkOut(batch) })
+				r.announce()
+			}
+		}
+	}
+	r.announce()
+	return err
+}
+
+func (r *Replica) checkOut(batch []*record) error {
+	for _, rec := range batch {
+		if err := r.room(); err != nil {
+			return r.abandon(batch, err)
+		}
+		r.prepare(rec)
+	}
+	// The intents, and the text that they displace, are durable before any file is touched.
+	if err := r.flush(); err != nil {
+		return r.abandon(batch, err)
+	}
+	for _, rec := range batch {
+		if err := r.room(); err != nil {
+			return r.abandon(batch, err)
+		}
+		r.carryOut(rec)
+		if err := r.eraseForgotten(rec); err != nil {
+			return r.abandon(batch, err)
+		}
+	}
+	if err := r.flush(); err != nil {
+		return err
+	}
+	return r.scrub()
+}
+
+// prepare captures a note, plans its files and stages them. A note that someone is writing stays due.
+func (r *Replica) prepare(rec *record) {
+	if r.finishIntents(rec); len(rec.intents) > 0 {
+		return
+	}
+	r.captureAll(r.settler.Hasten(rec.path()))
+	if err := r.capture(rec, settle.Save{Path: rec.path(), Replaces: true, Unseen: true}); err != nil {
+		if !errors.Is(err, errBusy) {
+			delete(r.due, rec.name)
+		}
+		return
+	}
+	if r.mergeUnasked(rec) != nil {
+		return
+	}
+	versions := rec.versions()
+	steps := plan(versions, rec.file, rec.siblings, r.descent(rec))
+	r.adoptSiblings(rec, steps)
+	if slices.ContainsFunc(steps, func(s step) bool { return s.writes() && r.inUse(s.from) }) {
+		return
+	}
+	delete(r.due, rec.name)
+	rec.blocked = nil
+	if err := r.stage(rec, steps, versions); err != nil {
+		r.dropIntents(rec)
+		r.block(rec, err)
+	}
+}
+
+// writes reports whether a step changes a file, and not only what its baseline calls it. A sibling that
+// the user has edited is left to them.
+func (s step) writes() bool { return !s.from.edited && s.baseline().body != s.from.body }
+
+func (r *Replica) inUse(b baseline) bool {
+	if !b.exists() {
+		return false
+	}
+	return r.settler.InUse(b.path) || r.Dir.BeingWritten(b.path)
+}
+
+// stage turns steps into intents. It does nothing unless every body is here.
+func (r *Replica) stage(rec *record, steps []step, versions []version) error {
+	bodies := make([][]byte, len(steps))
+	for i, s := range steps {
+		var err error
+		if s.baseline().notice {
+			bodies[i] = notice(s.to)
+		} else if bodies[i], err = r.text(rec, s.to); err != nil {
+			return err
+		}
+	}
+	settled := len(versions) <= len(rec.siblings)
+	for i, s := range steps {
+		if !s.writes() {
+			r.relabel(rec, s)
+			continue
+		}
+		in := intent{from: s.from, to: s.baseline(), staged: note.Staged(r.NewID()), sibling: s.sibling}
+		survives := slices.ContainsFunc(versions, func(v version) bool { return v.body() == s.from.body })
+		in.backUp = !survives && (settled || !in.to.exists())
+		if !s.from.exists() {
+			in.to.path = r.freePath(rec, s)
+		}
+		rec.intents = append(rec.intents, in)
+		r.changed(rec)
+		if in.to.exists() {
+			r.touched[in.staged] = true
+			if err := r.Dir.Create(in.staged, bodies[i], s.from.stat); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (r *Replica) relabel(rec *record, s step) {
+	b := s.from
+	b.rev, b.path = s.to.ID, cmp.Or(b.path, s.to.Path)
+	r.setBaseline(rec, b, s.sibling)
+	if b.rev.IsZero() {
+		r.noteStray(b.path)
+	}
+	r.checkedOut(rec)
+}
+
+// freePath names a file that does not exist yet. A sibling never takes a name that anything has.
+func (r *Replica) freePath(rec *record, s step) string {
+	if !s.sibling {
+		return s.to.Path
+	}
+	for n := 1; ; n++ {
+		name := note.Sibling(rec.path(), n)
+		_, err := r.Dir.Stat(name)
+		planned := slices.ContainsFunc(rec.intents, func(in intent) bool { return in.to.path == name })
+		if err != nil && !planned && r.owners[name] == nil && !r.settler.Unsettled(name) {
+			return name
+		}
+	}
+}
+
+func (r *Replica) block(rec *record, err error) {
+	var missing Missing
+	switch {
+	case errors.As(err, &missing):
+		// Unless the store lacks it too, the body is simply yet to be fetched.
+		if absent, ok := r.unavailable[missing[0].ID]; ok {
+			rec.blocked = &obstacle{held(rec.path(), MissingBody, absent.cause.Error()), r.Now()}
+		}
+	case errors.Is(err, fs.ErrExist):
+		rec.blocked = &obstacle{held(rec.path(), Unwritable, "something else has its name here"), r.Now()}
+	case !errors.Is(err, disk.ErrGone):
+		rec.blocked = &obstacle{held(rec.path(), Unwritable, err.Error()), r.Now()}
+	}
+}
+
+// abandon drops the intents of a batch that will not be carried out.
+func (r *Replica) abandon(batch []*record, cause error) error {
+	for _, rec := range batch {
+		r.dropIntents(rec)
+		r.due[rec.name] = rec
+	}
+	return cause
+}

@@ -1,0 +1,95 @@
+package replica
+
+import (
+	"slices"
+	"time"
+
+	"ohmem/sync/internal/note"
+)
+
+// draft adds a revision made here. It is the only way in for anything but the log: capture, resolve,
+// merge, restore, import and edits all end here, and leave the files to check-out.
+func (r *Replica) draft(rec *record, made note.Revision, body []byte) Revision {
+	rev := Revision{Revision: made, Order: r.nextOrder(), Local: true}
+	rev.Machine, rev.Parents = r.Machine, r.descendFrom(rec, made.Parents)
+	if rev.ID.IsZero() {
+		rev.ID = r.NewID()
+	}
+	if rev.Time.IsZero() {
+		rev.Time = r.Now()
+	}
+	rev.Time = rev.Time.UTC().Truncate(time.Millisecond)
+	if rev.HasBody() {
+		r.putBody(rec, rev.Body, body)
+	}
+	if rev.Size > 0 {
+		rec.lost, rec.wiped = time.Time{}, false
+	}
+	t := tip{Revision: rev}
+	t.rebase(r.basesOf(rec, rev))
+	r.screen(rec, &t, body)
+	rec.tips = append(slices.DeleteFunc(rec.tips, func(t tip) bool { return slices.Contains(rev.Parents, t.ID) }), t)
+	r.putRevision(rec, rev)
+	r.headsChanged(rec)
+	r.due[rec.name] = rec
+	signal(r.saved)
+	return rev
+}
+
+func (r *Replica) headsChanged(rec *record) {
+	rec.declined, rec.primed, rec.blocked = false, false, nil
+	r.changed(rec)
+}
+
+// descendFrom returns the parents of a revision whose maker saw the given ones.
+func (r *Replica) descendFrom(rec *record, seen []note.ID) (parents []note.ID) {
+	for _, id := range seen {
+		if rev, ok := r.revision(rec, id); ok {
+			parents = union(parents, rec.withEquals(rev).ids())
+		}
+	}
+	return parents
+}
+
+// basesOf returns a new draft's nearest published ancestors, without walking a long run of drafts
+// again for each save.
+func (r *Replica) basesOf(rec *record, rev Revision) []Revision {
+	if len(rec.published) == 0 {
+		return nil
+	}
+	var parents []note.ID
+	for _, id := range rev.Parents {
+		if i := slices.IndexFunc(rec.tips, func(t tip) bool { return t.ID == id }); i >= 0 {
+			parents = union(parents, rec.tips[i].bases)
+		} else {
+			parents = union(parents, []note.ID{id})
+		}
+	}
+	rev.Parents = parents
+	bases, _ := r.lineage(rec, rev)
+	return bases
+}
+
+// rebase sets a tip's bases. A resolution never counts as undone, for its bases differ.
+func (t *tip) rebase(bases []Revision) {
+	t.bases = version(bases).ids()
+	t.undone = (len(bases) > 0 || t.Deleted()) &&
+		!slices.ContainsFunc(bases, func(base Revision) bool { return base.Body != t.Body })
+}
+
+// retrace brings the tips up to date after some of their ancestors were published or adopted.
+func (r *Replica) retrace(rec *record) {
+	for i := range rec.tips {
+		bases, _ := r.lineage(rec, rec.tips[i].Revision)
+		rec.tips[i].rebase(bases)
+	}
+}
+
+func union(ids, more []note.ID) []note.ID {
+	for _, id := range more {
+		if !slices.Contains(ids, id) {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}

@@ -1,0 +1,82 @@
+package replica
+
+import (
+	"slices"
+
+	"ohmem/sync/internal/manifest"
+	"ohmem/sync/internal/note"
+)
+
+// An Outgoing is an entry to publish, and the revision that it spells.
+type Outgoing struct {
+	note.Revision
+	Entry manifest.Entry
+}
+
+// Pending reports whether there is anything to publish.
+func (r *Replica) Pending() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, rec := range r.pending {
+		if slices.ContainsFunc(rec.tips, func(t tip) bool { return r.publishable(rec, t) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// Outgoing returns an entry for each unpublished head that is not held. The drafts behind a head are
+// only named: their text stays here, so signing in never uploads what was deleted earlier.
+func (r *Replica) Outgoing() (out []Outgoing, err error) {
+	err = r.locked(func() error {
+		for _, rec := range r.conflicts.sorted() {
+			if err := r.mergeUnasked(rec); err != nil {
+				return err
+			}
+		}
+		space := note.MaxNotes - int(r.total.published)
+		for _, rec := range r.pending.sorted() {
+			for _, t := range rec.tips {
+				if !r.publishable(rec, t) || len(rec.published) == 0 && space == 0 {
+					continue
+				}
+				space -= int(one(len(rec.published) == 0))
+				o, err := r.outgoing(rec, t.Revision)
+				if err != nil {
+					return err
+				}
+				out = append(out, o)
+			}
+		}
+		// Nothing is published that a crash could make this machine forget having made.
+		return r.flush()
+	})
+	return out, err
+}
+
+func (r *Replica) publishable(rec *record, t tip) bool {
+	if reason, _ := r.holdOn(rec, t); reason != "" {
+		return false
+	}
+	// The two halves of a move go together, or the note would vanish elsewhere while it is held here.
+	if to := r.movedTo(t.Revision); to != nil {
+		return !slices.ContainsFunc(to.tips, func(t tip) bool { reason, _ := r.holdOn(to, t); return reason != "" })
+	}
+	return true
+}
+
+func (r *Replica) outgoing(rec *record, draft Revision) (Outgoing, error) {
+	bases, skipped := r.lineage(rec, draft)
+	rev := draft.Revision
+	rev.Parents, rev.Supersedes = version(bases).ids(), version(skipped[:min(len(skipped), note.MaxLinks)]).ids()
+	if to := r.movedTo(draft); to != nil {
+		rev.Move = to.path()
+	}
+	for _, s := range skipped {
+		if rev.Move == "" && rev.HasBody() && s.HasBody() {
+			rev.Move = s.Move
+		}
+	}
+	entry, err := manifest.NewEntry(rev)
+	return Outgoing{rev, entry}, err
+}

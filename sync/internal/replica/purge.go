@@ -1,0 +1,169 @@
+package replica
+
+import (
+	"errors"
+	"io/fs"
+	"slices"
+
+	"ohmem/cache"
+	"ohmem/sync/internal/hint"
+	"ohmem/sync/internal/manifest"
+	"ohmem/sync/internal/note"
+)
+
+// A Space is an amount of stored text.
+type Space struct {
+	Count int   `json:"count"`
+	Bytes int64 `json:"bytes"`
+}
+
+// Add counts one more thing.
+func (s *Space) Add(size int64) { s.Count, s.Bytes = s.Count+1, s.Bytes+size }
+
+// Freed is what has been, or would be, removed from this machine.
+type Freed struct{ Cache, Backups Space }
+
+// Purges returns the entries that would erase the past of a note and of its earlier names. With
+// published, it is an error if the store's newest text of any is not this machine's, as it would stay.
+func (r *Replica) Purges(path, program string, published bool) (purges []Outgoing, err error) {
+	err = r.locked(func() error {
+		rec, err := r.known(path)
+		if err != nil {
+			return err
+		}
+		names := set{rec.name: rec}
+		for _, rev := range r.pedigree(rec) {
+			names[note.NameOf(rev.Path)] = r.record(rev.Path)
+		}
+		for _, rec := range names.sorted() {
+			if published && len(rec.published) > 0 && r.pending[rec.name] != nil {
+				return hint.With(refuse(fs.ErrInvalid, "%s has a change that is not published, so its old text is still the newest in the store", rec.path()),
+					"ohmem status says whether it is held; once it has synced, run ohmem forget again")
+			}
+			p := Outgoing{Revision: note.Revision{
+				ID: r.NewID(), Path: rec.path(), Kind: note.Purge, Machine: r.Machine, Program: program, Time: r.Now(),
+			}}
+			if p.Entry, err = manifest.NewEntry(p.Revision); err != nil {
+				return err
+			}
+			purges = append(purges, p)
+		}
+		return nil
+	})
+	return purges, err
+}
+
+// PublishedHeads returns the heads of a note in the log, whose text must stay in the store.
+func (r *Replica) PublishedHeads(path string) (heads []note.Revision) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, h := range r.record(path).published {
+		heads = append(heads, h.Revision)
+	}
+	return heads
+}
+
+// PurgeHere obeys purges that will not be published, for notes that never were.
+func (r *Replica) PurgeHere(purges []Outgoing) error {
+	return r.update(func() error {
+		for _, p := range purges {
+			rec := r.record(p.Path)
+			r.putRevision(rec, Revision{Revision: p.Revision, Order: r.nextOrder(), Local: true})
+			rec.forgetPast(r.nextOrder())
+			r.changed(rec)
+			r.due[rec.name] = rec
+		}
+		return nil
+	})
+}
+
+// Erased returns what purges have removed from this machine since the last call.
+func (r *Replica) Erased() (erased Freed) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	erased, r.erased = r.erased, Freed{}
+	return erased
+}
+
+// obeyPurge forgets every revision that is not a head. Whoever purged is deleting the note's orphaned
+// uploads, which may include those of a push of ours that just lost the race, so each unpublished head
+// gets a successor under a key that nobody has listed.
+func (r *Replica) obeyPurge(rec *record) {
+	for _, t := range slices.Clone(rec.tips) {
+		if body, ok := r.body(rec, t.Body); ok && t.HasBody() && !rec.moot() {
+			again := t.Revision.Revision
+			again.ID, again.Parents = note.ID{}, []note.ID{t.ID}
+			r.draft(rec, again, body)
+		}
+	}
+	rec.forgetPast(r.nextOrder())
+}
+
+func (rec *record) forgetPast(now uint64) {
+	rec.purge = purge{now, union(version(rec.heads()).ids(), version(rec.published).ids()), true}
+}
+
+// eraseForgotten removes forgotten text from the cache and the backups, once no file shows it.
+func (r *Replica) eraseForgotten(rec *record) error {
+	unrelated := func(Revision, note.ID) bool { return false }
+	if !rec.purge.pending || len(rec.intents) > 0 || len(plan(rec.versions(), rec.file, rec.siblings, unrelated)) > 0 {
+		return nil
+	}
+	bodies, revisions := map[note.Hash]bool{}, map[note.ID]bool{}
+	for _, rev := range r.history(rec) {
+		if !rec.forgot(rev) {
+			bodies[rev.Body], revisions[rev.ID] = true, true
+		}
+	}
+	if err := r.dropBodies(rec, bodies, false, &r.erased.Cache); err != nil {
+		return err
+	}
+	copies, err := r.Backups.Of(rec.name)
+	for _, c := range copies {
+		if !revisions[c.Revision] {
+			r.erased.Backups.Add(c.Size)
+			err = errors.Join(err, r.Backups.Remove(c))
+		}
+	}
+	rec.purge.pending = err != nil
+	r.changed(rec)
+	return err
+}
+
+// dropBodies removes all of a note's text from the cache but what is to be kept.
+func (r *Replica) dropBodies(rec *record, keep map[note.Hash]bool, dryRun bool, freed *Space) error {
+	var keys []string
+	r.each(cache.Bodies, rec.key(nil), func(key string, body []byte) {
+		if !keep[note.Hash([]byte(key[len(rec.id):]))] {
+			keys = append(keys, key)
+			freed.Add(int64(len(body)))
+		}
+	})
+	for _, key := range keys {
+		if dryRun {
+			break
+		}
+		if err := r.room(); err != nil {
+			return err
+		}
+		r.meta.Scrub = true
+		r.put(cache.Bodies, key, nil)
+	}
+	return nil
+}
+
+// scrub has the cache rewrite its files once text has been removed from it.
+func (r *Replica) scrub() error {
+	if !r.meta.Scrub {
+		return nil
+	}
+	if err := r.flush(); err != nil {
+		return err
+	}
+	if err := r.Cache.Scrub(); err != nil {
+		return err
+	}
+	r.meta.Scrub = false
+	r.grow(writeCost)
+	return r.flush()
+}

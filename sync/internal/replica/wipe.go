@@ -1,0 +1,66 @@
+package replica
+
+import (
+	"time"
+
+	"ohmem/sync/internal/note"
+)
+
+// A wipe is wipeSize notes deleted or emptied within wipeWindow, or all of wipeAll or more.
+const (
+	wipeSize   = 10
+	wipeAll    = 3
+	wipeWindow = time.Hour
+)
+
+// noteLoss watches for a wipe, after a revision has replaced what a file was. The verdict is stored:
+// neither time passing nor a new note may release a wipe.
+func (r *Replica) noteLoss(rec *record, was baseline, rev note.Revision) {
+	lost := rev.Move == "" && rev.Size == 0 && was.exists() && !was.notice && (was.stat.Size > 0 || rev.Deleted())
+	// A scratch note that came and went unpublished is no loss to anyone.
+	if !lost || rec.wiped || rec.moot() && r.meta.Count > 0 {
+		return
+	}
+	now := r.Now()
+	rec.lost = now
+	r.changed(rec)
+	for _, other := range r.losses.sorted() {
+		if now.Sub(other.lost) > wipeWindow {
+			delete(r.losses, other.name)
+		}
+	}
+	ongoing := len(r.wipe) > 0 && now.Sub(r.lastWiped) <= wipeWindow
+	if n := len(r.losses); ongoing || n >= wipeSize || n >= wipeAll && r.textsBesides(rec) == 0 {
+		r.holdLosses()
+	}
+}
+
+func (r *Replica) textsBesides(rec *record) int32 { return r.total.texts - rec.tallied.texts }
+
+func (r *Replica) holdLosses() {
+	for _, rec := range r.losses.sorted() {
+		if len(rec.tips) > 0 {
+			rec.wiped = true
+			r.changed(rec)
+		}
+	}
+}
+
+// ConfirmDeletes releases a held wipe, and returns its notes.
+func (r *Replica) ConfirmDeletes() (released []string, err error) {
+	err = r.update(func() error {
+		for _, rec := range append(r.wipe.sorted(), r.losses.sorted()...) {
+			if err := r.room(); err != nil {
+				return err
+			}
+			if rec.wiped {
+				released = append(released, rec.path())
+			}
+			rec.lost, rec.wiped = time.Time{}, false
+			r.headsChanged(rec)
+		}
+		signal(r.saved)
+		return nil
+	})
+	return released, err
+}

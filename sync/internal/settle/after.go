@@ -1,0 +1,149 @@
+package settle
+
+import (
+	"os"
+	"slices"
+	"time"
+
+	"ohmem/sync/internal/note"
+)
+
+// After takes note of an op that has succeeded, and returns the saves that it finishes.
+func (s *Settler) After(op Op, now time.Time) []Save {
+	h := s.handles[op.Handle]
+	switch {
+	case op.Kind == Read:
+		s.read(op.Path, op.By)
+	case op.Kind == Open:
+		s.open(op, now)
+	case op.Kind == Unlink:
+		s.orphan(op.Path)
+		s.remove(op.Path, op.By, now)
+	case op.Kind == Rename:
+		return s.rename(op, now)
+	case op.Kind == Change:
+		s.Notice(op.Path, now, Quiet)
+	case op.Kind == Truncate && h == nil:
+		return s.replace(op.Path, op.By, now)
+	case h != nil:
+		return s.use(op, h, now)
+	}
+	return nil
+}
+
+// Notice says that a file changed at some time in a way that was not seen, and should be left alone
+// for a while after. A save whose operations are being seen takes no notice.
+func (s *Settler) Notice(path string, at time.Time, wait time.Duration) {
+	if c := s.changes[path]; c != nil && c.cause != external {
+		return
+	}
+	if c := s.begin(path, Process{}, at); c != nil {
+		c.cause, c.Replaces, c.written, c.Readers = external, true, true, nil
+		c.due = burstEnd(c, at, wait)
+	}
+}
+
+func (s *Settler) read(path string, by Process) {
+	if c := s.changes[path]; c != nil && !slices.Contains(c.Readers, by) {
+		c.Readers = append(c.Readers[max(0, len(c.Readers)-maxReaders):], by)
+	}
+}
+
+func (s *Settler) open(op Op, now time.Time) {
+	if s.handles == nil {
+		s.handles = map[Handle]*handle{}
+	}
+	h := &handle{path: op.Path, by: op.By, appends: op.Flags&os.O_APPEND != 0}
+	s.handles[op.Handle] = h
+	if op.Flags&(os.O_TRUNC|os.O_CREATE) != 0 {
+		s.modify(op.Handle, !s.startsLog(op), false, now)
+	} else if op.Flags&os.O_RDWR != 0 {
+		s.read(op.Path, op.By)
+	}
+}
+
+func (s *Settler) use(op Op, h *handle, now time.Time) []Save {
+	c := s.changes[h.path]
+	switch op.Kind {
+	case Write:
+		s.modify(op.Handle, !h.appends, true, now)
+	case Truncate:
+		s.modify(op.Handle, true, false, now)
+	case Flush:
+		// Too early to capture: a shell flushes the empty file before it writes.
+		h.closing = now
+	case Fsync:
+		if c != nil && c.Replaces && h.active {
+			return s.take(h.path)
+		}
+	case Release:
+		delete(s.handles, op.Handle)
+		if c == nil || !h.active || s.anyHandle(h.path, func(h *handle) bool { return h.active }) {
+			return nil
+		}
+		if c.Replaces {
+			return s.take(h.path)
+		}
+		c.due = burstEnd(c, now, Quiet)
+	}
+	return nil
+}
+
+// modify records that a handle changed its file. A file that is not a note is followed too, by its
+// handle alone, since it may be renamed onto one.
+func (s *Settler) modify(id Handle, replaces, wrote bool, now time.Time) {
+	h := s.handles[id]
+	h.active, h.closing, h.wrote = true, time.Time{}, h.wrote || wrote
+	c := s.begin(h.path, h.by, now)
+	if c == nil {
+		return
+	}
+	c.Replaces, c.written, c.last, c.Readers = c.Replaces || replaces, c.written || wrote, id, nil
+	if c.due = (time.Time{}); !c.Replaces && wrote {
+		c.due = burstEnd(c, now, Quiet)
+	}
+}
+
+// begin returns the change to a note or sibling that by is now making, and nil for any other file.
+func (s *Settler) begin(path string, by Process, now time.Time) *change {
+	if !note.IsMarkdown(path) {
+		return nil
+	}
+	if s.changes == nil {
+		s.changes = map[string]*change{}
+	}
+	c := s.changes[path]
+	if c == nil || c.cause == removal {
+		c = &change{Save: Save{Path: path, By: by, Replaces: c != nil}, began: now}
+		s.changes[path] = c
+	}
+	c.cause, c.Shared, c.By = writing, c.Shared || c.By != by, by
+	return c
+}
+
+// replace records that a file's whole text changed at a stroke.
+func (s *Settler) replace(path string, by Process, now time.Time) []Save {
+	c := s.begin(path, by, now)
+	if c == nil {
+		return nil
+	}
+	c.Replaces, c.written, c.due, c.Readers = true, true, time.Time{}, nil
+	if !s.finished(path) {
+		return nil
+	}
+	return s.take(path)
+}
+
+func (s *Settler) remove(path string, by Process, now time.Time) {
+	delete(s.changes, path)
+	if c := s.begin(path, by, now); c != nil {
+		c.cause, c.Replaces, c.due = removal, true, now.Add(Grace)
+	}
+}
+
+func burstEnd(c *change, now time.Time, wait time.Duration) time.Time {
+	if limit := c.began.Add(longestBurst); wait <= Quiet && limit.Before(now.Add(wait)) {
+		return limit
+	}
+	return now.Add(wait)
+}

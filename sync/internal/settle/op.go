@@ -1,0 +1,49 @@
+package settle
+
+// An OpKind is one of the file operations that bear on what a save is.
+type OpKind int
+
+// The kinds of operation. Package sync documents which fields of an Op each one uses.
+const (
+	Read OpKind = iota + 1
+	Open
+	Write
+	Truncate
+	Flush
+	Fsync
+	Release
+	Unlink
+	Rename
+	Change
+)
+
+// A Handle names a file opened for writing. It is never 0 and never reused.
+type Handle uint64
+
+// A Process is the caller of an operation, or the zero value if that is unknown. PID and Start
+// together are never reused.
+type Process struct {
+	PID   int
+	Start uint64
+	Name  string // the program's base name; recorded, and never looked at
+}
+
+// An Op is one file operation. Paths are slash-separated and relative to the memory directory.
+type Op struct {
+	Kind     OpKind
+	Path, To string
+	Exchange bool
+	Handle   Handle
+	Flags    int // os.O_*
+	By       Process
+}
+
+// A Save says that a file, or its absence, is now a finished thing to capture.
+type Save struct {
+	Path     string
+	By       Process   // the last writer
+	Replaces bool      // it did more than append
+	Shared   bool      // several processes wrote it
+	Unseen   bool      // its operations were not seen, so it may not be over
+	Readers  []Process // those that opened the file after its last write
+}

@@ -1,0 +1,147 @@
+// Package settle decides what a save is: file operations in, saves out. However a program goes about
+// it, one save comes out once, whole, and before anything destroys it. It is pure, and is told the
+// time.
+package settle
+
+import (
+	"maps"
+	"slices"
+	"time"
+)
+
+const (
+	// Grace is how long a file must stay away to count as deleted. Editors move the old file aside
+	// while they save.
+	Grace = 400 * time.Millisecond
+	// Quiet is how long a burst of appends, or of writes that went round the mount, must pause.
+	Quiet = 100 * time.Millisecond
+
+	longestBurst = 2 * time.Second
+	lateRelease  = 250 * time.Millisecond // the kernel sends RELEASE after close has returned
+	maxReaders   = 256
+)
+
+// A Settler follows the files that are between one save and the next. The zero value is ready.
+type Settler struct {
+	handles map[Handle]*handle
+	changes map[string]*change
+}
+
+type handle struct {
+	path    string // empty once the file has no name
+	by      Process
+	appends bool
+	active  bool      // it has a part in the change that is waiting on path
+	closing time.Time // when it was flushed, unless it has been written since
+	wrote   bool
+}
+
+// A change is a save in the making.
+type change struct {
+	Save
+	cause   cause
+	written bool   // there is more to it than a truncation
+	last    Handle // of the last write
+	began   time.Time
+	due     time.Time // zero while it waits for a release
+}
+
+type cause int
+
+const (
+	writing  cause = iota
+	removal        // the file is gone, for now
+	external       // something happened that was not seen in detail
+)
+
+// Due returns the saves whose time has come, by path.
+func (s *Settler) Due(now time.Time) []Save {
+	var paths []string
+	for path, c := range s.changes {
+		if !c.due.IsZero() && !c.due.After(now) {
+			paths = append(paths, path)
+		}
+	}
+	return s.take(paths...)
+}
+
+// Awaited returns until when a command should wait in order to see every finished save, or the zero
+// time. A save that is still being written is not waited for.
+func (s *Settler) Awaited() (until time.Time) {
+	for _, c := range s.changes {
+		until = later(until, c.due)
+	}
+	for _, h := range s.handles {
+		if h.active && !h.closing.IsZero() && s.changes[h.path] != nil {
+			until = later(until, h.closing.Add(lateRelease))
+		}
+	}
+	return until
+}
+
+// Drain returns every waiting save that is not still being written, for when no more will be seen.
+func (s *Settler) Drain() []Save {
+	return s.take(slices.DeleteFunc(slices.Collect(maps.Keys(s.changes)), func(path string) bool {
+		return s.changes[path].cause == removal || !s.finished(path)
+	})...)
+}
+
+// Unsettled reports whether a file is in the middle of a save, and so must not be captured.
+func (s *Settler) Unsettled(path string) bool { return s.changes[path] != nil }
+
+// Idle reports whether no file is in the middle of a save.
+func (s *Settler) Idle() bool { return len(s.changes) == 0 }
+
+// InUse reports whether a file is open for writing or in the middle of a save, and so must not be
+// replaced.
+func (s *Settler) InUse(path string) bool {
+	return s.Unsettled(path) || s.anyHandle(path, func(*handle) bool { return true })
+}
+
+// Hasten ends a burst of appends early, if no writer has the file open, because something needs it.
+func (s *Settler) Hasten(path string) []Save {
+	if c := s.changes[path]; c == nil || c.cause != writing || s.anyHandle(path, func(*handle) bool { return true }) {
+		return nil
+	}
+	return s.take(path)
+}
+
+// finished reports whether what is on disk is probably all that its writers meant to write.
+func (s *Settler) finished(path string) bool {
+	if !s.changes[path].Replaces {
+		return true
+	}
+	return !s.anyHandle(path, func(h *handle) bool { return h.active && (!h.wrote || h.closing.IsZero()) })
+}
+
+func (s *Settler) anyHandle(path string, test func(*handle) bool) bool {
+	for _, h := range s.handles {
+		if h.path == path && test(h) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *Settler) take(paths ...string) []Save {
+	slices.Sort(paths)
+	var saves []Save
+	for _, path := range paths {
+		if c := s.changes[path]; c != nil {
+			c.Unseen = c.cause == external
+			saves = append(saves, c.Save)
+			delete(s.changes, path)
+		}
+		for _, h := range s.handles {
+			h.active = h.active && h.path != path
+		}
+	}
+	return saves
+}
+
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
