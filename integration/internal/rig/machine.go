@@ -1,0 +1,99 @@
+package rig
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// A Project is a git repository with one commit, which machines clone.
+type Project struct {
+	Origin string
+	t      testing.TB
+}
+
+// NewProject makes a project with an id of its own, so that several can share a store.
+func NewProject(t testing.TB) *Project {
+	t.Helper()
+	p := &Project{Origin: t.TempDir(), t: t}
+	git(t, p.Origin, "init", "--template=", "--initial-branch=main")
+	git(t, p.Origin, "commit", "--allow-empty", "--message", p.Origin)
+	return p
+}
+
+// A Machine is a home and a clone of a project. Its fields may be changed between commands, and a
+// copy with another Dir is a second project on the same machine.
+type Machine struct {
+	Name string
+	Root string   // $HOME, which holds the other two
+	Home string   // $OHARNESS_HOME
+	Dir  string   // the clone, where commands run
+	Env  []string // added to the environment, which inherits only PATH
+	t    testing.TB
+	logs string // where the race detector reports; its name marks the machine's processes
+}
+
+// Machine returns a new machine that is signed out and has an empty memory directory.
+func (p *Project) Machine(name string) *Machine {
+	p.t.Helper()
+	Binary(p.t)
+	root := filepath.Join(p.t.TempDir(), name)
+	m := &Machine{
+		Name: name, Root: root, Home: filepath.Join(root, ".oharness"), Dir: filepath.Join(root, "shop"),
+		t: p.t, logs: p.t.TempDir(),
+	}
+	git(p.t, p.Origin, "clone", "--template=", p.Origin, m.Dir)
+	Check(p.t, os.MkdirAll(m.Path(""), 0o755))
+	p.t.Cleanup(m.cleanUp)
+	return m
+}
+
+// Pair returns two machines of a new project, signed in to s and not mounted.
+func Pair(t testing.TB, s Store) (a, b *Machine) {
+	t.Helper()
+	p := NewProject(t)
+	a, b = p.Machine("a"), p.Machine("b")
+	a.Login(s)
+	b.Login(s)
+	return a, b
+}
+
+// Login signs in to s as [User].
+func (m *Machine) Login(s Store, flags ...string) {
+	m.t.Helper()
+	m.Must(append(s.LoginArgs(), flags...)...)
+}
+
+// Path returns the full path of a name in the memory directory, or for "" the directory's.
+func (m *Machine) Path(name string) string {
+	return filepath.Join(m.Dir, ".oharness", "memory", name)
+}
+
+// StateDir returns the directory with the vault's cache and log, once a command has made it.
+func (m *Machine) StateDir() string {
+	m.t.Helper()
+	identity, err := os.ReadFile(filepath.Join(m.Dir, ".oharness", "identity.local"))
+	Check(m.t, err)
+	_, id, _ := strings.Cut(string(identity), "vault_id:")
+	return filepath.Join(m.Home, "memory-sync", strings.Trim(strings.Fields(id)[0], `"`))
+}
+
+func (m *Machine) environment() []string {
+	env := append(baseEnvironment(m.Root), "OHARNESS_HOME="+m.Home, "M="+m.Path(""), m.raceOptions())
+	return append(env, m.Env...)
+}
+
+func (m *Machine) raceOptions() string {
+	return "GORACE=atexit_sleep_ms=0 log_path=" + filepath.Join(m.logs, "race")
+}
+
+// baseEnvironment keeps programs from the real user's settings and from any cloud's metadata service.
+func baseEnvironment(home string) []string {
+	return []string{
+		"PATH=" + binDir + ":" + os.Getenv("PATH"), "HOME=" + home, "LANG=C.UTF-8", "TZ=UTC",
+		"AWS_ACCESS_KEY_ID=" + AccessKey, "AWS_SECRET_ACCESS_KEY=" + SecretKey, "AWS_EC2_METADATA_DISABLED=true",
+		"GIT_CONFIG_NOSYSTEM=1", "GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com",
+		"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com",
+	}
+}
