@@ -5,6 +5,7 @@ package store
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 )
 
@@ -68,3 +69,9 @@ var (
 	ErrRewritten   = errors.New("the store's history was rewritten")
 	ErrKey         = errors.New("the encryption key does not fit the store")
 )
+
+// ErrThrottled is the ErrUnreachable of a store that asks for a pause.
+var ErrThrottled = fmt.Errorf("%w for now", ErrUnreachable)
+
+// ThrottlePause outlasts the strictest limit that is known: R2 takes one write a second to a key.
+const ThrottlePause = 1100 * time.Millisecond

@@ -29,7 +29,10 @@ func Do[T any](ctx context.Context, request func() (T, error)) (T, error) {
 	waits.InitialInterval, waits.Multiplier = firstWait, 2
 	return backoff.Retry(ctx, func() (T, error) {
 		result, err := request()
-		if err != nil && !errors.Is(err, store.ErrUnreachable) {
+		if errors.Is(err, store.ErrThrottled) { // the usual waits would all be over too soon
+			waits.InitialInterval, waits.RandomizationFactor = store.ThrottlePause, 0
+			waits.Reset()
+		} else if err != nil && !errors.Is(err, store.ErrUnreachable) {
 			err = backoff.Permanent(err)
 		}
 		return result, err

@@ -65,6 +65,7 @@ func TestOnlyQuickOutagesAreRetried(t *testing.T) {
 	}{
 		{store.ErrUnreachable, 0, tries},
 		{store.ErrUnreachable, budget, 1},
+		{store.ErrThrottled, 0, int64(budget/store.ThrottlePause) + 1},
 		{store.ErrAuth, 0, 1},
 		{store.ErrNotFound, 0, 1},
 	} {

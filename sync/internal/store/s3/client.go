@@ -3,11 +3,15 @@ package s3
 import (
 	"cmp"
 	"context"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
+	"net/http"
+	"os"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/credentials/ec2rolecreds"
@@ -31,10 +35,10 @@ type Config struct {
 // newClient reads the AWS configuration. Only credentials, region and CA bundle are taken from it:
 // an endpoint left in the environment must not send notes somewhere new.
 func newClient(ctx context.Context, c Config) (*s3.Client, *transport, error) {
-	shared, err := config.LoadDefaultConfig(ctx, c.loadOptions()...)
+	shared, err := c.load(ctx)
 	if err != nil {
 		err = fmt.Errorf("%w: the AWS configuration is unusable: %w", store.ErrAuth, err)
-		return nil, nil, hint.With(err, "check AWS_PROFILE, ~/.aws/config and the profile named at `ohmem login`")
+		return nil, nil, hint.With(err, "check AWS_PROFILE, AWS_CA_BUNDLE, ~/.aws/config and the profile named at `ohmem login`")
 	}
 	transport := newTransport(shared.HTTPClient)
 	options := s3.Options{
@@ -64,19 +68,33 @@ func (c Config) region(configured string) string {
 	return cmp.Or(c.Region, configured, "us-east-1")
 }
 
-func (c Config) loadOptions() []func(*config.LoadOptions) error {
+// load reads no AWS file for a static key, which so works whatever profile a later shell names.
+func (c Config) load(ctx context.Context) (aws.Config, error) {
 	if c.AccessKeyID != "" {
-		return []func(*config.LoadOptions) error{
-			config.WithCredentialsProvider(credentials.NewStaticCredentialsProvider(c.AccessKeyID, c.SecretAccessKey, "")),
-		}
+		client, err := clientTrusting(os.Getenv("AWS_CA_BUNDLE"))
+		return aws.Config{Credentials: credentials.NewStaticCredentialsProvider(c.AccessKeyID, c.SecretAccessKey, ""), HTTPClient: client}, err
 	}
-	return []func(*config.LoadOptions) error{
+	return config.LoadDefaultConfig(ctx,
 		config.WithSharedConfigProfile(c.Profile),
 		// The chain ends at EC2's metadata service. Off EC2, one try is enough to say so.
 		config.WithEC2RoleCredentialOptions(func(o *ec2rolecreds.Options) {
 			o.Client = imds.New(imds.Options{Retryer: aws.NopRetryer{}, EnableFallback: aws.TrueTernary})
 		}),
+	)
+}
+
+// clientTrusting returns a client that trusts the authorities in bundle, if one is named.
+func clientTrusting(bundle string) (aws.HTTPClient, error) {
+	client := awshttp.NewBuildableClient()
+	if bundle == "" {
+		return client, nil
 	}
+	text, err := os.ReadFile(bundle)
+	roots := x509.NewCertPool()
+	if err == nil && !roots.AppendCertsFromPEM(text) {
+		err = fmt.Errorf("%s holds no certificate", bundle)
+	}
+	return client.WithTransportOptions(func(t *http.Transport) { t.TLSClientConfig.RootCAs = roots }), err
 }
 
 // classifiedCredentials tells credentials that are missing or expired from a token service that

@@ -45,9 +45,23 @@ func (a answer) throttled() bool {
 	return a.status == http.StatusTooManyRequests || a.code == "SlowDown" || a.code == "SlowDownWrite"
 }
 
+// collided means that another request was at work on the object. R2 also gives 409 for a bucket
+// lock, and that does not pass.
+func (a answer) collided() bool { return a.status == http.StatusConflict && !a.locked() }
+
+func (a answer) locked() bool { return a.code == "ObjectLockedByBucketPolicy" }
+
+func (a answer) wrongRegion() bool {
+	switch a.code {
+	case "PermanentRedirect", "AuthorizationHeaderMalformed", "IllegalLocationConstraintException", "InvalidRegionName":
+		return true
+	}
+	return false
+}
+
 // lostRace covers every way in which a conditional write certainly did not happen.
 func (a answer) lostRace() bool {
-	return a.status == http.StatusPreconditionFailed || a.status == http.StatusConflict || a.missing() || a.throttled()
+	return a.status == http.StatusPreconditionFailed || a.collided() || a.missing() || a.throttled()
 }
 
 func (a answer) badCredentials() bool {
@@ -94,8 +108,12 @@ func (h *Home) refusal(name string, a answer) error {
 		return hint.With(err, "create the bucket, or check its name and --endpoint")
 	case a.code == "RequestTimeTooSkewed":
 		return as(store.ErrUnreachable, "set this machine's clock")
-	case a.code == "PermanentRedirect", a.code == "AuthorizationHeaderMalformed", a.code == "InvalidRegionName":
+	case a.wrongRegion():
 		return as(store.ErrUnreachable, "sign in again with --region %s", cmp.Or(a.region, "set to the bucket's region"))
+	case a.locked():
+		return as(store.ErrPolicy, "remove the bucket's lock rule: the manifest has to be replaced at every push")
+	case a.code == "InvalidObjectState": // a 403 that no sign-in mends
+		return as(store.ErrPolicy, "restore the object from its archive class, and remove the lifecycle rule that moved it")
 	case a.denied():
 		return as(store.ErrAuth, "sign in with credentials that may list, read and write %s/", h.name(store.UserDir(h.User)))
 	case a.badCredentials():
@@ -104,7 +122,9 @@ func (h *Home) refusal(name string, a answer) error {
 		return as(store.ErrPolicy, "use a store with conditional writes, such as R2, S3 or MinIO")
 	case a.status == http.StatusRequestEntityTooLarge, a.code == "EntityTooLarge":
 		return as(store.ErrPolicy, "let the server, and any proxy in front of it, accept uploads of a few MiB")
-	case a.status >= http.StatusInternalServerError, a.throttled(), a.status == http.StatusConflict:
+	case a.throttled():
+		return as(store.ErrThrottled, "the server limits how fast it is asked; try again later")
+	case a.status >= http.StatusInternalServerError, a.collided(), a.code == "RequestTimeout":
 		return as(store.ErrUnreachable, "the server is busy, full or failing; try again later")
 	default:
 		return as(store.ErrUnreachable, "check that the endpoint is the server's S3 API, and the bucket's quota and settings")

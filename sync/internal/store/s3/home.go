@@ -39,37 +39,13 @@ func (h *Home) Open(project string) store.Store { return h.at(store.MemoryDir(h.
 // Projects implements store.Home.
 func (h *Home) Projects(ctx context.Context) (projects []string, err error) {
 	defer h.transport.pool.CloseIdleConnections()
-	err = h.eachPage(ctx, h.name(store.ProjectsDir(h.User))+"/", aws.String("/"), func(page *s3.ListObjectsV2Output) {
+	prefix := h.name(store.ProjectsDir(h.User)) + "/"
+	err = h.eachPage(ctx, prefix, aws.String("/"), func(page *s3.ListObjectsV2Output) {
 		for _, folder := range page.CommonPrefixes {
 			projects = append(projects, path.Base(aws.ToString(folder.Prefix)))
 		}
 	})
-	return projects, err
-}
-
-func (h *Home) eachPage(ctx context.Context, prefix string, delimiter *string, visit func(*s3.ListObjectsV2Output)) error {
-	input := &s3.ListObjectsV2Input{Bucket: &h.Bucket, Prefix: &prefix, Delimiter: delimiter}
-	pages := s3.NewListObjectsV2Paginator(h.client, input, func(o *s3.ListObjectsV2PaginatorOptions) { o.StopOnDuplicateToken = true })
-	for pages.HasMorePages() {
-		page, err := pages.NextPage(ctx)
-		if answerOf(err).missing() { // how some servers say that the prefix is empty
-			return nil
-		}
-		if err != nil {
-			return h.classify(ctx, prefix, err)
-		}
-		visit(page)
-	}
-	return nil
-}
-
-// first returns the first object name that starts with prefix, or "", and the SDK's own error.
-func (h *Home) first(ctx context.Context, prefix string) (string, error) {
-	page, err := h.client.ListObjectsV2(ctx, &s3.ListObjectsV2Input{Bucket: &h.Bucket, Prefix: &prefix, MaxKeys: aws.Int32(1)})
-	if err != nil || len(page.Contents) == 0 {
-		return "", err
-	}
-	return aws.ToString(page.Contents[0].Key), nil
+	return projects, h.classify(ctx, prefix, err)
 }
 
 // ReachesOthers reports whether the credentials may list or read another user's notes. It asks
@@ -77,7 +53,7 @@ func (h *Home) first(ctx context.Context, prefix string) (string, error) {
 func (h *Home) ReachesOthers(ctx context.Context) (bool, error) {
 	defer h.transport.pool.CloseIdleConnections()
 	name := h.name(path.Join(store.MemoryDir("nobody-"+rand.Text(), "none"), string(store.ManifestKey)))
-	_, err := h.first(ctx, name)
+	_, err := h.exists(ctx, name)
 	if answerOf(err).denied() {
 		var object *s3.GetObjectOutput
 		if object, err = h.client.GetObject(ctx, &s3.GetObjectInput{Bucket: &h.Bucket, Key: &name}); err == nil {

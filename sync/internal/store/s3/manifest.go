@@ -14,7 +14,7 @@ import (
 	"ohmem/sync/internal/store"
 )
 
-// MinIO lets If-Match create a manifest that has been deleted, which would hide an emptied bucket.
+// Older MinIO lets If-Match create a manifest that has been deleted, which would hide an emptied bucket.
 // So a swap looks first, unless the manifest was seen this recently.
 const sightingLasts = 2 * time.Second
 
@@ -115,6 +115,7 @@ func (b *bucket) putIf(ctx context.Context, old store.ETag, q quoting, manifest 
 	}
 	output, err := b.home.client.PutObject(ctx, input)
 	if err != nil {
+		b.home.transport.pool.CloseIdleConnections() // MinIO hangs up after a 412, and does not say so
 		return "", err
 	}
 	if old != "" {

@@ -55,7 +55,7 @@ func addUser(t *testing.T, admin Config, name, page string) Config {
 		{"admin", "policy", "attach", "home", name, "--user", name},
 	} {
 		mc := exec.Command("mc", args...)
-		mc.Dir, mc.Env = dir, append(os.Environ(), "HOME="+dir, "MC_HOST_home="+strings.Replace(admin.Endpoint, "//", "//admin:admin-secret@", 1))
+		mc.Dir, mc.Env = dir, append(os.Environ(), "HOME="+dir, "MC_UPDATE=off", "MC_HOST_home="+strings.Replace(admin.Endpoint, "//", "//admin:admin-secret@", 1))
 		if out, err := mc.CombinedOutput(); err != nil {
 			t.Fatalf("mc %s: %v: %s", args, err, out)
 		}

@@ -3,6 +3,8 @@ package s3
 import (
 	"bytes"
 	"context"
+	"crypto/md5"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"net/http"
@@ -11,6 +13,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 
 	"ohmem/sync/internal/store"
 )
@@ -38,11 +41,11 @@ func (b *bucket) Get(ctx context.Context, key store.Key, limit int64) ([]byte, e
 
 func (b *bucket) get(ctx context.Context, key store.Key, unless *string, limit int64) ([]byte, store.ETag, error) {
 	name := b.name(key)
-	object, err := b.home.client.GetObject(ctx, &s3.GetObjectInput{Bucket: &b.home.Bucket, Key: &name, IfNoneMatch: unless})
+	object, err := b.download(ctx, &s3.GetObjectInput{Bucket: &b.home.Bucket, Key: &name, IfNoneMatch: unless})
 	switch answer := answerOf(err); {
 	case answer.status == http.StatusNotModified && unless != nil:
 		return nil, "", store.ErrNotModified
-	case answer.missing(), answer.denied() && b.listedAsAbsent(ctx, name):
+	case answer.missing():
 		return nil, "", fmt.Errorf("%s is %w", key, store.ErrNotFound)
 	case err != nil:
 		return nil, "", b.home.classify(ctx, name, err)
@@ -59,11 +62,20 @@ func (b *bucket) get(ctx context.Context, key store.Key, unless *string, limit i
 	return data, tagOf(object.ETag), b.home.classify(ctx, name, err)
 }
 
-// listedAsAbsent settles a 403, which is also what AWS says of a missing object to credentials
-// that may not list the whole bucket.
-func (b *bucket) listedAsAbsent(ctx context.Context, name string) bool {
-	first, err := b.home.first(ctx, name)
-	return err == nil && first != name
+// download is GetObject with a 403 settled by a listing, since that is also what AWS says of a
+// missing object to credentials that may not list the whole bucket.
+func (b *bucket) download(ctx context.Context, input *s3.GetObjectInput) (*s3.GetObjectOutput, error) {
+	object, err := b.home.client.GetObject(ctx, input)
+	if !answerOf(err).denied() {
+		return object, err
+	}
+	switch exists, err := b.home.exists(ctx, *input.Key); {
+	case err != nil:
+		return nil, err
+	case !exists:
+		return nil, &types.NoSuchKey{}
+	}
+	return b.home.client.GetObject(ctx, input) // another machine may have only just made it
 }
 
 func (b *bucket) Put(ctx context.Context, key store.Key, data []byte) error {
@@ -74,22 +86,29 @@ func (b *bucket) Put(ctx context.Context, key store.Key, data []byte) error {
 	return b.home.classify(ctx, b.name(key), err)
 }
 
+// upload adds the one checksum that every server takes. Over TLS the body is not signed, so
+// nothing else would let the server check it, and a bucket with Object Lock insists on one.
 func (b *bucket) upload(key store.Key, data []byte) *s3.PutObjectInput {
-	return &s3.PutObjectInput{Bucket: &b.home.Bucket, Key: aws.String(b.name(key)), Body: bytes.NewReader(data)}
+	sum := md5.Sum(data)
+	return &s3.PutObjectInput{
+		Bucket: &b.home.Bucket, Key: aws.String(b.name(key)),
+		Body: bytes.NewReader(data), ContentMD5: aws.String(base64.StdEncoding.EncodeToString(sum[:])),
+	}
 }
 
 func (b *bucket) List(ctx context.Context, folder store.Key) (objects []store.Object, err error) {
 	if err := folder.CheckFolder(); err != nil {
 		return nil, err
 	}
-	err = b.home.eachPage(ctx, b.name(folder), nil, func(page *s3.ListObjectsV2Output) {
+	prefix := b.name(folder)
+	err = b.home.eachPage(ctx, prefix, nil, func(page *s3.ListObjectsV2Output) {
 		for _, row := range page.Contents {
 			if key := store.Key(strings.TrimPrefix(aws.ToString(row.Key), b.prefix)); key.CheckObject() == nil {
 				objects = append(objects, store.Object{Key: key, Size: aws.ToInt64(row.Size), Modified: aws.ToTime(row.LastModified)})
 			}
 		}
 	})
-	return objects, err
+	return objects, b.home.classify(ctx, prefix, err)
 }
 
 func (b *bucket) Delete(ctx context.Context, key store.Key) error {

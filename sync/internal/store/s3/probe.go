@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"net/http"
 	"path"
-	"time"
 
 	"github.com/cenkalti/backoff/v5"
 
@@ -17,7 +16,6 @@ import (
 )
 
 const (
-	throttlePause = 1100 * time.Millisecond // R2 takes one write a second to a key
 	throttleTries = 5
 
 	wrongTag store.ETag = "00000000000000000000000000000000"
@@ -95,5 +93,5 @@ func paced(ctx context.Context, write func() (store.ETag, error)) (store.ETag, e
 			err = backoff.Permanent(err)
 		}
 		return tag, err
-	}, backoff.WithBackOff(backoff.NewConstantBackOff(throttlePause)), backoff.WithMaxTries(throttleTries))
+	}, backoff.WithBackOff(backoff.NewConstantBackOff(store.ThrottlePause)), backoff.WithMaxTries(throttleTries))
 }

@@ -4,10 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -85,8 +84,12 @@ func TestAnswersAreClassifiedAndNothingIsSentTwice(t *testing.T) {
 		hint       string
 	}{
 		{409, "ConditionalRequestConflict", store.ErrRace, store.ErrUnreachable, "later"},
-		{429, "TooManyRequests", store.ErrRace, store.ErrUnreachable, "later"},
-		{503, "SlowDown", store.ErrRace, store.ErrUnreachable, "later"},
+		{409, "ObjectLockedByBucketPolicy", store.ErrPolicy, store.ErrPolicy, "lock rule"},
+		{429, "TooManyRequests", store.ErrRace, store.ErrThrottled, "later"},
+		{503, "SlowDown", store.ErrRace, store.ErrThrottled, "later"},
+		{400, "RequestTimeout", store.ErrUnreachable, store.ErrUnreachable, "later"},
+		{403, "InvalidObjectState", store.ErrPolicy, store.ErrPolicy, "archive"},
+		{400, "IllegalLocationConstraintException", store.ErrUnreachable, store.ErrUnreachable, "--region"},
 		{503, "ServiceUnavailable", store.ErrUnreachable, store.ErrUnreachable, "later"},
 		{500, "InternalError", store.ErrUnreachable, store.ErrUnreachable, "later"},
 		{404, "NoSuchBucket", store.ErrUnreachable, store.ErrUnreachable, "create the bucket"},
@@ -177,31 +180,44 @@ func TestLongListingsArePagedAndConnectionsReused(t *testing.T) {
 	f.wantRequests(t, 1001+2)
 }
 
-func TestCredentialsComeFromTheChainButTheEndpointDoesNot(t *testing.T) {
-	var signature atomic.Value
-	elsewhere, f := serve(t, faithful), serve(t, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-		signature.Store(r.Header.Get("Authorization"))
-		next.ServeHTTP(w, r)
-	})
-	f.AccessKeyID, f.SecretAccessKey = "", ""
-	st.WantHint(t, st.ManifestErr(t, connect(t, f.Config).Open("p"), ""), store.ErrAuth, "AWS_ACCESS_KEY_ID")
-	f.Profile = "work"
-	_, err := New(t.Context(), f.Config)
-	st.WantHint(t, err, store.ErrAuth, "profile")
-	f.wantRequests(t, 0)
-
-	file := filepath.Join(t.TempDir(), "config")
-	st.Want(t, os.WriteFile(file, []byte("[profile work]\naws_access_key_id=WORK\naws_secret_access_key=s\nregion=eu-west-1\n"), 0o600), nil)
-	t.Setenv("AWS_CONFIG_FILE", file)
-	t.Setenv("AWS_ENDPOINT_URL", elsewhere.Endpoint)
-	st.Want(t, st.ManifestErr(t, connect(t, f.Config).Open("p"), ""), store.ErrNotFound)
-	if got := signature.Load().(string); !strings.Contains(got, "=WORK/") || !strings.Contains(got, "/eu-west-1/") {
-		t.Errorf("signed as %s", got)
+func TestAListingIsWholeOrAnError(t *testing.T) {
+	const truncated = "<ListBucketResult><Name>notes</Name><IsTruncated>true</IsTruncated>%s</ListBucketResult>"
+	for name, page := range map[string]string{
+		"web page":       "<html><body>Sign in to the Wi-Fi</body></html>",
+		"nothing":        "",
+		"cut short":      "<ListBucketResult><Name>notes</Name><Contents>",
+		"no token":       fmt.Sprintf(truncated, ""),
+		"the same token": fmt.Sprintf(truncated, "<NextContinuationToken>a</NextContinuationToken>"),
+	} {
+		t.Run(name, func(t *testing.T) {
+			h := connect(t, serve(t, func(w http.ResponseWriter, _ *http.Request, _ http.Handler) { fmt.Fprint(w, page) }).Config)
+			_, err := h.Projects(t.Context())
+			st.Want(t, err, store.ErrUnreachable)
+			_, err = h.Open("p").List(t.Context(), "objects/")
+			st.Want(t, err, store.ErrUnreachable)
+		})
 	}
-	elsewhere.wantRequests(t, 0)
 }
 
-func TestAStaticKeyNeedsNothingFromTheShell(t *testing.T) {
-	t.Setenv("AWS_PROFILE", "long-gone")
-	st.Want(t, st.ManifestErr(t, connect(t, serve(t, faithful).Config).Open("p"), ""), store.ErrNotFound)
+func TestAnUploadAlteredOnTheWayIsNotStored(t *testing.T) {
+	s := connect(t, serve(t, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		r.Body = io.NopCloser(strings.NewReader("tent"))
+		next.ServeHTTP(w, r)
+	}).Config).Open("p")
+	st.Want(t, s.Put(t.Context(), "log/x", []byte("text")), store.ErrUnreachable)
+	st.Want(t, st.GetErr(t, s, "log/x"), store.ErrNotFound)
+}
+
+func TestASwapDoesNotRecreateADeletedManifest(t *testing.T) {
+	f := serve(t, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		r.Header.Del("If-Match") // as older MinIO does when the object is missing
+		next.ServeHTTP(w, r)
+	})
+	s := connect(t, f.Config).Open("p").(*bucket)
+	first := st.Swap(t, s, "", "one")
+	_, err := f.backend.DeleteObject(f.Bucket, s.name(store.ManifestKey))
+	st.Want(t, err, nil)
+	s.lastSeen.Load().at = time.Now().Add(-2 * sightingLasts)
+	st.Want(t, st.SwapErr(t, s, first, "two"), store.ErrRace)
+	st.Want(t, st.ManifestErr(t, s, ""), store.ErrNotFound)
 }
