@@ -18,7 +18,7 @@ type branch struct {
 	root   string // the project's path in the tree, ending in a slash
 
 	mu     sync.Mutex
-	repo   *repo     // nil until first used
+	repo   *repo     // nil until next used
 	view   *snapshot // nil until a commit has passed the gate
 	vetted commit    // a tip that the caller already knew, which need not be here yet
 	staged stage
@@ -32,6 +32,7 @@ func (b *branch) enter(ctx context.Context, do func() error) (err error) {
 	if err := b.prepare(ctx); err != nil {
 		return err
 	}
+	defer func() { b.reconsider(err) }()
 	if err := do(); !errors.As(err, new(*failure)) {
 		return err
 	}
@@ -47,6 +48,13 @@ func (b *branch) prepare(ctx context.Context) (err error) {
 	}
 	b.repo, err = openRepo(ctx, b.config)
 	return err
+}
+
+// reconsider has the user's ssh command read again after a failure that a new one may mend.
+func (b *branch) reconsider(err error) {
+	if errors.Is(err, store.ErrAuth) || errors.Is(err, store.ErrUnreachable) {
+		b.repo = nil
+	}
 }
 
 func (b *branch) startAfresh() error {

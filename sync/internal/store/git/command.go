@@ -22,6 +22,8 @@ import (
 // settings hold for every command, whatever the user's configuration says.
 var settings = []string{
 	"core.hooksPath=/dev/null",
+	"hook.reference-transaction.enabled=false", // newer git also takes hooks from its configuration
+	"hook.pre-auto-gc.enabled=false",
 	"core.fsmonitor=false",
 	"core.ignoreCase=false",
 	"credential.interactive=false",
@@ -31,6 +33,7 @@ var settings = []string{
 	"http.lowSpeedLimit=1",
 	"http.lowSpeedTime=30",
 	"log.showSignature=false",
+	"push.pushOption=", // meant for the user's code host, and fatal to one that takes none
 }
 
 // quiet is the environment in which nothing can ask a question.
@@ -71,11 +74,14 @@ func (r runner) signedIn(u *url.URL, credentials string) runner {
 	name, _ = url.PathUnescape(name)
 	password, _ = url.PathUnescape(password)
 	r.env = append(slices.Clip(r.env), "OHMEM_GIT_NAME="+name, "OHMEM_GIT_PASSWORD="+password)
-	helper := "credential." + u.Scheme + "://" + u.Host + ".helper="
-	if password == "" { // the user's own helpers come first, and else the name is a token
-		return r.with(helper + passwordHelper)
+	section := "credential." + u.Scheme + "://" + u.Host
+	if password != "" {
+		return r.with(section+".helper=", section+".helper="+passwordHelper)
 	}
-	return r.with(helper, helper+passwordHelper)
+	// The user's own helpers are asked for this name's password. If they have none, it is a token.
+	r = r.with(section + ".helper=" + passwordHelper)
+	r.flags = append(r.flags, "--config-env="+section+".username=OHMEM_GIT_NAME")
+	return r
 }
 
 // with returns a runner that also has these NAME=VALUE settings.
@@ -131,6 +137,11 @@ func (r runner) feed(ctx context.Context, input io.Reader, args ...string) (stri
 		return "", hint.With(fmt.Errorf("%w: %w", store.ErrUnreachable, err), "install git")
 	}
 	return "", &failure{args[0], withoutPasswords(stderr.String()), err}
+}
+
+// setting returns a value from the user's git configuration, or "" if it is not set.
+func (r runner) setting(ctx context.Context, query ...string) (string, error) {
+	return r.run(ctx, append([]string{"config", "--default=", "--get"}, query...)...)
 }
 
 // exitedWith reports whether err is a command's exit with that status.

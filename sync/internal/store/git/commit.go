@@ -6,8 +6,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"slices"
-	"strings"
 	"time"
 
 	"ohmem/sync/internal/hint"
@@ -44,7 +42,10 @@ func (r *repo) commit(ctx context.Context, parent commit, changes func(*importer
 	id, err := r.feed(ctx, script, "fast-import", "--quiet", "--done")
 	script.Close()
 	<-written
-	if err != nil || !r.signs() {
+	if err != nil {
+		return "", err
+	}
+	if signs, err := r.setting(ctx, "--type=bool", "commit.gpgSign"); signs != "true" {
 		return commit(id), err
 	}
 	return r.sign(ctx, commit(id), parent)
@@ -63,17 +64,18 @@ func writeCommit(w *importer, parent commit, changes func(*importer) error) erro
 	return w.Flush()
 }
 
-func (r *repo) signs() bool {
-	return !slices.Contains([]string{"", "false", "no", "off", "0"}, strings.ToLower(r.user["commit.gpgsign"]))
-}
-
 // sign makes the commit again under the user's own name, by which a host finds their key.
 func (r *repo) sign(ctx context.Context, unsigned, parent commit) (commit, error) {
 	args := []string{"commit-tree", "-S", "-m", message, string(unsigned) + "^{tree}"}
 	if parent != "" {
 		args = append(args, "-p", string(parent))
 	}
-	signer := r.with("user.name="+cmp.Or(r.user["user.name"], anonymousName), "user.email="+cmp.Or(r.user["user.email"], anonymousEmail))
+	name, err1 := r.setting(ctx, "user.name")
+	email, err2 := r.setting(ctx, "user.email")
+	if err := cmp.Or(err1, err2); err != nil {
+		return "", err
+	}
+	signer := r.with("user.name="+cmp.Or(name, anonymousName), "user.email="+cmp.Or(email, anonymousEmail))
 	limited, cancel := context.WithTimeout(ctx, askPatience)
 	defer cancel()
 	id, err := signer.run(limited, args...)

@@ -12,7 +12,11 @@ import (
 const (
 	checkAccess  = "check that `git ls-remote` reaches the repository with no prompt (an ssh agent or a credential helper) and that you may push to it, then run `ohmem sync`"
 	checkNetwork = "check the network and the repository's URL; the notes are safe on this machine meanwhile"
+	tryLater     = "the host is busy or failing; try again later"
 )
+
+// The user chose the names of the repository and the branch, and they may hold any words.
+const names = `\S+://\S+|\S*ohmem/\S+|(?m:^To .*)|failed to push some refs to .*`
 
 // Git's exit status says little, so failures are told apart by their words. The first match counts.
 var causes = []struct {
@@ -21,17 +25,19 @@ var causes = []struct {
 	next  string
 }{
 	{`exists; cannot create|refname conflict|directory file conflict`, store.ErrPolicy, "rename the repository's branch that is a prefix of ohmem/USER/PROJECT"},
+	{`internal server error|internal api (unreachable|error)|fatal error in commit_refs|(error:|http) (429|5\d\d)`, store.ErrUnreachable, tryLater},
+	{`(error:|http) 413`, store.ErrPolicy, "let the host, and any proxy in front of it, accept larger pushes"},
 	{`hook declined|push declined|protected branch|GH0\d\d|not allowed to (force )?push|prohibited|denying|deny updating|checked out`, store.ErrPolicy, "let the repository accept pushes to ohmem/*, or mend what its message names"},
 	{`transport '\w+' not allowed|dubious ownership`, store.ErrPolicy, "allow this repository in your git configuration"},
 	{`mismatched algorithms|does not support this repository's hash`, store.ErrPolicy, "use a repository with SHA-1 object names"},
 	{`no space left|quota exceeded`, store.ErrUnreachable, "make room on this disk, or on the repository's"},
 	{`ssh: connect to host|failed to connect`, store.ErrUnreachable, checkNetwork},
 	{`host key verification failed`, store.ErrAuth, "connect to the host once with ssh and check its key, then run `ohmem sync`"},
-	{`authentication failed|could not read (username|password)|permission denied|permission to \S+ denied|insufficient permission|unable to create temporary object|access denied|not granted|read.only|error: 40[13]|http 40[13]`, store.ErrAuth, checkAccess},
+	{`authentication fail(ed|ures)|could not read (username|password)|permission denied|permission to \S+ denied|insufficient permission|unable to create temporary object|access denied|not granted|read.only|error: 40[13]|http 40[13]`, store.ErrAuth, checkAccess},
 	{`\[rejected\]|failed to update ref|cannot lock ref|incorrect old value|reference already exists`, store.ErrRace, "sync again"},
 	{`error: 30\d`, store.ErrUnreachable, "the host redirects this URL: sign in with the one it leads to, which often ends in .git"},
 	{`repository.* not found|does not appear to be a git repository|could not be found|error: 404|is this a git repository`, store.ErrUnreachable, "create the repository, or check its URL and that your account may see it"},
-	{`\[remote rejected\].*\((unpacker error|missing necessary objects)`, store.ErrUnreachable, "the host could not take the push; try again later"},
+	{`\[remote rejected\].*\((unpacker error|missing necessary objects)`, store.ErrUnreachable, tryLater},
 	{`\[remote rejected\]`, store.ErrPolicy, "mend what the repository's message names"},
 	{`couldn't find remote ref|unable to access|could not resolve|connection|timed out|unreachable|hung up|early eof|rpc failed|unexpected disconnect|broken pipe|could not read from remote|remote failure`, store.ErrUnreachable, checkNetwork},
 }
@@ -42,8 +48,9 @@ func classify(err error) error {
 	if !errors.As(err, &failed) {
 		return err
 	}
+	said := regexp.MustCompile(names).ReplaceAllString(failed.said, "NAME")
 	for _, cause := range causes {
-		if regexp.MustCompile("(?i)" + cause.words).MatchString(failed.said) {
+		if regexp.MustCompile("(?i)" + cause.words).MatchString(said) {
 			return hint.With(fmt.Errorf("%w: %s", cause.kind, failed.Error()), "%s", cause.next)
 		}
 	}

@@ -92,6 +92,20 @@ func (h *host) overHTTP() *httptest.Server {
 	return server
 }
 
+// runLocally is an ssh that runs its command on this machine.
+const runLocally = `for last; do :; done; exec sh -c "$last"`
+
+// overSSH puts a shell script on PATH in the place of ssh.
+func (h *host) overSSH(ssh string) {
+	bin := filepath.Dir(script(h.t, filepath.Join(h.t.TempDir(), "ssh"), ssh))
+	h.t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
+	for _, name := range []string{"GIT_SSH", "GIT_SSH_COMMAND"} {
+		h.t.Setenv(name, "") // so that it is restored
+		os.Unsetenv(name)
+	}
+	h.url = "git@localhost:" + h.dir
+}
+
 func script(t testing.TB, file, body string) string {
 	st.Want(t, os.MkdirAll(filepath.Dir(file), 0o700), nil)
 	st.Want(t, os.WriteFile(file, []byte("#!/bin/sh\n"+body+"\n"), 0o700), nil)

@@ -134,6 +134,7 @@ func TestNothingOfTheUsersRunsOrIsTouched(t *testing.T) {
 	h.configure("filter.trap.smudge", filepath.Join(dir, "filter"))
 	h.configure("core.askPass", filepath.Join(dir, "askpass"))
 	h.configure("core.hooksPath", dir)
+	h.configure("push.pushOption", "ci.skip")
 	checkout := t.TempDir()
 	for _, name := range []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"} {
 		t.Setenv(name, checkout)
@@ -193,12 +194,8 @@ func TestHTTPFailuresAreClassified(t *testing.T) {
 }
 
 func TestSSHRunsInBatchModeAndItsFailuresAreClassified(t *testing.T) {
-	h, bin := newHost(t), t.TempDir()
-	t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
-	t.Setenv("GIT_SSH_COMMAND", "")
-	os.Unsetenv("GIT_SSH_COMMAND")
-	h.url = "git@localhost:" + h.dir
-	script(t, filepath.Join(bin, "ssh"), `case "$*" in *BatchMode=yes*) for last; do :; done; exec sh -c "$last";; esac; exit 1`)
+	h := newHost(t)
+	h.overSSH(`case "$*" in *BatchMode=yes*) ` + runLocally + `;; esac; exit 1`)
 	st.Swap(t, h.machine(), "", "one")
 	for said, kind := range map[string]error{
 		"git@host: Permission denied (publickey).":                        store.ErrAuth,
@@ -207,9 +204,18 @@ func TestSSHRunsInBatchModeAndItsFailuresAreClassified(t *testing.T) {
 		"ssh: Could not resolve hostname host: Name or service not known": store.ErrUnreachable,
 		"ssh: connect to host host port 22: Permission denied":            store.ErrUnreachable,
 	} {
-		script(t, filepath.Join(bin, "ssh"), "echo '"+said+"' >&2; exit 255")
+		h.overSSH("echo '" + said + "' >&2; exit 255")
 		st.Want(t, st.ManifestErr(t, h.machine(), ""), kind)
 	}
+}
+
+func TestAnSSHCommandSetAfterARefusalIsUsed(t *testing.T) {
+	h := newHost(t)
+	h.overSSH("echo 'Permission denied (publickey).' >&2; exit 255")
+	s := h.machine()
+	st.Want(t, st.ManifestErr(t, s, ""), store.ErrAuth)
+	h.configure("core.sshCommand", script(t, filepath.Join(t.TempDir(), "ssh"), runLocally))
+	st.Swap(t, s, "", "one")
 }
 
 func TestCancellingEndsARequestInFlight(t *testing.T) {

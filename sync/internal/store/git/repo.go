@@ -26,7 +26,6 @@ type commit = store.ETag
 type repo struct {
 	runner
 	config Config
-	user   map[string]string // the parts of the user's git configuration that matter here
 }
 
 // openRepo makes the scratch repository if need be. It makes no request.
@@ -35,10 +34,11 @@ func openRepo(ctx context.Context, c Config) (*repo, error) {
 	if err := r.create(); err != nil {
 		return nil, fmt.Errorf("%w: preparing %s: %w", store.ErrUnreachable, r.dir, err)
 	}
-	if err := r.readUserConfig(ctx); err != nil {
+	ssh, err := r.setting(ctx, "core.sshCommand")
+	if err != nil {
 		return nil, err
 	}
-	if cmp.Or(r.user["core.sshcommand"], os.Getenv("GIT_SSH")) == "" {
+	if cmp.Or(ssh, os.Getenv("GIT_SSH")) == "" {
 		r.runner = r.with("core.sshCommand=" + batchSSH)
 	}
 	return r, nil
@@ -67,22 +67,6 @@ func (r *repo) setFile(name, text string) error {
 		return nil
 	}
 	return renameio.WriteFile(filepath.Join(r.dir, name), []byte(text), 0o600, renameio.WithTempDir(r.dir))
-}
-
-func (r *repo) readUserConfig(ctx context.Context) error {
-	out, err := r.run(ctx, "config", "-z", "--get-regexp", `^(core\.sshcommand|commit\.gpgsign|user\.name|user\.email)$`)
-	if err != nil && !exitedWith(err, 1) {
-		return err
-	}
-	r.user = map[string]string{}
-	for entry := range strings.SplitSeq(out, "\x00") {
-		name, value, hasValue := strings.Cut(entry, "\n")
-		if !hasValue {
-			value = "true"
-		}
-		r.user[name] = value
-	}
-	return nil
 }
 
 // keptRef names the newest commit known to be whole here, so that a fetch brings only what is new.

@@ -26,6 +26,7 @@ func (b *branch) Swap(ctx context.Context, old store.ETag, manifest []byte) (sto
 		return "", err
 	}
 	if err := b.repo.push(ctx, transferPatience, b.ref, parent, child); err != nil {
+		b.reconsider(err)
 		return "", err
 	}
 	b.staged.drop()

@@ -42,6 +42,15 @@ func TestSignedCommitsTravelAndNameNoMachine(t *testing.T) {
 	want(t, h.git("log", "-1", "--format=%ae %ce", testRef), "ohmem@invalid ohmem@invalid")
 }
 
+func TestSigningCanBeTurnedOnWhileSyncRuns(t *testing.T) {
+	h := newHost(t)
+	s := h.machine()
+	first := st.Swap(t, s, "", "unsigned")
+	trusted := h.signWithNewKey()
+	st.Swap(t, s, first, "signed")
+	st.WantManifest(t, h.trusting(trusted), first, "signed")
+}
+
 func TestUntrustedCommitsAreRefused(t *testing.T) {
 	for name, intrude := range map[string]func(*host){
 		"unsigned":    func(h *host) { h.configure("commit.gpgSign", "false") },
