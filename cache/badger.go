@@ -3,6 +3,7 @@ package cache
 import (
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/dgraph-io/badger/v4"
 	"github.com/dgraph-io/badger/v4/options"
@@ -10,25 +11,39 @@ import (
 
 type transaction = badger.Txn
 
-// openBadger sizes badger for notes: its defaults make gigabytes of sparse files.
-func openBadger(dir string) (db *badger.DB, err error) {
-	defer recoverDamage(&err)
-	return badger.Open(badger.DefaultOptions(dir).
+// settings sizes badger for notes: its defaults make gigabytes of sparse files. It gets no compactors,
+// which would wake an idle daemon, and write whether or not the disk has room.
+func settings(dir string) badger.Options {
+	return badger.DefaultOptions(dir).
 		WithLogger(nil).
 		WithMetricsEnabled(false).
+		WithBypassLockGuard(true).
 		WithSyncWrites(true).
 		WithDetectConflicts(false).
 		WithMemTableSize(4 << 20).
 		WithNumMemtables(2).
 		WithValueThreshold(64 << 10).
 		WithValueLogFileSize(16 << 20).
-		WithBaseTableSize(1 << 20).
+		WithVerifyValueChecksum(true).
+		WithBaseTableSize(2 << 20).
 		WithBlockCacheSize(0).
 		WithCompression(options.None).
-		WithNumCompactors(2).
-		WithCompactL0OnClose(true).
-		WithChecksumVerificationMode(options.OnTableRead).
-		WithVerifyValueChecksum(true))
+		WithMaxLevels(2).
+		WithNumCompactors(0).
+		WithNumLevelZeroTables(1).
+		WithNumLevelZeroTablesStall(math.MaxInt)
+}
+
+func openBadger(dir string) (db *badger.DB, err error) {
+	defer recoverDamage(&err)
+	return badger.Open(settings(dir))
+}
+
+// recoverDamage turns the panic with which badger meets a malformed file into an error.
+func recoverDamage(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("%v", cause)
+	}
 }
 
 // view reads the cache. Badger reads from memory maps, so a read that fails has met damage.
@@ -36,11 +51,7 @@ func (c *Cache) view(read func(*transaction) error) error {
 	if c.db == nil {
 		return errClosed
 	}
-	err := func() (err error) {
-		defer recoverDamage(&err)
-		return c.db.View(read)
-	}()
-	switch {
+	switch err := c.db.View(read); {
 	case errors.Is(err, badger.ErrKeyNotFound):
 		return ErrNotFound
 	case err != nil:
@@ -49,11 +60,15 @@ func (c *Cache) view(read func(*transaction) error) error {
 	return nil
 }
 
-// recoverDamage turns the panic with which badger meets a malformed table into an error.
-func recoverDamage(err *error) {
-	if cause := recover(); cause != nil {
-		*err = fmt.Errorf("%v", cause)
-	}
+// withValue lends an item's value. Badger passes one that fails its checksum off as empty.
+func withValue(item *badger.Item, use func(value []byte)) error {
+	return item.Value(func(value []byte) error {
+		if len(value) == 0 && item.ValueSize() > 0 {
+			return fmt.Errorf("the value of %x is missing or altered", item.Key())
+		}
+		use(value)
+		return nil
+	})
 }
 
 func each(txn *transaction, prefix []byte, visit func(key, value []byte) bool) error {
@@ -62,11 +77,7 @@ func each(txn *transaction, prefix []byte, visit func(key, value []byte) bool) e
 	more := true
 	for it.Rewind(); more && it.Valid(); it.Next() {
 		item := it.Item()
-		err := item.Value(func(value []byte) error {
-			more = visit(item.Key(), value)
-			return nil
-		})
-		if err != nil {
+		if err := withValue(item, func(value []byte) { more = visit(item.Key(), value) }); err != nil {
 			return err
 		}
 	}

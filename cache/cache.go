@@ -1,10 +1,9 @@
 // Package cache keeps a vault's revisions, bodies and baselines on this machine, in tables of bytes
 // that change together or not at all. It is the only importer of badger, and touches nothing but
-// its own directory and that directory's ".new", ".old" and ".damaged" neighbours.
+// its own directory and that directory's ".lock", ".new", ".old" and ".damaged" neighbours.
 package cache
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 )
@@ -37,12 +36,14 @@ var (
 
 // Get returns the value of a key, which is never nil, or ErrNotFound.
 func (c *Cache) Get(table Table, key string) (value []byte, err error) {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
 	err = c.view(func(txn *transaction) error {
 		item, err := txn.Get(table.key(key))
-		if err == nil {
-			value, err = item.ValueCopy([]byte{})
+		if err != nil {
+			return err
 		}
-		return err
+		return withValue(item, func(lent []byte) { value = append([]byte{}, lent...) })
 	})
 	return value, err
 }
@@ -50,6 +51,8 @@ func (c *Cache) Get(table Table, key string) (value []byte, err error) {
 // Each visits in order the keys of a table that start with prefix, until visit returns false. The
 // value is valid only during the visit.
 func (c *Cache) Each(table Table, prefix string, visit func(key string, value []byte) bool) error {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
 	return c.view(func(txn *transaction) error {
 		return each(txn, table.key(prefix), func(key, value []byte) bool {
 			return visit(string(key[1:]), value)
@@ -57,16 +60,35 @@ func (c *Cache) Each(table Table, prefix string, visit func(key string, value []
 	})
 }
 
-// Commit makes all the writes durable, or none. Values of 64 KiB or more aside, they must total
-// under 512 KiB. With too little room on the disk the error wraps syscall.ENOSPC.
+// Commit makes all the writes durable, or none. There may be 4,096 and, values of 64 KiB or more
+// aside, they must total under 512 KiB. With too little room on the disk the error wraps
+// syscall.ENOSPC.
 func (c *Cache) Commit(writes ...Write) error {
-	if err := checkRoom(c.dir, 0); err != nil {
-		return err
+	err := c.refresh()
+	if err == nil {
+		err = c.write(writes)
 	}
+	if err != nil {
+		return fmt.Errorf("write to the cache: %w", err)
+	}
+	return nil
+}
+
+func (c *Cache) write(writes []Write) error {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
 	if c.db == nil {
 		return errClosed
 	}
-	err := c.db.Update(func(txn *transaction) error {
+	var size int64
+	for _, w := range writes {
+		size += int64(len(w.Key) + len(w.Value))
+	}
+	if err := checkRoom(c.dir, reserve+size); err != nil {
+		return err
+	}
+	c.written.Add(size)
+	return c.db.Update(func(txn *transaction) error {
 		for _, w := range writes {
 			if err := w.apply(txn); err != nil {
 				return err
@@ -74,17 +96,13 @@ func (c *Cache) Commit(writes ...Write) error {
 		}
 		return nil
 	})
-	if err != nil {
-		return fmt.Errorf("write to the cache: %w", err)
-	}
-	return nil
 }
 
 func (w Write) apply(txn *transaction) error {
 	if w.Value == nil {
 		return txn.Delete(w.Table.key(w.Key))
 	}
-	return txn.Set(w.Table.key(w.Key), bytes.Clone(w.Value))
+	return txn.Set(w.Table.key(w.Key), w.Value)
 }
 
 func (t Table) key(key string) []byte {

@@ -8,9 +8,12 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/dgraph-io/badger/v4"
+	"github.com/gofrs/flock"
 	"github.com/google/renameio/v2"
 )
 
@@ -22,57 +25,74 @@ const (
 
 var errClosed = errors.New("the cache is closed")
 
-// A Cache is open in one process at a time. Get, Each and Commit may run concurrently with each
-// other, but not with Scrub or Close.
+// A Cache is open in one process at a time, and is safe for concurrent use. A visit by Each may use
+// it, but not to Scrub or Close.
 type Cache struct {
-	dir string
-	db  *badger.DB
+	dir     string
+	lock    *flock.Flock // beside dir, which is at times replaced
+	mu      sync.RWMutex // held for writing to replace db
+	db      *badger.DB
+	written atomic.Int64 // bytes, since db was opened
 }
 
 // Open opens the cache in dir, creating it if need be. A damaged one is moved to dir.damaged, and an
-// empty one takes its place.
+// empty one takes its place. While it is open elsewhere the error wraps syscall.EWOULDBLOCK.
 func Open(dir string) (*Cache, error) {
-	if err := finishScrub(dir); err != nil {
-		return nil, err
-	}
-	db, err := open(dir)
-	if errors.Is(err, ErrDamaged) {
-		if err = errors.Join(os.RemoveAll(dir+".damaged"), os.Rename(dir, dir+".damaged")); err == nil {
-			db, err = open(dir)
-		}
+	dir = filepath.Clean(dir)
+	c := &Cache{dir: dir, lock: flock.New(dir + ".lock")}
+	err := c.acquire()
+	if err == nil {
+		err = c.load()
 	}
 	if err != nil {
-		return nil, fmt.Errorf("open the cache in %s: %w", dir, err)
+		return nil, fmt.Errorf("open the cache in %s: %w", dir, errors.Join(err, c.lock.Unlock()))
 	}
-	return &Cache{dir: dir, db: db}, nil
+	return c, nil
 }
 
 // Close releases the cache. Every Commit is durable without it.
 func (c *Cache) Close() error {
-	db := c.db
-	if db == nil {
-		return nil
-	}
-	c.db = nil
-	// Closing writes tables through a memory map, which a full disk answers with SIGBUS.
-	if err := checkRoom(c.dir, 0); err != nil {
-		return err
-	}
-	return db.Close()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return errors.Join(c.shut(), c.lock.Unlock())
 }
 
-// Condemn has the next Open set the cache aside, for damage that only the caller can recognise. It
-// returns cause as an ErrDamaged.
-func (c *Cache) Condemn(cause error) error {
-	err := os.WriteFile(filepath.Join(c.dir, damagedFile), []byte(cause.Error()+"\n"), 0o600)
-	return errors.Join(fmt.Errorf("%w: %w", ErrDamaged, cause), err)
+func (c *Cache) acquire() error {
+	if err := os.MkdirAll(filepath.Dir(c.dir), 0o700); err != nil {
+		return err
+	}
+	if held, err := c.lock.TryLock(); held || err != nil {
+		return err
+	}
+	return fmt.Errorf("another process has it open: %w", syscall.EWOULDBLOCK)
+}
+
+func (c *Cache) load() (err error) {
+	if err := finishScrub(c.dir); err != nil {
+		return err
+	}
+	if c.db, err = open(c.dir); errors.Is(err, ErrDamaged) {
+		if err = errors.Join(os.RemoveAll(c.dir+".damaged"), os.Rename(c.dir, c.dir+".damaged")); err == nil {
+			c.db, err = open(c.dir)
+		}
+	}
+	return err
+}
+
+// shut closes badger. That writes a table, so on a full disk it is left as a crash would leave it.
+func (c *Cache) shut() error {
+	db := c.db
+	if c.db = nil; db == nil || checkRoom(c.dir, flushRoom) != nil {
+		return nil
+	}
+	return errors.Join(c.compact(db), db.Close())
 }
 
 func open(dir string) (*badger.DB, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	if err := checkRoom(dir, 0); err != nil {
+	if err := checkRoom(dir, reserve); err != nil {
 		return nil, err
 	}
 	if err := checkFormat(dir); err != nil {
@@ -81,32 +101,22 @@ func open(dir string) (*badger.DB, error) {
 	if _, err := os.Stat(filepath.Join(dir, damagedFile)); err == nil {
 		return nil, ErrDamaged
 	}
+	if err := errors.Join(verifyTables(dir), removeEmptyLogs(dir)); err != nil {
+		return nil, judge(err)
+	}
 	db, err := openBadger(dir)
-	if err != nil && !passing(err) {
-		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
+	if err != nil {
+		return nil, judge(err)
 	}
-	return db, err
-}
-
-// passing reports whether a failure to open lies outside the cache's files. Badger flattens most
-// causes into text.
-func passing(err error) bool {
-	for _, cause := range []syscall.Errno{
-		syscall.EWOULDBLOCK, syscall.EACCES, syscall.EPERM, syscall.EROFS, syscall.ENOSPC,
-		syscall.EDQUOT, syscall.EMFILE, syscall.ENFILE, syscall.ENOMEM, syscall.ENODEV,
-	} {
-		if strings.Contains(err.Error(), cause.Error()) {
-			return true
-		}
-	}
-	return false
+	return db, nil
 }
 
 func checkFormat(dir string) error {
 	file := filepath.Join(dir, formatFile)
 	text, err := os.ReadFile(file)
 	if errors.Is(err, fs.ErrNotExist) {
-		return renameio.WriteFile(file, fmt.Appendln(nil, formatVersion), 0o600)
+		err = renameio.WriteFile(file, fmt.Appendln(nil, formatVersion), 0o600, renameio.WithTempDir(dir))
+		return errors.Join(err, syncDir(filepath.Dir(dir)))
 	}
 	if err != nil {
 		return err

@@ -12,18 +12,19 @@ import (
 // Scrub rewrites the cache so that no file of it holds a deleted value, and removes any copy that
 // was set aside as damaged. Badger alone would keep such values until it happened to compact them.
 func (c *Cache) Scrub() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.db == nil {
+		return errClosed
+	}
 	if err := c.copyTo(c.dir + ".new"); err != nil {
 		return errors.Join(fmt.Errorf("rewrite the cache: %w", err), os.RemoveAll(c.dir+".new"))
 	}
-	err := c.Close()
+	err := c.shut()
 	if err == nil {
-		err = os.Rename(c.dir, c.dir+".old")
+		err = errors.Join(os.RemoveAll(c.dir+".damaged"), os.Rename(c.dir, c.dir+".old"))
 	}
-	reopened, openErr := Open(c.dir)
-	if openErr == nil {
-		c.db = reopened.db
-	}
-	return errors.Join(err, openErr, os.RemoveAll(c.dir+".damaged"))
+	return errors.Join(err, c.load())
 }
 
 func (c *Cache) copyTo(dir string) error {
@@ -32,7 +33,7 @@ func (c *Cache) copyTo(dir string) error {
 	if err := c.view(func(txn *transaction) error { return each(txn, nil, measure) }); err != nil {
 		return err
 	}
-	if err := checkRoom(c.dir, 2*size); err != nil {
+	if err := checkRoom(c.dir, reserve+2*size); err != nil {
 		return err
 	}
 	db, err := open(dir)
@@ -53,7 +54,10 @@ func (c *Cache) copyTo(dir string) error {
 func finishScrub(dir string) error {
 	_, err := os.Stat(dir)
 	if _, oldErr := os.Stat(dir + ".old"); oldErr == nil && errors.Is(err, fs.ErrNotExist) {
-		if err := errors.Join(os.Rename(dir+".new", dir), syncDir(filepath.Dir(dir))); err != nil {
+		if err := os.Rename(dir+".new", dir); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		if err := syncDir(filepath.Dir(dir)); err != nil {
 			return err
 		}
 	}
