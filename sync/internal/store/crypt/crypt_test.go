@@ -37,6 +37,12 @@ func newKey(t testing.TB) (string, *Key) {
 	return file, key
 }
 
+func identityIn(t *testing.T, file string) *age.X25519Identity {
+	identity, err := readIdentity(file)
+	st.Want(t, err, nil)
+	return identity
+}
+
 func empty(t *testing.T) (f fixture) {
 	f.home = folder.Home{Dir: t.TempDir(), User: "ada"}
 	st.Want(t, f.home.Prepare(), nil)
@@ -63,7 +69,7 @@ func sealed(t testing.TB, s sealer, key store.Key, body string) string {
 // forged is what someone can make who knows only the public recipient.
 func forged(t *testing.T, key *Key, plain string) string {
 	var out bytes.Buffer
-	w, err := age.Encrypt(&out, key.recipient)
+	w, err := age.Encrypt(&out, key.pair)
 	st.Want(t, err, nil)
 	fmt.Fprint(w, plain)
 	st.Want(t, w.Close(), nil)
@@ -94,7 +100,7 @@ func TestTheStoreHoldsNoNameOrText(t *testing.T) {
 	if n := strings.Count(everything, ageIntro); n != 2 {
 		t.Fatalf("found %d age files, want 2", n)
 	}
-	for _, secret := range []string{"launch", "firstdraft", "Tuesday", "laptop", f.key.recipient.String()} {
+	for _, secret := range []string{"launch", "firstdraft", "Tuesday", "laptop", identityIn(t, f.keyFile).Recipient().String()} {
 		if strings.Contains(everything, secret) {
 			t.Errorf("the store reveals %q", secret)
 		}
@@ -167,5 +173,14 @@ func BenchmarkSealATypicalNote(b *testing.B) {
 	_, key := newKey(b)
 	for body := strings.Repeat("x", 2048); b.Loop(); {
 		sealed(b, sealer{key, "p"}, note, body)
+	}
+}
+
+func BenchmarkOpenATypicalNote(b *testing.B) {
+	_, key := newKey(b)
+	s := sealer{key, "p"}
+	for envelope := []byte(sealed(b, s, note, strings.Repeat("x", 2048))); b.Loop(); {
+		_, err := s.openAs(note, envelope)
+		st.Want(b, err, nil)
 	}
 }

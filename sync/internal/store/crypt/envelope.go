@@ -58,7 +58,7 @@ func sealedLimit(limit int64) int64 {
 
 func (s sealer) seal(key store.Key, body []byte) ([]byte, error) {
 	sealed := bytes.NewBuffer(make([]byte, 0, sealedLimit(int64(len(body)))))
-	w, err := age.Encrypt(sealed, s.key.recipient)
+	w, err := age.Encrypt(sealed, s.key.pair)
 	if err != nil {
 		return nil, err
 	}
@@ -70,12 +70,12 @@ func (s sealer) seal(key store.Key, body []byte) ([]byte, error) {
 
 // open returns the body in an envelope, and the key that it was sealed under.
 func (s sealer) open(sealed []byte) (store.Key, []byte, error) {
-	r, err := age.Decrypt(bytes.NewReader(sealed), s.key.identity)
+	r, size, err := age.DecryptReaderAt(bytes.NewReader(sealed), int64(len(sealed)), s.key.pair)
 	if err != nil {
 		return "", nil, err
 	}
-	plain, err := io.ReadAll(r)
-	if err != nil {
+	plain := make([]byte, size)
+	if _, err := io.ReadFull(io.NewSectionReader(r, 0, size), plain); err != nil {
 		return "", nil, err
 	}
 	line, body, _ := bytes.Cut(plain, []byte("\n"))

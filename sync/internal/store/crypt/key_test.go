@@ -29,8 +29,8 @@ func TestANewKeyIsPrivateAndNeverOverwritten(t *testing.T) {
 }
 
 func TestAPastedKeyIsTheSameKey(t *testing.T) {
-	_, key := newKey(t)
-	secret := key.identity.String()
+	file, key := newKey(t)
+	secret := identityIn(t, file).String()
 	for _, text := range []string{secret, "\ufeff# mine\r\n\r\n  " + secret + " \r\n"} {
 		if pasted, err := load(t, text); err != nil || pasted.ID() != key.ID() {
 			t.Errorf("%q: %v", text, err)
@@ -39,9 +39,9 @@ func TestAPastedKeyIsTheSameKey(t *testing.T) {
 }
 
 func TestABadKeyFileIsExplainedAndNotQuoted(t *testing.T) {
-	_, key := newKey(t)
-	secret := key.identity.String()
-	for _, text := range []string{"", secret[:60], key.recipient.String(), secret + "\n" + secret} {
+	identity, _ := newPair(t)
+	secret := identity.String()
+	for _, text := range []string{"", secret[:60], identity.Recipient().String(), secret + "\n" + secret} {
 		_, err := load(t, text)
 		if st.WantHint(t, err, store.ErrKey, "keygen"); strings.Contains(err.Error(), secret[20:40]) {
 			t.Errorf("%v quotes the secret", err)
