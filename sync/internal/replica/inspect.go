@@ -69,6 +69,14 @@ func (r *Replica) Notes() (facts []Fact) {
 	return facts
 }
 
+// Knows reports whether a revision of the log would be no news.
+func (r *Replica) Knows(rev note.Revision) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	known, ok := r.revision(r.record(rev.Path), rev.ID)
+	return ok && !known.skipped()
+}
+
 // Log returns the newest revisions of a note and its earlier names, or with "" of the whole vault. A
 // limit of 0 is none.
 func (r *Replica) Log(path string, limit int) (facts []Fact, err error) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"ohmem/sync/internal/note"
+	"ohmem/sync/internal/settle"
 )
 
 // rescued is the backup of a staged file that no intent explains, because the cache was lost with it.
@@ -97,10 +98,12 @@ func (r *Replica) sweep() error {
 	return err
 }
 
-// DropBaselines says that the directory is not the one that the baselines describe, so that what it
-// lacks is written again and not deleted.
-func (r *Replica) DropBaselines() error {
+// Relocate moves on to a directory that the baselines do not describe, so that what it lacks is written
+// again and not deleted.
+func (r *Replica) Relocate(dir Dir) error {
 	return r.locked(func() error {
+		r.Dir, r.settler = dir, settle.Settler{}
+		clear(r.unread)
 		if err := r.dropBaselines(); err != nil {
 			return err
 		}

@@ -1,0 +1,87 @@
+package sync
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+
+	"ohmem/sync/internal/note"
+	"ohmem/sync/internal/replica"
+)
+
+// Imported says what became of each Markdown file of a folder.
+type Imported struct {
+	Added     []string `json:"added"`
+	Conflicts []string `json:"conflicts"` // a different note has the name, and now both are kept
+	Unchanged []string `json:"unchanged"` // the note has, or once had, this text
+	Skipped   []Held   `json:"skipped"`
+}
+
+// Import copies in the notes of a folder, while sync is paused. It overwrites nothing, and importing
+// the same notes again changes nothing.
+func (v *Vault) Import(ctx context.Context, folder fs.FS, program string) (Imported, error) {
+	var result Imported
+	err := v.engine.Migrate(ctx, func() error {
+		err := fs.WalkDir(folder, ".", func(path string, entry fs.DirEntry, err error) error {
+			switch {
+			case err != nil && path == ".":
+				return err
+			case err != nil:
+				result.skip(path, replica.Unreadable, err.Error(), "mend the cause, and import again")
+			case entry.IsDir() && path != "." && !note.IsVisible(path):
+				return fs.SkipDir
+			case !entry.IsDir() && note.IsMarkdown(path):
+				v.importFile(folder, path, program, &result)
+			}
+			return ctx.Err()
+		})
+		_, unrecorded := v.replica.Settle()
+		return errors.Join(err, unrecorded)
+	})
+	return result, err
+}
+
+func (v *Vault) importFile(folder fs.FS, path, program string, result *Imported) {
+	body, err := readNote(folder, path)
+	switch {
+	case err != nil:
+		result.skip(path, replica.Unreadable, err.Error(), "mend the cause, and import again")
+		return
+	case len(body) > MaxNoteSize:
+		result.skip(path, replica.TooLarge, "over the limit of 1 MiB for a note", "split it, and import again")
+		return
+	case note.IsSibling(path):
+		result.skip(path, replica.Unwritable, "named like a conflict's other version", "rename it, and import again")
+		return
+	}
+	switch added, clash, err := v.replica.Import(path, program, body); {
+	case err != nil:
+		result.skip(path, replica.Unwritable, err.Error(), "mend the cause, and import again")
+	case clash:
+		result.Conflicts = append(result.Conflicts, path)
+	case added:
+		result.Added = append(result.Added, path)
+	default:
+		result.Unchanged = append(result.Unchanged, path)
+	}
+}
+
+// readNote reads little beyond the limit, and opens nothing that could block.
+func readNote(folder fs.FS, path string) ([]byte, error) {
+	if info, err := fs.Stat(folder, path); err != nil {
+		return nil, err
+	} else if !info.Mode().IsRegular() {
+		return nil, errors.New("it is not a regular file")
+	}
+	f, err := folder.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return io.ReadAll(io.LimitReader(f, MaxNoteSize+1))
+}
+
+func (i *Imported) skip(path string, reason replica.Reason, detail, next string) {
+	i.Skipped = append(i.Skipped, Held{path, HoldReason(reason), detail, next})
+}

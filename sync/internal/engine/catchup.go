@@ -1,0 +1,85 @@
+package engine
+
+import (
+	"context"
+	"errors"
+
+	"ohmem/sync/internal/manifest"
+	"ohmem/sync/internal/replica"
+	"ohmem/sync/internal/store"
+)
+
+// catchUp takes in whatever the log has gained. If the user has accepted a log that lost entries, it
+// finds those instead, provided that they are about to be published again.
+func (r *round) catchUp(ctx context.Context, writing bool) error {
+	at := r.Replica.Position()
+	if at.Resuming && writing {
+		at.ETag = ""
+	}
+	err := r.follow(ctx, at)
+	if errors.Is(err, store.ErrRewritten) && (r.Resume || at.Resuming) {
+		if err = r.Replica.BeginResume(); err == nil {
+			err = r.follow(ctx, r.Replica.Position())
+		}
+	}
+	return err
+}
+
+func (r *round) follow(ctx context.Context, at replica.Position) error {
+	m, err := r.read(ctx, at.ETag)
+	if r.log, r.lost = nil, nil; errors.Is(err, store.ErrNotModified) {
+		r.tag = at.ETag
+		return r.pin(true)
+	} else if err != nil {
+		return err
+	}
+	if r.tag, r.log = m.tag, &m.Manifest; at.Resuming {
+		return r.followAfresh(ctx, m, at)
+	}
+	if m.tag == "" && at.Count == 0 && at.ETag == "" {
+		return r.pin(false)
+	}
+	joining := at.Count == 0
+	err = r.since(ctx, m, at.Position, func(entries []manifest.Entry) error {
+		if err := r.pin(m.tag != ""); err != nil {
+			return err
+		}
+		return r.ingest(entries, joining)
+	})
+	if err != nil {
+		return err
+	}
+	return r.Replica.Arrive(replica.Position{Position: m.End(), ETag: m.tag}, m.data)
+}
+
+// pin records where the first sync went, before anything is taken from there or sent.
+func (r *round) pin(exists bool) error {
+	if r.destination == (Pin{}) || r.terms.Pin != (Pin{}) {
+		return nil
+	}
+	to := r.destination
+	if r.destination, r.Joined = (Pin{}), exists; exists {
+		r.Log.Info("joined the project", "project", to.Project, "remote", to.URL)
+	}
+	return r.SetPin(to)
+}
+
+// ingest leaves out of the report what was deleted before this machine joined.
+func (r *round) ingest(entries []manifest.Entry, joining bool) error {
+	news, err := r.Replica.Ingest(entries)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if report := r.sent[string(entry)]; report != nil {
+			report()
+		}
+	}
+	r.eventful = r.eventful || len(entries) > 0
+	for _, rev := range news {
+		if r.Pulled.add(rev); r.PushOnly || joining && rev.Deleted() {
+			delete(r.Pulled, rev.Path)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,64 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"ohmem/sync/internal/manifest"
+	"ohmem/sync/internal/note"
+	"ohmem/sync/internal/replica"
+	"ohmem/sync/internal/store"
+)
+
+// Forget syncs, publishes a purge of a note and its earlier names, and removes from the store all of
+// their text but the heads'. A note that the store has never heard of is purged here alone.
+func (e *Engine) Forget(ctx context.Context, path, program string) (freed replica.Space, err error) {
+	r := new(round)
+	err = e.run(ctx, r, func(ctx context.Context) error {
+		if r.terms.ReadOnly {
+			return errReadOnly
+		}
+		if err := r.exchange(ctx, r.drafts); err != nil {
+			return err
+		}
+		var past []store.Object
+		err := r.exchange(ctx, func(ctx context.Context) (purges []replica.Outgoing, _ bool, err error) {
+			purges, past, err = r.purges(ctx, path, program)
+			return purges, false, err
+		})
+		if err == nil {
+			err = r.Replica.CheckOut(true)
+		}
+		if err != nil {
+			return err
+		}
+		return r.remove(ctx, past, false, &freed)
+	})
+	return freed, err
+}
+
+// purges lists what to remove between the read and the swap. An upload that it lists then belongs to a
+// push that will lose its race, see the purge, and upload again under another name.
+func (r *round) purges(ctx context.Context, path, program string) (public []replica.Outgoing, past []store.Object, err error) {
+	purges, err := r.Replica.Purges(path, program, true)
+	if err != nil {
+		return nil, nil, err
+	}
+	var private []replica.Outgoing
+	for _, purge := range purges {
+		objects, err := r.link.List(ctx, manifest.BodyFolder(note.NameOf(purge.Path)))
+		if err != nil {
+			return nil, nil, err
+		}
+		heads := r.Replica.PublishedHeads(purge.Path)
+		if len(heads)+len(objects) == 0 {
+			private = append(private, purge)
+			continue
+		}
+		public = append(public, purge)
+		past = append(past, slices.DeleteFunc(objects, func(o store.Object) bool {
+			return slices.ContainsFunc(heads, func(h note.Revision) bool { return manifest.BodyKey(h) == o.Key })
+		})...)
+	}
+	return public, past, r.Replica.PurgeHere(private)
+}

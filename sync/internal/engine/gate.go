@@ -1,0 +1,98 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"ohmem/sync/internal/hint"
+	"ohmem/sync/internal/manifest"
+	"ohmem/sync/internal/store"
+)
+
+// segmentsAtOnce bounds the memory that reading a long log takes.
+const segmentsAtOnce = 8
+
+// A reading is manifest.json as the store has it. Without one it is the empty log.
+type reading struct {
+	manifest.Manifest
+	data []byte
+	tag  store.ETag
+}
+
+// read returns the manifest, or store.ErrNotModified while its tag is the known one.
+func (r *round) read(ctx context.Context, known store.ETag) (m reading, err error) {
+	m.data, m.tag, err = r.link.Manifest(ctx, known)
+	switch {
+	case errors.Is(err, store.ErrNotFound):
+		return reading{}, nil
+	case err != nil:
+		return m, err
+	}
+	m.Manifest, err = manifest.Parse(m.data)
+	return m, err
+}
+
+// since is the ancestor gate. It visits, in runs, the entries that follow a position, unless the log
+// does not pass through that position: then it visits none, and returns store.ErrRewritten.
+func (r *round) since(ctx context.Context, m reading, from manifest.Position, visit func([]manifest.Entry) error) error {
+	if m.End().Count < from.Count {
+		return rewritten(m, from)
+	}
+	passed := false
+	run := func(start manifest.Position, entries []manifest.Entry) error {
+		seen := max(0, from.Count-start.Count)
+		if !passed && start.After(entries[:seen]...) != from {
+			return rewritten(m, from)
+		}
+		passed = true
+		return visit(entries[seen:])
+	}
+	first := slices.IndexFunc(m.Segments, func(s manifest.Segment) bool { return s.Count > from.Count })
+	for n := first; n >= 0 && n < len(m.Segments); n += segmentsAtOnce {
+		packed, err := r.segments(ctx, m, m.Segments[n:min(n+segmentsAtOnce, len(m.Segments))])
+		for i := 0; err == nil && i < len(packed); i++ {
+			var entries []manifest.Entry
+			if entries, err = m.Open(n+i, packed[i]); err == nil {
+				err = run(m.Sealed(n+i), entries)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return run(m.Sealed(len(m.Segments)), m.Entries)
+}
+
+func rewritten(m reading, from manifest.Position) error {
+	what := fmt.Sprintf("it has %d entries, and they do not continue the %d that this machine has seen", m.End().Count, from.Count)
+	if m.tag == "" {
+		what = fmt.Sprintf("it is empty, and this machine has seen %d entries in it", from.Count)
+	}
+	return hint.With(fmt.Errorf("%w: %s", store.ErrRewritten, what),
+		"nothing here was changed; if the store was emptied or restored, `ohmem sync --resume` publishes what it lost again")
+}
+
+func (r *round) segments(ctx context.Context, m reading, segments []manifest.Segment) ([][]byte, error) {
+	packed := make([][]byte, len(segments))
+	return packed, r.inParallel(ctx, len(segments), func(ctx context.Context, i int) (err error) {
+		packed[i], err = r.segment(ctx, m.tag, segments[i])
+		return err
+	})
+}
+
+// segment takes a missing one for a lost race if the manifest has moved on: gc may have removed it.
+func (r *round) segment(ctx context.Context, of store.ETag, s manifest.Segment) ([]byte, error) {
+	packed, err := r.link.Get(ctx, s.Key(), manifest.MaxSegment)
+	if !lacks(err) {
+		return packed, err
+	}
+	if _, _, again := r.link.Manifest(ctx, of); again == nil {
+		return nil, store.ErrRace
+	} else if !errors.Is(again, store.ErrNotModified) && !errors.Is(again, store.ErrNotFound) {
+		return nil, again
+	}
+	return nil, hint.With(fmt.Errorf("%w: %w", manifest.ErrInvalid, err),
+		"restore the store from a good copy, or remove this project's manifest.json; then run `ohmem sync --resume`")
+}

@@ -1,0 +1,53 @@
+package engine
+
+import "time"
+
+const (
+	inUseFor = time.Minute // after the last use of the notes
+	restPoll = 15 * time.Second
+)
+
+// A tempo is how eagerly a kind of store may be asked.
+type tempo struct {
+	poll    time.Duration // while the notes are in use
+	quiet   time.Duration // after a save, before it is pushed
+	longest time.Duration // that a stream of saves can put off a push
+}
+
+var (
+	brisk = tempo{poll: time.Second, quiet: 150 * time.Millisecond, longest: 1500 * time.Millisecond}
+	slow  = tempo{poll: 10 * time.Second, quiet: 2 * time.Second, longest: 10 * time.Second}
+)
+
+// A pace decides when the next round is due. It is pure.
+type pace struct {
+	tempo
+	lastRound           time.Time
+	failures            int
+	firstSave, lastSave time.Time // of those waiting for a push, or zero
+}
+
+// due returns when to start a round. While saves wait, there is no poll to split their burst.
+func (p pace) due(lastUse time.Time) time.Time {
+	switch {
+	case p.failures > 0:
+		return p.lastRound.Add(min(p.poll<<min(p.failures-1, 4), restPoll))
+	case !p.firstSave.IsZero():
+		return p.firstSave.Add(min(p.lastSave.Sub(p.firstSave)+p.quiet, p.longest))
+	}
+	unused := p.lastRound.Sub(lastUse) - inUseFor
+	return p.lastRound.Add(min(max(p.poll, unused/4), restPoll))
+}
+
+func (p *pace) saved(now time.Time) {
+	if p.lastSave = now; p.firstSave.IsZero() {
+		p.firstSave = now
+	}
+}
+
+func (p *pace) ran(began time.Time, failed bool) {
+	p.lastRound, p.firstSave, p.lastSave = began, time.Time{}, time.Time{}
+	if p.failures++; !failed {
+		p.failures = 0
+	}
+}

@@ -1,0 +1,93 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"ohmem/sync/internal/hint"
+	"ohmem/sync/internal/manifest"
+	"ohmem/sync/internal/note"
+	"ohmem/sync/internal/replica"
+	"ohmem/sync/internal/store"
+)
+
+// pull fetches the text that the replica wants, and checks out as much as arrived.
+func (r *round) pull(ctx context.Context) error {
+	err := r.fetchWanted(ctx)
+	return errors.Join(err, r.Replica.CheckOut(r.purpose == asked))
+}
+
+func (r *round) fetchWanted(ctx context.Context) error {
+	tried := map[note.ID]bool{}
+	for {
+		wanted := slices.DeleteFunc(r.Replica.Wanted(), func(rev note.Revision) bool { return tried[rev.ID] })
+		if len(wanted) == 0 {
+			return nil
+		}
+		for _, rev := range wanted {
+			tried[rev.ID] = true
+		}
+		arrived := make([]bool, len(wanted))
+		err := r.withProgress(ctx, Fetching, len(wanted), func(ctx context.Context, i int) error {
+			err := r.supply(ctx, wanted[i])
+			if arrived[i] = err == nil; lacks(err) {
+				r.Replica.Unavailable(wanted[i], err)
+				return nil
+			}
+			return err
+		})
+		for i, rev := range wanted {
+			if _, listed := r.Pulled[rev.Path]; arrived[i] && !listed {
+				r.Pulled.add(rev)
+			}
+		}
+		if r.eventful = true; err != nil {
+			return err
+		}
+	}
+}
+
+func (r *round) supply(ctx context.Context, rev note.Revision) error {
+	body, err := r.body(ctx, rev)
+	if err != nil {
+		return err
+	}
+	return r.Replica.Supply(rev, body)
+}
+
+// body returns a revision's text from the store, only if it is what the log says it is.
+func (r *round) body(ctx context.Context, rev note.Revision) ([]byte, error) {
+	key := manifest.BodyKey(rev)
+	body, err := r.link.Get(ctx, key, rev.Size)
+	switch {
+	case errors.Is(err, store.ErrNotFound):
+		return nil, fmt.Errorf("its text, %s, is %w", key, store.ErrNotFound)
+	case lacks(err), err == nil && !rev.Matches(body):
+		return nil, fmt.Errorf("its text, %s, is %w", key, store.ErrDamaged)
+	}
+	return body, err
+}
+
+// Fetch brings old text from the store, for history and restore.
+func (e *Engine) Fetch(ctx context.Context, missing replica.Missing) error {
+	r := &round{purpose: aside}
+	return e.run(ctx, r, func(ctx context.Context) error {
+		return r.inParallel(ctx, len(missing), func(ctx context.Context, i int) error {
+			rev := missing[i].Revision
+			err := r.supply(ctx, rev)
+			if lacks(err) {
+				return hint.With(gone{fmt.Errorf("%s@%.8s cannot be read: %w", rev.Path, rev.ID, err)},
+					"`ohmem gc` removes old text; otherwise `ohmem doctor --deep` on a machine that has it sends it again")
+			}
+			return err
+		})
+	})
+}
+
+// gone is text that no longer exists anywhere within reach.
+type gone struct{ error }
+
+func (gone) Is(target error) bool { return target == fs.ErrNotExist }

@@ -1,0 +1,143 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"ohmem/sync/internal/manifest"
+	"ohmem/sync/internal/note"
+	"ohmem/sync/internal/replica"
+	"ohmem/sync/internal/store"
+)
+
+// unanswered marks a swap that may have happened, or may yet.
+type unanswered struct{ error }
+
+func (u unanswered) Unwrap() error { return u.error }
+
+// push uploads the bodies of new entries, and then appends them to the log, after any that it lost.
+func (r *round) push(ctx context.Context, fresh []replica.Outgoing) (err error) {
+	r.eventful = true
+	if err := errors.Join(r.enter(Committing), r.admit(ctx)); err != nil {
+		return err
+	}
+	if err := r.enter(Pushing); err != nil {
+		return err
+	}
+	if len(r.lost) > 0 {
+		if _, err := r.resend(ctx); err != nil {
+			return err
+		}
+	}
+	if fresh, err = r.upload(ctx, fresh); err != nil {
+		return err
+	}
+	entries := slices.Concat(r.send(r.lost, &r.Republished), r.send(fresh, &r.Pushed))
+	next, err := r.extend(ctx, entries)
+	if err != nil {
+		return err
+	}
+	if err := r.admit(ctx); err != nil { // again, for the uploads may have taken long
+		return err
+	}
+	return r.swap(ctx, next, entries)
+}
+
+// upload returns the entries whose text is now in the store. One whose text the cache has lost waits.
+func (r *round) upload(ctx context.Context, out []replica.Outgoing) ([]replica.Outgoing, error) {
+	waits := func(o replica.Outgoing) bool { return o.HasBody() && !r.uploaded[o.ID] }
+	todo := slices.DeleteFunc(slices.Clone(out), func(o replica.Outgoing) bool { return !waits(o) })
+	stored := make([]bool, len(todo))
+	err := r.withProgress(ctx, Pushing, len(todo), func(ctx context.Context, i int) (err error) {
+		if stored[i], err = r.putBody(ctx, todo[i].Revision); err == nil && !stored[i] {
+			r.Log.Warn("a note cannot be published: the cache has lost its text; run ohmem doctor --deep", "note", todo[i].Path)
+		}
+		return err
+	})
+	if r.uploaded == nil {
+		r.uploaded = map[note.ID]bool{}
+	}
+	for i, o := range todo {
+		r.uploaded[o.ID] = stored[i]
+	}
+	return slices.DeleteFunc(out, waits), err
+}
+
+func (r *round) putBody(ctx context.Context, rev note.Revision) (stored bool, err error) {
+	body, ok := r.Replica.Body(rev)
+	if !ok {
+		return false, nil
+	}
+	err = r.link.Put(ctx, manifest.BodyKey(rev), body)
+	return err == nil, err
+}
+
+// send returns the entries of out. Each joins the report when it is seen in the log, which after a lost
+// reply is only in the next attempt.
+func (r *round) send(out []replica.Outgoing, report *Changes) (entries []manifest.Entry) {
+	if r.sent == nil {
+		r.sent = map[string]func(){}
+	}
+	for _, o := range out {
+		r.sent[string(o.Entry)] = func() { report.add(o.Revision) }
+		entries = append(entries, o.Entry)
+	}
+	return entries
+}
+
+// manifest returns the log as last read or written.
+func (r *round) manifest() (manifest.Manifest, error) {
+	if r.log != nil {
+		return *r.log, nil
+	}
+	data, err := r.Replica.LastManifest()
+	if err != nil {
+		return manifest.Manifest{}, err
+	}
+	return manifest.Parse(data)
+}
+
+func (r *round) extend(ctx context.Context, entries []manifest.Entry) (next reading, err error) {
+	if next.Manifest, err = r.manifest(); err != nil {
+		return next, err
+	}
+	if next.Manifest, err = next.Append(entries, r.Replica.NewID(), shelf{ctx, r}); err != nil {
+		return next, err
+	}
+	next.data, err = next.Encode(r.Replica.NewID())
+	return next, err
+}
+
+func (r *round) swap(ctx context.Context, next reading, entries []manifest.Entry) (err error) {
+	next.tag, err = r.link.Swap(ctx, r.tag, next.data)
+	if errors.Is(err, store.ErrUnreachable) {
+		return unanswered{err}
+	} else if err != nil {
+		return err
+	}
+	if r.tag == "" && len(r.lost) == 0 {
+		r.Created = true
+		r.Log.Info("created the project", "project", r.terms.Target.Project, "remote", r.terms.Target.URL)
+	}
+	r.tag, r.log, r.lost = next.tag, &next.Manifest, nil
+	if err := r.ingest(entries, false); err != nil {
+		return fmt.Errorf("the push was accepted, but could not be recorded here: %w", err)
+	}
+	return r.Replica.Arrive(replica.Position{Position: next.End(), ETag: next.tag}, next.data)
+}
+
+// A shelf keeps segments in the store.
+type shelf struct {
+	ctx   context.Context
+	round *round
+}
+
+func (s shelf) Get(segment manifest.Segment) ([]byte, error) {
+	return s.round.segment(s.ctx, s.round.tag, segment)
+}
+
+func (s shelf) Put(segment manifest.Segment, packed []byte) error {
+	return s.round.link.Put(s.ctx, segment.Key(), packed)
+}

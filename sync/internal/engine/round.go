@@ -1,0 +1,150 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"ohmem/sync/internal/hint"
+	"ohmem/sync/internal/manifest"
+	"ohmem/sync/internal/note"
+	"ohmem/sync/internal/replica"
+	"ohmem/sync/internal/store"
+)
+
+const (
+	// Enough for dozens of machines at once on a store that takes one write a second.
+	maxRaces     = 600
+	maxLostSwaps = 3
+	firstBackoff = 40 * time.Millisecond
+	maxBackoff   = 2 * time.Second
+)
+
+// Options say what a sync does. Package sync says what each means.
+type Options struct {
+	DryRun, PullOnly, PushOnly, Resume bool
+	Progress                           func(stage State, done, total int)
+}
+
+// A Report says what a sync did, or would do.
+type Report struct {
+	Pulled, Pushed, Republished Changes
+	Created, Joined             bool
+}
+
+// Changes says for each note that changed whether it ended up deleted.
+type Changes map[string]bool
+
+func (c *Changes) add(rev note.Revision) {
+	if *c == nil {
+		*c = Changes{}
+	}
+	if rev.Kind != note.Purge {
+		(*c)[rev.Path] = rev.Deleted()
+	}
+}
+
+// A round is one use of the store: usually one attempt at an exchange, or more if swaps are lost.
+type round struct {
+	*Engine
+	Options
+	Report
+	purpose     purpose
+	terms       Terms
+	destination Pin // for the first sync to pin
+	cancel      context.CancelCauseFunc
+	done        chan struct{}
+	eventful    bool
+
+	tag      store.ETag         // of the manifest as last read or written
+	log      *manifest.Manifest // that manifest, unless it is only in the cache so far
+	lost     []replica.Outgoing // what a resumed log lacks
+	resent   *Findings
+	uploaded map[note.ID]bool
+	sent     map[string]func() // by entry: reports it, once it is seen in the log
+}
+
+// A composer returns what to append to the log as it stands, and whether to swap even if that is nothing.
+type composer func(context.Context) (entries []replica.Outgoing, anyway bool, err error)
+
+// Sync runs one round.
+func (e *Engine) Sync(ctx context.Context, o Options) (Report, error) {
+	e.Replica.TryAgain()
+	r := &round{Options: o}
+	err := e.run(ctx, r, r.sync)
+	return r.Report, err
+}
+
+func (r *round) sync(ctx context.Context) error {
+	switch {
+	case r.DryRun:
+		return r.rehearse(ctx)
+	case !r.pushes():
+		return r.exchange(ctx, nil)
+	case r.Resume:
+		return r.resume(ctx)
+	}
+	return r.exchange(ctx, r.drafts)
+}
+
+func (r *round) pushes() bool { return !r.PullOnly && !r.terms.ReadOnly }
+
+// drafts composes an ordinary push. The first one creates the project, be it empty.
+func (r *round) drafts(context.Context) ([]replica.Outgoing, bool, error) {
+	if !r.Replica.Pending() {
+		return nil, r.tag == "", nil
+	}
+	if err := r.enter(Committing); err != nil {
+		return nil, false, err
+	}
+	out, err := r.Replica.Outgoing()
+	return out, r.tag == "", err
+}
+
+// exchange takes in the log and, given a composer, adds to it. A swap is never simply repeated: after a
+// lost race or a lost reply it all starts again from the read, which shows whether the entries landed.
+func (r *round) exchange(ctx context.Context, compose composer) error {
+	if err := r.enter(Fetching); err != nil {
+		return err
+	}
+	for races, silences := 0, 0; ; {
+		// A machine that keeps losing has to be quick, and leaves the bodies for afterwards.
+		hurried := races >= 2
+		err := r.attempt(ctx, compose, !r.PushOnly && !hurried)
+		switch {
+		case err == nil && hurried && !r.PushOnly:
+			return r.pull(ctx)
+		case errors.Is(err, store.ErrRace) && races < maxRaces:
+			races++
+		case errors.Is(err, store.ErrRace):
+			return hint.With(fmt.Errorf("gave up after %d tries: %w", races, err), "the notes are safe here; sync again")
+		case errors.As(err, new(unanswered)) && silences < maxLostSwaps:
+			silences++
+		default:
+			return err
+		}
+		if err := errors.Join(r.enter(Fetching), r.Backoff(ctx, min(firstBackoff<<min(races+silences, 10), maxBackoff))); err != nil {
+			return err
+		}
+	}
+}
+
+func (r *round) attempt(ctx context.Context, compose composer, pull bool) error {
+	if err := r.catchUp(ctx, compose != nil); err != nil {
+		return err
+	}
+	if pull {
+		if err := r.pull(ctx); err != nil {
+			return err
+		}
+	}
+	if compose == nil {
+		return nil
+	}
+	entries, anyway, err := compose(ctx)
+	if err != nil || !anyway && len(entries)+len(r.lost) == 0 {
+		return err
+	}
+	return r.push(ctx, entries)
+}

@@ -1,0 +1,104 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+
+	"ohmem/sync/internal/hint"
+	"ohmem/sync/internal/store"
+)
+
+// A Pin is where a vault's notes go. Package sync says what each field means.
+type Pin struct {
+	User, URL, Endpoint, Project string
+	Destination, Key             string
+}
+
+// Terms are what the user's settings allow just now.
+type Terms struct {
+	Blocked error // why no request may be made
+
+	// Connect opens the store, and gives the id of its key. It makes no request.
+	Connect func(context.Context) (s store.Store, key string, err error)
+	SignIn  string // differs whenever Connect might, or the pattern does
+	Target  Pin    // where Connect leads, but for what only a connection can tell
+
+	Pin     Pin // zero before the first sync
+	Pattern *regexp.Regexp
+
+	ReadOnly, ManualPush, AutoMerge bool
+	SlowHost                        bool
+}
+
+// refusal returns why sync may not run, as far as that can be told without a connection.
+func (t Terms) refusal() error {
+	if t.Blocked != nil {
+		return blocked{t.Blocked}
+	}
+	t.Target.Destination, t.Target.Key = t.Pin.Destination, t.Pin.Key
+	return t.Pin.admit(t.Target)
+}
+
+// Admit returns where a connection really leads, or why the notes must not go there.
+func (t Terms) Admit(ctx context.Context, s store.Store, key string) (to Pin, err error) {
+	if err := t.refusal(); err != nil {
+		return to, err
+	}
+	to = t.Target
+	if to.Destination, err = s.Destination(ctx); err != nil {
+		return to, err
+	}
+	if to.Key = key; t.Pattern != nil && !t.Pattern.MatchString(to.Destination) {
+		return to, hint.With(fmt.Errorf("%w: %s does not match expected_remote_pattern, which is %s", ErrDecision, to.Destination, t.Pattern),
+			"sign in to the store that these notes belong in, or change the pattern with `ohmem config`")
+	}
+	return to, t.Pin.admit(to)
+}
+
+func (p Pin) admit(to Pin) error {
+	differ := func(next, format string, args ...any) error {
+		return hint.With(fmt.Errorf("%w: these notes were first synced %s", ErrDecision, fmt.Sprintf(format, args...)), "%s", next)
+	}
+	switch {
+	case p == Pin{} || p == to:
+		return nil
+	case p.User != to.User:
+		return differ(fmt.Sprintf("sign in as %s again, or use a separate directory for %s's notes", p.User, to.User),
+			"as %s to %s, and you are signed in as %s", p.User, p.place(), to.User)
+	case p.place() != to.place():
+		return differ("sign in to the first store again, or use a separate directory for the other",
+			"to %s, and you are signed in to %s", p.place(), to.place())
+	case p.Project != to.Project:
+		return differ("give them their first id again, or use a separate directory for the other project",
+			"as project %s, and the project is now %s", p.Project, to.Project)
+	case p.Key != to.Key:
+		return differ("sign in with the --key-file that you first used, if any, or use a separate directory",
+			"with %s, and this sign-in has %s", p.key(), to.key())
+	}
+	return differ("undo the insteadOf or pushInsteadOf rule in your git configuration, or use a separate directory",
+		"to %s, and a push would now go to %s", p.Destination, to.Destination)
+}
+
+func (p Pin) place() string {
+	if p.Endpoint == "" {
+		return p.URL
+	}
+	return p.URL + " at " + p.Endpoint
+}
+
+func (p Pin) key() string {
+	if p.Key == "" {
+		return "no encryption key"
+	}
+	return "the encryption key " + p.Key
+}
+
+// overtakenBy returns why work that began on these terms must stop now.
+func (t Terms) overtakenBy(now Terms) error {
+	if t.SignIn != "" && t.SignIn != now.SignIn {
+		return cmp.Or(now.refusal(), errSignInChanged)
+	}
+	return now.refusal()
+}

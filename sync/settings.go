@@ -1,0 +1,105 @@
+package sync
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+
+	"ohmem/sync/internal/engine"
+	"ohmem/sync/internal/note"
+	"ohmem/sync/internal/store"
+)
+
+// Settings say whether and where a vault syncs.
+type Settings struct {
+	Blocked error // if set, why no request may be made: usually an ErrOff, ErrSignedOut or ErrDecision
+
+	Remote  Remote
+	Project string
+	Pin     Pin            // zero until the first sync
+	Pattern *regexp.Regexp // if set, the URL that a push would reach must match it
+
+	ManualPush bool // Run only pulls
+	AutoMerge  bool // conflicts that merge cleanly are merged unasked
+}
+
+// A Pin records where a vault's notes were first synced. They are sent nowhere else.
+type Pin struct {
+	User, URL, Endpoint, Project string
+
+	Destination string // the URL that a push really reached, which git's configuration can rewrite
+	Key         string // the fingerprint of the encryption key, if any
+}
+
+// Admit returns why a sync would be refused under these settings, if it would. It makes no request.
+func (s Settings) Admit(ctx context.Context) error {
+	scratch, err := os.MkdirTemp("", "ohmem-admit-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	terms := s.terms(scratch)
+	if terms.Blocked != nil {
+		return terms.Blocked
+	}
+	remote, key, err := terms.Connect(ctx)
+	if err != nil {
+		return err
+	}
+	defer remote.Close()
+	_, err = terms.Admit(ctx, remote, key)
+	return err
+}
+
+func (s Settings) terms(scratch string) engine.Terms {
+	t := engine.Terms{
+		Blocked: s.Blocked, Pin: engine.Pin(s.Pin), Pattern: s.Pattern,
+		ReadOnly: s.Remote.ReadOnly, ManualPush: s.ManualPush, AutoMerge: s.AutoMerge,
+	}
+	if s.Remote.URL == "" {
+		t.Blocked = cmp.Or(t.Blocked, ErrSignedOut)
+	}
+	if t.Blocked != nil {
+		return t
+	}
+	r, err := s.Remote.Canonical()
+	if t.Blocked = err; err == nil && s.Project == "" {
+		t.Blocked = fmt.Errorf("%w: the project has no id", ErrDecision)
+	}
+	t.Target, t.SlowHost = engine.Pin{User: r.User, URL: r.URL, Endpoint: r.Endpoint, Project: s.Project}, r.slowPoll()
+	t.SignIn = note.Sum(fmt.Appendf(nil, "%#v %q %v", r, s.Project, s.Pattern)).String()
+	t.Connect = func(ctx context.Context) (store.Store, string, error) {
+		key, err := r.keyID()
+		if err != nil {
+			return nil, "", err
+		}
+		remote, err := r.open(ctx, s.Project, scratch)
+		return remote, key, err
+	}
+	return t
+}
+
+func (v *Vault) terms() engine.Terms {
+	var s Settings
+	if v.options.Settings != nil {
+		var err error
+		s, err = v.options.Settings()
+		s.Blocked = cmp.Or(err, s.Blocked)
+	}
+	return s.terms(filepath.Join(v.options.State, "git"))
+}
+
+func (v *Vault) setPin(pin engine.Pin) error {
+	if v.options.SetPin == nil {
+		return errors.New("the vault was opened without a way to record its pin")
+	}
+	return v.options.SetPin(Pin(pin))
+}
+
+// Reload applies changed settings now, rather than within seconds. If they forbid what sync is doing,
+// it returns once no request is in flight.
+func (v *Vault) Reload() { v.engine.Reload() }

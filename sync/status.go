@@ -1,0 +1,85 @@
+package sync
+
+import (
+	"time"
+
+	"ohmem/sync/internal/engine"
+	"ohmem/sync/internal/hint"
+	"ohmem/sync/internal/replica"
+)
+
+// A State is what sync is doing.
+type State string
+
+// The ten states.
+const (
+	Idle               = State(engine.Idle)               // there is nothing to do
+	Debouncing         = State(engine.Debouncing)         // saves are waiting for the timer
+	Committing         = State(engine.Committing)         // choosing the heads to publish
+	Fetching           = State(engine.Fetching)           // reading from the store
+	Pushing            = State(engine.Pushing)            // writing to the store
+	CommittedNotPushed = State(engine.CommittedNotPushed) // work is safe here, and its push will be tried again
+	Migrating          = State(engine.Migrating)          // an import holds the migration lock
+	AuthRequired       = State(engine.AuthRequired)       // the credentials were refused, and are not tried again unasked
+	NeedsDecision      = State(engine.NeedsDecision)      // the gate, the pin or an unknown failure has stopped sync
+	Disabled           = State(engine.Disabled)           // signed out or switched off
+)
+
+// A Transition is one change of state.
+type Transition struct {
+	Time  time.Time `json:"time"`
+	From  State     `json:"from"`
+	To    State     `json:"to"`
+	Cause string    `json:"cause"`
+}
+
+// Status says where a vault stands.
+type Status struct {
+	State    State     `json:"state"`
+	Cause    string    `json:"cause"` // why sync has stopped or is failing
+	Hint     string    `json:"hint"`  // what to do about that
+	LastSync time.Time `json:"last_sync,omitzero"`
+
+	Notes     int      `json:"notes"`
+	Pending   int      `json:"pending"` // notes that wait to be published, and are not held
+	Conflicts []string `json:"conflicts"`
+	Held      []Held   `json:"held"`
+	Strays    []string `json:"strays"` // the user's own files that are named like siblings, and so stay local
+
+	Transitions []Transition `json:"transitions"` // the last 256, oldest first
+}
+
+// A HoldReason is why a note is held: wipe, conflict_markers, nul_bytes, credential, too_large,
+// too_many, missing_body, unwritable, unreadable or same_name. More may be added.
+type HoldReason string
+
+// A Held note is usable here, but is neither published nor merged. It does not stop the others.
+type Held struct {
+	Path   string     `json:"path"`
+	Reason HoldReason `json:"reason"`
+	Detail string     `json:"detail"`
+	Hint   string     `json:"hint"` // the way out
+}
+
+func heldOf(h replica.Held) Held { return Held{h.Path, HoldReason(h.Reason), h.Detail, h.Hint} }
+
+// Status makes no request. Its lists are never nil.
+func (v *Vault) Status() Status {
+	c, notes := v.engine.Condition(), v.replica.Summary()
+	if notes.Trouble != nil {
+		c.Cause, c.Hint = "saves are in the plain files, but cannot be recorded: "+notes.Trouble.Error(), hint.Of(notes.Trouble)
+	}
+	return Status{
+		State: State(c.State), Cause: c.Cause, Hint: c.Hint, LastSync: c.LastSync,
+		Notes: notes.Notes, Pending: notes.Pending, Conflicts: notes.Conflicts, Held: convert(notes.Held, heldOf), Strays: notes.Strays,
+		Transitions: convert(c.Transitions, func(t engine.Transition) Transition {
+			return Transition{t.Time, State(t.From), State(t.To), t.Cause}
+		}),
+	}
+}
+
+// Allow lets a note that is held for what it contains be published.
+func (v *Vault) Allow(path string) error { return v.replica.Allow(path) }
+
+// ConfirmDeletes lets a held wipe be published, and returns its notes.
+func (v *Vault) ConfirmDeletes() ([]string, error) { return v.replica.ConfirmDeletes() }
