@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/johannesboyne/gofakes3"
 
 	"ohmem/sync/internal/store"
@@ -40,6 +41,37 @@ func TestCredentialsComeFromTheChainButTheEndpointDoesNot(t *testing.T) {
 		t.Errorf("signed as %s", got)
 	}
 	elsewhere.wantRequests(t, 0)
+}
+
+// A recorder answers nothing, and keeps what it was asked.
+type recorder struct{ requests []*http.Request }
+
+func (r *recorder) Do(request *http.Request) (*http.Response, error) {
+	r.requests = append(r.requests, request)
+	return nil, io.EOF
+}
+
+func TestReadsAndWritesGoToOneAddressWithOneScope(t *testing.T) {
+	for c, want := range map[Config]string{
+		{Place: Place{"notes", ""}}:                                                 "https://notes.s3.us-east-1.amazonaws.com/ us-east-1",
+		{Place: Place{"my.notes", "a b"}, Region: "eu-west-1"}:                      "https://s3.eu-west-1.amazonaws.com/my.notes/a%20b/ eu-west-1",
+		{Place: Place{"notes", ""}, Region: "cn-north-1"}:                           "https://notes.s3.cn-north-1.amazonaws.com.cn/ cn-north-1",
+		{Place: Place{"notes", ""}, Endpoint: "https://1.r2.cloudflarestorage.com"}: "https://1.r2.cloudflarestorage.com/notes/ auto",
+		{Place: Place{"notes", ""}, Endpoint: "https://nas.invalid:9000/s3"}:        "https://nas.invalid:9000/s3/notes/ us-east-1",
+	} {
+		c.User, c.AccessKeyID, c.SecretAccessKey = "ada", "id", "secret"
+		h, sent := connect(t, c), &recorder{}
+		h.downloads.options.HTTPClient = sent
+		h.client = s3.New(h.downloads.options)
+		st.Want(t, st.GetErr(t, h.Open("p"), "log/x"), io.EOF)
+		st.Want(t, h.Open("p").Put(t.Context(), "log/x", nil), io.EOF)
+		for _, r := range sent.requests {
+			base, _, _ := strings.Cut(r.URL.String(), "users/ada/projects/p/memory/log/x")
+			if got := base + " " + strings.Split(r.Header.Get("Authorization"), "/")[2]; got != want {
+				t.Errorf("%s went to %s, want %s", r.Method, got, want)
+			}
+		}
+	}
 }
 
 func TestAStaticKeyNeedsNothingFromTheShell(t *testing.T) {

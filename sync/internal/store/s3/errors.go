@@ -15,6 +15,8 @@ import (
 	"ohmem/sync/internal/store"
 )
 
+const regionHeader = "X-Amz-Bucket-Region"
+
 // An answer is what a server said to a request that failed. Its status is 0 if it said nothing.
 type answer struct {
 	status                int
@@ -22,9 +24,12 @@ type answer struct {
 }
 
 func answerOf(err error) (a answer) {
+	if errors.As(err, &a) {
+		return a
+	}
 	var response *smithyhttp.ResponseError
 	if errors.As(err, &response) && response.Response != nil && response.Response.Response != nil {
-		a.status, a.region = response.HTTPStatusCode(), response.Response.Header.Get("X-Amz-Bucket-Region")
+		a.status, a.region = response.HTTPStatusCode(), response.Response.Header.Get(regionHeader)
 	}
 	var api smithy.APIError
 	if errors.As(err, &api) {
@@ -33,7 +38,7 @@ func answerOf(err error) (a answer) {
 	return a
 }
 
-func (a answer) String() string { return fmt.Sprintf("%d %.60s %.200q", a.status, a.code, a.message) }
+func (a answer) Error() string { return fmt.Sprintf("%d %.60s %.200q", a.status, a.code, a.message) }
 
 // missing is true only of the object: a bare 404 may come from any web server.
 func (a answer) missing() bool { return a.code == "NoSuchKey" }
@@ -98,7 +103,7 @@ func (h *Home) classify(ctx context.Context, name string, err error) error {
 
 func (h *Home) refusal(name string, a answer) error {
 	as := func(kind error, next string, args ...any) error {
-		return hint.With(fmt.Errorf("%w: %s answered %s for s3://%s/%s", kind, h.server(), a, h.Bucket, name), next, args...)
+		return hint.With(fmt.Errorf("%w: %s answered %s for s3://%s/%s", kind, h.server(), a.Error(), h.Bucket, name), next, args...)
 	}
 	switch {
 	case a.missing():

@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"net/http"
 	"path"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -19,6 +20,7 @@ type Home struct {
 	Config
 	client    *s3.Client
 	transport *transport
+	downloads downloader
 }
 
 // New returns the Home that c describes. It makes no request.
@@ -27,7 +29,11 @@ func New(ctx context.Context, c Config) (*Home, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Home{c, client, transport}, nil
+	downloads, err := newDownloader(ctx, client.Options(), c.Bucket)
+	if err != nil {
+		return nil, err
+	}
+	return &Home{c, client, transport, downloads}, nil
 }
 
 // name returns the object name of a path from the top of the store.
@@ -55,8 +61,8 @@ func (h *Home) ReachesOthers(ctx context.Context) (bool, error) {
 	name := h.name(path.Join(store.MemoryDir("nobody-"+rand.Text(), "none"), string(store.ManifestKey)))
 	_, err := h.exists(ctx, name)
 	if answerOf(err).denied() {
-		var object *s3.GetObjectOutput
-		if object, err = h.client.GetObject(ctx, &s3.GetObjectInput{Bucket: &h.Bucket, Key: &name}); err == nil {
+		var object *http.Response
+		if object, err = h.downloads.get(ctx, name, nil); err == nil {
 			return true, object.Body.Close()
 		}
 	}

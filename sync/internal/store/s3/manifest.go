@@ -36,8 +36,8 @@ func (q quoting) spell(tag store.ETag) *string {
 }
 
 // tagOf drops the quotes, and the W/ that a compressing proxy adds.
-func tagOf(header *string) store.ETag {
-	return store.ETag(strings.Trim(strings.TrimPrefix(aws.ToString(header), "W/"), `"`))
+func tagOf(header string) store.ETag {
+	return store.ETag(strings.Trim(strings.TrimPrefix(header, "W/"), `"`))
 }
 
 func (b *bucket) Manifest(ctx context.Context, known store.ETag) ([]byte, store.ETag, error) {
@@ -121,5 +121,5 @@ func (b *bucket) putIf(ctx context.Context, old store.ETag, q quoting, manifest 
 	if old != "" {
 		b.quoting.Store(q)
 	}
-	return tagOf(output.ETag), nil
+	return tagOf(aws.ToString(output.ETag)), nil
 }

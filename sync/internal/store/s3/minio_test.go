@@ -80,6 +80,16 @@ func TestMinIO(t *testing.T) {
 			return func() store.Store { return connect(t, admin).Open(project) }
 		})
 	})
+	t.Run("EveryCharacterOfANameIsSigned", func(t *testing.T) {
+		c := admin
+		c.Prefix, c.User = "my team/é 100% #1 (a=b&c)~", "ada+notes@example.com"
+		s := connect(t, c).Open("p")
+		st.Put(t, s, "log/x", "x")
+		st.WantObject(t, s, "log/x", "x")
+		if objects, err := s.List(t.Context(), "log/"); err != nil || len(objects) != 1 {
+			t.Errorf("listed %v, %v", objects, err)
+		}
+	})
 	t.Run("AMissingBucketIsNotAnEmptyStore", func(t *testing.T) {
 		c := admin
 		c.Bucket = "missing"

@@ -13,7 +13,6 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
-	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 
 	"ohmem/sync/internal/store"
 )
@@ -41,7 +40,7 @@ func (b *bucket) Get(ctx context.Context, key store.Key, limit int64) ([]byte, e
 
 func (b *bucket) get(ctx context.Context, key store.Key, unless *string, limit int64) ([]byte, store.ETag, error) {
 	name := b.name(key)
-	object, err := b.download(ctx, &s3.GetObjectInput{Bucket: &b.home.Bucket, Key: &name, IfNoneMatch: unless})
+	object, err := b.download(ctx, name, unless)
 	switch answer := answerOf(err); {
 	case answer.status == http.StatusNotModified && unless != nil:
 		return nil, "", store.ErrNotModified
@@ -51,31 +50,27 @@ func (b *bucket) get(ctx context.Context, key store.Key, unless *string, limit i
 		return nil, "", b.home.classify(ctx, name, err)
 	}
 	defer object.Body.Close()
-	size := int64(-1)
-	if object.ContentLength != nil {
-		size = *object.ContentLength
-	}
-	data, err := store.ReadAtMost(key, object.Body, size, limit)
+	data, err := store.ReadAtMost(key, object.Body, object.ContentLength, limit)
 	if errors.Is(err, store.ErrTooLarge) {
 		return nil, "", err
 	}
-	return data, tagOf(object.ETag), b.home.classify(ctx, name, err)
+	return data, tagOf(object.Header.Get("ETag")), b.home.classify(ctx, name, err)
 }
 
-// download is GetObject with a 403 settled by a listing, since that is also what AWS says of a
-// missing object to credentials that may not list the whole bucket.
-func (b *bucket) download(ctx context.Context, input *s3.GetObjectInput) (*s3.GetObjectOutput, error) {
-	object, err := b.home.client.GetObject(ctx, input)
+// download settles a 403 by a listing, since that is also what AWS says of a missing object to
+// credentials that may not list the whole bucket.
+func (b *bucket) download(ctx context.Context, name string, unless *string) (*http.Response, error) {
+	object, err := b.home.downloads.get(ctx, name, unless)
 	if !answerOf(err).denied() {
 		return object, err
 	}
-	switch exists, err := b.home.exists(ctx, *input.Key); {
+	switch exists, err := b.home.exists(ctx, name); {
 	case err != nil:
 		return nil, err
 	case !exists:
-		return nil, &types.NoSuchKey{}
+		return nil, answer{status: http.StatusNotFound, code: "NoSuchKey"}
 	}
-	return b.home.client.GetObject(ctx, input) // another machine may have only just made it
+	return b.home.downloads.get(ctx, name, unless) // another machine may have only just made it
 }
 
 func (b *bucket) Put(ctx context.Context, key store.Key, data []byte) error {
