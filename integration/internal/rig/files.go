@@ -106,7 +106,8 @@ func (n Notes) differ(where string, want Notes) error {
 		if wanted, ok := want[name]; !ok {
 			lines = append(lines, fmt.Sprintf("%q should not be there, and holds %.200q", name, text))
 		} else if text != wanted {
-			lines = append(lines, fmt.Sprintf("%q holds %.200q, want %.200q", name, text, wanted))
+			from := max(0, sharedPrefix(text, wanted)-80)
+			lines = append(lines, fmt.Sprintf("from byte %d, %q holds %.200q, want %.200q", from, name, text[from:], wanted[from:]))
 		}
 	}
 	for name := range want {
@@ -118,4 +119,11 @@ func (n Notes) differ(where string, want Notes) error {
 		return fmt.Errorf("%d files differ on %s:\n%s", len(lines), where, strings.Join(lines[:min(len(lines), 10)], "\n"))
 	}
 	return nil
+}
+
+func sharedPrefix(a, b string) (n int) {
+	for n < min(len(a), len(b)) && a[n] == b[n] {
+		n++
+	}
+	return n
 }
