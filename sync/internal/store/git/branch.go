@@ -103,6 +103,9 @@ func (b *branch) advance(ctx context.Context, known, tip commit) error {
 		if err := b.gate(ctx, known, tip); err != nil {
 			return err
 		}
+		if err := b.staged.settle(func(c commit) (bool, error) { return b.repo.isAncestor(ctx, c, tip) }); err != nil {
+			return err
+		}
 	}
 	b.show(tip)
 	return nil

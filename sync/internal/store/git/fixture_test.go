@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"ohmem/sync/internal/store"
@@ -27,7 +28,7 @@ type host struct {
 	t                testing.TB
 	dir              string
 	url, credentials string
-	trustedKeys      string
+	losesReplies     atomic.Bool // to pushes over HTTP, once they have landed
 }
 
 func newHost(t testing.TB) *host {
@@ -57,7 +58,7 @@ func (h *host) git(args ...string) string {
 func (h *host) configure(name, value string) { h.git("config", "--global", name, value) }
 
 func (h *host) config() Config {
-	return Config{URL: h.url, Credentials: h.credentials, User: "ada", TrustedKeys: h.trustedKeys, Scratch: h.t.TempDir()}
+	return Config{URL: h.url, Credentials: h.credentials, User: "ada", Scratch: h.t.TempDir()}
 }
 
 func (h *host) open(c Config) store.Store {
@@ -84,6 +85,11 @@ func (h *host) overHTTP() *httptest.Server {
 		default:
 			body, _ := io.ReadAll(r.Body) // CGI cannot take a chunked one
 			r.Body, r.ContentLength, r.TransferEncoding = io.NopCloser(bytes.NewReader(body)), int64(len(body)), nil
+			if h.losesReplies.Load() && strings.HasSuffix(r.URL.Path, "/git-receive-pack") {
+				backend.ServeHTTP(httptest.NewRecorder(), r)
+				w.WriteHeader(http.StatusBadGateway)
+				return
+			}
 			backend.ServeHTTP(w, r)
 		}
 	}))

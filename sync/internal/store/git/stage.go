@@ -16,11 +16,14 @@ type stage struct {
 	spool   *os.File
 	end     int64
 	changes map[store.Key]change
+	count   int            // of changes ever recorded
+	unsure  map[commit]int // pushes that got no clear answer, with the count at each
 }
 
 type change struct {
 	offset, size int64
 	deleted      bool
+	number       int
 }
 
 func (s *stage) put(key store.Key, data []byte) error {
@@ -51,7 +54,31 @@ func (s *stage) record(key store.Key, c change) {
 	if s.changes == nil {
 		s.changes = map[store.Key]change{}
 	}
+	s.count++
+	c.number = s.count
 	s.changes[key] = c
+}
+
+// doubt notes that c, which holds every change so far, may be on the host.
+func (s *stage) doubt(c commit) {
+	if s.unsure == nil {
+		s.unsure = map[commit]int{}
+	}
+	s.unsure[c] = s.count
+}
+
+// settle drops the changes of a push that landed unheard. Sent again much later, they would bring
+// back a body that another machine has purged since.
+func (s *stage) settle(landed func(commit) (bool, error)) error {
+	for c, count := range s.unsure {
+		if yes, err := landed(c); err != nil {
+			return err
+		} else if yes {
+			maps.DeleteFunc(s.changes, func(_ store.Key, sent change) bool { return sent.number <= count })
+		}
+	}
+	s.unsure = nil
+	return nil
 }
 
 func (s *stage) reader(c change) io.Reader { return io.NewSectionReader(s.spool, c.offset, c.size) }

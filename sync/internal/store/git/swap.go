@@ -26,7 +26,9 @@ func (b *branch) Swap(ctx context.Context, old store.ETag, manifest []byte) (sto
 		return "", err
 	}
 	if err := b.repo.push(ctx, transferPatience, b.ref, parent, child); err != nil {
-		b.reconsider(err)
+		if b.reconsider(err); !errors.Is(err, store.ErrRace) {
+			b.staged.doubt(child)
+		}
 		return "", err
 	}
 	b.staged.drop()

@@ -19,7 +19,7 @@ func (r *repo) checkSigned(ctx context.Context, known, tip commit) error {
 		return err
 	}
 	err = fmt.Errorf("%w: commit %.12s is not signed by a key in %s", store.ErrPolicy, culprit, r.config.TrustedKeys)
-	return hint.With(err, "if one of your machines made it, have that machine sign commits and add its key to that file; if not, find out who can push to the repository")
+	return hint.With(err, "if one of your machines made it, have that machine push a commit signed by a key in that file, then run `ohmem sync --resume`; if not, find out who can push to the repository")
 }
 
 // checkOwnSignature keeps this machine from pushing what it would itself refuse to pull.
