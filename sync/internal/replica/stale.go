@@ -72,7 +72,7 @@ func (r *Replica) dropsNewLines(rec *record, saved []byte, by settle.Process) bo
 		return false
 	}
 	last, _ := r.revision(rec, rec.file.rev)
-	if last.Local && rec.writer == by {
+	if last.Local && (rec.writer == by || by == settle.Process{}) { // an unknown writer is most likely the same
 		return false
 	}
 	spared := map[string]bool{"": true}
