@@ -13,7 +13,7 @@ import (
 // finds those instead, provided that they are about to be published again.
 func (r *round) catchUp(ctx context.Context, writing bool) error {
 	at := r.Replica.Position()
-	if at.Resuming && writing {
+	if r.Resume || at.Resuming && writing { // with no tag, a store vets only its present state
 		at.ETag = ""
 	}
 	err := r.follow(ctx, at)
