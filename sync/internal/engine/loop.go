@@ -71,7 +71,7 @@ func (e *Engine) step(ctx context.Context, p *pace) time.Duration {
 	// A save that comes during a poll gets its own debounce.
 	r := &round{purpose: polled, Options: Options{PullOnly: !waiting && (!pushes || terms.Pin != Pin{} && !e.Replica.Position().Resuming)}}
 	err := e.run(ctx, r, r.sync)
-	if p.ran(now, err != nil); err != nil {
+	if p.ran(now, waiting, err != nil); err != nil {
 		p.lastRound = time.Now()
 	}
 	if len(r.Pulled)+len(r.Pushed) > 0 {

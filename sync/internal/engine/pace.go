@@ -12,17 +12,18 @@ type tempo struct {
 	poll    time.Duration // while the notes are in use
 	quiet   time.Duration // after a save, before it is pushed
 	longest time.Duration // that a stream of saves can put off a push
+	spacing time.Duration // between pushes
 }
 
 var (
 	brisk = tempo{poll: time.Second, quiet: 150 * time.Millisecond, longest: 1500 * time.Millisecond}
-	slow  = tempo{poll: 10 * time.Second, quiet: 2 * time.Second, longest: 10 * time.Second}
+	slow  = tempo{poll: 10 * time.Second, quiet: 2 * time.Second, longest: 10 * time.Second, spacing: 10 * time.Second}
 )
 
 // A pace decides when the next round is due. It is pure.
 type pace struct {
 	tempo
-	lastRound           time.Time
+	lastRound, lastPush time.Time
 	failures            int
 	firstSave, lastSave time.Time // of those waiting for a push, or zero
 }
@@ -33,7 +34,8 @@ func (p pace) due(lastUse time.Time) time.Time {
 	case p.failures > 0:
 		return p.lastRound.Add(min(p.poll<<min(p.failures-1, 4), restPoll))
 	case !p.firstSave.IsZero():
-		return p.firstSave.Add(min(p.lastSave.Sub(p.firstSave)+p.quiet, p.longest))
+		debounce := min(p.lastSave.Sub(p.firstSave)+p.quiet, p.longest)
+		return p.firstSave.Add(max(debounce, p.lastPush.Add(p.spacing).Sub(p.firstSave)))
 	}
 	unused := p.lastRound.Sub(lastUse) - inUseFor
 	return p.lastRound.Add(min(max(p.poll, unused/4), restPoll))
@@ -45,7 +47,10 @@ func (p *pace) saved(now time.Time) {
 	}
 }
 
-func (p *pace) ran(began time.Time, failed bool) {
+func (p *pace) ran(began time.Time, pushed, failed bool) {
+	if pushed {
+		p.lastPush = began
+	}
 	p.lastRound, p.firstSave, p.lastSave = began, time.Time{}, time.Time{}
 	if p.failures++; !failed {
 		p.failures = 0

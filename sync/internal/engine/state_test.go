@@ -48,16 +48,17 @@ func TestPace(t *testing.T) {
 		pace
 		unused, want time.Duration
 	}{
-		"in use":              {pace{tempo: brisk}, 59 * s, s},
-		"slowing":             {pace{tempo: brisk}, 80 * s, 5 * s},
-		"at rest":             {pace{tempo: brisk}, time.Hour, 15 * s},
-		"a git host in use":   {pace{tempo: slow}, 0, 10 * s},
-		"one save":            {pace{tempo: brisk, firstSave: now, lastSave: now}, 0, 150 * ms},
-		"a burst":             {pace{tempo: brisk, firstSave: now, lastSave: now.Add(s)}, 0, 1150 * ms},
-		"saves without end":   {pace{tempo: brisk, firstSave: now, lastSave: now.Add(9 * s)}, 0, 1500 * ms},
-		"a failure":           {pace{tempo: brisk, failures: 1}, 0, s},
-		"a save while failed": {pace{tempo: brisk, failures: 3, firstSave: now, lastSave: now}, 0, 4 * s},
-		"a long outage":       {pace{tempo: brisk, failures: 1000}, 0, 15 * s},
+		"in use":               {pace{tempo: brisk}, 59 * s, s},
+		"slowing":              {pace{tempo: brisk}, 80 * s, 5 * s},
+		"at rest":              {pace{tempo: brisk}, time.Hour, 15 * s},
+		"a git host in use":    {pace{tempo: slow}, 0, 10 * s},
+		"one save":             {pace{tempo: brisk, firstSave: now, lastSave: now}, 0, 150 * ms},
+		"a burst":              {pace{tempo: brisk, firstSave: now, lastSave: now.Add(s)}, 0, 1150 * ms},
+		"saves without end":    {pace{tempo: brisk, firstSave: now, lastSave: now.Add(9 * s)}, 0, 1500 * ms},
+		"a git push after one": {pace{tempo: slow, firstSave: now, lastSave: now, lastPush: now.Add(-3 * s)}, 0, 7 * s},
+		"a failure":            {pace{tempo: brisk, failures: 1}, 0, s},
+		"a save while failed":  {pace{tempo: brisk, failures: 3, firstSave: now, lastSave: now}, 0, 4 * s},
+		"a long outage":        {pace{tempo: brisk, failures: 1000}, 0, 15 * s},
 	} {
 		c.lastRound = now
 		if got := c.due(now.Add(-c.unused)).Sub(now); got != c.want {
