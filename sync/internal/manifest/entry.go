@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 	"unicode/utf8"
 
@@ -35,12 +36,16 @@ type entryJSON struct {
 	Time       time.Time `json:"time"`
 }
 
-// NewEntry encodes a revision.
+// NewEntry encodes a revision, unless readers would refuse it: nothing ever leaves the log.
 func NewEntry(r note.Revision) (Entry, error) {
-	return json.Marshal(entryJSON{
+	e := entryJSON{
 		r.ID, pathJSON(r.Path), r.Kind, r.Parents, r.Supersedes, r.Body, r.Size, r.Deleted(),
 		pathJSON(r.Move), r.Dropped, label(r.Machine), label(r.Program), r.Time.UTC(),
-	})
+	}
+	if err := e.check(); err != nil {
+		return nil, fmt.Errorf("the revision %s of %.200q cannot be published: it %w", r.ID, r.Path, err)
+	}
+	return json.Marshal(e)
 }
 
 // label shortens a name so that it fits maxLabel even if every byte has to be replaced.
@@ -83,6 +88,8 @@ func (e entryJSON) check() error {
 		return fmt.Errorf("has a size of %d, and the limit is %d", e.Size, note.MaxSize)
 	case max(len(e.Parents), len(e.Supersedes)) > note.MaxLinks:
 		return fmt.Errorf("names more than %d other revisions", note.MaxLinks)
+	case slices.Contains(e.Parents, note.ID{}), slices.Contains(e.Supersedes, note.ID{}):
+		return errors.New("names a revision that has no id")
 	case max(len(e.Machine), len(e.Program), len(e.Kind)) > maxLabel:
 		return fmt.Errorf("has a machine, program or kind of over %d bytes", maxLabel)
 	case e.Time.UTC().Year() < 0 || e.Time.UTC().Year() > 9999:

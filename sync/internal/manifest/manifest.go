@@ -20,8 +20,9 @@ const Version = 1
 // ErrInvalid means that a store holds something that no ohmem of this version writes.
 var ErrInvalid = errors.New("the remote log is not valid")
 
+// invalid bounds its message, which may quote what the store sent.
 func invalid(format string, args ...any) error {
-	return hint.With(fmt.Errorf("%w: %s", ErrInvalid, fmt.Sprintf(format, args...)),
+	return hint.With(fmt.Errorf("%w: %.600s", ErrInvalid, fmt.Sprintf(format, args...)),
 		"restore the store from a good copy, or remove this project's manifest.json; then run ohmem sync --resume")
 }
 
@@ -72,7 +73,7 @@ type header struct {
 type manifestHeader struct {
 	header
 	Position
-	Segments []Segment `json:"segments"`
+	Segments segmentList `json:"segments"`
 }
 
 // Encode returns manifest.json.
@@ -134,26 +135,6 @@ func (h *header) check(name string, decodeErr error) error {
 		return invalid("%s is malformed: %v", name, decodeErr)
 	case h.Version < 1:
 		return invalid("%s has no format version", name)
-	}
-	return nil
-}
-
-// entryList refuses a long list while it is still bytes: millions of tiny entries would fill memory.
-type entryList []Entry
-
-func (l *entryList) UnmarshalJSON(data []byte) error {
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	if open, err := decoder.Token(); err != nil || open != json.Delim('[') {
-		return errors.New("entries is not a list")
-	}
-	for *l = nil; decoder.More(); {
-		var entry Entry
-		if err := decoder.Decode(&entry); err != nil {
-			return err
-		}
-		if *l = append(*l, entry); len(*l) > segmentEntries {
-			return fmt.Errorf("over %d entries", segmentEntries)
-		}
 	}
 	return nil
 }

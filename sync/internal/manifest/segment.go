@@ -93,11 +93,12 @@ func (m Manifest) Append(entries []Entry, nonce note.ID, shelf Shelf) (Manifest,
 
 // unsealSmall takes back the last segments while they are no longer than what is being sealed, like
 // the carry of a binary counter: the list stays short, and an entry is rewritten only a few times.
+// One that is over half full stays for good.
 func (m *Manifest) unsealSmall(sealing []Entry, shelf Shelf) ([]Entry, error) {
 	for last := len(m.Segments) - 1; last >= 0; last-- {
 		s := m.Segments[last]
 		n := s.Count - m.Sealed(last).Count
-		if n > len(sealing)*3/2 || n+len(sealing) > segmentEntries || s.Bytes+size(sealing) > segmentBytes {
+		if n > len(sealing)*3/2 || n > segmentEntries/2 || s.Bytes > segmentBytes/2 {
 			break
 		}
 		packed, err := shelf.Get(s)
