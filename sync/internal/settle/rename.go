@@ -1,6 +1,7 @@
 package settle
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -25,15 +26,37 @@ func (s *Settler) rename(op Op, now time.Time) []Save {
 	default:
 		s.remove(op.Path, op.By, now)
 	}
-	for _, path := range s.below(op.Path) {
+	s.moveChanges(op, now)
+	return saves
+}
+
+// moveChanges makes the saves in progress follow a folder, and starts those that it brings into view.
+func (s *Settler) moveChanges(op Op, now time.Time) {
+	moved := s.lift(op.Path, op.To, op.By, now)
+	if op.Exchange {
+		maps.Copy(moved, s.lift(op.To, op.Path, op.By, now))
+	}
+	maps.Copy(s.changes, moved)
+	for _, id := range slices.Sorted(maps.Keys(s.handles)) {
+		h := s.handles[id]
+		if c := s.changes[h.path]; h.active && note.IsMarkdown(h.path) && (c == nil || c.cause != writing) {
+			s.modify(id, !h.appends, h.wrote, now)
+		}
+	}
+}
+
+// lift takes the saves in progress out of a folder, and returns them under its new name.
+func (s *Settler) lift(from, to string, by Process, now time.Time) map[string]*change {
+	moved := map[string]*change{}
+	for _, path := range s.below(from) {
 		if c := s.changes[path]; c.cause == writing {
-			s.remove(path, op.By, now)
-			if c.Path = op.To + path[len(op.Path):]; note.IsMarkdown(c.Path) {
-				s.changes[c.Path] = c
+			s.remove(path, by, now)
+			if c.Path = to + path[len(from):]; note.IsMarkdown(c.Path) {
+				moved[c.Path] = c
 			}
 		}
 	}
-	return saves
+	return moved
 }
 
 func (s *Settler) moveHandles(op Op) {
