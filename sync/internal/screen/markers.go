@@ -1,6 +1,12 @@
 package screen
 
-import "bytes"
+import (
+	"bytes"
+	"regexp"
+)
+
+// A fence may open, but not close, on the line of a list's bullet.
+var bullet = regexp.MustCompile(`^[ \t]*([-*+]|\d+[.)])[ \t]`)
 
 // markers finds git's paired conflict markers outside code fences. A line of equals signs alone is
 // Markdown's underline, and a pair inside a fence is a note about conflicts.
@@ -12,9 +18,9 @@ func markers(text []byte) (found []Finding) {
 	opened, divided, at := -1, false, 0
 	for raw := range bytes.Lines(text) {
 		line := bytes.TrimRight(bytes.TrimLeft(raw, "\xef\xbb\xbf\xff\xfe"), " \t\r\n")
-		switch mark, rest := fenceMark(line); {
+		switch {
 		case fence != nil:
-			if bytes.HasPrefix(mark, fence) && len(rest) == 0 {
+			if mark, rest := fenceMark(line); bytes.HasPrefix(mark, fence) && len(rest) == 0 {
 				fence = nil
 			}
 		case isMarker(line, "<<<<<<<"):
@@ -25,7 +31,7 @@ func markers(text []byte) (found []Finding) {
 			found = append(found, Finding{Markers, "git conflict markers", opened, string(text[opened:at])})
 			opened, divided = -1, false
 		case opened < 0: // between markers a fence may be opened twice, once by each side
-			fence = mark
+			fence, _ = fenceMark(line[len(bullet.Find(line)):])
 		}
 		at += len(raw)
 	}

@@ -37,12 +37,13 @@ var credentials = []struct {
 	{"a Slack token", regexp.MustCompile(`xox[abprs]-\d{8,}-[0-9A-Za-z-]{10,}`)},
 	{"an Anthropic key", regexp.MustCompile(`sk-ant-[a-z]+\d\d-[\w-]{32,}`)},
 	{"an OpenAI key", regexp.MustCompile(`sk-(proj|svcacct|admin)-[\w-]{40,}`)},
-	{"a Stripe key", regexp.MustCompile(`k_live_[0-9A-Za-z]{24,}`)},
+	{"a Stripe key", regexp.MustCompile(`sk_live_[0-9A-Za-z]{24,}`)},
+	{"a Stripe key", regexp.MustCompile(`rk_live_[0-9A-Za-z]{24,}`)},
 	{"a Google API key", regexp.MustCompile(`AIza[\w-]{35}`)},
 	{"an npm token", regexp.MustCompile(`npm_[0-9A-Za-z]{36}\b`)},
 	{"an age key", regexp.MustCompile(`AGE-SECRET-KEY-(PQ-)?1[0-9A-Z]{58}`)},
-	{"a private key", regexp.MustCompile(
-		`-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----[ \t\r]*(\n|\\n)\s*[0-9A-Za-z+/][\s0-9A-Za-z+/=\\]{2,200}`)},
+	{"a private key", regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----` +
+		`([ \t\r]*(\n|(\\r)?\\n)[\s>]*| ?[0-9A-Za-z+/]{32})[0-9A-Za-z+/][\s0-9A-Za-z+/=\\]{2,200}`)},
 }
 
 // New returns the first finding in body that none of the accepted versions has as well. accepted is
@@ -73,7 +74,9 @@ func find(body []byte) (found []Finding) {
 	text := narrow(body)
 	for _, c := range credentials {
 		for _, at := range c.pattern.FindAllIndex(text, -1) {
-			found = append(found, Finding{Credential, c.what, at[0], string(text[at[0]:at[1]])})
+			if !midWord(text, at[0]) {
+				found = append(found, Finding{Credential, c.what, at[0], string(text[at[0]:at[1]])})
+			}
 		}
 	}
 	found = append(found, markers(text)...)
@@ -82,6 +85,14 @@ func find(body []byte) (found []Finding) {
 	}
 	return found
 }
+
+// midWord reports whether a match is the end of a word, as "sk-proj-" is in "task-proj-". The letter
+// of an escape such as \n makes no word.
+func midWord(text []byte, at int) bool {
+	return at > 1 && isLower(text[at]) && isLower(text[at-1]) && text[at-2] != '\\'
+}
+
+func isLower(b byte) bool { return 'a' <= b && b <= 'z' }
 
 // narrow makes the ASCII in UTF-16 and UTF-32 searchable.
 func narrow(body []byte) []byte {
