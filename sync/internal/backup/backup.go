@@ -3,6 +3,7 @@
 package backup
 
 import (
+	"bytes"
 	"errors"
 	"io/fs"
 	"os"
@@ -34,25 +35,45 @@ type Copy struct {
 	Size     int64
 }
 
-// Keep copies the body of a revision, unless there is a copy of it already.
+// Keep copies text under the revision that its file was at, unless that very copy is there already.
+// One that a crash cut short, or that had other text, neither counts nor is overwritten.
 func (f Folder) Keep(name note.Name, id note.ID, body []byte, now time.Time) error {
 	copies, err := f.Of(name)
-	if err != nil || slices.ContainsFunc(copies, func(c Copy) bool { return c.Revision == id }) {
+	if err != nil || slices.ContainsFunc(copies, func(c Copy) bool { return c.Revision == id && c.holds(body) }) {
 		return err
 	}
 	if err := os.MkdirAll(f.path(name), 0o700); err != nil {
 		return err
 	}
 	if _, err := os.Stat(f.path(formatFile)); err != nil {
-		if err := renameio.WriteFile(f.path(formatFile), []byte(format), 0o600); err != nil {
+		if err := renameio.WriteFile(f.path(formatFile), []byte(format), 0o600, renameio.WithTempDir(string(f))); err != nil {
 			return err
 		}
 	}
-	file := filepath.Join(f.path(name), now.UTC().Format(stamp)+"-"+id.String()+".md")
-	if err := os.WriteFile(file, body, 0o600); err != nil {
+	for ; ; now = now.Add(time.Second) {
+		err := create(filepath.Join(f.path(name), now.UTC().Format(stamp)+"-"+id.String()+".md"), body)
+		if !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+	}
+}
+
+// create uses no temporary file, which a crash could leave where forgetting a note would not look.
+func create(file string, body []byte) error {
+	out, err := os.OpenFile(file, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = out.Write(body)
+	if err = errors.Join(err, out.Sync(), out.Close()); err != nil {
 		return errors.Join(err, os.Remove(file))
 	}
 	return nil
+}
+
+func (c Copy) holds(body []byte) bool {
+	text, err := os.ReadFile(c.File)
+	return err == nil && bytes.Equal(text, body)
 }
 
 // Of lists the copies of one note.
@@ -103,9 +124,10 @@ func (f Folder) path(name note.Name) string { return filepath.Join(string(f), st
 
 func (f Folder) parse(name note.Name, entry fs.DirEntry) (Copy, bool) {
 	c := Copy{Name: name, File: filepath.Join(f.path(name), entry.Name())}
-	when, id, _ := strings.Cut(strings.TrimSuffix(entry.Name(), ".md"), "-")
+	stem, markdown := strings.CutSuffix(entry.Name(), ".md")
+	when, id, _ := strings.Cut(stem, "-")
 	var err error
-	if c.Time, err = time.Parse(stamp, when); err != nil || c.Revision.UnmarshalText([]byte(id)) != nil {
+	if c.Time, err = time.Parse(stamp, when); !markdown || err != nil || c.Revision.UnmarshalText([]byte(id)) != nil {
 		return c, false
 	}
 	info, err := entry.Info()

@@ -2,6 +2,7 @@ package disk
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"path"
 	"slices"
@@ -73,6 +74,9 @@ func (d *Dir) Sync(files []string) error {
 func (d *Dir) syncer(file string) func() error {
 	return func() error {
 		f, err := d.open(file, unix.O_NONBLOCK, 0)
+		if errors.Is(err, unix.EMFILE) || errors.Is(err, unix.ENFILE) || errors.Is(err, unix.ENOMEM) {
+			return err
+		}
 		if err != nil {
 			return nil // gone or changed since, which is for the next capture to find
 		}
@@ -87,7 +91,11 @@ func (d *Dir) syncer(file string) func() error {
 func (d *Dir) rename(from, to string, flags uint) error {
 	return d.at("write", to, func(toFolder int, toName string) error {
 		return descend(d.fd, from, func(fromFolder int, fromName string) error {
-			return renameAt(fromFolder, fromName, toFolder, toName, flags)
+			err := renameAt(fromFolder, fromName, toFolder, toName, flags)
+			if errors.Is(err, unix.EINVAL) || errors.Is(err, unix.ENOTSUP) {
+				return fmt.Errorf("%w: this disk refuses the name, or cannot rename without overwriting", err)
+			}
+			return err
 		})
 	})
 }
@@ -113,5 +121,8 @@ func (d *Dir) Staged() ([]string, error) {
 	}
 	defer dir.Close()
 	names, err := dir.Readdirnames(0)
+	if len(names) == 0 && d.gone() {
+		return nil, ErrGone
+	}
 	return slices.DeleteFunc(names, func(name string) bool { return !note.IsStaged(name) }), err
 }

@@ -20,6 +20,9 @@ var (
 	ErrSymlink = errors.New("a symlink is in the way, and ohmem does not follow it")
 	// ErrTooLarge means that a file was not read, because of its size.
 	ErrTooLarge = errors.New("the file is too large")
+
+	errIrregular = errors.New("not a regular file")
+	errOutside   = errors.New("outside the memory directory")
 )
 
 // A Stat is what tells one state of a file from another without reading it.
@@ -97,8 +100,13 @@ func (d *Dir) Read(file string, limit int64) ([]byte, Stat, error) {
 	}
 	defer f.Close()
 	stat, err := StatOpen(int(f.Fd()))
-	if err != nil || stat.Size > limit {
-		return nil, stat, errors.Join(err, ErrTooLarge)
+	switch {
+	case err != nil:
+		return nil, stat, err
+	case !stat.Mode.IsRegular(): // a pipe would pass for an emptied note
+		return nil, stat, &fs.PathError{Op: "read", Path: file, Err: errIrregular}
+	case stat.Size > limit:
+		return nil, stat, ErrTooLarge
 	}
 	body := make([]byte, stat.Size)
 	n, err := io.ReadFull(f, body)
@@ -133,6 +141,9 @@ func (d *Dir) at(op, file string, act func(folder int, name string) error) error
 
 func descend(folder int, file string, act func(folder int, name string) error) error {
 	name, rest, deeper := strings.Cut(file, "/")
+	if name == "" || name == ".." {
+		return errOutside
+	}
 	if !deeper {
 		_, err := retry(func() (int, error) { return 0, act(folder, name) })
 		return err
