@@ -33,7 +33,7 @@ var causes = []struct {
 	{`no space left|quota exceeded`, store.ErrUnreachable, "make room on this disk, or on the repository's"},
 	{`ssh: connect to host|failed to connect`, store.ErrUnreachable, checkNetwork},
 	{`host key verification failed`, store.ErrAuth, "connect to the host once with ssh and check its key, then run `ohmem sync`"},
-	{`authentication fail(ed|ures)|could not read (username|password)|permission denied|permission to \S+ denied|insufficient permission|unable to create temporary object|access denied|not granted|read.only|error: 40[13]|http 40[13]`, store.ErrAuth, checkAccess},
+	{`authentication fail(ed|ures)|could not read (username|password)|unable to get password|permission denied|permission to \S+ denied|insufficient permission|unable to create temporary object|access denied|not granted|read.only|error: 40[13]|http 40[13]`, store.ErrAuth, checkAccess},
 	{`\[rejected\]|failed to update ref|cannot lock ref|incorrect old value|reference already exists`, store.ErrRace, "sync again"},
 	{`error: 30\d`, store.ErrUnreachable, "the host redirects this URL: sign in with the one it leads to, which often ends in .git"},
 	{`repository.* not found|does not appear to be a git repository|could not be found|error: 404|is this a git repository`, store.ErrUnreachable, "create the repository, or check its URL and that your account may see it"},

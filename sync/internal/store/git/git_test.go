@@ -147,6 +147,10 @@ func TestNothingOfTheUsersRunsOrIsTouched(t *testing.T) {
 	h.configure("filter.trap.smudge", filepath.Join(dir, "filter"))
 	h.configure("core.askPass", filepath.Join(dir, "askpass"))
 	h.configure("core.hooksPath", dir)
+	h.configure("hook.trap.command", filepath.Join(dir, "pre-push")) // older git has no such hooks
+	for _, event := range []string{"pre-push", "reference-transaction", "pre-auto-gc"} {
+		h.git("config", "--global", "--add", "hook.trap.event", event)
+	}
 	h.configure("push.pushOption", "ci.skip")
 	checkout := t.TempDir()
 	for _, name := range []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"} {

@@ -17,7 +17,7 @@ const (
 )
 
 // A repository on this disk is its own host and applies its own hooks, but never the user's.
-const localReceivePack = `f() { git -c core.hooksPath="$(git -C "$1" config --local core.hooksPath || echo hooks)" receive-pack "$1"; }; f`
+const localReceivePack = `f() { git -c hook.reference-transaction.enabled=false -c core.hooksPath="$(git -C "$1" config --local core.hooksPath || echo hooks)" receive-pack "$1"; }; f`
 
 // talk runs a command that reaches the host.
 func (r *repo) talk(ctx context.Context, patience time.Duration, args ...string) (string, error) {
