@@ -1,0 +1,88 @@
+//go:build linux
+
+package bench
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"testing"
+	"time"
+
+	"ohmem/integration/internal/rig"
+)
+
+// BenchmarkDaemon measures two mounts that sync through MinIO, beside two Syncthing devices.
+func BenchmarkDaemon(b *testing.B) {
+	notes, store := corpus(b, sized(5000)), rig.StartMinIO(b).Store
+	proxy := rig.NewProxy(b, store)
+	first, second := inSync(b, proxy.Store, notes)
+	reportMountTime(b, second, len(notes), 300*time.Millisecond)
+	first.Mount()
+	peerFirst, peerSecond := syncthingPair(b, notes)
+	theirs := travelTimes(b, peerFirst, peerSecond, sized(3))
+	for _, l := range links {
+		proxy.SetHook(rig.Delay(l.delay))
+		ours, work := travelTimes(b, first, second, sized(25)), "save to visible on the other mount"+l.suffix
+		report(b,
+			row{work: work + ": median", ours: ours.median(), peer: "Syncthing, direct", theirs: theirs.median(), limit: elapsed(time.Second)},
+			row{work: fmt.Sprintf("%s: slowest of %d", work, len(ours)), ours: ours.worst(), limit: elapsed(2 * time.Second)})
+	}
+	proxy.SetHook(nil)
+
+	readAll(b, second)
+	ours, work := memory(b, second.Daemon()), fmt.Sprintf("daemon memory, %s notes, all read", count(len(notes)))
+	report(b, row{work: work, ours: ours, peer: "Syncthing", theirs: memory(b, peerSecond.Processes()...), limit: megabytes(50)})
+
+	load, peerLoad := watchLoad(b, second.Processes()...), watchLoad(b, peerSecond.Processes()...)
+	time.Sleep(time.Duration(sized(20)) * time.Second)
+	idle := row{work: "idle daemon, polling each second: share of a core", ours: load(), peer: "Syncthing", theirs: peerLoad(), limit: percent(0.5)}
+
+	rclone := mountRclone(b, rig.FakeS3(b), notes)
+	readAll(b, rclone)
+	report(b,
+		row{work: work, ours: ours, peer: "`rclone mount`", theirs: memory(b, rclone.Processes()...), limit: megabytes(50)},
+		row{work: "memory of the daemon's guard", ours: memory(b, second.Processes("guard")...)},
+		idle)
+}
+
+// reportMountTime leaves the machine mounted.
+func reportMountTime(b *testing.B, m *rig.Machine, notes int, limit time.Duration) {
+	var times sample
+	m.Mount()
+	for range sized(5) {
+		m.Unmount()
+		times.add(run(b, m.Command("ohmem", "mount")))
+	}
+	report(b, row{work: fmt.Sprintf("`mount` until ready, %s notes", count(notes)), ours: times.median(), limit: elapsed(limit)})
+}
+
+// travelTimes saves a note n times, at moments unrelated to any poll.
+func travelTimes(b *testing.B, from, to *rig.Machine, n int) (times sample) {
+	for i := range n {
+		_, _ = os.ReadFile(to.Path(traveller)) // so that the other side is in use
+		time.Sleep(rand.N(time.Second))
+		text := fmt.Sprintln("save", i, "at", time.Now())
+		times.add(timed(func() {
+			rig.Check(b, os.WriteFile(from.Path(traveller), []byte(text), 0o644))
+			await(b, to.Path(traveller), text, 5*time.Millisecond)
+		}))
+	}
+	return times
+}
+
+const traveller = "traveller.md"
+
+// await reads a file at intervals until it holds text.
+func await(b *testing.B, path, text string, interval time.Duration) {
+	for start := time.Now(); ; time.Sleep(interval) {
+		if got, err := os.ReadFile(path); err == nil && string(got) == text {
+			return
+		}
+		if time.Since(start) > 2*rig.Patience {
+			b.Fatalf("%s never arrived", path)
+		}
+	}
+}
+
+func readAll(b *testing.B, m *rig.Machine) { run(b, m.Command("grep", "-rc", "", m.Path(""))) }
