@@ -188,3 +188,9 @@ func TestShortCommandsDoNotPileUpFiles(t *testing.T) {
 		wantStored(t, c, noteWrites(n)...)
 	}
 }
+
+func TestCacheWrittenInFormat1Opens(t *testing.T) {
+	dir := newDir(t)
+	must(t, os.CopyFS(dir, os.DirFS("testdata/v1")))
+	wantStored(t, opened(t, dir), sample...)
+}
