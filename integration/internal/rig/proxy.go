@@ -52,6 +52,17 @@ func NewProxy(t testing.TB, s Store) *Proxy {
 	transport := &http.Transport{MaxIdleConnsPerHost: 128, DisableCompression: true}
 	store := httputil.NewSingleHostReverseProxy(target) // it keeps the Host header, which is signed
 	store.Transport, store.ErrorLog = transport, log.New(io.Discard, "", 0)
+	store.ModifyResponse = func(r *http.Response) error {
+		if r.StatusCode != http.StatusPreconditionFailed {
+			return nil
+		}
+		// MinIO hangs up after a 412 without saying so, and the next PUT there would be a 502.
+		defer transport.CloseIdleConnections()
+		defer r.Body.Close()
+		body, err := io.ReadAll(r.Body)
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		return err
+	}
 	p := &Proxy{Store: s}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { p.serve(w, r, store) }))
 	t.Cleanup(func() {
