@@ -42,24 +42,45 @@ type browser struct {
 	address string
 }
 
-// browse opens the page as `ohmem page` does, through the launcher.
-func browse(t *testing.T, m *builtintest.Machine) browser {
-	chromium, err := exec.LookPath("chromium")
+// chromium is shared, since starting it costs more than any test.
+var chromium struct {
+	ctx  context.Context
+	stop context.CancelFunc
+}
+
+func TestMain(m *testing.M) {
+	m.Run()
+	if chromium.stop != nil {
+		chromium.stop()
+	}
+}
+
+func startChromium(t *testing.T) {
+	program, err := exec.LookPath("chromium")
 	if err != nil && os.Getenv("CI") == "true" {
 		t.Fatal(err)
 	} else if err != nil {
 		t.Skip(err)
 	}
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(chromium), chromedp.DisableGPU, chromedp.WindowSize(1280, 900), chromedp.WSURLReadTimeout(time.Minute),
+		chromedp.ExecPath(program), chromedp.DisableGPU, chromedp.WindowSize(1280, 900), chromedp.WSURLReadTimeout(time.Minute),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 	)
-	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
+	allocator, release := chromedp.NewExecAllocator(context.Background(), options...)
+	ctx, quit := chromedp.NewContext(allocator)
+	chromium.ctx, chromium.stop = ctx, func() { quit(); release() }
+	browser{t: t, ctx: ctx}.do(chromedp.Navigate("about:blank"))
+}
+
+// browse opens the page in a new tab as `ohmem page` does, through the launcher.
+func browse(t *testing.T, m *builtintest.Machine) browser {
+	if chromium.ctx == nil {
+		startChromium(t)
+	}
+	ctx, cancel := chromedp.NewContext(chromium.ctx)
 	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
-	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewContext(ctx)
+	ctx, cancel = context.WithTimeout(ctx, 3*time.Minute)
 	t.Cleanup(cancel)
 	address, launcher := serve(t, m)
 	b := browser{t, ctx, address}

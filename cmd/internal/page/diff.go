@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	contextLines = 5
+	contextLines = 3
 	maxRows      = 3000
 )
 

@@ -41,6 +41,7 @@ func TestEveryViewFitsItsWindow(t *testing.T) {
 		builtintest.UnpackRealNotes(t, m.Dir)
 	}
 	m.Save("ci/flaky-tests.md", "# Tests that fail now and then\n\n```\n"+strings.Repeat("a long line ", 30)+"\n```\n")
+	m.Save(strings.Repeat("long", 50)+".md", "|"+strings.Repeat(" a wide table |", 20)+"\n|"+strings.Repeat("-|", 20)+"\n")
 	m.Save("scratch.md", "# Ideas to try\n")
 	builtintest.Disagree(m, other, "releasing.md", release,
 		strings.NewReplacer("10 minutes", "15 minutes", "sites.\n", "sites.\n- A tag that was pushed cannot be moved.\n").Replace(release),
@@ -53,15 +54,22 @@ func TestEveryViewFitsItsWindow(t *testing.T) {
 		"overview": "memory", "notes": "memory?view=notes", "search": "memory?view=notes&q=flaky+test",
 		"note": "memory?view=note&path=releasing.md", "code": "memory?view=note&path=ci/flaky-tests.md", "edit": "memory?view=edit&path=releasing.md",
 		"conflicts": "memory?view=conflicts", "conflict": "memory?view=conflict&path=releasing.md", "combine": "memory?view=combine&path=releasing.md",
-		"held": "memory?view=held", "revisions": "history", "deleted": "history?view=deleted", "backups": "history?view=backups",
+		"table": "memory?view=note&path=" + strings.Repeat("long", 50) + ".md",
+		"held":  "memory?view=held", "revisions": "history", "deleted": "history?view=deleted", "backups": "history?view=backups",
 		"revision": "history?view=revision&path=releasing.md&revision=" + string(m.Vault.Conflicts()[0].Mine.Revision.ID),
 	}
+	var otherInk string
 	for scheme, width := range map[string]int64{"light": 1280, "dark": 380} {
-		b.do(chromedp.EmulateViewport(width, 780))
+		b.do(chromedp.EmulateViewport(width, 700))
 		media := emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}}
 		if _, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, media); err != nil {
 			t.Fatal(err)
 		}
+		ink := eval[string](b, "getComputedStyle(document.body).color")
+		if ink == otherInk {
+			t.Errorf("both schemes have text in %s", ink)
+		}
+		otherInk = ink
 		for name, ref := range views {
 			b.open(ref)
 			if strings.Contains(b.text(), "cannot be shown") {

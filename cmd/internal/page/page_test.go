@@ -3,6 +3,7 @@ package page
 import (
 	"fmt"
 	"net/url"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -35,7 +36,7 @@ func TestSwitchSyncDeleteAndRestore(t *testing.T) {
 	builtintest.Sync(m, other)
 	b.click("History")
 	b.click("Backups")
-	b.sees("plan.md", "Restore")
+	b.sees("plan.md", "Restore", "The files are in "+filepath.Join(m.Dir, "../backups"))
 	b.click("Deleted notes")
 	b.click("Restore")
 	b.sees("Restored plan.md", "restore", "deleted")

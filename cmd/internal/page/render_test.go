@@ -62,7 +62,7 @@ func TestLaterHunksAreNumberedAndLongDiffsAreCut(t *testing.T) {
 	if err != nil || len(got.Hunks) != 2 || got.Omitted != 2+2*contextLines {
 		t.Fatalf("%d hunks, %d omitted, %v", len(got.Hunks), got.Omitted, err)
 	}
-	if first := got.Hunks[1][0]; first.Left.Number != 22 || first.Right.Number != 24 {
+	if first := got.Hunks[1][0]; first.Left.Number != 24 || first.Right.Number != 26 {
 		t.Errorf("the second hunk starts at %+v", first)
 	}
 }

@@ -130,6 +130,7 @@ type Tag struct {
 type Diff struct {
 	Left  Side `json:"left"`
 	Right Side `json:"right"`
+	Peers bool `json:"peers,omitempty"` // two rivals, rather than before and after
 }
 
 // A Side is one text of a Diff.

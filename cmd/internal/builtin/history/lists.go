@@ -2,7 +2,9 @@ package history
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -102,14 +104,23 @@ func (p page) deleted(here plugin.Target) (plugin.View, error) {
 func (p page) backups(here plugin.Target) (plugin.View, error) {
 	all, err := p.Vault.Backups()
 	table := plugin.Table{Columns: []string{"Note", "Size", "Kept", ""}, Empty: "There are no backups yet."}
-	return plugin.View{
+	v := plugin.View{
 		Title: "Backups", Subtitle: "Deleted notes and versions that lost a conflict, kept on this machine as plain Markdown.",
 		Blocks: tabled(all, here, table, func(b sync.Backup) []plugin.Cell {
-			name, way := plugin.Cell{Text: b.Path, Detail: b.File}, plugin.Cell{}
+			name, way := plugin.Cell{Text: b.Path}, plugin.Cell{}
 			if b.Revision != "" {
 				name.To, way.Actions = link(b.Path, b.Revision), []plugin.Action{restoring(b.Path, b.Revision)}
 			}
 			return []plugin.Cell{name, {Text: humanize.Bytes(uint64(b.Size))}, {Time: b.Time}, way}
 		}),
-	}, err
+	}
+	if len(all) > 0 {
+		v.Blocks = append(v.Blocks, plugin.Block{Text: "The files are in " + backupFolder(all[0])})
+	}
+	return v, err
+}
+
+// backupFolder is where the backups are. Each lies in a folder that has its note's path.
+func backupFolder(b sync.Backup) string {
+	return filepath.Join(b.File, strings.Repeat("../", strings.Count(b.Path, "/")+2))
 }

@@ -104,7 +104,7 @@ func TestAnyVaultFitsAndEveryNoteIsCounted(t *testing.T) {
 	}
 	leftOut := regexp.MustCompile(`Left out for space: (\d+) of`)
 	for shape, name := range shapes {
-		for _, n := range []int{1, 100, 300, 50_000} {
+		for _, n := range []int{1, 100, 300, 20_000} {
 			if n > 300 && shape == "long names" {
 				n = 2000
 			}

@@ -27,11 +27,15 @@ func (n notes) conflict(path string) (sync.Conflict, error) {
 
 func (p page) conflicts(_ context.Context, params plugin.Params) (plugin.View, error) {
 	shown, pager := views.Paged(p.Vault.Conflicts(), plugin.Target{Page: ID, Params: params})
-	table := &plugin.Table{Columns: []string{"Note", "Merge"}, Empty: "No conflicts. Every note has one version."}
+	table := &plugin.Table{Columns: []string{"Note", "Merge", "Changed"}, Empty: "No conflicts. Every note has one version."}
 	for _, c := range shown {
 		var theirs []string
+		latest := c.Mine.Revision.Time
 		for _, v := range c.Theirs {
 			theirs = append(theirs, ops.Author(v.Revision))
+			if v.Revision.Time.After(latest) {
+				latest = v.Revision.Time
+			}
 		}
 		verdict := plugin.Tag{Label: "needs your choice", Tone: plugin.Warning}
 		if c.Mergeable {
@@ -40,6 +44,7 @@ func (p page) conflicts(_ context.Context, params plugin.Params) (plugin.View, e
 		table.Rows = append(table.Rows, []plugin.Cell{
 			{Text: c.Path, To: new(views.Memory("conflict", c.Path)), Detail: "Mine by " + ops.Author(c.Mine.Revision) + ", theirs by " + strings.Join(theirs, " and ")},
 			{Tags: []plugin.Tag{verdict}},
+			{Time: latest},
 		})
 	}
 	return plugin.View{
@@ -76,7 +81,7 @@ func (p page) compare(ctx context.Context, params plugin.Params) (plugin.View, e
 			diffs[i].Actions = []plugin.Action{choose("Take theirs", c.Theirs[i].File, sync.TakeTheirs)}
 		}
 	}
-	return plugin.View{Title: c.Path, Subtitle: "Whichever you choose, the other version goes to the backups.", Blocks: append([]plugin.Block{top}, diffs...)}, err
+	return plugin.View{Title: c.Path, Subtitle: "Changed in two places at once. A version that you drop goes to the backups.", Blocks: append([]plugin.Block{top}, diffs...)}, err
 }
 
 func (p page) diffs(ctx context.Context, c sync.Conflict) ([]plugin.Block, error) {
@@ -90,7 +95,9 @@ func (p page) diffs(ctx context.Context, c sync.Conflict) ([]plugin.Block, error
 		if err != nil {
 			return nil, err
 		}
-		blocks = append(blocks, plugin.Block{Diff: &plugin.Diff{Left: views.Side("Mine", c.Mine.Revision, mine), Right: views.Side("Theirs", v.Revision, theirs)}})
+		blocks = append(blocks, plugin.Block{Diff: &plugin.Diff{
+			Left: views.Side("Mine", c.Mine.Revision, mine), Right: views.Side("Theirs", v.Revision, theirs), Peers: true,
+		}})
 	}
 	return blocks, nil
 }

@@ -92,7 +92,7 @@ func (p page) overtaken(ctx context.Context, path, typed string) (plugin.Outcome
 		return plugin.Outcome{}, err
 	}
 	return plugin.Outcome{Message: message, Tone: plugin.Warning, View: &plugin.View{Title: path, Menu: p.menu("notes"), Blocks: []plugin.Block{
-		{Diff: &plugin.Diff{Left: views.Side("The note now", now, body), Right: plugin.Side{Label: "Your text", Detail: "Not saved", Text: typed}}},
+		{Diff: &plugin.Diff{Left: views.Side("The note now", now, body), Right: plugin.Side{Label: "Your text", Detail: "Not saved", Text: typed}, Peers: true}},
 		editor(typed, plugin.Action{Label: label, Name: "save", Params: at(path, now.ID)}, "note"),
 	}}}, nil
 }

@@ -44,12 +44,17 @@ func (n notes) search(ctx context.Context, among []sync.Revision, query string) 
 	return matches, nil
 }
 
-// bestLine returns the first of the lines that have the most of the words.
+// bestLine returns the first of the lines that have the most of the words. Among those, one with
+// the word that the note uses least says most about why it matched.
 func bestLine(text string, words []string) (number int, excerpt string) {
-	most := 0
+	whole, most := folded(text), 0
+	words = slices.DeleteFunc(slices.Clone(words), func(word string) bool { return !strings.Contains(whole, word) })
+	slices.SortStableFunc(words, func(a, b string) int { return strings.Count(whole, a) - strings.Count(whole, b) })
+	rarest := words[:min(len(words), 1)]
 	for i, line := range strings.Split(text, "\n") {
-		if n := present(folded(line), words); n > most {
-			most, number, excerpt = n, i+1, line
+		lower := folded(line)
+		if score := 2*present(lower, words) + present(lower, rarest); score > most {
+			most, number, excerpt = score, i+1, line
 		}
 	}
 	return number, note.Line(fromMatch(excerpt, words), excerptLength)

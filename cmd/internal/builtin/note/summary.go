@@ -74,7 +74,7 @@ func title(text string) string {
 			return heading[1]
 		case previous != "" && underline.MatchString(line):
 			return previous
-		case strings.Trim(trimmed, "-=#") == "":
+		case strings.Trim(trimmed, "-=#") == "", trimmed[0] == '|': // a table's rows do not say what it is about
 			previous = ""
 		default:
 			first, previous = cmp.Or(first, trimmed), trimmed
