@@ -39,11 +39,9 @@ func (v *Vault) Settle(ctx context.Context) error {
 }
 
 func (v *Vault) scan() error {
-	err := v.replica.Scan()
-	if errors.Is(err, disk.ErrGone) {
-		if err = v.dir.replace(v.replica); err == nil {
-			err = v.replica.Scan()
-		}
+	err := v.dir.follow(v.replica, v.options.Belongs)
+	if err == nil {
+		err = v.replica.Scan()
 	}
 	if errors.Is(err, disk.ErrGone) {
 		return hint.With(err, "nothing was deleted elsewhere; the notes come back once %s is there again", v.options.Dir)

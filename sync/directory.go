@@ -50,14 +50,14 @@ func (d *directory) install(r *replica.Replica) error {
 	return os.Rename(d.unnamed, d.path)
 }
 
-// replace follows a directory that was removed to whatever has its name now, or makes it anew. If its
-// parent is gone too, so is the project, and that is left alone.
-func (d *directory) replace(r *replica.Replica) error {
+// follow goes from a directory that was removed or moved aside to whatever has its name now, or makes it
+// anew. If its parent has gone too, or is another's, it went with its project, and is kept.
+func (d *directory) follow(r *replica.Replica, belongs func() bool) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	old := d.Dir
-	if _, err := old.List(""); !errors.Is(err, disk.ErrGone) {
-		return err
+	if _, err := os.Stat(filepath.Dir(d.path)); err != nil || old.IsAt(d.path) || belongs != nil && !belongs() {
+		return nil
 	}
 	if d.open() != nil {
 		d.unnamed = ""

@@ -44,6 +44,10 @@ type Options struct {
 	// the notes that it lacks are then written again, rather than taken for deleted.
 	Placement string
 
+	// Belongs says whether the place where Dir should be is still this vault's, once the directory that
+	// was opened has left it: another project may have been put there. Nil says that it is.
+	Belongs func() bool
+
 	// Settings is called often, and says whether and where to sync. Nil is signed out.
 	Settings func() (Settings, error)
 	// SetPin is called by the first sync. From then on Settings must give that Pin.

@@ -38,7 +38,7 @@ The plain files are always current, also if the daemon is killed.`,
 			case *all:
 				return c.mountAll(ctx)
 			case *foreground:
-				return c.stay(ctx, dirArgument(args), daemon.Mount, "mounted", "unmounted")
+				return c.stay(ctx, dirArgument(args), mounting)
 			}
 			return c.mount(ctx, dirArgument(args))
 		}
@@ -97,28 +97,38 @@ func (c *cli) mountAgain(ctx context.Context, v settings.Known) error {
 	return nil
 }
 
-func (c *cli) watch(ctx context.Context) error {
-	return c.stay(ctx, ".", daemon.Watch, "watching", "stopped watching")
+// A residence is a way for this process to stay with a vault.
+type residence struct {
+	run              func(context.Context, daemon.Client, daemon.Options) (daemon.Farewell, error)
+	command          []string
+	started, stopped string
 }
 
-// stay runs a mount or a watcher in this process.
-func (c *cli) stay(
-	ctx context.Context, dir string,
-	reside func(context.Context, daemon.Client, daemon.Options) (daemon.Farewell, error), started, stopped string,
-) error {
+var (
+	mounting = residence{daemon.Mount, []string{"mount", "--foreground"}, "mounted", "unmounted"}
+	watching = residence{daemon.Watch, []string{"sync", "--watch"}, "watching", "stopped watching"}
+)
+
+func (r residence) options() (daemon.Options, error) {
+	self, err := os.Executable()
+	again := func(project string) []string { return append([]string{self, "-C", project}, r.command...) }
+	return daemon.Options{Guard: []string{self, guardCommand.name}, Again: again}, err
+}
+
+func (c *cli) stay(ctx context.Context, dir string, r residence) error {
 	vault, err := c.vaultAt(dir, true)
 	if err != nil {
 		return err
 	}
-	guard, err := guardCommandLine()
+	o, err := r.options()
 	if err != nil {
 		return err
 	}
 	signal.Ignore(syscall.SIGPIPE) // a reader of the log that goes away is no reason to die
-	ready := func(status ops.Status) { c.printStarted(started, status) }
-	farewell, err := reside(ctx, vault.Client, daemon.Options{Guard: guard, Echo: c.stderr, Ready: ready})
+	o.Echo, o.Ready = c.stderr, func(status ops.Status) { c.printStarted(r.started, status) }
+	farewell, err := r.run(ctx, vault.Client, o)
 	if err == nil {
-		c.printFarewell(stopped, farewell)
+		c.printFarewell(r.stopped, farewell)
 	}
 	return err
 }
@@ -135,14 +145,14 @@ var daemonCommand = command{
 	name: "daemon", forms: []string{"DIR"}, min: 1, max: 1, hidden: true,
 	help: "Serve a mount for `ohmem mount`, which starts this.",
 	define: noFlags(func(ctx context.Context, c *cli, args []string) error {
-		guard, err := guardCommandLine()
+		o, err := mounting.options()
 		if err != nil {
 			return err
 		}
 		return daemon.MountForParent(ctx, func() (daemon.Client, error) {
 			vault, err := c.vaultAt(args[0], true)
 			return vault.Client, err
-		}, guard)
+		}, o)
 	}),
 }
 
@@ -150,9 +160,4 @@ var guardCommand = command{
 	name: "guard", max: unlimited, hidden: true,
 	help:   "Tell editors of incoming changes, and clear the mount if its daemon dies. The daemon starts this.",
 	define: noFlags(func(context.Context, *cli, []string) error { return fs.Guard() }),
-}
-
-func guardCommandLine() ([]string, error) {
-	self, err := os.Executable()
-	return []string{self, guardCommand.name}, err
 }

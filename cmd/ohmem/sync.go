@@ -48,7 +48,7 @@ accepted stays there.`,
 			case len(args) == 0 && *all:
 				return usagef("--all goes with `sync on` or `sync off`")
 			case len(args) == 0 && *watch:
-				return c.watch(ctx)
+				return c.stay(ctx, ".", watching)
 			case len(args) == 0:
 				return c.sync(ctx, r)
 			case args[0] != "on" && args[0] != "off":

@@ -68,7 +68,7 @@ func keepDescriptorsFromChildren() error {
 }
 
 // MountForParent is Mount in a process that [Start] began. find gives the project.
-func MountForParent(ctx context.Context, find func() (Client, error), guard []string) error {
+func MountForParent(ctx context.Context, find func() (Client, error), o Options) error {
 	syscall.CloseOnExec(reportFD)
 	parent := os.NewFile(reportFD, "parent")
 	tell := func(r reply[ops.Status]) {
@@ -77,7 +77,8 @@ func MountForParent(ctx context.Context, find func() (Client, error), guard []st
 	}
 	c, err := find()
 	if err == nil {
-		_, err = Mount(ctx, c, Options{Guard: guard, Echo: io.Discard, Ready: func(s ops.Status) { tell(reply[ops.Status]{Result: &s}) }})
+		o.Echo, o.Ready = io.Discard, func(s ops.Status) { tell(reply[ops.Status]{Result: &s}) }
+		_, err = Mount(ctx, c, o)
 	}
 	if err != nil {
 		tell(reply[ops.Status]{Error: ops.Describe(err)})

@@ -56,11 +56,13 @@ type holder struct {
 	host     *plugin.Host
 	log      *slog.Logger
 	role     atomic.Value // of Role
+	lastDir  atomic.Value // of string
 	token    string       // marks a command's own request
 	mount    *fs.Server   // nil without one; set before serve
 	unmounts chan unmountCall
 
 	listener net.Listener
+	socket   os.FileInfo
 	server   *http.Server
 	gate     gate
 	leaving  context.Context // ends when the socket begins to close
@@ -82,11 +84,15 @@ func hold(home *settings.Home, v *settings.Vault, role Role, echo io.Writer) (*h
 	if err != nil {
 		return nil, err
 	}
-	if h.listener, err = listen(v.State); err != nil {
+	if h.listener, err = listen(v.State); err == nil {
+		h.socket, err = os.Lstat(filepath.Join(v.State, socketName))
+	}
+	if err != nil {
 		return nil, errors.Join(err, vault.Close())
 	}
 	h.Memory = ops.Memory{Vault: vault, Site: h}
 	h.role.Store(role)
+	h.lastDir.Store(v.Memory)
 	h.leaving, h.leave = context.WithCancel(context.Background())
 	h.release = gosync.OnceValue(h.closeVault)
 	h.host = plugin.NewHost(builtin.Plugins(&h.Memory), h.pluginEnabled)

@@ -14,11 +14,16 @@ import (
 	"ohmem/fs"
 )
 
+// houseRound is how often a process that stays looks at its surroundings.
+const houseRound = 2 * time.Second
+
 // Options are those of a process that stays: a mount or a watcher.
 type Options struct {
 	Guard []string         // the command line that runs fs.Guard
 	Echo  io.Writer        // gets a copy of the log
 	Ready func(ops.Status) // called once the vault is served
+	// Again returns the command line that takes this process's place if its state directory is deleted.
+	Again func(project string) []string
 }
 
 // Mount serves the project's notes as a mount, and syncs them, until it is unmounted or ctx ends.
@@ -109,7 +114,7 @@ func (h *holder) start(o Options) (stop func()) {
 	h.Vault.Reload()
 	status := h.Status()
 	running.Go(func() { h.host.Run(ctx) })
-	running.Go(func() { h.keepHouse(ctx) })
+	running.Go(func() { h.keepHouse(ctx, o) })
 	h.serve()
 	h.log.Info("started", "role", h.role.Load(), "dir", status.Dir, "pid", os.Getpid())
 	o.Ready(status)
@@ -119,19 +124,22 @@ func (h *holder) start(o Options) (stop func()) {
 	}
 }
 
-// keepHouse follows a project that is moved while mounted, and hands back memory after bursts.
-func (h *holder) keepHouse(ctx context.Context) {
+// keepHouse follows a project that is moved while mounted, starts afresh if the state directory is
+// deleted, and hands back memory after bursts.
+func (h *holder) keepHouse(ctx context.Context, o Options) {
 	var heap heapTrimmer
-	for tick := time.Tick(2 * time.Second); ; {
+	for tick := time.Tick(houseRound); ; {
 		select {
 		case <-ctx.Done():
 			return
 		case <-tick:
 		}
 		if h.mount != nil {
-			if dir, ok := h.mount.Dir(); ok {
-				h.warn("cannot follow the project", h.settings.Follow(dir))
-			}
+			h.warn("cannot follow the project", h.settings.Follow(h.dir()))
+		}
+		if h.stateLost() {
+			h.warn("cannot start afresh", h.startAfresh(o))
+			return
 		}
 		heap.trim()
 	}

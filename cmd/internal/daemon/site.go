@@ -29,12 +29,12 @@ func (h *holder) SetOff(off, all bool) error {
 	return notifyOthers(context.Background(), h.home, h.settings.ID)
 }
 
-// dir returns the memory directory, which a mount follows when its project is moved.
+// dir returns the memory directory: for a mount whose project was moved, where it was last seen.
 func (h *holder) dir() string {
 	if h.mount != nil {
 		if dir, ok := h.mount.Dir(); ok {
-			return dir
+			h.lastDir.Store(dir)
 		}
 	}
-	return h.settings.Memory
+	return h.lastDir.Load().(string)
 }

@@ -16,8 +16,8 @@ const (
 	noticeableWait = 3 * time.Second
 	// lockPatience is how long a process may have the lock and no socket: it is opening the cache.
 	lockPatience = time.Minute
-	// mountPatience is how long a mount may have no socket, which it lacks only as it dies.
-	mountPatience = 2 * time.Second
+	// mountPatience is how long a mount may have no socket: it is dying, or about to start afresh.
+	mountPatience = 3 * houseRound
 	// maxDrops is how often a request may be cut off before it is taken for the cause.
 	maxDrops = 100
 )

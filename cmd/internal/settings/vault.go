@@ -47,8 +47,19 @@ func (h *Home) vault(id VaultID) *Vault {
 func (v *Vault) Options() sync.Options {
 	return sync.Options{
 		Dir: v.Memory, State: v.State, Backups: v.Backups, Machine: hostname(), Placement: v.placement,
-		Settings: v.Settings, SetPin: v.setPin,
+		Belongs: v.Belongs, Settings: v.Settings, SetPin: v.setPin,
 	}
+}
+
+// Belongs reports whether a command at the vault's first path would find this vault, and not that of
+// another project which has been put there.
+func (v *Vault) Belongs() bool {
+	p := v.home.projectAt(v.Root)
+	if i, err := loadIdentity(p.IdentityFile()); err != nil || i.id != "" {
+		return err == nil && i.id == v.ID
+	}
+	earlier, ok := p.predecessor()
+	return ok && earlier.ID == v.ID
 }
 
 // Settings says whether and where the vault may sync now. It reads a few small files, and parses

@@ -55,6 +55,15 @@ func Open(path string) (*Dir, error) {
 // Close lets go of the directory.
 func (d *Dir) Close() error { return unix.Close(d.fd) }
 
+// IsAt reports whether a path still leads to the directory. If it cannot tell, it says that it does.
+func (d *Dir) IsAt(path string) bool {
+	var held, named unix.Stat_t
+	if err := errors.Join(unix.Fstat(d.fd, &held), unix.Stat(path, &named)); err != nil {
+		return !errors.Is(err, unix.ENOENT)
+	}
+	return held.Dev == named.Dev && held.Ino == named.Ino
+}
+
 // Stat describes a file. The error is fs.ErrNotExist only when there is certainly none.
 func (d *Dir) Stat(file string) (Stat, error) {
 	var st unix.Stat_t

@@ -1,0 +1,39 @@
+package daemon
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+)
+
+// stateLost reports whether the socket or the cache was deleted under this process. The cache goes by
+// other names while it is being rewritten.
+func (h *holder) stateLost() bool {
+	socket, err := os.Lstat(filepath.Join(h.settings.State, socketName))
+	if err != nil {
+		return errors.Is(err, fs.ErrNotExist)
+	}
+	caches, _ := fs.Glob(os.DirFS(h.settings.State), "cache*")
+	return !os.SameFile(socket, h.socket) || len(caches) == 0
+}
+
+// startAfresh replaces this process, and returns only if it cannot. It closes nothing, because a cache
+// writes by path as it closes, and the path may be a new cache's by now. To the notes it is a crash.
+func (h *holder) startAfresh(o Options) error {
+	project, standard := strings.CutSuffix(h.dir(), "/.oharness/memory")
+	if !standard {
+		project = h.settings.Root
+	}
+	if h.mount == nil && !h.settings.Belongs() {
+		return errors.New("the state directory was deleted, and the project is no longer at " + project)
+	}
+	h.log.Warn("the state directory was deleted; starting afresh")
+	if err := os.Setenv("OHARNESS_HOME", h.home.Dir); err != nil {
+		return err
+	}
+	command := o.Again(project)
+	return syscall.Exec(command[0], command, os.Environ())
+}
