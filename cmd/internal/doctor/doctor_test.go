@@ -162,6 +162,7 @@ func TestEachAilment(t *testing.T) {
 			p.login(sync.Remote{URL: "file://" + p.dir + "/store", User: "ada"})
 			p.ok(p.sync())
 			p.sh(c.script)
+			p.home = &settings.Home{Dir: p.home.Dir} // as a new command finds it
 			if c.probe == Sync && p.sync() == nil {
 				t.Fatal("sync did not stop")
 			}

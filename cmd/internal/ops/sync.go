@@ -2,6 +2,7 @@ package ops
 
 import (
 	"context"
+	"slices"
 
 	"ohmem/sync"
 )
@@ -32,7 +33,13 @@ func (m *Memory) Sync(ctx context.Context, r SyncRequest, progress func(sync.Pro
 	report, err := m.Vault.Sync(ctx, sync.SyncOptions{
 		DryRun: r.DryRun, PullOnly: r.PullOnly, PushOnly: r.PushOnly, Resume: r.Resume, Progress: progress,
 	})
-	return Synced{report, released, m.Status()}, err
+	status := m.Status()
+	for _, held := range status.Held {
+		if held.Reason == "missing_body" || held.Reason == "unwritable" { // its revision came, and its file did not
+			report.Pulled = slices.DeleteFunc(report.Pulled, func(c sync.Change) bool { return c.Path == held.Path })
+		}
+	}
+	return Synced{report, released, status}, err
 }
 
 func (m *Memory) release(r SyncRequest) ([]string, error) {

@@ -54,6 +54,13 @@ func (r *Replica) graft(rec *record, root, match Revision) {
 	if rec.file.rev == root.ID {
 		r.adoptFile(rec, match)
 	}
+	if rec.forgot(match) { // the purge took this text for a head of our own, and spared it
+		rec.purge.pending = true
+		rec.purge.kept = slices.DeleteFunc(rec.purge.kept, func(id note.ID) bool {
+			kept, _ := r.revision(rec, id)
+			return kept.Draft() && kept.Body == match.Body
+		})
+	}
 	r.headsChanged(rec)
 }
 
@@ -61,9 +68,7 @@ func (r *Replica) graft(rec *record, root, match Revision) {
 // one that is not a head, and the user may have meant it, so it goes to the backups.
 func (r *Replica) adoptFile(rec *record, match Revision) {
 	rec.file.rev = match.ID
-	if rec.forgot(match) {
-		rec.purge.pending = true
-	} else if !version(rec.heads()).has(match.ID) {
+	if !rec.forgot(match) && !version(rec.heads()).has(match.ID) {
 		r.backUp(rec, rec.file)
 	}
 }

@@ -2,19 +2,32 @@ package replica
 
 import (
 	"errors"
-	"maps"
 	"slices"
 	"time"
 
+	"ohmem/cache"
 	"ohmem/sync/internal/note"
 )
 
-const retryFetch = time.Minute
+const (
+	retryFetch = time.Minute
+	absenceKey = "absent/" // and a revision's id
+)
 
-// An absence is why the store could not give a body.
+// An absence is why the store could not give a body. The cause is stored, so that the note is still
+// held for a command that makes no request.
 type absence struct {
-	cause error
+	cause string
 	at    time.Time
+}
+
+func (r *Replica) loadAbsences() {
+	r.each(cache.Meta, absenceKey, func(key string, cause []byte) {
+		var id note.ID
+		if r.check(id.UnmarshalText([]byte(key[len(absenceKey):]))) {
+			r.unavailable[id] = absence{cause: string(cause)}
+		}
+	})
 }
 
 // Body returns the text of a revision, unless it is not here or has been forgotten.
@@ -33,7 +46,6 @@ func (r *Replica) Body(of note.Revision) ([]byte, bool) {
 func (r *Replica) Wanted() (wanted []note.Revision) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	maps.DeleteFunc(r.unavailable, func(_ note.ID, a absence) bool { return r.Now().Sub(a.at).Abs() >= retryFetch })
 	want := func(candidates ...Revision) {
 		if i := slices.IndexFunc(candidates, r.fetchable); i >= 0 {
 			wanted = append(wanted, candidates[i].Revision)
@@ -60,9 +72,16 @@ func (r *Replica) Wanted() (wanted []note.Revision) {
 	return wanted
 }
 
+// fetchable reports whether it is worth asking the store for a revision's text now.
 func (r *Replica) fetchable(rev Revision) bool {
+	a, absent := r.unavailable[rev.ID]
+	return (!absent || r.Now().Sub(a.at).Abs() >= retryFetch) && !rev.Draft() && !r.record(rev.Path).forgot(rev)
+}
+
+// expected reports whether the store has a revision's text, for all that is known.
+func (r *Replica) expected(rev Revision) bool {
 	_, absent := r.unavailable[rev.ID]
-	return !absent && !rev.Draft() && !r.record(rev.Path).forgot(rev)
+	return !absent && r.fetchable(rev)
 }
 
 // Supply gives the text of a revision, which the caller has checked against its hash.
@@ -75,7 +94,10 @@ func (r *Replica) Supply(rev note.Revision, body []byte) error {
 		err := r.room()
 		if err == nil {
 			r.putBody(rec, rev.Body, body)
-			delete(r.unavailable, rev.ID)
+			if _, absent := r.unavailable[rev.ID]; absent {
+				delete(r.unavailable, rev.ID)
+				r.put(cache.Meta, absenceKey+rev.ID.String(), nil)
+			}
 			rec.blocked = nil
 		}
 		return err
@@ -86,7 +108,10 @@ func (r *Replica) Supply(rev note.Revision, body []byte) error {
 func (r *Replica) Unavailable(rev note.Revision, cause error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.unavailable[rev.ID] = absence{cause, r.Now()}
+	if r.unavailable[rev.ID].cause != cause.Error() && r.room() == nil {
+		r.put(cache.Meta, absenceKey+rev.ID.String(), []byte(cause.Error()))
+	}
+	r.unavailable[rev.ID] = absence{cause.Error(), r.Now()}
 	rec := r.record(rev.Path)
 	if rec.blocked = nil; version(rec.heads()).has(rev.ID) {
 		rec.blocked = &obstacle{Held: held(rec.path(), MissingBody, cause.Error())}
@@ -97,5 +122,7 @@ func (r *Replica) Unavailable(rev note.Revision, cause error) {
 func (r *Replica) TryAgain() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	clear(r.unavailable)
+	for id, a := range r.unavailable {
+		r.unavailable[id] = absence{cause: a.cause}
+	}
 }

@@ -207,7 +207,7 @@ func (r *Replica) block(rec *record, err error) {
 	case errors.As(err, &missing):
 		// Unless the store lacks it too, the body is simply yet to be fetched.
 		if absent, ok := r.unavailable[missing[0].ID]; ok {
-			rec.blocked = &obstacle{held(rec.path(), MissingBody, absent.cause.Error()), r.Now()}
+			rec.blocked = &obstacle{held(rec.path(), MissingBody, absent.cause), r.Now()}
 		}
 	case errors.Is(err, fs.ErrExist):
 		rec.blocked = &obstacle{held(rec.path(), Unwritable, "something else has its name here"), r.Now()}

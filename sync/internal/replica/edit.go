@@ -77,7 +77,14 @@ func (r *Replica) Move(e Edit, path string) (Fact, error) {
 func (r *Replica) edit(add func() (*record, Revision, error)) (fact Fact, err error) {
 	var rec *record
 	var rev Revision
-	if err := r.update(func() error { rec, rev, err = add(); return err }); err != nil {
+	err = r.update(func() error {
+		if rec, rev, err = add(); err != nil || r.behind[rec.name] == nil {
+			return err
+		}
+		// Under the same lock, or the next edit would check its condition against the old file, and fork.
+		return r.checkOut([]*record{rec})
+	})
+	if err != nil {
 		return Fact{}, err
 	}
 	err = r.locked(func() error {

@@ -61,6 +61,7 @@ func (r *Replica) load() error {
 	if data, ok := r.get(cache.Meta, metaKey); ok {
 		r.check(json.Unmarshal(data, &r.meta))
 	}
+	r.loadAbsences()
 	r.each(cache.Notes, "", func(key string, value []byte) {
 		rec := new(record)
 		if copy(rec.id[:], key); r.check(decode(value, rec)) {

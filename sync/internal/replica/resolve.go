@@ -59,7 +59,7 @@ func (r *Replica) sides(rec *record, named string, choice Choice) []version {
 	if choice == KeepMine && note.IsNote(named) {
 		// A version whose text is lost can never be shown, and this is the way past it.
 		for _, v := range rec.versions() {
-			if _, here := r.body(rec, v.body()); !here && !slices.ContainsFunc(v, r.fetchable) {
+			if _, here := r.body(rec, v.body()); !here && !slices.ContainsFunc(v, r.expected) {
 				sides = append(sides, v)
 			}
 		}

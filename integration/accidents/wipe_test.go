@@ -1,0 +1,103 @@
+//go:build linux
+
+package accidents
+
+import (
+	"strings"
+	"testing"
+
+	"ohmem/integration/internal/rig"
+)
+
+func TestAWipeThroughTheMountIsHeldAndUndone(t *testing.T) {
+	t.Parallel()
+	for name, wipe := range map[string]string{
+		"RemovingTheFiles":   `rm -rf "$M"/*`,
+		"RemovingTheProject": `rm -rf .oharness || true`,
+		"GitClean":           `git clean -fdxq || true`,
+		"GitStash":           `git stash -uq || true`,
+		"Truncating":         `find "$M" -name '*.md' -exec truncate -s 0 {} +`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			start := numbered(12)
+			a, b := inSync(t, rig.Folder(t), start)
+			a.Mount()
+			a.Sh(wipe)
+			a.Write("after.md", "the others keep syncing\n")
+			if r := a.Exits(exitDecision, "sync"); strings.Count(r.Stderr, "held: ") != len(start) {
+				t.Fatalf("want every note held, got %v", r)
+			}
+			after := with(start, notes{"after.md": "the others keep syncing\n"})
+			rig.Sync(b)
+			b.Want(after)
+
+			a.Must("restore", "--deleted")
+			a.Want(after)
+			a.Must("sync")
+			rig.Sync(b)
+			b.Want(after)
+		})
+	}
+}
+
+func TestAHeldWipeOutlastsUnmountingAndGoesOutWhenConfirmed(t *testing.T) {
+	t.Parallel()
+	start := numbered(12)
+	a, b := inSync(t, rig.Folder(t), start)
+	a.Mount()
+	a.Remove(start.Names()...)
+	wantMentions(t, a.Unmount().Stderr, "held: ", "--confirm-deletes", "restore --deleted")
+	a.Exits(exitDecision, "sync")
+	rig.Sync(b)
+	b.Want(start)
+
+	a.Must("sync", "--confirm-deletes")
+	rig.Sync(b)
+	b.Want(notes{})
+	if got := backups(b); got != len(start) {
+		t.Errorf("b has %d backups of %d notes", got, len(start))
+	}
+	b.Must("restore", "--deleted")
+	rig.Sync(b, a)
+	a.Want(start)
+}
+
+func TestASlowWipeIsStoppedAndWhollyUndone(t *testing.T) {
+	t.Parallel()
+	start := numbered(20)
+	a, b := inSync(t, rig.Folder(t), start)
+	for round := range 5 {
+		a.Remove(start.Names()[3*round : 3*round+3]...)
+		a.Exits(map[bool]int{true: exitDecision}[round >= 3], "sync")
+	}
+	rig.Sync(b)
+	if got := len(start) - len(b.Files()); got != 9 {
+		t.Errorf("%d deletions reached b, want 9", got)
+	}
+	a.Must("restore", "--deleted")
+	a.Want(start)
+	rig.Sync(a, b)
+	b.Want(start)
+}
+
+func TestMovingEveryNoteIsNoWipe(t *testing.T) {
+	t.Parallel()
+	for _, mode := range []string{"Plain", "Mounted"} {
+		t.Run(mode, func(t *testing.T) {
+			t.Parallel()
+			start, moved := numbered(15), notes{}
+			for name, text := range start {
+				moved["archive/"+name] = text
+			}
+			a, b := inSync(t, rig.Folder(t), start)
+			if mode == "Mounted" {
+				a.Mount()
+			}
+			a.Sh(`cd "$M"; mkdir archive; mv *.md folder archive`)
+			a.Must("sync")
+			rig.Sync(b)
+			b.Want(moved)
+		})
+	}
+}
