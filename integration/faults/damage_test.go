@@ -1,0 +1,174 @@
+//go:build linux
+
+package faults
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"ohmem/integration/internal/rig"
+)
+
+// A damage befalls those files of a cache that match a pattern.
+type damage struct {
+	pattern string
+	harm    func(file string) error
+}
+
+var damages = map[string]damage{
+	"TablesGarbled":   {"*.sst", garble},
+	"TablesCutShort":  {"*.sst", cutShort},
+	"TablesDeleted":   {"*.sst", os.Remove},
+	"ValuesGarbled":   {"*.vlog", garble},
+	"ManifestGarbled": {"MANIFEST", garble},
+	"AllGarbled":      {"*", garble},
+	"AllEmptied":      {"*", func(file string) error { return os.Truncate(file, 0) }},
+}
+
+// garble overwrites in place, as a failing disk does, so that a process that has the file mapped sees it.
+func garble(file string) error {
+	f, err := os.OpenFile(file, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	info, err := f.Stat()
+	if err == nil {
+		size := min(info.Size(), 64<<10)
+		_, err = f.WriteAt(bytes.Repeat([]byte{0xa5}, int(size/2+1)), size/4)
+	}
+	return err
+}
+
+func cutShort(file string) error {
+	info, err := os.Stat(file)
+	if err != nil {
+		return err
+	}
+	return os.Truncate(file, info.Size()/2)
+}
+
+func (d damage) inflict(t *testing.T, m *rig.Machine) {
+	files, _ := filepath.Glob(filepath.Join(m.StateDir(), "cache", d.pattern))
+	if len(files) == 0 {
+		t.Fatalf("the cache has no %s", d.pattern)
+	}
+	for _, file := range files {
+		rig.Check(t, d.harm(file))
+	}
+}
+
+// large is kept in the cache's value log, and not in its tables.
+var large = strings.Repeat("a large note\n", 8000)
+
+// apart returns two machines that were in sync, and the notes that they should have once they are
+// again. Since then the second has edited one note, deleted one and added one.
+func apart(t *testing.T) (a, b *rig.Machine, files notes) {
+	t.Parallel()
+	a, b = rig.Pair(t, rig.Folder(t))
+	files = rig.Generate(12)
+	files["large.md"], files["edited.md"], files["deleted.md"] = large, "old\n", "deleted\n"
+	a.WriteAll(files)
+	rig.Sync(a, b)
+	delete(files, "deleted.md")
+	files["edited.md"], files["added.md"] = "new\n", "added\n"
+	b.Sh(`cd "$M"; rm deleted.md; echo new >edited.md; echo added >added.md`)
+	return a, b, files
+}
+
+func wantRebuilt(t *testing.T, a, b *rig.Machine, files notes) {
+	t.Helper()
+	rig.Sync(a, b)
+	a.Want(files)
+	b.Want(files)
+	for _, rev := range b.Log() {
+		if rev.Deleted && !(rev.Path == "deleted.md" && rev.Local) {
+			t.Errorf("%s was deleted by the machine with the damaged cache", rev.Path)
+		}
+	}
+	if text := a.Must("show", "large.md"); text != large {
+		t.Errorf("the cache gives %d bytes for large.md, want %d", len(text), len(large))
+	}
+}
+
+func wantSetAside(t *testing.T, m *rig.Machine) {
+	t.Helper()
+	_, err := os.Stat(filepath.Join(m.StateDir(), "cache.damaged"))
+	rig.Check(t, err)
+}
+
+func TestACacheDamagedAtRestIsSetAsideAndRebuilt(t *testing.T) {
+	t.Parallel()
+	for name, d := range damages {
+		t.Run(name, func(t *testing.T) {
+			a, b, files := apart(t)
+			rig.Sync(b)
+			d.inflict(t, a)
+			a.Write("unsent.md", "unsent\n")
+			files["unsent.md"] = "unsent\n"
+			a.Run("show", "large.md") // values are checked only as they are read
+			a.Remove("topic-000/note-00000.md")
+
+			wantRebuilt(t, a, b, files)
+			wantSetAside(t, a)
+		})
+	}
+}
+
+func TestACacheDamagedUnderAMountFailsNoSave(t *testing.T) {
+	t.Parallel()
+	for name, d := range damages {
+		t.Run(name, func(t *testing.T) {
+			a, b, files := apart(t)
+			a.Mount()
+			d.inflict(t, a)
+			for name, text := range a.Files() {
+				if want, ok := files[name]; ok && name != "edited.md" && text != want {
+					t.Errorf("the mount gives other bytes for %s", name)
+				}
+			}
+			a.Write("unsent.md", "unsent\n")
+			files["unsent.md"] = "unsent\n"
+			rig.Sync(b)
+			if r := a.Run("sync"); r.Code != 0 {
+				wantMentions(t, r.Stderr, "the cache is damaged", "hint: ")
+				wantMentions(t, a.Status().Cause, "the cache is damaged")
+			}
+			a.Unmount()
+
+			a.Mount()
+			wantRebuilt(t, a, b, files)
+			wantSetAside(t, a)
+		})
+	}
+}
+
+func TestACacheDeletedUnderAMountIsRebuilt(t *testing.T) {
+	a, b, files := apart(t)
+	a.Mount()
+	rig.Check(t, os.RemoveAll(filepath.Join(a.StateDir(), "cache")))
+	a.Write("unsent.md", "unsent\n")
+	files["unsent.md"] = "unsent\n"
+	rig.Sync(b)
+	s := a.AwaitStatus(func(s rig.Status) bool { return s.Cause != "" })
+	wantMentions(t, s.Hint, "mount")
+	a.Unmount()
+	wantRebuilt(t, a, b, files)
+}
+
+// Badger takes a damaged log for one that a crash cut short, and so forgets its end without a word.
+func TestACacheThatForgetsItsLastCommitsDeletesNothing(t *testing.T) {
+	a, b, files := apart(t)
+	rig.Sync(b)
+	a.Mount()
+	a.Write("sent.md", "sent\n")
+	files["sent.md"] = "sent\n"
+	a.Await(files)
+	rig.Sync(a)
+	a.Kill()
+	damage{"*.mem", func(file string) error { return os.Truncate(file, 100) }}.inflict(t, a)
+	wantRebuilt(t, a, b, files)
+}
