@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"runtime/debug"
 
 	"github.com/dgraph-io/badger/v4"
 	"github.com/dgraph-io/badger/v4/options"
@@ -51,13 +52,20 @@ func (c *Cache) view(read func(*transaction) error) error {
 	if c.db == nil {
 		return errClosed
 	}
-	switch err := c.db.View(read); {
+	switch err := viewMapped(c.db, read); {
 	case errors.Is(err, badger.ErrKeyNotFound):
 		return ErrNotFound
 	case err != nil:
 		return c.Condemn(err)
 	}
 	return nil
+}
+
+// viewMapped survives a mapped file that has been cut short or that the disk cannot read, which is a SIGBUS.
+func viewMapped(db *badger.DB, read func(*transaction) error) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer recoverDamage(&err)
+	return db.View(read)
 }
 
 // withValue lends an item's value. Badger passes one that fails its checksum off as empty.

@@ -6,6 +6,7 @@ package cache
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 )
 
 // A Table is one kind of record. docs/formats.md gives the keys and values of each.
@@ -84,7 +85,9 @@ func (c *Cache) write(writes []Write) error {
 	for _, w := range writes {
 		size += int64(len(w.Key) + len(w.Value))
 	}
-	if err := checkRoom(c.dir, reserve+size); err != nil {
+	if err := checkRoom(c.dir, reserve+size); errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%w: %s has been removed", ErrDamaged, c.dir)
+	} else if err != nil {
 		return err
 	}
 	c.written.Add(size)

@@ -19,8 +19,16 @@ const (
 )
 
 // Settle records every save that has finished, waiting briefly for those that are about to. The other
-// methods see only what has been recorded; [Vault.Sync] settles by itself.
+// methods see only what has been recorded; [Vault.Sync] settles by itself. A cache that is full or
+// damaged is no error here, so that the notes can still be read: [Vault.Status] tells of it.
 func (v *Vault) Settle(ctx context.Context) error {
+	if err := v.settle(ctx); err != nil && v.replica.Summary().Trouble == nil {
+		return err
+	}
+	return nil
+}
+
+func (v *Vault) settle(ctx context.Context) error {
 	if !v.replica.Attached() {
 		if err := v.scan(); err != nil {
 			return err

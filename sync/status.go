@@ -49,8 +49,8 @@ type Status struct {
 	Transitions []Transition `json:"transitions"` // the last 256, oldest first
 }
 
-// A HoldReason is why a note is held: wipe, conflict_markers, nul_bytes, credential, too_large,
-// too_many, missing_body, unwritable, unreadable or same_name. More may be added.
+// A HoldReason is why a note is held: wipe, conflict_markers, nul_bytes, credential, cut_short,
+// too_large, too_many, missing_body, unwritable, unreadable or same_name. More may be added.
 type HoldReason string
 
 // A Held note is usable here, but is neither published nor merged. It does not stop the others.

@@ -43,7 +43,7 @@ type Change struct {
 // Sync records the latest saves, pulls and pushes. Conflicts and held notes are no error: see
 // [Vault.Status].
 func (v *Vault) Sync(ctx context.Context, o SyncOptions) (Report, error) {
-	if err := v.Settle(ctx); err != nil {
+	if err := v.settle(ctx); err != nil {
 		return Report{}, err
 	}
 	options := engine.Options{DryRun: o.DryRun, PullOnly: o.PullOnly, PushOnly: o.PushOnly, Resume: o.Resume}

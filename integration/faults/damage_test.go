@@ -25,7 +25,6 @@ var damages = map[string]damage{
 	"ValuesGarbled":   {"*.vlog", garble},
 	"ManifestGarbled": {"MANIFEST", garble},
 	"AllGarbled":      {"*", garble},
-	"AllEmptied":      {"*", func(file string) error { return os.Truncate(file, 0) }},
 }
 
 // garble overwrites in place, as a failing disk does, so that a process that has the file mapped sees it.
@@ -84,11 +83,7 @@ func wantRebuilt(t *testing.T, a, b *rig.Machine, files notes) {
 	rig.Sync(a, b)
 	a.Want(files)
 	b.Want(files)
-	for _, rev := range b.Log() {
-		if rev.Deleted && !(rev.Path == "deleted.md" && rev.Local) {
-			t.Errorf("%s was deleted by the machine with the damaged cache", rev.Path)
-		}
-	}
+	wantNoDeletion(t, b, "deleted.md")
 	if text := a.Must("show", "large.md"); text != large {
 		t.Errorf("the cache gives %d bytes for large.md, want %d", len(text), len(large))
 	}
@@ -157,6 +152,25 @@ func TestACacheDeletedUnderAMountIsRebuilt(t *testing.T) {
 	wantMentions(t, s.Hint, "mount")
 	a.Unmount()
 	wantRebuilt(t, a, b, files)
+}
+
+// Badger writes its log through a memory map, in a goroutine of its own, so this may end the daemon.
+func TestACacheEmptiedUnderAMountLosesNothing(t *testing.T) {
+	a, b, files := apart(t)
+	a.Mount()
+	rig.Sync(a)
+	damage{"*", func(file string) error { return os.Truncate(file, 0) }}.inflict(t, a)
+	a.Sh(`echo new >"$M/unsent.md" || :`)
+	rig.Until(t, "the guard has cleared the mount, or the daemon tells of the damage", func() bool {
+		return !a.Mounted() || strings.Contains(a.Run("status").String(), "the cache is damaged")
+	})
+	a.Run("unmount")
+	rig.Check(t, os.Remove(filepath.Join(a.StateDir(), "crash")))
+	a.Write("unsent.md", "unsent\n")
+	files["unsent.md"] = "unsent\n"
+	rig.Sync(b)
+	wantRebuilt(t, a, b, files)
+	wantSetAside(t, a)
 }
 
 // Badger takes a damaged log for one that a crash cut short, and so forgets its end without a word.

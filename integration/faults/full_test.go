@@ -102,7 +102,7 @@ func TestASaveThatAFullDiskCutsShortReachesNoOtherMachine(t *testing.T) {
 	a.Mount()
 	disk.fill()
 	wantNoSpace(t, os.WriteFile(a.Path("mine.md"), []byte(long), 0o644))
-	a.Run("sync")
+	wantMentions(t, a.Exits(6, "sync").String(), "mine.md", "failed part-way")
 	rig.Sync(b)
 	b.Want(notes{"mine.md": "mine\n", "theirs.md": "theirs\n"})
 
@@ -120,6 +120,8 @@ func TestAFullDiskUnderTheCacheFailsNoSave(t *testing.T) {
 	rig.Sync(b)
 	a.AwaitStatus(tellsOfNoSpace)
 	wantMentions(t, a.Exits(1, "sync").Stderr, noSpace)
+	wantMentions(t, a.Exits(1, "restore", "mine.md").Stderr, noSpace)
+	wantMentions(t, a.Must("index"), "mine.md", "theirs.md")
 	a.Want(notes{"mine.md": long, "new.md": long, "theirs.md": "theirs\n"})
 
 	disk.free()

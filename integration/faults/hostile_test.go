@@ -126,8 +126,8 @@ func TestAHostileStoreIsRefusedInLittleMemory(t *testing.T) {
 		store func(*testing.T) rig.Store
 		cause string
 	}{
-		"ManifestOf10GB":     {withSparseManifest, "too large"},
-		"ManifestWithoutEnd": {withEndlessManifest, "too large"},
+		"ManifestOf10GB":     {withSparseManifest, "larger than the limit"},
+		"ManifestWithoutEnd": {withEndlessManifest, "larger than the limit"},
 		"FloodOfEntries":     {withFlood("entries"), "manifest.json is malformed"},
 		"FloodOfSegments":    {withFlood("segments"), "is not valid"},
 		"SegmentBomb":        {withBomb, "expands beyond the limit"},

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -54,10 +55,10 @@ func wantMentions(t *testing.T, text string, phrases ...string) {
 	}
 }
 
-func wantNoDeletion(t *testing.T, m *rig.Machine) {
+func wantNoDeletion(t *testing.T, m *rig.Machine, except ...string) {
 	t.Helper()
 	for _, rev := range m.Log() {
-		if rev.Deleted {
+		if rev.Deleted && !slices.Contains(except, rev.Path) {
 			t.Errorf("%s knows of a deletion of %s", m.Name, rev.Path)
 		}
 	}

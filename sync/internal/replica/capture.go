@@ -115,6 +115,9 @@ func (r *Replica) captureChange(rec *record, found sighting, removed []baseline,
 		}
 	}
 	found.rev = r.draft(rec, rev, found.text).ID
+	if save.CutShort {
+		rec.tips[len(rec.tips)-1].hold = CutShort
+	}
 	r.setBaseline(rec, found.baseline, false)
 	rec.writer = save.By
 	r.noteArrival(rec, found)

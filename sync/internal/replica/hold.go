@@ -21,6 +21,7 @@ const (
 	Markers            = Reason(screen.Markers)
 	NULBytes           = Reason(screen.NULBytes)
 	Credential         = Reason(screen.Credential)
+	CutShort    Reason = "cut_short"
 	TooLarge    Reason = "too_large"
 	TooMany     Reason = "too_many"
 	MissingBody Reason = "missing_body"
@@ -43,8 +44,10 @@ var explanations = map[Reason]struct{ detail, hint string }{
 	Markers:    {"", "finish the merge in the note, or run ohmem sync --allow NOTE"},
 	NULBytes:   {"", "ohmem restore NOTE undoes the change; ohmem sync --allow NOTE sends it as it is"},
 	Credential: {"", "take it out of the note, or run ohmem sync --allow NOTE"},
-	TooLarge:   {"over the limit of 1 MiB for a note", "split it or shorten it; until then it stays on this machine only"},
-	TooMany:    {"the vault is at its limit of 100,000 notes, deleted ones included", "keep further notes in another project"},
+	CutShort: {"its last save failed part-way, as on a full disk",
+		"save it again; ohmem restore NOTE undoes the change; ohmem sync --allow NOTE sends it as it is"},
+	TooLarge: {"over the limit of 1 MiB for a note", "split it or shorten it; until then it stays on this machine only"},
+	TooMany:  {"the vault is at its limit of 100,000 notes, deleted ones included", "keep further notes in another project"},
 	MissingBody: {"", "run ohmem doctor --deep on a machine that has the note, " +
 		"or ohmem resolve NOTE --mine to keep what is here"},
 	Unwritable: {"", "clear the way for it here, or rename the note on another machine"},

@@ -1,6 +1,7 @@
 package replica
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -45,7 +46,7 @@ type Summary struct {
 func (r *Replica) Summary() Summary {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	s := Summary{Notes: int(r.total.files), Conflicts: []string{}, Held: r.heldNotes(), Trouble: errors.Join(r.broken, r.failure)}
+	s := Summary{Notes: int(r.total.files), Conflicts: []string{}, Held: r.heldNotes(), Trouble: cmp.Or(r.broken, r.failure)}
 	s.Strays = append([]string{}, slices.Sorted(maps.Keys(r.strays))...)
 	for _, rec := range r.pending {
 		s.Pending += int(one(slices.ContainsFunc(rec.tips, func(t tip) bool { return r.publishable(rec, t) })))

@@ -97,10 +97,22 @@ func (r *Replica) nextOrder() uint64 {
 	return r.meta.Order
 }
 
-// room comes before each note's change, so that a commit never splits one.
+// room comes before each note's change, so that a commit never splits one. It leaves a failed commit
+// to retry, or on a full disk each of thousands of notes would try it again, under the mutex.
 func (r *Replica) room() error {
 	if r.putRecords(); r.size < fullLedger {
 		return r.broken
+	}
+	if r.failure != nil {
+		return r.failure
+	}
+	return r.flush()
+}
+
+// retry repeats the last commit if it failed.
+func (r *Replica) retry() error {
+	if r.failure == nil {
+		return nil
 	}
 	return r.flush()
 }
@@ -109,15 +121,19 @@ func (r *Replica) flush() error {
 	if r.broken != nil || r.since.IsZero() {
 		return r.broken
 	}
-	if r.failure = r.commit(); r.failure != nil {
-		return r.failure
+	switch err := r.commit(); {
+	case errors.Is(err, cache.ErrDamaged):
+		r.breaks(err)
+		return r.broken
+	case err != nil:
+		r.failure = err
+		return err
 	}
 	for _, staged := range r.litter {
 		_ = r.Dir.Remove(staged) // or else at the next start
 	}
 	clear(r.writes)
-	clear(r.touched)
-	r.litter, r.size, r.since = nil, 0, time.Time{}
+	r.litter, r.size, r.since, r.failure = nil, 0, time.Time{}, nil
 	return nil
 }
 
@@ -126,6 +142,7 @@ func (r *Replica) commit() error {
 	if err := r.Dir.Sync(slices.Sorted(maps.Keys(r.touched))); err != nil {
 		return err
 	}
+	clear(r.touched)
 	meta, err := json.Marshal(r.meta)
 	if err != nil {
 		return err
@@ -187,5 +204,5 @@ func (r *Replica) check(err error) bool {
 
 func (r *Replica) breaks(err error) {
 	r.broken = cmp.Or(r.broken, hint.With(err,
-		"the notes are untouched; the cache is rebuilt by the next command, or by mounting again"))
+		"the notes are untouched; the next command rebuilds the cache, once any mount or watcher of them has been ended"))
 }

@@ -18,7 +18,7 @@ func (r *Replica) Do(op settle.Op, act func() error) (err error) {
 		r.expect(replacement)
 		if err = act(); err == nil {
 			r.observe(op)
-		} else if !r.settler.Unsettled(replacement.Path) {
+		} else if r.settler.Failed(op); !r.settler.Unsettled(replacement.Path) {
 			r.expect(settle.Replacement{Path: replacement.Path})
 		}
 		return nil

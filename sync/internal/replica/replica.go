@@ -11,6 +11,7 @@ import (
 	"ohmem/cache"
 	"ohmem/sync/internal/backup"
 	"ohmem/sync/internal/disk"
+	"ohmem/sync/internal/hint"
 	"ohmem/sync/internal/note"
 	"ohmem/sync/internal/settle"
 )
@@ -120,6 +121,9 @@ func (r *Replica) Wake() <-chan struct{} { return r.wake }
 
 // update makes a change, checks out what it affects, and returns once all of that is durable.
 func (r *Replica) update(change func() error) error {
+	if err := r.locked(r.retry); err != nil {
+		return err
+	}
 	if err := r.locked(change); err != nil {
 		return err
 	}
@@ -150,6 +154,9 @@ func (r *Replica) known(path string) (*record, error) {
 	}
 	if rec := r.records[note.NameOf(path)]; rec != nil {
 		return rec, nil
+	}
+	if h, ok := r.unread[path]; ok {
+		return nil, hint.With(refuse(fs.ErrNotExist, "%s has not been recorded: %s", path, h.Detail), "%s", h.Hint)
 	}
 	return nil, refuse(fs.ErrNotExist, "there is no note %s", path)
 }

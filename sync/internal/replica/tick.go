@@ -19,6 +19,7 @@ const (
 // Tick does what time has made due: it captures the saves that have settled, checks out what they
 // affect, and commits. It returns how long the next call can wait, unless Wake signals.
 func (r *Replica) Tick() (pause time.Duration, err error) {
+	_ = r.locked(r.retry) // the flush below reports it
 	_ = r.locked(func() error { r.captureDue(); return nil })
 	err = r.checkOutDue()
 	r.mu.Lock()

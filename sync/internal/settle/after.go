@@ -31,6 +31,15 @@ func (s *Settler) After(op Op, now time.Time) []Save {
 	return nil
 }
 
+// Failed takes note of an op that has failed.
+func (s *Settler) Failed(op Op) {
+	if h := s.handles[op.Handle]; op.Kind == Write && h != nil && h.active {
+		if c := s.changes[h.path]; c != nil {
+			c.CutShort = c.Replaces
+		}
+	}
+}
+
 // Notice says that a file changed at some time in a way that was not seen, and should be left alone
 // for a while after. A save whose operations are being seen takes no notice.
 func (s *Settler) Notice(path string, at time.Time, wait time.Duration) {
@@ -99,6 +108,7 @@ func (s *Settler) modify(id Handle, replaces, wrote bool, now time.Time) {
 		return
 	}
 	c.Replaces, c.written, c.last, c.Readers = c.Replaces || replaces, c.written || wrote, id, nil
+	c.CutShort = c.CutShort && !wrote
 	if c.due = (time.Time{}); !c.Replaces && wrote {
 		c.due = burstEnd(c, now, Quiet)
 	}

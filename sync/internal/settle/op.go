@@ -45,5 +45,6 @@ type Save struct {
 	Replaces bool      // it did more than append
 	Shared   bool      // several processes wrote it
 	Unseen   bool      // its operations were not seen, so it may not be over
+	CutShort bool      // it replaced the text, and its last write failed
 	Readers  []Process // those that opened the file after its last write
 }

@@ -47,7 +47,7 @@ func heldRow(h sync.Held) []plugin.Cell {
 	switch h.Reason {
 	case "wipe":
 		why.Detail = "" // the buttons above are its way out
-	case "conflict_markers", "nul_bytes", "credential":
+	case "conflict_markers", "nul_bytes", "credential", "cut_short":
 		name.To, why.Detail = new(views.Memory("note", h.Path)), "Mend the note, or allow it as it is."
 		way.Actions = []plugin.Action{{
 			Label: "Allow", Name: "allow", Params: plugin.Params{"path": h.Path},

@@ -7,6 +7,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"strings"
 	"sync/atomic"
@@ -38,23 +39,46 @@ func (b *bucket) Get(ctx context.Context, key store.Key, limit int64) ([]byte, e
 	return data, err
 }
 
+// A reply is an object as one GET gave it.
+type reply struct {
+	data  []byte
+	tag   store.ETag
+	whole bool // it has the length that was announced, or the MD5 that most ETags are
+}
+
+// get asks twice for what is not known to be whole. A gateway that loses the server part-way may end
+// its own reply cleanly, and half a manifest would stop sync until the user stepped in.
 func (b *bucket) get(ctx context.Context, key store.Key, unless *string, limit int64) ([]byte, store.ETag, error) {
+	first, err := b.getOnce(ctx, key, unless, limit)
+	if err != nil || first.whole {
+		return first.data, first.tag, err
+	}
+	second, err := b.getOnce(ctx, key, unless, limit)
+	if err == nil && !second.whole && !bytes.Equal(first.data, second.data) {
+		return nil, "", b.home.classify(ctx, b.name(key), io.ErrUnexpectedEOF)
+	}
+	return second.data, second.tag, err
+}
+
+func (b *bucket) getOnce(ctx context.Context, key store.Key, unless *string, limit int64) (reply, error) {
 	name := b.name(key)
 	object, err := b.download(ctx, name, unless)
 	switch answer := answerOf(err); {
 	case answer.status == http.StatusNotModified && unless != nil:
-		return nil, "", store.ErrNotModified
+		return reply{}, store.ErrNotModified
 	case answer.missing():
-		return nil, "", fmt.Errorf("%s is %w", key, store.ErrNotFound)
+		return reply{}, fmt.Errorf("%s is %w", key, store.ErrNotFound)
 	case err != nil:
-		return nil, "", b.home.classify(ctx, name, err)
+		return reply{}, b.home.classify(ctx, name, err)
 	}
 	defer object.Body.Close()
 	data, err := store.ReadAtMost(key, object.Body, object.ContentLength, limit)
 	if errors.Is(err, store.ErrTooLarge) {
-		return nil, "", err
+		return reply{}, err
 	}
-	return data, tagOf(object.Header.Get("ETag")), b.home.classify(ctx, name, err)
+	tag := tagOf(object.Header.Get("ETag"))
+	whole := object.ContentLength >= 0 || string(tag) == fmt.Sprintf("%x", md5.Sum(data))
+	return reply{data, tag, whole}, b.home.classify(ctx, name, err)
 }
 
 // download settles a 403 by a listing, since that is also what AWS says of a missing object to
