@@ -44,6 +44,8 @@ type filesystem struct {
 	callers    *callers
 	retries    map[thread]*retry
 	lastHandle sync.Handle
+	turnTime   time.Duration
+	turnEnded  gosync.Cond
 }
 
 func newFilesystem(v vault, disk file, g *guard, log *slog.Logger) (*filesystem, error) {
@@ -55,7 +57,7 @@ func newFilesystem(v vault, disk file, g *guard, log *slog.Logger) (*filesystem,
 	if err != nil {
 		return nil, err
 	}
-	return &filesystem{
+	f := &filesystem{
 		RawFileSystem: fuse.NewDefaultRawFileSystem(),
 		vault:         v,
 		disk:          disk,
@@ -66,7 +68,10 @@ func newFilesystem(v vault, disk file, g *guard, log *slog.Logger) (*filesystem,
 		watcher:       w,
 		callers:       newCallers(),
 		retries:       map[thread]*retry{},
-	}, nil
+		turnTime:      turnTime,
+	}
+	f.turnEnded.L = &f.mu
+	return f, nil
 }
 
 func (f *filesystem) Init(kernel *fuse.Server) {

@@ -20,6 +20,7 @@ type handle struct {
 	entry *entry // the name it was opened by; nil if it had none, and then the vault knows nothing of it
 	path  string // that name at the time
 	wrote bool   // since its file's other names were last reported
+	turn  turn   // zero until the kernel has the handle
 }
 
 func (f *filesystem) nextHandle() sync.Handle {
@@ -42,6 +43,7 @@ func (f *filesystem) letGo(h *handle) {
 	f.handles.Delete(h.id)
 	h.node.handles = without(h.node.handles, h)
 	f.tree.prune(h.node)
+	f.turnEnded.Broadcast()
 }
 
 func (f *filesystem) handle(id uint64) *handle {

@@ -4,6 +4,7 @@ package fs
 
 import (
 	"errors"
+	"time"
 
 	"github.com/hanwen/go-fuse/v2/fuse"
 	"golang.org/x/sys/unix"
@@ -33,9 +34,11 @@ func (o opening) diskFlags() int {
 
 func (f *filesystem) Open(_ <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut) fuse.Status {
 	return f.serve(&in.InHeader, func(n *node) error {
-		h, err := f.open(threadOf(&in.InHeader), n, f.opening(&in.InHeader, in.Flags))
+		o := f.opening(&in.InHeader, in.Flags)
+		f.awaitTurn(n, o)
+		h, err := f.open(threadOf(&in.InHeader), n, o)
 		if err == nil {
-			f.grant(h, out)
+			f.grant(h, o, out)
 		}
 		return err
 	})
@@ -169,7 +172,7 @@ func (f *filesystem) Create(_ <-chan struct{}, in *fuse.CreateIn, name string, o
 		}
 		if err == nil {
 			h.node.hand(&out.EntryOut)
-			f.grant(h, &out.OpenOut)
+			f.grant(h, h.opening, &out.OpenOut)
 		}
 		return err
 	})
@@ -191,14 +194,14 @@ func (f *filesystem) Tmpfile(_ <-chan struct{}, in *fuse.CreateIn, out *fuse.Cre
 		h := f.hold(&handle{id: f.nextHandle(), file: open, node: f.tree.add(i), opening: o})
 		h.node.hand(&out.EntryOut)
 		out.Nlink = 1 // the kernel takes one away
-		f.grant(h, &out.OpenOut)
+		f.grant(h, o, &out.OpenOut)
 		return nil
 	})
 }
 
 // grant gives the kernel a handle. Closing a reader takes no request that the caller waits for.
-func (f *filesystem) grant(h *handle, out *fuse.OpenOut) {
-	out.Fh = uint64(h.id)
+func (f *filesystem) grant(h *handle, asked opening, out *fuse.OpenOut) {
+	out.Fh, h.turn = uint64(h.id), turn{asked, time.Now()}
 	if !h.writes {
 		out.OpenFlags |= fuse.FOPEN_NOFLUSH
 	}

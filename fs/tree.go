@@ -22,6 +22,7 @@ type node struct {
 	names    []*entry
 	children map[string]*entry
 	handles  []*handle
+	waiting  []*turn // to open it, oldest first
 }
 
 func (n *node) isDir() bool { return n.kind == unix.S_IFDIR }
