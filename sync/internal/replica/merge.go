@@ -18,6 +18,7 @@ type outcome struct {
 	sides []version
 	body  []byte
 	moved *record // where body goes, if one side moved the note there
+	final bool    // it follows from these heads alone, so it would be the same again
 }
 
 // SetAutoMerge says whether clean merges are applied unasked.
@@ -51,19 +52,26 @@ func (r *Replica) mergeUnasked(rec *record) error {
 	return nil
 }
 
+// mergeAnyPair remembers the pairs that clash, or each save of a note with many versions would try them all.
 func (r *Replica) mergeAnyPair(rec *record, versions []version) (outcome, error) {
-	failure := ErrConflict
+	failure, clashes := ErrConflict, map[note.ID]bool{}
 	for i, a := range versions {
 		for _, b := range versions[i+1:] {
-			o, err := r.mergeAll(rec, []version{a, b}, false)
-			if err == nil {
-				return o, nil
+			pair := mergeID(append(a.ids(), b.ids()...), note.Hash{})
+			if clashes[pair] = rec.clashes[pair]; clashes[pair] {
+				continue
 			}
-			if errors.As(err, new(Missing)) {
+			switch o, err := r.mergeAll(rec, []version{a, b}, false); {
+			case err == nil:
+				return o, nil
+			case errors.As(err, new(Missing)):
 				failure = err
+			default:
+				clashes[pair] = o.final
 			}
 		}
 	}
+	rec.clashes = clashes
 	return outcome{}, failure
 }
 
@@ -81,6 +89,7 @@ func (r *Replica) mergeAll(rec *record, sides []version, asked bool) (outcome, e
 	var err error
 	if gone := slices.IndexFunc(sides, func(v version) bool { return v[0].Deleted() }); gone < 0 {
 		o.body, err = m.fold(sides)
+		o.final = errors.Is(err, ErrConflict)
 	} else if len(sides) == 2 {
 		o.moved, o.body, err = m.acrossMove(sides[gone], sides[1-gone])
 	} else {

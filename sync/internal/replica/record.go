@@ -82,8 +82,9 @@ type record struct {
 	tallied  tally
 	writer   settle.Process // of the last capture
 	blocked  *obstacle
-	declined bool // merging these heads has been tried
-	primed   bool // what merging them needs is here, or cannot be had
+	declined bool             // merging these heads has been tried
+	clashes  map[note.ID]bool // pairs of versions that do not merge
+	primed   bool             // what merging them needs is here, or cannot be had
 	scanned  uint32
 }
 
