@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"slices"
 
 	"ohmem/sync/internal/manifest"
 	"ohmem/sync/internal/note"
@@ -50,15 +49,14 @@ func (r *round) purges(ctx context.Context, path, program string) (public []repl
 		if err != nil {
 			return nil, nil, err
 		}
-		heads := r.Replica.PublishedHeads(purge.Path)
-		if len(heads)+len(objects) == 0 {
-			private = append(private, purge)
-			continue
+		if objects, err = r.Replica.Aim(&purge, objects); err != nil {
+			return nil, nil, err
 		}
-		public = append(public, purge)
-		past = append(past, slices.DeleteFunc(objects, func(o store.Object) bool {
-			return slices.ContainsFunc(heads, func(h note.Revision) bool { return manifest.BodyKey(h) == o.Key })
-		})...)
+		if past = append(past, objects...); purge.Entry == nil {
+			private = append(private, purge)
+		} else {
+			public = append(public, purge)
+		}
 	}
 	return public, past, r.Replica.PurgeHere(private)
 }

@@ -54,6 +54,7 @@ func (r *Replica) checkOutDue() error {
 		for _, rec := range r.due.sorted() {
 			switch {
 			case r.behind[rec.name] == nil:
+				rec.blocked = nil
 				delete(r.due, rec.name)
 			case slices.ContainsFunc(rec.heads(), Revision.Deleted):
 				removals = append(removals, rec)
@@ -124,10 +125,26 @@ func (r *Replica) prepare(rec *record) {
 	}
 	delete(r.due, rec.name)
 	rec.blocked = nil
-	if err := r.stage(rec, steps, versions); err != nil {
+	if err := r.stage(rec, r.feasible(rec, steps), versions); err != nil {
 		r.dropIntents(rec)
 		r.block(rec, err)
 	}
+}
+
+// feasible leaves out the steps whose text is not here, so that a version made here never waits for the
+// network to be shown. Until all is here no sibling goes, as its lines may be in what is missing.
+func (r *Replica) feasible(rec *record, steps []step) []step {
+	ready := slices.DeleteFunc(slices.Clone(steps), func(s step) bool {
+		_, err := r.text(rec, s.to)
+		if err != nil {
+			r.block(rec, err)
+		}
+		return err != nil
+	})
+	if len(ready) == len(steps) {
+		return steps
+	}
+	return slices.DeleteFunc(ready, func(s step) bool { return s.sibling && s.from.exists() && !r.descent(rec)(s.to, s.from.rev) })
 }
 
 // writes reports whether a step changes a file, and not only what its baseline calls it. A sibling that
@@ -141,19 +158,10 @@ func (r *Replica) inUse(b baseline) bool {
 	return r.settler.InUse(b.path) || r.Dir.BeingWritten(b.path)
 }
 
-// stage turns steps into intents. It does nothing unless every body is here.
+// stage turns steps into intents.
 func (r *Replica) stage(rec *record, steps []step, versions []version) error {
-	bodies := make([][]byte, len(steps))
-	for i, s := range steps {
-		var err error
-		if s.baseline().notice {
-			bodies[i] = notice(s.to)
-		} else if bodies[i], err = r.text(rec, s.to); err != nil {
-			return err
-		}
-	}
 	settled := len(versions) <= len(rec.siblings)
-	for i, s := range steps {
+	for _, s := range steps {
 		if !s.writes() {
 			r.relabel(rec, s)
 			continue
@@ -167,13 +175,23 @@ func (r *Replica) stage(rec *record, steps []step, versions []version) error {
 		rec.intents = append(rec.intents, in)
 		r.changed(rec)
 		if in.to.exists() {
-			r.touched[in.staged] = true
-			if err := r.Dir.Create(in.staged, bodies[i], s.from.stat); err != nil {
+			if err := r.create(rec, in, s.to); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+func (r *Replica) create(rec *record, in intent, of Revision) error {
+	body, err := r.text(rec, of)
+	if err != nil {
+		return err
+	}
+	if r.touched[in.staged] = true; in.to.notice {
+		body = notice(of)
+	}
+	return r.Dir.Create(in.staged, body, in.from.stat)
 }
 
 func (r *Replica) relabel(rec *record, s step) {

@@ -36,8 +36,11 @@ func (r *Replica) draft(rec *record, made note.Revision, body []byte) Revision {
 	return rev
 }
 
+// headsChanged has everything tried again. An obstacle is still reported until check-out gets past it.
 func (r *Replica) headsChanged(rec *record) {
-	rec.declined, rec.primed, rec.blocked = false, false, nil
+	if rec.declined, rec.primed = false, false; rec.blocked != nil {
+		rec.blocked.at = time.Time{}
+	}
 	r.changed(rec)
 }
 

@@ -88,7 +88,7 @@ func (r *Replica) edit(add func() (*record, Revision, error)) (fact Fact, err er
 		return Fact{}, err
 	}
 	err = r.locked(func() error {
-		if fact = rec.fact(rev); rec.blocked != nil {
+		if fact = rec.fact(rev); rec.blocked != nil && rec.file.body != rev.Body {
 			return hint.With(fmt.Errorf("%s was recorded but not written: %s", rec.path(), rec.blocked.Detail), "%s", rec.blocked.Hint)
 		}
 		return nil

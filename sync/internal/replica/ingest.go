@@ -93,6 +93,10 @@ func (r *Replica) ingest(entry note.Revision, exact manifest.Entry) (fresh bool,
 	if fresh = !known || rev.skipped(); fresh {
 		rev.Revision = entry
 	}
+	var orphans []note.ID
+	if entry.Kind == note.Purge {
+		orphans, entry.Supersedes, rev.Supersedes = entry.Supersedes, nil, nil
+	}
 	heads, err := r.headsAfter(rec, entry, rev)
 	if err != nil {
 		return false, fmt.Errorf("%w: the entry %s for %q %w", manifest.ErrInvalid, entry.ID, entry.Path, err)
@@ -113,7 +117,7 @@ func (r *Replica) ingest(entry note.Revision, exact manifest.Entry) (fresh bool,
 		r.retrace(rec)
 	}
 	if entry.Kind == note.Purge {
-		r.obeyPurge(rec)
+		r.obeyPurge(rec, orphans)
 	}
 	r.headsChanged(rec)
 	return fresh, nil
@@ -132,7 +136,7 @@ func (r *Replica) headsAfter(rec *record, entry note.Revision, rev Revision) ([]
 	switch {
 	case slices.Contains(entry.Supersedes, entry.ID), rev.superseded && len(heads) == 0:
 		return nil, errors.New("closes a cycle of parents")
-	case entry.Kind == note.Purge && len(entry.Parents)+len(entry.Supersedes) > 0:
+	case entry.Kind == note.Purge && len(entry.Parents) > 0:
 		return nil, errors.New("is a purge with parents")
 	case rev.Body != entry.Body:
 		return nil, errors.New("has the id of a different revision")
@@ -148,8 +152,8 @@ func (r *Replica) headsAfter(rec *record, entry note.Revision, rev Revision) ([]
 // still publish one of them, and it must not then come back as a head.
 func (r *Replica) supersede(rec *record, entry note.Revision) {
 	for _, id := range slices.Backward(entry.Supersedes) {
-		rev, known := r.revision(rec, id)
-		if !known {
+		rev, _ := r.revision(rec, id)
+		if rev.Order == 0 {
 			rev.ID, rev.Order = id, r.nextOrder()
 		}
 		if rev.Draft() && !rev.superseded {

@@ -56,7 +56,8 @@ func plan(versions []version, file baseline, siblings []baseline, descends desce
 }
 
 // ownVersion chooses what goes under the note's own name: the baseline if that is still a head, else a
-// head descending from it, else any. Ties go to the non-deleted and then to log order, never to time.
+// head descending from it, else any. Ties go to the non-deleted, to a draft, and then to log order,
+// never to time.
 func ownVersion(versions []version, file baseline, descends descent) int {
 	best, bestRank := 0, -1
 	for i, v := range versions {
@@ -65,9 +66,12 @@ func ownVersion(versions []version, file baseline, descends descent) int {
 		case v.has(file.rev), len(versions) == 1:
 			return i
 		case !file.rev.IsZero() && v.descendsFrom(file.rev, descends):
-			rank = 2
+			rank = 4
 		}
 		if !v[0].Deleted() {
+			rank += 2
+		}
+		if slices.ContainsFunc(v, Revision.Draft) { // a command has just made it here
 			rank++
 		}
 		if rank > bestRank {

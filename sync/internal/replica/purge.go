@@ -3,12 +3,15 @@ package replica
 import (
 	"errors"
 	"io/fs"
+	"path"
 	"slices"
+	"strings"
 
 	"ohmem/cache"
 	"ohmem/sync/internal/hint"
 	"ohmem/sync/internal/manifest"
 	"ohmem/sync/internal/note"
+	"ohmem/sync/internal/store"
 )
 
 // A Space is an amount of stored text.
@@ -23,7 +26,7 @@ func (s *Space) Add(size int64) { s.Count, s.Bytes = s.Count+1, s.Bytes+size }
 // Freed is what has been, or would be, removed from this machine.
 type Freed struct{ Cache, Backups Space }
 
-// Purges returns the entries that would erase the past of a note and of its earlier names. With
+// Purges returns the revisions that would erase the past of a note and of its earlier names. With
 // published, it is an error if the store's newest text of any is not this machine's, as it would stay.
 func (r *Replica) Purges(path, program string, published bool) (purges []Outgoing, err error) {
 	err = r.locked(func() error {
@@ -40,27 +43,40 @@ func (r *Replica) Purges(path, program string, published bool) (purges []Outgoin
 				return hint.With(refuse(fs.ErrInvalid, "%s has a change that is not published, so its old text is still the newest in the store", rec.path()),
 					"ohmem status says whether it is held; once it has synced, run ohmem forget again")
 			}
-			p := Outgoing{Revision: note.Revision{
+			purges = append(purges, Outgoing{Revision: note.Revision{
 				ID: r.NewID(), Path: rec.path(), Kind: note.Purge, Machine: r.Machine, Program: program, Time: r.Now(),
-			}}
-			if p.Entry, err = manifest.NewEntry(p.Revision); err != nil {
-				return err
-			}
-			purges = append(purges, p)
+			}})
 		}
 		return nil
 	})
 	return purges, err
 }
 
-// PublishedHeads returns the heads of a note in the log, whose text must stay in the store.
-func (r *Replica) PublishedHeads(path string) (heads []note.Revision) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for _, h := range r.record(path).published {
-		heads = append(heads, h.Revision)
-	}
-	return heads
+// Aim returns which of a note's objects in the store a purge removes: all but the heads'. An upload that
+// is not in the log may belong to a push that is about to lose its race, so the purge names it, and
+// nobody who has seen the purge publishes that id. If the store has never heard of the note, the purge
+// is left without an entry.
+func (r *Replica) Aim(purge *Outgoing, objects []store.Object) (doomed []store.Object, err error) {
+	err = r.locked(func() error {
+		rec := r.record(purge.Path)
+		for _, o := range objects {
+			var id note.ID
+			_ = id.UnmarshalText([]byte(strings.TrimSuffix(path.Base(string(o.Key)), ".md"))) // or it is nobody's
+			rev, _ := r.revision(rec, id)
+			orphan := rev.Draft() && !id.IsZero()
+			if version(rec.published).has(id) || orphan && len(purge.Supersedes) == note.MaxLinks {
+				continue
+			}
+			if doomed = append(doomed, o); orphan {
+				purge.Supersedes = append(purge.Supersedes, id)
+			}
+		}
+		if len(rec.published)+len(objects) > 0 {
+			purge.Entry, err = manifest.NewEntry(purge.Revision)
+		}
+		return err
+	})
+	return doomed, err
 }
 
 // PurgeHere obeys purges that will not be published, for notes that never were.
@@ -85,12 +101,16 @@ func (r *Replica) Erased() (erased Freed) {
 	return erased
 }
 
-// obeyPurge forgets every revision that is not a head. Whoever purged is deleting the note's orphaned
-// uploads, which may include those of a push of ours that just lost the race, so each unpublished head
-// gets a successor under a key that nobody has listed.
-func (r *Replica) obeyPurge(rec *record) {
+// obeyPurge forgets every revision that is not a head. The uploads that the purge names are being deleted,
+// so a draft among them gets a successor, and a merge that is yet to be made here finds its id taken.
+func (r *Replica) obeyPurge(rec *record, orphans []note.ID) {
+	for _, id := range orphans {
+		if _, known := r.revision(rec, id); !known {
+			r.putRevision(rec, Revision{Revision: note.Revision{ID: id}})
+		}
+	}
 	for _, t := range slices.Clone(rec.tips) {
-		if body, ok := r.body(rec, t.Body); ok && t.HasBody() && !rec.moot() {
+		if body, ok := r.body(rec, t.Body); ok && slices.Contains(orphans, t.ID) {
 			again := t.Revision.Revision
 			again.ID, again.Parents = note.ID{}, []note.ID{t.ID}
 			r.draft(rec, again, body)
