@@ -1,0 +1,197 @@
+package sim
+
+import (
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"ohmem/sync/internal/disk"
+	"ohmem/sync/internal/note"
+)
+
+// stampStep is how coarse timestamps are, so that two quick saves of one size can share a Stat.
+const stampStep = 4 * time.Millisecond
+
+type inode struct {
+	number        uint64
+	data, durable string
+	changed       int64
+	open          bool // for writing
+	foreign       bool // named like a sibling, but not one that the present cache knows
+}
+
+func (n *inode) stat() disk.Stat {
+	return disk.Stat{Size: int64(len(n.data)), Inode: n.number, Mtime: n.changed, Ctime: n.changed, Mode: 0o644}
+}
+
+type names map[string]*inode
+
+// A folder is a memory directory on a journalling disk. Changes of names reach the disk in order, and
+// each file's data at any time. Its subfolders exist while they hold a file.
+type folder struct {
+	names
+	journal []names // every state that a power cut could leave, but the present
+	inodes  uint64
+	now     func() time.Time
+}
+
+func (f *folder) paths() []string { return slices.Sorted(maps.Keys(f.names)) }
+
+func (f *folder) write(n *inode, data string) {
+	n.data, n.changed = data, f.now().Truncate(stampStep).UnixNano()+1
+}
+
+// rename gives each path the file that follows it, or none, at a stroke.
+func (f *folder) rename(changes names) {
+	f.journal = append(f.journal, maps.Clone(f.names))
+	for path, n := range changes {
+		if n == nil {
+			delete(f.names, path)
+		} else {
+			f.names[path] = n
+			f.write(n, n.data)
+		}
+	}
+}
+
+func (f *folder) create(path string) *inode {
+	f.inodes++
+	n := &inode{number: f.inodes}
+	f.rename(names{path: n})
+	return n
+}
+
+func (f *folder) sync(paths ...string) {
+	for _, path := range paths {
+		if f.journal = nil; f.names[path] != nil {
+			f.names[path].durable = f.names[path].data
+		}
+	}
+}
+
+// cut loses what was not synced, but for the part that is spared.
+func (f *folder) cut(spared manner) {
+	if states := append(f.journal, f.names); spared == halfway {
+		f.names = states[len(states)/2]
+	} else if spared != keepNames {
+		f.names = states[0]
+	}
+	for _, n := range f.names {
+		if n.open = false; spared != keepData && spared != halfway && n.data != n.durable {
+			f.write(n, n.durable)
+		}
+	}
+	f.sync(append(f.paths(), "")...)
+}
+
+func (f *folder) copyFrom(other *folder) {
+	for _, path := range other.paths() {
+		n := f.create(path)
+		n.data, n.foreign = other.names[path].data, other.names[path].foreign
+		f.sync(path)
+	}
+}
+
+// A dir is a folder as one process reaches it.
+type dir struct {
+	*folder
+	p *process
+}
+
+func (d dir) List(parent string) (entries []disk.Entry, _ error) {
+	if parent != "" {
+		parent += "/"
+	}
+	for _, path := range d.paths() {
+		if rest, ok := strings.CutPrefix(path, parent); ok {
+			name, _, _ := strings.Cut(rest, "/")
+			stat, _ := d.Stat(parent + name)
+			entries = append(entries, disk.Entry{Name: name, Stat: stat})
+		}
+	}
+	return slices.Compact(entries), d.p.alive()
+}
+
+func (d dir) Stat(file string) (disk.Stat, error) {
+	if err := d.p.alive(); err != nil {
+		return disk.Stat{}, err
+	}
+	if n := d.names[file]; n != nil {
+		return n.stat(), nil
+	}
+	for path := range d.names {
+		if note.Within(path, file) {
+			return disk.Stat{Mode: fs.ModeDir}, nil
+		}
+	}
+	return disk.Stat{}, fs.ErrNotExist
+}
+
+func (d dir) Read(file string, _ int64) ([]byte, disk.Stat, error) {
+	if err := d.p.reading(file); err != nil {
+		return nil, disk.Stat{}, err
+	}
+	if n := d.names[file]; n != nil {
+		return []byte(n.data), n.stat(), nil
+	}
+	return nil, disk.Stat{}, fs.ErrNotExist
+}
+
+func (d dir) Staged() ([]string, error) {
+	return slices.DeleteFunc(d.paths(), func(path string) bool { return !note.IsStaged(path) }), d.p.alive()
+}
+
+func (d dir) BeingWritten(file string) bool { return d.names[file] != nil && d.names[file].open }
+
+func (d dir) Create(file string, body []byte, _ disk.Stat) error {
+	if err := d.p.writing("create", file); err != nil {
+		return err
+	}
+	d.write(d.create(file), string(body))
+	return nil
+}
+
+func (d dir) Move(from, to string) error { return d.swap(from, to, false) }
+
+func (d dir) Exchange(a, b string) error { return d.swap(a, b, true) }
+
+func (d dir) swap(from, to string, taken bool) error {
+	d.p.m.race()
+	switch err := d.p.writing("rename", from+" "+to); {
+	case err != nil:
+		return err
+	case d.names[from] == nil, taken && d.names[to] == nil:
+		return fs.ErrNotExist
+	case !taken && d.names[to] != nil:
+		return fs.ErrExist
+	}
+	d.rename(names{from: d.names[to], to: d.names[from]})
+	d.p.m.checkWhole(to)
+	return nil
+}
+
+func (d dir) Remove(file string) error {
+	if err := d.p.writing("remove", file); err != nil {
+		return err
+	}
+	if d.names[file] == nil {
+		return fs.ErrNotExist
+	}
+	d.rename(names{file: nil})
+	return nil
+}
+
+func (d dir) RemoveFolder(string) error { return d.p.alive() }
+
+func (d dir) Sync(files []string) error {
+	if len(files) == 0 {
+		return d.p.alive()
+	}
+	err := d.p.writing("sync", strings.Join(files, " "))
+	if err == nil {
+		d.sync(files...)
+	}
+	return err
+}

@@ -1,0 +1,140 @@
+package sim
+
+import (
+	"os"
+	"time"
+
+	"ohmem/sync/internal/replica"
+	"ohmem/sync/internal/settle"
+)
+
+// A save is a program putting text in a note.
+type save struct {
+	over view
+	text text
+	by   settle.Process
+	then func(acts) // once the text is in the file
+
+	mount  *process // that it goes through, if any
+	handle settle.Handle
+	file   *inode
+	began  time.Time
+}
+
+func (m *machine) newProcess() settle.Process { return settle.Process{PID: m.next(), Name: "program"} }
+
+// mount returns the process that sees the user's file operations, if any does.
+func (m *machine) mount() *process {
+	if m.p != nil && m.p.mounted && !m.racing {
+		return m.p
+	}
+	return nil
+}
+
+// do carries out a file operation, and reports whether it succeeded. Through a dead mount none does.
+func (m *machine) do(mount *process, op settle.Op, effect func()) bool {
+	if mount == nil {
+		if effect(); m.p != nil && m.p.mounted {
+			m.p.changed = append(m.p.changed, op.Path)
+			if op.To != "" {
+				m.p.changed = append(m.p.changed, op.To)
+			}
+		}
+		return true
+	}
+	m.typing = true
+	defer func() { m.typing = false }()
+	return !mount.dead && mount.replica.Do(op, func() error {
+		if !mount.dead {
+			effect()
+		}
+		return mount.alive()
+	}) == nil
+}
+
+// save writes a note in one of the ways that programs do.
+func (m *machine) save(s *save, how manner) {
+	s.mount, s.began = m.mount(), m.clock
+	path := s.over.note
+	switch how {
+	case byTool:
+		m.command(s.over, s.text, func(r *replica.Replica) error {
+			_, err := r.Write(replica.Edit{Path: path, Program: "tool"}, []byte(s.text))
+			return err
+		})
+	case byRename:
+		temporary := "." + string(m.name) + ".tmp"
+		m.do(s.mount, settle.Op{Kind: settle.Rename, Path: temporary, To: path, By: s.by}, func() {
+			n := m.folder.create(temporary)
+			n.data, n.durable = string(s.text), string(s.text)
+			m.folder.rename(names{temporary: nil, path: n})
+			m.saved(s)
+		})
+	default:
+		if m.open(s, how); how != slowly {
+			m.finishSave()
+		}
+	}
+}
+
+func (m *machine) open(s *save, how manner) {
+	path, flags := s.over.note, os.O_WRONLY|os.O_TRUNC
+	if n := m.folder.names[path]; n == nil {
+		flags |= os.O_CREATE
+	} else if how == appending && n.data == string(s.over.text) {
+		flags = os.O_WRONLY | os.O_APPEND
+	}
+	s.handle = settle.Handle(m.next())
+	m.do(s.mount, settle.Op{Kind: settle.Open, Path: path, Handle: s.handle, Flags: flags, By: s.by}, func() {
+		if s.file = m.folder.names[path]; s.file == nil {
+			s.file = m.folder.create(path)
+		}
+		if s.file.open, m.saving = true, s; flags&os.O_TRUNC != 0 {
+			m.folder.write(s.file, "")
+		}
+	})
+}
+
+// finishSave lets the program that has a note open write and close it.
+func (m *machine) finishSave() {
+	s := m.saving
+	if s == nil {
+		return
+	}
+	op := func(kind settle.OpKind) settle.Op {
+		return settle.Op{Kind: kind, Path: s.over.note, Handle: s.handle, By: s.by}
+	}
+	if !m.do(s.mount, op(settle.Write), func() {
+		// A program that leaves an empty file after a power cut has lost its own text.
+		if m.folder.write(s.file, string(s.text)); s.file.durable == "" {
+			s.file.durable = s.file.data
+		}
+		m.saving, s.file.open = nil, false
+		m.saved(s)
+	}) {
+		return
+	}
+	m.do(s.mount, op(settle.Flush), func() {})
+	m.do(s.mount, op(settle.Release), func() {})
+}
+
+func (m *machine) saved(s *save) {
+	self := m.did(s.over, s.text)
+	if s.then != nil {
+		s.then(self)
+	}
+}
+
+// command has ohmem itself change a note. If that fails, the change may or may not have been recorded.
+func (m *machine) command(over view, left text, run func(*replica.Replica) error, alsoShown ...text) {
+	self := m.did(over, left, alsoShown...)
+	m.typing = true
+	defer func() { m.typing = false }()
+	if err := run(m.p.replica); err != nil || m.p.dead || m.hurt {
+		m.doubt(self)
+		m.unsure(over.note)
+		if !m.hurt {
+			m.succeeded(err)
+		}
+	}
+}

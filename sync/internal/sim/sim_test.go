@@ -1,0 +1,120 @@
+package sim
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"runtime/debug"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+)
+
+func TestSimulation(t *testing.T) {
+	if seed, ok := number(t, "OHMEM_SEED"); ok {
+		trace, broken := traced(generate(seed), false)
+		if t.Log("\n" + trace); broken != nil {
+			report(t, seed, broken)
+		}
+		return
+	}
+	seeds, ok := number(t, "OHMEM_SEEDS")
+	if !ok {
+		seeds = usualSeeds
+	}
+	began := time.Now()
+	if seed, broken := search(seeds); broken != nil {
+		report(t, seed, broken)
+	}
+	t.Logf("%d seeds in %v", seeds, time.Since(began).Round(time.Millisecond))
+}
+
+func TestScriptsThatOnceFailed(t *testing.T) {
+	files, _ := filepath.Glob("testdata/*.txt")
+	for _, file := range files {
+		t.Run(strings.TrimSuffix(filepath.Base(file), ".txt"), func(t *testing.T) {
+			source, err := os.ReadFile(file)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if trace, broken := traced(parse(string(source)), true); broken != nil {
+				t.Errorf("%v\n%s", broken, trace)
+			}
+		})
+	}
+}
+
+// The trace has every id, request and write to a disk, in order.
+func TestSeedReplaysExactly(t *testing.T) {
+	for seed := range uint64(usualSeeds / 20) {
+		s := generate(seed)
+		var source strings.Builder
+		for _, step := range s {
+			source.WriteString(step.String() + "\n")
+		}
+		first, _ := traced(s, true)
+		if again, _ := traced(parse(source.String()), true); again != first {
+			t.Fatalf("seed %d ran as\n%s\nand then as\n%s", seed, first, again)
+		}
+	}
+}
+
+// search returns the lowest seed that fails, if any does.
+func search(seeds uint64) (lowest uint64, broken *failure) {
+	defer debug.SetGCPercent(debug.SetGCPercent(1000)) // the heap is tiny, and would be collected all the time
+	var (
+		next    atomic.Uint64
+		mu      sync.Mutex
+		workers sync.WaitGroup
+	)
+	for range runtime.GOMAXPROCS(0) {
+		workers.Go(func() {
+			for seed := next.Add(1); seed <= seeds; seed = next.Add(1) {
+				if f := newWorld().play(generate(seed)); f != nil {
+					next.Store(seeds)
+					mu.Lock()
+					if broken == nil || seed < lowest {
+						lowest, broken = seed, f
+					}
+					mu.Unlock()
+				}
+			}
+		})
+	}
+	workers.Wait()
+	return lowest, broken
+}
+
+func report(t *testing.T, seed uint64, broken *failure) {
+	t.Helper()
+	short := shrunk(seed, broken.promise)
+	trace, broken := traced(short, false)
+	t.Fatalf("OHMEM_SEED=%d fails, and shrinks to %d steps\n%v\n%s", seed, len(short), broken, trace)
+}
+
+func shrunk(seed uint64, p promise) script {
+	return shrink(generate(seed), func(s script) bool {
+		f := newWorld().play(s)
+		return f != nil && f.promise == p
+	})
+}
+
+func traced(s script, detailed bool) (string, *failure) {
+	w := newWorld()
+	w.trace, w.detailed = new(strings.Builder), detailed
+	broken := w.play(s)
+	return w.trace.String(), broken
+}
+
+func number(t *testing.T, variable string) (uint64, bool) {
+	t.Helper()
+	value := os.Getenv(variable)
+	n, err := strconv.ParseUint(value, 10, 64)
+	if value != "" && err != nil {
+		t.Fatalf("%s: %v", variable, err)
+	}
+	return n, value != ""
+}

@@ -1,0 +1,202 @@
+package sim
+
+import (
+	"errors"
+	"slices"
+
+	"ohmem/sync/internal/note"
+	"ohmem/sync/internal/replica"
+	"ohmem/sync/internal/settle"
+)
+
+// A user is the person and the programs at one machine.
+type user struct {
+	viewer
+	saving  *save              // a program has this note open, and has yet to write
+	editors map[string]*editor // by note
+	typing  bool               // in the middle of an operation
+	racing  bool
+}
+
+// An editor keeps a note in its buffer while the file may change.
+type editor struct {
+	view
+	by    settle.Process
+	mount *process // that saw it read
+}
+
+func newUser() user { return user{viewer: newViewer(), editors: map[string]*editor{}} }
+
+// prepare reports whether the user can go on to change a note.
+func (m *machine) prepare(how manner) bool {
+	if m.finishSave(); m.racing {
+		return !m.exhausted()
+	}
+	if m.reap(); how == byTool && !m.settle() {
+		return false
+	}
+	m.reportChanges()
+	m.look()
+	return !m.exhausted() && (m.p == nil || !m.p.dead)
+}
+
+// rewrite reads a note and saves what change makes of it.
+func (m *machine) rewrite(s step, change func(text) text) {
+	if !m.prepare(s.how) {
+		return
+	}
+	v := m.view(s.note)
+	next := &save{over: v, text: change(v.text), by: m.newProcess()}
+	if next.text == v.text || next.text == absent || next.text == "" {
+		return
+	}
+	if m.racing {
+		next.then = func(acts) { m.displace(v.note, next.text) }
+	}
+	m.save(next, s.how)
+}
+
+// displace allows for a save that came as its file was being replaced, and so shows as the sibling.
+func (m *machine) displace(path string, t text) {
+	m.unsure(path)
+	for _, line := range t.lines() {
+		m.roaming[line] = true
+	}
+}
+
+func (m *machine) edit(s step) {
+	m.rewrite(s, func(t text) text { return t.with(m.newLine(), s.n) })
+}
+
+func (m *machine) append(s step) { m.edit(step{note: s.note, how: appending}) }
+
+// echo makes the edit that anyone else would make to the same text.
+func (m *machine) echo(s step) {
+	m.rewrite(s, func(t text) text { return t.with("- "+note.Sum([]byte(t)).String()[:4]+"\n", 0) })
+}
+
+// revert puts back an earlier text, byte for byte, be the note deleted or not.
+func (m *machine) revert(s step) {
+	m.rewrite(s, func(t text) text {
+		earlier := slices.Collect((m.known & m.where(func(a act) bool { return a.note == s.note && a.text != t && a.text != absent })).all())
+		if len(earlier) == 0 {
+			return t
+		}
+		return m.acts[earlier[len(earlier)-1-s.n%len(earlier)]].text
+	})
+}
+
+func (m *machine) remove(s step) {
+	if !m.prepare(s.how) || m.shown(s.note) == absent {
+		return
+	}
+	v := m.view(s.note)
+	if s.how == byTool {
+		m.command(v, absent, func(r *replica.Replica) error {
+			_, err := r.Delete(replica.Edit{Path: s.note, Program: "tool"})
+			return err
+		})
+		return
+	}
+	m.do(m.mount(), settle.Op{Kind: settle.Unlink, Path: s.note, By: m.newProcess()}, func() {
+		m.folder.rename(names{s.note: nil})
+		m.did(v, absent)
+	})
+}
+
+func (m *machine) move(s step) {
+	to := notes[(slices.Index(notes, s.note)+1+s.n%(len(notes)-1))%len(notes)]
+	if !m.prepare(plain) || m.shown(s.note) == absent {
+		return
+	}
+	from, over := m.view(s.note), m.view(to)
+	m.do(m.mount(), settle.Op{Kind: settle.Rename, Path: s.note, To: to, By: m.newProcess()}, func() {
+		m.folder.rename(names{s.note: nil, to: m.folder.names[s.note]})
+		moved := from.text
+		from.text = absent // which drops no line
+		for i := range (m.did(from, absent) | m.did(over, moved, moved)).all() {
+			m.acts[i].moved = true
+		}
+		for _, line := range moved.lines() {
+			m.roaming[line] = true
+		}
+	})
+}
+
+func (m *machine) read(s step) {
+	if !m.prepare(plain) || m.shown(s.note) == absent {
+		return
+	}
+	e := &editor{m.view(s.note), m.newProcess(), m.mount()}
+	if e.mount == nil || m.do(e.mount, settle.Op{Kind: settle.Read, Path: s.note, By: e.by}, func() {}) {
+		m.editors[s.note] = e
+	}
+}
+
+// saveBuffer has an editor save what it read, with a change. Only a mount that saw it read can tell.
+func (m *machine) saveBuffer(s step) {
+	e := m.editors[s.note]
+	if e == nil || !m.prepare(plain) {
+		return
+	}
+	next := &save{over: e.view, text: e.text.with(m.newLine(), s.n), by: e.by}
+	if e.mount == nil || e.mount != m.mount() {
+		next.over = m.view(s.note)
+	}
+	next.then = func(self acts) {
+		m.seen &^= m.on(s.note)
+		e.view = view{s.note, next.text, next.over.past | self}
+	}
+	if e.mount != nil && m.shown(s.note) == absent {
+		// A removal that a save follows at once was an editor moving the file aside.
+		m.doubt(m.unsaved & m.leaving(s.note, absent))
+	}
+	m.save(next, s.how)
+}
+
+// resolve settles a note against one of its siblings.
+func (m *machine) resolve(s step) {
+	if s.verb == "merge" {
+		s.how = byTool
+	}
+	if !m.prepare(s.how) || len(m.siblings(s.note)) == 0 {
+		return
+	}
+	sibling := m.siblings(s.note)[s.n%len(m.siblings(s.note))]
+	v, theirs := m.view(s.note, sibling), m.shown(sibling)
+	switch {
+	case s.how == byTool && m.folder.names[sibling].foreign:
+	case s.verb == "merge":
+		m.merge(v, sibling)
+	case s.how == byTool:
+		left := map[string]text{"mine": v.text, "theirs": theirs}[s.verb]
+		m.command(v, left, func(r *replica.Replica) error {
+			_, err := r.Resolve(replica.Edit{Path: sibling, Program: "tool"}, replica.Choice(s.verb))
+			return err
+		}, theirs)
+	case s.verb == "mine":
+		m.do(m.mount(), settle.Op{Kind: settle.Unlink, Path: sibling, By: m.newProcess()}, func() {
+			m.folder.rename(names{sibling: nil})
+			m.did(v, v.text, theirs)
+		})
+	case theirs != absent || !m.folder.names[sibling].foreign:
+		m.do(m.mount(), settle.Op{Kind: settle.Rename, Path: sibling, To: s.note, By: m.newProcess()}, func() {
+			m.folder.rename(names{sibling: nil, s.note: m.folder.names[sibling]})
+			m.did(v, theirs, theirs)
+		})
+	}
+}
+
+// merge drops no line: what it leaves out, someone else must have dropped.
+func (m *machine) merge(v view, sibling string) {
+	was := m.merging
+	m.merging, m.typing = true, true
+	fact, err := m.p.replica.Resolve(replica.Edit{Path: sibling, Program: "tool"}, replica.MergeBoth)
+	m.typing = false
+	if errors.Is(err, replica.ErrConflict) || errors.As(err, new(replica.Missing)) {
+		m.merging = was
+	} else if !m.hurt && m.succeeded(err) && fact.HasBody() && fact.Matches([]byte(m.shown(v.note))) {
+		v.text, m.merging = m.shown(v.note), was
+		m.did(v, v.text)
+	}
+}

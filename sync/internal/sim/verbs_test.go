@@ -1,0 +1,120 @@
+package sim
+
+import (
+	"slices"
+	"time"
+
+	"ohmem/sync/internal/engine"
+)
+
+// A manner is how a step is done.
+type manner string
+
+const (
+	plain manner = ""
+
+	// Saves, besides in place.
+	byRename  manner = "rename"
+	byTool    manner = "tool"
+	slowly    manner = "slowly" // truncated now, and written when the user next does anything
+	appending manner = "appending"
+
+	pullOnly manner = "pull"
+	pushOnly manner = "push"
+
+	// Requests that go wrong.
+	refused    manner = "refused"
+	unanswered manner = "unanswered" // it took effect
+	late       manner = "late"       // it takes effect at the next "land"
+	stranded   manner = "stranded"   // the same, and the rest of the round fails
+
+	// What a power cut spares of the changes that were not synced.
+	keepNames manner = "names"
+	keepData  manner = "data"
+	halfway   manner = "halfway" // the data, and the earlier changes of names
+)
+
+// A verb is something that can happen at a machine.
+type verb struct {
+	name    string
+	weight  int
+	onNote  bool
+	manners []manner
+	most    int // the greatest n
+	do      func(*machine, step)
+}
+
+var (
+	saves = []manner{plain, plain, byRename, byRename, byTool, slowly}
+	byAny = []manner{plain, plain, byTool}
+	verbs []verb
+)
+
+func simply(do func(*machine)) func(*machine, step) { return func(m *machine, _ step) { do(m) } }
+
+func toggle(change func(*machine, *settings)) func(*machine, step) {
+	return func(m *machine, _ step) {
+		s := m.settings
+		change(m, &s)
+		m.change(s)
+	}
+}
+
+func init() {
+	verbs = []verb{
+		{"edit", 14, true, saves, 6, (*machine).edit},
+		{"append", 4, true, nil, 0, (*machine).append},
+		{"echo", 6, true, saves, 0, (*machine).echo},
+		{"revert", 5, true, saves, 2, (*machine).revert},
+		{"rm", 6, true, byAny, 0, (*machine).remove},
+		{"mv", 4, true, nil, 1, (*machine).move},
+		{"read", 5, true, nil, 0, (*machine).read},
+		{"save", 6, true, []manner{plain, byRename, slowly}, 6, (*machine).saveBuffer},
+		{"close", 2, false, nil, 0, simply((*machine).finishSave)},
+		{"mine", 4, true, byAny, 1, (*machine).resolve},
+		{"theirs", 4, true, byAny, 1, (*machine).resolve},
+		{"merge", 3, true, nil, 1, (*machine).resolve},
+		{"confirm", 1, false, nil, 0, simply((*machine).confirm)},
+
+		{"tick", 4, false, nil, 9, func(m *machine, s step) { m.tick(time.Duration(s.n) * 60 * time.Millisecond) }},
+		{"status", 3, false, nil, 0, func(m *machine, _ step) { m.settle() }},
+		{"mount", 3, false, nil, 0, func(m *machine, _ step) { m.finishSave(); m.stop(); m.mounts = true; m.start() }},
+		{"unmount", 1, false, nil, 0, func(m *machine, _ step) { m.stop(); m.mounts = false }},
+
+		// With an n, these pause before or after a request, at the nth chance.
+		{"sync", 28, false, nil, 0, (*machine).sync},
+		{"begin", 10, false, []manner{plain, plain, plain, pullOnly, pushOnly}, 9, (*machine).sync},
+		{"continue", 5, false, nil, 4, func(m *machine, s step) { m.proceed(s.n) }},
+		{"resume", 0, false, nil, 9, (*machine).sync},
+		{"gc", 3, false, nil, 9, (*machine).gc},
+		{"forget", 3, true, nil, 16, (*machine).forget},
+
+		{"auto", 1, false, nil, 0, toggle(func(m *machine, s *settings) { s.autoMerge, m.merging = !s.autoMerge, true })},
+		{"off", 1, false, nil, 0, toggle(func(_ *machine, s *settings) { s.off = !s.off })},
+		{"readonly", 1, false, nil, 0, toggle(func(_ *machine, s *settings) { s.readOnly = !s.readOnly })},
+		{"elsewhere", 1, false, nil, 0, toggle(func(m *machine, s *settings) { s.elsewhere = !s.elsewhere && m.pin != engine.Pin{} })},
+		{"offline", 2, false, nil, 0, func(m *machine, _ step) { m.offline = !m.offline }},
+
+		// With an n, these strike at the nth chance from now. A mishap with none waits for a swap.
+		{"kill", 4, false, nil, 9, (*machine).armCrash},
+		{"cut", 4, false, []manner{plain, keepNames, keepData, halfway}, 9, (*machine).armCrash},
+		{"full", 2, false, nil, 9, func(m *machine, s step) { m.full = &s }},
+		{"race", 4, true, []manner{plain, byRename, slowly}, 4, func(m *machine, s step) { m.racer = &s }},
+		{"mishap", 5, false, []manner{plain, plain, unanswered, late, stranded}, 3, func(m *machine, s step) { m.request = &s }},
+		{"land", 2, false, nil, 0, simply((*machine).land)},
+		{"lose-cache", 2, false, nil, 0, simply(func(m *machine) {
+			if !m.exhausted() {
+				m.loseCache()
+			}
+		})},
+		{"lose-folder", 1, false, nil, 0, simply((*machine).loseFolder)},
+		{"clone", 2, false, nil, 0, simply((*machine).clone)},
+		{"snapshot", 0, false, nil, 0, func(m *machine, _ step) { m.snapshot = m.bucket.clone() }},
+		{"rollback", 0, false, nil, 0, simply((*machine).rollBack)},
+		{"heal", 0, false, nil, 0, simply((*machine).heal)},
+	}
+}
+
+func verbNamed(name string) verb {
+	return verbs[slices.IndexFunc(verbs, func(v verb) bool { return v.name == name })]
+}

@@ -1,0 +1,176 @@
+package sim
+
+import (
+	"maps"
+	"slices"
+
+	"ohmem/sync/internal/note"
+	"ohmem/sync/internal/replica"
+)
+
+// A viewer is what the user of one machine can be sure of, from their own acts and from commands that
+// reported success.
+type viewer struct {
+	known   acts // made here, or brought by a completed sync
+	seen    acts // of those, the ones that the folder has had time to show
+	behind  acts // what the notes' own files hold, or came from
+	unsaved acts // made here since the last command
+	amnesic bool // the cache was lost, and no sync has completed since
+
+	held map[string]bool // lines that have been in the folder since it last settled
+	last map[string]text // each note's own file, when it was last looked at
+}
+
+func newViewer() viewer {
+	return viewer{known: origin, seen: origin, held: map[string]bool{}, last: map[string]text{}}
+}
+
+func (m *machine) clonedViewer() viewer {
+	v := m.viewer
+	v.held, v.last = maps.Clone(v.held), maps.Clone(v.last)
+	return v
+}
+
+// A view is a note as someone read it.
+type view struct {
+	note string
+	text text
+	past acts // what an edit of it replaces
+}
+
+func (m *machine) shown(path string) text {
+	if n := m.folder.names[path]; n != nil {
+		return textOf(n.data)
+	}
+	return absent
+}
+
+func (m *machine) siblings(path string) []string {
+	return slices.DeleteFunc(m.folder.paths(), func(file string) bool { return !note.IsSibling(file) || noteOf(file) != path })
+}
+
+func (m *machine) ownFiles() (files []text) {
+	for _, path := range notes {
+		files = append(files, m.shown(path))
+	}
+	return files
+}
+
+// view reads a note, and the siblings that are about to be dismissed. If no other is left, the user has
+// been shown all that this machine has heard of.
+func (m *machine) view(path string, dismissed ...string) view {
+	v := view{note: path, text: m.shown(path)}
+	if m.amnesic {
+		return v
+	}
+	if v.past = m.behind & m.on(path); m.unsaved&m.on(path) == 0 {
+		v.past |= m.seen & m.leaving(path, v.text)
+	}
+	if len(m.siblings(path)) == len(dismissed) {
+		v.past |= m.seen & m.on(path)
+	}
+	return v
+}
+
+// did records that a user who had a view, and perhaps was shown more, left a text in its place.
+func (m *machine) did(over view, left text, alsoShown ...text) acts {
+	dropped := over.text.without(left)
+	for _, t := range alsoShown {
+		dropped = append(dropped, t.without(left)...)
+	}
+	self := m.record(act{note: over.note, text: left, past: over.past, wrote: left.without(append(alsoShown, over.text)...)}, dropped...)
+	m.known |= self
+	m.unsaved |= self
+	m.behind = m.behind&^m.on(over.note) | over.past | self
+	delete(m.last, over.note)
+	m.hold(left)
+	return self
+}
+
+// unsure allows for a note's file not being all that the user might take it for, until it has settled.
+func (m *machine) unsure(path string) {
+	m.seen &^= m.on(path)
+	m.behind &^= m.on(path)
+}
+
+func (m *machine) hold(t text) {
+	for _, line := range t.lines() {
+		m.held[line] = true
+	}
+}
+
+// look follows every step.
+func (m *machine) look() {
+	for path, n := range m.folder.names {
+		if note.IsMarkdown(path) {
+			m.hold(textOf(n.data))
+		}
+	}
+	for _, path := range notes {
+		if m.saving != nil && m.saving.over.note == path {
+			continue
+		}
+		m.checkOwn(path, m.last[path])
+		m.last[path] = m.shown(path)
+	}
+}
+
+// settled follows a command that found nothing in its way, and reports whether the folder is at rest.
+func (m *machine) settled() bool {
+	if m.saving != nil || m.hurt || slices.ContainsFunc(m.p.replica.Summary().Held, func(h replica.Held) bool { return h.Reason != replica.Wipe }) {
+		return false
+	}
+	m.seen, m.unsaved = m.known, 0
+	clear(m.held)
+	m.look()
+	m.checkHeld()
+	return true
+}
+
+// synced follows a sync that brought everything that the store carried when it began.
+func (m *machine) synced(carried acts) {
+	if m.settle() && len(m.p.replica.Summary().Held) == 0 {
+		m.known |= carried
+		m.seen, m.amnesic = m.known, false
+	}
+}
+
+// lostPower allows for saves that no command had acknowledged.
+func (m *machine) lostPower() {
+	m.doubt(m.unsaved, m.ownFiles()...)
+	for i := range m.unsaved.all() {
+		m.unsure(m.acts[i].note)
+	}
+	clear(m.last)
+	for _, path := range m.folder.paths() {
+		m.checkWhole(path)
+	}
+	for _, path := range notes { // a move may have outlasted the save before it
+		if t := m.shown(path); t != "" && m.unsaved&m.on(path) != 0 && m.leaving(path, t) == 0 {
+			m.known |= m.record(act{note: path, text: t})
+		}
+	}
+}
+
+// lostCache allows for what only the cache knew: unpublished deletions and resolutions, the origin of
+// unpublished text, and which files were siblings.
+func (m *machine) lostCache() {
+	unsafe := m.known &^ m.bucket.carried
+	if m.fragile {
+		unsafe = m.known
+	}
+	m.doubt(unsafe, m.ownFiles()...)
+	m.known, m.seen, m.behind, m.amnesic = origin, origin, 0, true
+	for _, path := range notes {
+		if t := m.shown(path); t != absent && (m.fragile || !m.published(path, t)) {
+			m.known |= m.record(act{note: path, text: t})
+		}
+	}
+}
+
+func (m *machine) lostFolder() {
+	maps.Copy(m.spilled, m.held)
+	m.seen, m.behind = origin, 0
+	clear(m.last)
+	clear(m.editors)
+}

@@ -1,0 +1,127 @@
+package sim
+
+import (
+	"fmt"
+	"iter"
+	"math/bits"
+	"slices"
+)
+
+// An act is one thing that a user did to one note.
+type act struct {
+	note  string
+	text  text     // what it left there
+	past  acts     // what it certainly replaced
+	wrote []string // the lines that it added
+	moved bool
+}
+
+// acts is a set of acts, by their place in the witness's list.
+type acts uint64
+
+// maxActs leaves room in a set for those that one more step, and coming to rest, can add.
+const maxActs = 52
+
+func (s acts) all() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for ; s != 0 && yield(bits.TrailingZeros64(uint64(s))); s &= s - 1 {
+		}
+	}
+}
+
+// A witness remembers what users did, and what they had been shown. From that alone follow two bounds
+// on where a run may end: the lines that must still be there, and the versions that must not.
+type witness struct {
+	acts    []act
+	dropped map[string]acts // by line: those who were shown it, and left it out
+	roaming map[string]bool // lines that may have left the file they were written to
+	spilled map[string]bool // lines whose folder was destroyed, so that only the store may have them
+	merging bool            // some machine has had sync.merge set to auto
+	written int
+}
+
+// origin is the acts that stand for each note's absence at the start.
+var origin = acts(1)<<len(notes) - 1
+
+func newWitness() witness {
+	w := witness{dropped: map[string]acts{}, roaming: map[string]bool{}, spilled: map[string]bool{}}
+	for _, path := range notes {
+		w.record(act{note: path, text: absent})
+	}
+	return w
+}
+
+func (w *witness) exhausted() bool { return len(w.acts) >= maxActs }
+
+func (w *witness) newLine() string {
+	w.written++
+	return fmt.Sprintf("- %c%c\n", 'a'+w.written/26, 'a'+w.written%26)
+}
+
+func (w *witness) record(a act, dropped ...string) acts {
+	self := acts(1) << len(w.acts)
+	w.acts = append(w.acts, a)
+	for _, line := range dropped {
+		w.dropped[line] |= self
+	}
+	return self
+}
+
+func (w *witness) where(test func(act) bool) (s acts) {
+	for i, a := range w.acts {
+		if test(a) {
+			s |= 1 << i
+		}
+	}
+	return s
+}
+
+func (w *witness) on(path string) acts { return w.where(func(a act) bool { return a.note == path }) }
+
+func (w *witness) leaving(path string, t text) acts {
+	return w.where(func(a act) bool { return a.note == path && a.text == t })
+}
+
+// owed returns the lines that nobody has dropped, unless that was before they were written again.
+func (w *witness) owed() (lines []string) {
+	for _, a := range w.acts {
+		for _, line := range a.wrote {
+			if w.dropped[line]&^a.past == 0 {
+				lines = append(lines, line)
+			}
+		}
+	}
+	return lines
+}
+
+// standing returns the acts on a note that nobody is known to have replaced.
+func (w *witness) standing(path string) acts {
+	s := w.on(path)
+	for _, a := range w.acts {
+		s &^= a.past
+	}
+	return s
+}
+
+// rivals returns the acts on a note that were made in ignorance of one another.
+func (w *witness) rivals(path string) (s acts) {
+	all := w.on(path) &^ origin
+	for i := range all.all() {
+		if earlier := all & (1<<i - 1) &^ w.acts[i].past; earlier != 0 {
+			s |= earlier | 1<<i
+		}
+	}
+	return s
+}
+
+// doubt allows for acts that may have been lost before they were safe. They count as replacing nothing,
+// and their lines are owed only if the given files still have them.
+func (w *witness) doubt(unsafe acts, files ...text) {
+	for i := range unsafe.all() {
+		a := &w.acts[i]
+		a.past = 0
+		a.wrote = slices.DeleteFunc(slices.Clone(a.wrote), func(line string) bool {
+			return !slices.ContainsFunc(files, func(t text) bool { return t.has(line) })
+		})
+	}
+}
