@@ -53,6 +53,7 @@ func TestAMountOrWatcherStartsAfreshWhenItsStateIsDeleted(t *testing.T) {
 			stop := func() { a.Must("unmount") }
 			if c.mounted {
 				a.Mount()
+				publish(a, "watched.md", "watched\n")
 			} else {
 				stop = watch(t, a, store)
 			}

@@ -141,16 +141,16 @@ func TestACacheDamagedUnderAMountFailsNoSave(t *testing.T) {
 	}
 }
 
-func TestACacheDeletedUnderAMountIsRebuilt(t *testing.T) {
+func TestACacheDeletedUnderAMountIsRebuiltUnaided(t *testing.T) {
 	a, b, files := apart(t)
 	a.Mount()
-	rig.Check(t, os.RemoveAll(filepath.Join(a.StateDir(), "cache")))
 	a.Write("unsent.md", "unsent\n")
 	files["unsent.md"] = "unsent\n"
+	cache := filepath.Join(a.StateDir(), "cache")
+	rig.Eventually(t, func() error { return os.RemoveAll(cache) })
 	rig.Sync(b)
-	s := a.AwaitStatus(func(s rig.Status) bool { return s.Cause != "" })
-	wantMentions(t, s.Hint, "mount")
-	a.Unmount()
+	rig.Eventually(t, func() error { _, err := os.Stat(cache); return err })
+	a.AwaitStatus(func(s rig.Status) bool { return s.Mounted && atRest(s) })
 	wantRebuilt(t, a, b, files)
 }
 

@@ -5,20 +5,23 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 )
 
-// stateLost reports whether the socket or the cache was deleted under this process. The cache goes by
-// other names while it is being rewritten.
+// stateLost reports whether the socket or the cache was deleted under this process.
 func (h *holder) stateLost() bool {
 	socket, err := os.Lstat(filepath.Join(h.settings.State, socketName))
 	if err != nil {
 		return errors.Is(err, fs.ErrNotExist)
 	}
-	caches, _ := fs.Glob(os.DirFS(h.settings.State), "cache*")
-	return !os.SameFile(socket, h.socket) || len(caches) == 0
+	entries, err := os.ReadDir(h.settings.State)
+	return !os.SameFile(socket, h.socket) || err == nil && !slices.ContainsFunc(entries, isCache)
 }
+
+// isCache knows the name that the cache goes by while a rewritten one is taking its place.
+func isCache(entry fs.DirEntry) bool { return entry.Name() == "cache" || entry.Name() == "cache.old" }
 
 // startAfresh replaces this process, and returns only if it cannot. It closes nothing, because a cache
 // writes by path as it closes, and the path may be a new cache's by now. To the notes it is a crash.
