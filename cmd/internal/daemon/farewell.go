@@ -15,10 +15,11 @@ const lastPushLimit = 10 * time.Second
 
 // A Farewell says how a mount or a watcher left the vault.
 type Farewell struct {
-	Pushed    []sync.Change `json:"pushed"`
-	PushError *ops.Failure  `json:"push_error,omitzero"` // why the last push failed
-	Lingering bool          `json:"lingering"`           // programs are still inside
-	Status    ops.Status    `json:"status"`
+	Pushed      []sync.Change `json:"pushed"`
+	PushError   *ops.Failure  `json:"push_error,omitzero"`   // why the last push failed
+	RecordError *ops.Failure  `json:"record_error,omitzero"` // why the last saves may be in the plain files alone
+	Lingering   bool          `json:"lingering"`             // programs are still inside
+	Status      ops.Status    `json:"status"`
 }
 
 // farewell captures the last saves and, if push and the vault would push by itself, publishes them.
@@ -40,6 +41,16 @@ func (h *holder) farewell(push bool) Farewell {
 	}
 	f.Status = h.Status()
 	h.log.Info("stopped", "pushed", len(f.Pushed), "pending", f.Status.Pending, "error", err)
+	return f
+}
+
+// depart lets go of the vault. A cache that is full or damaged does not fail the ending, which has
+// happened all the same: whoever opens the vault next finds the saves in the plain files.
+func (h *holder) depart(f Farewell) Farewell {
+	if err := h.release(); err != nil {
+		h.warn("cannot record the last saves", err)
+		f.RecordError = ops.Describe(err)
+	}
 	return f
 }
 

@@ -131,14 +131,17 @@ func (h *holder) closeSocket() {
 	_ = h.listener.Close()
 }
 
-// close releases the vault and lets the last answers go out.
 func (h *holder) close() error {
-	err := h.release()
+	defer h.drain()
+	return h.release()
+}
+
+// drain lets the last answers go out.
+func (h *holder) drain() {
 	ctx, cancel := context.WithTimeout(context.Background(), writePatience)
 	defer cancel()
 	_ = h.server.Shutdown(ctx)
 	_ = h.server.Close()
-	return err
 }
 
 func (h *holder) identity() Identity {

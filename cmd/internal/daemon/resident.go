@@ -58,7 +58,8 @@ func Watch(ctx context.Context, c Client, o Options) (Farewell, error) {
 	<-ctx.Done()
 	h.role.Store(RoleStopping)
 	stopServices()
-	return h.farewell(true), h.close()
+	defer h.drain()
+	return h.depart(h.farewell(true)), nil
 }
 
 // reside takes the vault for good, waiting for commands to finish but not for another resident.

@@ -107,8 +107,10 @@ func (h *holder) stayMounted(ctx context.Context, stopServices func()) (Farewell
 	}
 	farewell := h.farewell(!call.NoPush)
 	if !lingering {
-		call.answer(farewell, h.release())
-		return farewell, h.close()
+		defer h.drain()
+		farewell = h.depart(farewell)
+		call.answer(farewell, nil)
+		return farewell, nil
 	}
 	h.role.Store(RoleDetached)
 	answer := farewell
