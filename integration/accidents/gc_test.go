@@ -75,3 +75,34 @@ func TestGCSparesAPushThatHasUploadedAndNotYetSwapped(t *testing.T) {
 	a.Must("sync")
 	a.Want(pushed)
 }
+
+func TestGCRemovesOldDraftsWhileSignedOut(t *testing.T) {
+	t.Parallel()
+	a := rig.NewProject(t).Machine("a")
+	a.Write("plan.md", "a first thought\n")
+	first := "plan.md@" + a.Log("plan.md")[0].ID
+	a.Write("plan.md", "the plan\n")
+	a.Must("gc")
+	wantMentions(t, a.Must("show", first), "a first thought")
+	wantMentions(t, a.Must("gc", "--keep", "0s"), "removed 1 text (16 B) from the cache")
+	wantMentions(t, a.Exits(exitFailed, "show", first).Stderr, "removed by ohmem gc")
+	wantMentions(t, a.Must("show", "plan.md"), "the plan")
+}
+
+func TestGCAndForgetFindOldTextInAnEncryptedStore(t *testing.T) {
+	t.Parallel()
+	store := rig.Folder(t).Encrypted(t)
+	a, late := rig.Pair(t, store)
+	a.WriteAll(notes{"plan.md": "old plan\n", "keys.md": secret + "\n"})
+	rig.Sync(a)
+	objects := len(store.Objects(t))
+	a.WriteAll(notes{"plan.md": "new plan\n", "keys.md": "rotated\n"})
+	rig.Sync(a)
+	a.Must("forget", "keys.md", "--yes")
+	wantMentions(t, a.Must("gc", "--keep", "0s"), "removed 1 text")
+	if now := store.Objects(t).Names(); len(now) != objects {
+		t.Errorf("want %d objects, as before the edits, got %q", objects, now)
+	}
+	rig.Sync(late)
+	late.Want(notes{"plan.md": "new plan\n", "keys.md": "rotated\n"})
+}

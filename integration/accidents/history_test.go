@@ -85,3 +85,14 @@ func TestTheLoserOfAConflictCanBeRestored(t *testing.T) {
 	rig.Sync(b, a)
 	a.Want(notes{"plan.md": "from b\n"})
 }
+
+func TestTheLogMarksAMergeAndRestoreUndoesIt(t *testing.T) {
+	t.Parallel()
+	a, b := inSync(t, rig.Folder(t), notes{"plan.md": "one\ntwo\nthree\n"})
+	publish(a, "plan.md", "ONE\ntwo\nthree\n")
+	publish(b, "plan.md", "one\ntwo\nTHREE\n")
+	b.Must("resolve", "plan.md", "--merge")
+	wantMentions(t, b.Must("log", "plan.md"), "(merge, draft)")
+	b.Must("restore", "plan.md")
+	b.Want(notes{"plan.md": "one\ntwo\nTHREE\n"})
+}
