@@ -165,7 +165,7 @@ func (v *victim) killBoth() {
 func (v *victim) killAtStart() {
 	v.life.Add(1)
 	v.Kill()
-	v.starting.Lock()
+	v.holdSaves()
 	mount := v.Command("ohmem", "mount")
 	rig.Check(v.t, mount.Start())
 	rig.Until(v.t, v.Name+" has a daemon", func() bool { return len(v.Processes("daemon")) > 0 })
@@ -177,10 +177,24 @@ func (v *victim) killAtStart() {
 }
 
 func (v *victim) revive() {
-	v.starting.Lock()
+	v.holdSaves()
 	defer v.starting.Unlock()
 	v.Mount()
 	v.life.Add(1)
+}
+
+// holdSaves waits for the shared notes' saves in progress, which never return if the mount hangs.
+func (v *victim) holdSaves() {
+	held := make(chan struct{})
+	go func() {
+		v.starting.Lock()
+		close(held)
+	}()
+	select {
+	case <-held:
+	case <-time.After(rig.Patience):
+		v.t.Fatalf("a save on %s hangs", v.Name)
+	}
 }
 
 func (v *victim) guard() int {
