@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"ohmem/sync/internal/manifest"
+	"ohmem/sync/internal/note"
 	"ohmem/sync/internal/replica"
 	"ohmem/sync/internal/store"
 )
@@ -77,6 +78,9 @@ func (r *round) ingest(entries []manifest.Entry, joining bool) error {
 	}
 	r.eventful = r.eventful || len(entries) > 0
 	for _, rev := range news {
+		if rev.Kind == note.Purge { // whose maker takes the text of an entry that the log has lost for an orphan
+			r.resent = nil
+		}
 		if r.Pulled.add(rev); r.PushOnly || joining && rev.Deleted() {
 			delete(r.Pulled, rev.Path)
 		}

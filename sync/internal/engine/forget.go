@@ -49,13 +49,12 @@ func (r *round) purges(ctx context.Context, path, program string) (public []repl
 		if err != nil {
 			return nil, nil, err
 		}
-		if objects, err = r.Replica.Aim(&purge, objects); err != nil {
+		entries, doomed, err := r.Replica.Aim(purge.Revision, objects)
+		if err != nil {
 			return nil, nil, err
 		}
-		if past = append(past, objects...); purge.Entry == nil {
+		if public, past = append(public, entries...), append(past, doomed...); len(entries) == 0 {
 			private = append(private, purge)
-		} else {
-			public = append(public, purge)
 		}
 	}
 	return public, past, r.Replica.PurgeHere(private)

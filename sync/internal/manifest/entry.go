@@ -84,6 +84,8 @@ func (e entryJSON) check() error {
 		return errors.New("does not name a note inside the memory directory")
 	case bodiless != e.Body.IsZero(), bodiless && e.Size != 0, e.Deleted && e.Kind == note.Purge:
 		return errors.New("must be exactly one of a body, a tombstone and a purge")
+	case e.Kind == note.Purge && (len(e.Parents) > 0 || slices.Contains(e.Supersedes, e.ID)):
+		return errors.New("is a purge with parents, or one that names itself")
 	case e.Size < 0 || e.Size > note.MaxSize:
 		return fmt.Errorf("has a size of %d, and the limit is %d", e.Size, note.MaxSize)
 	case max(len(e.Parents), len(e.Supersedes)) > note.MaxLinks:

@@ -55,7 +55,7 @@ func history() (revisions []note.Revision, bodies map[note.ID]string) {
 		{Path: "plan.md", Kind: note.Restore, Parents: ids(5)},
 		{Path: "plan.md", Kind: note.Save, Parents: ids(5)},
 		{Path: "q&a/plan.md", Kind: note.Save, Parents: ids(6)},
-		{Path: "q&a/plan.md", Kind: note.Purge},
+		{Path: "q&a/plan.md", Kind: note.Purge, Supersedes: ids(0xd3)},
 	}
 	bodies = map[note.ID]string{
 		id(1): "a\n", id(2): "b\n", id(3): "a\nc\n", id(4): "b\nc\n", id(6): "b\nc\n", id(7): "",

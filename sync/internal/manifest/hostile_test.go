@@ -99,7 +99,7 @@ func TestBadSegmentIsRefusedWithItsCause(t *testing.T) {
 }
 
 func TestBadEntryIsRefusedWithItsCause(t *testing.T) {
-	link := fmt.Sprintf("%q", id(2))
+	link, purge := fmt.Sprintf("%q", id(2)), `"kind":"purge","size":0,"sha256":"`+note.Hash{}.String()+`"`
 	for cause, fields := range map[string][]string{
 		"inside the memory directory": {
 			`"path":"../x.md"`, `"path":"a/../../x.md"`, `"path":"/etc/x.md"`, `"path":".git/hooks/x.md"`, `"path":"a//x.md"`,
@@ -112,6 +112,7 @@ func TestBadEntryIsRefusedWithItsCause(t *testing.T) {
 		},
 		"no id":             {`"id":"` + note.ID{}.String() + `"`, `"kind":""`, `"parents":[null]`, `"supersedes":[null]`},
 		"exactly one of":    {`"deleted":true`, `"kind":"purge"`, `"sha256":"` + note.Hash{}.String() + `"`},
+		"is a purge with":   {purge + `,"parents":[` + link + `]`, purge + fmt.Sprintf(`,"supersedes":[%q]`, id(1))},
 		"has a size of":     {`"size":-1`, `"size":1048577`, `"size":10000000000`},
 		"more than 1000":    {`"parents":[` + strings.Repeat(link+",", note.MaxLinks) + link + `]`},
 		"of over 255 bytes": {`"machine":"` + strings.Repeat("m", 256) + `"`},

@@ -16,7 +16,7 @@ func (r *Replica) adopt(rec *record, eligible func(Revision) bool) {
 		_, line := r.lineage(rec, t.Revision)
 		line = append(line, t.Revision)
 		for _, root := range line {
-			if len(root.Parents) > 0 || !root.HasBody() {
+			if len(root.Parents) > 0 || !root.HasBody() || root.superseded {
 				continue
 			}
 			fits := func(rev Revision) bool {
@@ -42,7 +42,8 @@ func (r *Replica) findRevision(rec *record, fits func(Revision) bool) (Revision,
 }
 
 func (r *Replica) graft(rec *record, root, match Revision) {
-	root.Parents, root.adopted = rec.withEquals(match).ids(), true
+	// An equal draft may descend from the root, which would close a cycle.
+	root.Parents, root.adopted = slices.DeleteFunc(rec.withEquals(match), Revision.Draft).ids(), true
 	r.putRevision(rec, root)
 	rec.tips = slices.DeleteFunc(rec.tips, func(t tip) bool { return t.ID == root.ID })
 	r.retrace(rec)
@@ -73,26 +74,26 @@ func (r *Replica) adoptFile(rec *record, match Revision) {
 	}
 }
 
-// adoptSiblings recognises files of unknown origin that are this note's siblings byte for byte. Left
-// alone, each would get a twin, and removing it would settle nothing.
-func (r *Replica) adoptSiblings(rec *record, steps []step) {
-	for i, s := range steps {
-		if !s.sibling || s.from.exists() {
+// adoptSibling looks for a file of unknown origin that is byte for byte a sibling about to be written,
+// and reports whether it found one. Left alone, it would get a twin, and removing it would settle nothing.
+func (r *Replica) adoptSibling(rec *record, steps []step) bool {
+	for _, s := range steps {
+		want := s.baseline()
+		if !s.sibling || !s.writes() || !want.exists() {
 			continue
 		}
-		want := s.baseline()
 		for n := 1; n <= len(steps)+len(rec.siblings)+1; n++ {
 			want.path = note.Sibling(rec.path(), n)
 			if r.owners[want.path] != nil {
 				continue
 			}
 			if body, _, err := r.Dir.Read(want.path, note.MaxSize); err == nil && note.Sum(body) == want.body {
-				steps[i].from = want
 				r.setBaseline(rec, want, true)
-				break
+				return true
 			}
 		}
 	}
+	return false
 }
 
 func (r *Replica) backUp(rec *record, b baseline) {

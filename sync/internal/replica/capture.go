@@ -54,7 +54,9 @@ func (r *Replica) tryCapture(rec *record, save settle.Save) error {
 		return err
 	}
 	differs := found.body != rec.file.body
-	if differs && save.Unseen && !found.extends(rec.file) && r.Dir.BeingWritten(found.path) {
+	// Appends that have ended cannot be what has the file open now.
+	unseen := save.Unseen || !save.Replaces && !r.settler.InUse(found.path)
+	if differs && unseen && !found.extends(rec.file) && r.Dir.BeingWritten(found.path) {
 		return errBusy
 	}
 	before := rec.file.rev
@@ -95,6 +97,7 @@ func (r *Replica) removedSiblings(rec *record) (removed []baseline) {
 
 func (r *Replica) captureChange(rec *record, found sighting, removed []baseline, save settle.Save) {
 	was := rec.file
+	found.notice = was.notice && was.body == found.body
 	for _, b := range removed {
 		r.setBaseline(rec, baseline{path: b.path}, true)
 		found.notice = found.notice || b.notice && b.body == found.body
@@ -107,7 +110,7 @@ func (r *Replica) captureChange(rec *record, found sighting, removed []baseline,
 		return
 	}
 	rev := r.describe(rec, found, save)
-	if rev.Move == "" && len(removed) > 0 {
+	if len(removed) > 0 && !r.wentAlong(removed, rev.Move) {
 		// Only what the user was shown is settled: other siblings, and newer heads, stay in conflict.
 		rev.Kind = note.Resolution
 		for _, b := range removed {

@@ -42,10 +42,20 @@ func (r *Replica) CheckOut(retry bool) error {
 	})
 }
 
-// checkOutDue is the one writer of notes. Removals go first: they may free a name that another needs.
+// checkOutDue is the one writer of notes. It goes round again if it found a save of the last moment,
+// which a merge may have carried to another note.
 func (r *Replica) checkOutDue() error {
+	again, err := r.checkOutOnce()
+	if again && err == nil {
+		_, err = r.checkOutOnce()
+	}
+	return err
+}
+
+// checkOutOnce has removals go first: they may free a name that another needs.
+func (r *Replica) checkOutOnce() (drafted bool, err error) {
 	var removals, others []*record
-	err := r.locked(func() error {
+	err = r.locked(func() error {
 		for _, rec := range r.due.sorted() {
 			if err := r.mergeUnasked(rec); err != nil {
 				return err
@@ -67,13 +77,18 @@ func (r *Replica) checkOutDue() error {
 	for _, group := range [][]*record{removals, others} {
 		for batch := range slices.Chunk(group, batchSize) {
 			if err == nil {
-				err = r.locked(func() error { return r.checkOut(batch) })
+				err = r.locked(func() error {
+					before := r.meta.Order
+					err := r.checkOut(batch)
+					drafted = drafted || r.meta.Order != before
+					return err
+				})
 				r.announce()
 			}
 		}
 	}
 	r.announce()
-	return err
+	return drafted, err
 }
 
 func (r *Replica) checkOut(batch []*record) error {
@@ -119,7 +134,9 @@ func (r *Replica) prepare(rec *record) {
 	}
 	versions := rec.versions()
 	steps := plan(versions, rec.file, rec.siblings, r.descent(rec))
-	r.adoptSiblings(rec, steps)
+	for r.adoptSibling(rec, steps) {
+		steps = plan(versions, rec.file, rec.siblings, r.descent(rec))
+	}
 	if slices.ContainsFunc(steps, func(s step) bool { return s.writes() && r.inUse(s.from) }) {
 		return
 	}
@@ -144,7 +161,23 @@ func (r *Replica) feasible(rec *record, steps []step) []step {
 	if len(ready) == len(steps) {
 		return steps
 	}
+	if !slices.ContainsFunc(ready, func(s step) bool { return !s.sibling }) {
+		ready = append(ready, r.meanwhile(rec)...)
+	}
 	return slices.DeleteFunc(ready, func(s step) bool { return s.sibling && s.from.exists() && !r.descent(rec)(s.to, s.from.rev) })
+}
+
+// meanwhile returns the step, if one is needed, that has a note's file show this machine's last word on
+// it while a newer text is awaited. A command may have undone what it holds, or a crash emptied it.
+func (r *Replica) meanwhile(rec *record) []step {
+	last, known := r.revision(rec, rec.file.rev)
+	if rec.moot() {
+		last, known = rec.tips[0].Revision, true
+	}
+	if _, here := r.body(rec, last.Body); !known || !here || last.Body == rec.file.body {
+		return nil
+	}
+	return []step{{from: rec.file, to: last}}
 }
 
 // writes reports whether a step changes a file, and not only what its baseline calls it. A sibling that

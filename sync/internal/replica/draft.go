@@ -88,6 +88,32 @@ func (r *Replica) retrace(rec *record) {
 	}
 }
 
+// revive follows the publishing of a draft that was undone here, by a push that was already on its way
+// or by a clone. If check-out has let go of the undoing as no change, it is a change after all.
+func (r *Replica) revive(rec *record, published Revision) {
+	if slices.ContainsFunc(rec.tips, func(t tip) bool { return slices.Contains(t.bases, published.ID) }) {
+		return
+	}
+	last := published
+	for _, rev := range slices.Backward(r.history(rec)) {
+		if rev.Draft() && !rev.superseded && slices.Contains(rev.Parents, last.ID) {
+			last = rev
+		}
+	}
+	if last.Body != published.Body {
+		r.reissue(rec, last)
+	}
+}
+
+// reissue gives a draft a successor that differs only in its id, if its text is here.
+func (r *Replica) reissue(rec *record, draft Revision) {
+	if body, ok := r.body(rec, draft.Body); ok {
+		again := draft.Revision
+		again.ID, again.Parents = note.ID{}, []note.ID{draft.ID}
+		r.draft(rec, again, body)
+	}
+}
+
 func union(ids, more []note.ID) []note.ID {
 	for _, id := range more {
 		if !slices.Contains(ids, id) {

@@ -23,8 +23,8 @@ func (v version) ids() []note.ID {
 	return ids
 }
 
-// moot reports whether the note's drafts count as no change. They are not thrown away: should one of
-// them turn out to have been published, the rest are a change again.
+// moot reports whether the note's drafts count as no change. Should one of them turn out to have been
+// published, the rest are a change again, even once check-out has let go of their tip.
 func (rec *record) moot() bool { return len(rec.tips) == 1 && rec.tips[0].undone }
 
 // heads returns the revisions that nothing known descends from, in log order with drafts last.
@@ -72,6 +72,10 @@ func (rec *record) withEquals(rev Revision) version {
 		if h.Body == rev.Body && h.ID != rev.ID {
 			v = append(v, h)
 		}
+	}
+	// Left beside the new revision, a moot tip would count as a change again.
+	if rec.moot() && slices.Contains(rec.tips[0].bases, rev.ID) && !v.has(rec.tips[0].ID) {
+		v = append(v, rec.tips[0].Revision)
 	}
 	return v
 }

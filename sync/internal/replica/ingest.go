@@ -108,6 +108,7 @@ func (r *Replica) ingest(entry note.Revision, exact manifest.Entry) (fresh bool,
 	if rec.published = heads; entry.Kind != note.Purge && !rev.superseded {
 		rec.published = append(heads, rev)
 	}
+	wasTip := slices.ContainsFunc(rec.tips, func(t tip) bool { return t.ID == entry.ID })
 	rec.tips = slices.DeleteFunc(rec.tips, func(t tip) bool {
 		return t.ID == entry.ID || slices.Contains(entry.Supersedes, t.ID)
 	})
@@ -115,6 +116,9 @@ func (r *Replica) ingest(entry note.Revision, exact manifest.Entry) (fresh bool,
 	r.put(cache.Entries, string(binary.BigEndian.AppendUint64(nil, rev.Seq)), exact)
 	if !fresh || len(entry.Supersedes) > 0 {
 		r.retrace(rec)
+	}
+	if !fresh && !wasTip && !rev.superseded {
+		r.revive(rec, rev)
 	}
 	if entry.Kind == note.Purge {
 		r.obeyPurge(rec, orphans)
@@ -136,8 +140,6 @@ func (r *Replica) headsAfter(rec *record, entry note.Revision, rev Revision) ([]
 	switch {
 	case slices.Contains(entry.Supersedes, entry.ID), rev.superseded && len(heads) == 0:
 		return nil, errors.New("closes a cycle of parents")
-	case entry.Kind == note.Purge && len(entry.Parents) > 0:
-		return nil, errors.New("is a purge with parents")
 	case rev.Body != entry.Body:
 		return nil, errors.New("has the id of a different revision")
 	case len(heads) >= note.MaxLinks:

@@ -171,7 +171,11 @@ func (m *merger) combine(ours []byte, ids []note.ID, side version) ([]byte, erro
 // if there are several.
 func (m *merger) base(ours, theirs []note.ID) ([]byte, error) {
 	var bases []version
-	for _, rev := range m.nearestCommon(m.rec, ours, theirs) {
+	common := m.nearestCommon(m.rec, ours, theirs)
+	if m.replacedByMove(ours, common) || m.replacedByMove(theirs, common) {
+		return nil, declined("a move has put other text under this name since they parted")
+	}
+	for _, rev := range common {
 		if rev.skipped() {
 			return nil, declined("the text that both started from was never published, so only the machine that wrote both can merge them")
 		}

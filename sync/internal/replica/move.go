@@ -3,7 +3,9 @@ package replica
 import (
 	"path"
 	"slices"
+	"strings"
 
+	"ohmem/sync/internal/disk"
 	"ohmem/sync/internal/note"
 )
 
@@ -50,6 +52,22 @@ func (r *Replica) destination(gone *record) string {
 	return to.rec.file.path
 }
 
+// wentAlong reports whether a sibling that is gone now lies where its note was moved, which settles nothing.
+func (r *Replica) wentAlong(siblings []baseline, to string) bool {
+	if to == "" {
+		return false
+	}
+	folder, _ := path.Split(to)
+	entries, err := r.Dir.List(strings.TrimSuffix(folder, "/"))
+	return err != nil || slices.ContainsFunc(entries, func(e disk.Entry) bool {
+		if !note.IsSibling(e.Name) || r.owners[folder+e.Name] != nil {
+			return false
+		}
+		body, _, err := r.Dir.Read(folder+e.Name, note.MaxSize)
+		return err != nil || slices.ContainsFunc(siblings, func(b baseline) bool { return b.edited || b.body == note.Sum(body) })
+	})
+}
+
 // movedTo follows a tombstone to the note that now carries its text on, through later moves.
 func (r *Replica) movedTo(tombstone Revision) *record {
 	seen := set{}
@@ -64,6 +82,25 @@ func (r *Replica) movedTo(tombstone Revision) *record {
 		}
 	}
 	return nil
+}
+
+// replacedByMove reports whether a side's text is no edit of the common ancestors: since them the note
+// was moved away and begun again, or another was moved over it. A merge would take the lines that left
+// by the move for deleted.
+func (m *merger) replacedByMove(side []note.ID, common []Revision) (replaced bool) {
+	var texts []note.ID
+	for _, id := range side {
+		if rev, _ := m.revision(m.rec, id); rev.HasBody() {
+			texts = append(texts, id)
+		}
+	}
+	m.walk(m.rec, texts, func(rev Revision) bool {
+		since := slices.ContainsFunc(common, func(base Revision) bool { return rev.Order > base.Order && base.HasBody() }) &&
+			!version(common).has(rev.ID)
+		replaced = replaced || since && rev.Move != ""
+		return since && rev.Kind != note.Resolution // whose maker chose with both before them
+	})
+	return replaced
 }
 
 // pedigree returns the history of a note, and of each earlier name up to its move, newest first.

@@ -88,6 +88,9 @@ func (v version) descendsFrom(id note.ID, descends descent) bool {
 func stepTo(v version, from baseline, sibling bool) (step, bool) {
 	i := slices.IndexFunc(v, func(h Revision) bool { return h.ID == from.rev })
 	s := step{from, v[max(i, 0)], sibling}
+	if last := v[len(v)-1]; i < 0 && !sibling && last.Draft() { // the file follows what was made here
+		s.to = last
+	}
 	return s, i < 0 || s.baseline().body != from.body
 }
 

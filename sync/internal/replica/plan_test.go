@@ -10,9 +10,13 @@ import (
 )
 
 // In these cases a revision is NAME:TEXT, or NAME: for a tombstone, and descends from those whose
-// names begin its own. A file is the revision that it is at, with * if the user has edited it.
+// names begin its own. A file is the revision that it is at, with * if the user has edited it. A
+// head with + is a draft.
 func spelled(word string) (rev Revision) {
-	name, text, _ := strings.Cut(strings.TrimSuffix(word, "*"), ":")
+	name, text, _ := strings.Cut(strings.TrimRight(word, "*+"), ":")
+	if !strings.HasSuffix(word, "+") {
+		rev.Seq = 1
+	}
 	if copy(rev.ID[:], name); text != "" {
 		rev.Revision = rev.WithBody([]byte(text))
 	}
@@ -62,6 +66,8 @@ func TestPlanShowsEveryVersionOnceAndMovesLittle(t *testing.T) {
 		{"a return", "ab:x", "a:", "", "note=ab"},
 		{"a successor with the same text", "ab:x", "a:x", "", "note~ab"},
 		{"equal edits", "ab:y ac:y", "ac:y", "", ""},
+		{"equal deletions, one made here", "ab: ac:+", "a:x", "", "note=ac"},
+		{"a tie goes to what was made here", "ab:y ac:z+", "a:x", "", "note=ac new=ab"},
 		{"equal deletions", "ab: ac:", "a:x", "", "note=ab"},
 
 		{"mine stays though later in the log", "ab:y ac:z", "ac:z", "", "new=ab"},

@@ -52,31 +52,38 @@ func (r *Replica) Purges(path, program string, published bool) (purges []Outgoin
 	return purges, err
 }
 
-// Aim returns which of a note's objects in the store a purge removes: all but the heads'. An upload that
-// is not in the log may belong to a push that is about to lose its race, so the purge names it, and
-// nobody who has seen the purge publishes that id. If the store has never heard of the note, the purge
-// is left without an entry.
-func (r *Replica) Aim(purge *Outgoing, objects []store.Object) (doomed []store.Object, err error) {
+// Aim returns which of a note's objects in the store a purge removes, which is all but the heads', and
+// the entries that publish it: none if the store has never heard of the note. An upload that is not in
+// the log may belong to a push that is about to lose its race, so an entry names it, and nobody who has
+// seen that entry publishes the draft under that id.
+func (r *Replica) Aim(purge note.Revision, objects []store.Object) (entries []Outgoing, doomed []store.Object, err error) {
 	err = r.locked(func() error {
 		rec := r.record(purge.Path)
+		var orphans []note.ID
 		for _, o := range objects {
 			var id note.ID
-			_ = id.UnmarshalText([]byte(strings.TrimSuffix(path.Base(string(o.Key)), ".md"))) // or it is nobody's
-			rev, _ := r.revision(rec, id)
-			orphan := rev.Draft() && !id.IsZero()
-			if version(rec.published).has(id) || orphan && len(purge.Supersedes) == note.MaxLinks {
-				continue
+			named := id.UnmarshalText([]byte(strings.TrimSuffix(path.Base(string(o.Key)), ".md"))) == nil && !id.IsZero()
+			if rev, _ := r.revision(rec, id); named && rev.Draft() {
+				orphans = append(orphans, id)
 			}
-			if doomed = append(doomed, o); orphan {
-				purge.Supersedes = append(purge.Supersedes, id)
+			if !named || !version(rec.published).has(id) {
+				doomed = append(doomed, o)
 			}
 		}
-		if len(rec.published)+len(objects) > 0 {
-			purge.Entry, err = manifest.NewEntry(purge.Revision)
+		for more := len(rec.published)+len(objects) > 0; more; more = len(orphans) > 0 {
+			n := min(len(orphans), note.MaxLinks)
+			if purge.Supersedes, orphans = orphans[:n], orphans[n:]; len(entries) > 0 {
+				purge.ID = r.NewID()
+			}
+			entry, err := manifest.NewEntry(purge)
+			if err != nil {
+				return err
+			}
+			entries = append(entries, Outgoing{purge, entry})
 		}
-		return err
+		return nil
 	})
-	return doomed, err
+	return entries, doomed, err
 }
 
 // PurgeHere obeys purges that will not be published, for notes that never were.
@@ -110,10 +117,8 @@ func (r *Replica) obeyPurge(rec *record, orphans []note.ID) {
 		}
 	}
 	for _, t := range slices.Clone(rec.tips) {
-		if body, ok := r.body(rec, t.Body); ok && slices.Contains(orphans, t.ID) {
-			again := t.Revision.Revision
-			again.ID, again.Parents = note.ID{}, []note.ID{t.ID}
-			r.draft(rec, again, body)
+		if slices.Contains(orphans, t.ID) {
+			r.reissue(rec, t.Revision)
 		}
 	}
 	rec.forgetPast(r.nextOrder())

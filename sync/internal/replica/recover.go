@@ -129,13 +129,14 @@ func (r *Replica) dropBaselines() error {
 }
 
 // undoTruncations follows the death of a mount. A note that it left empty was being saved in place, by
-// a program that was told of the failure, so the note is written again instead of captured.
+// a program that was told of the failure, so the note is written again instead of captured. One
+// that is open is being saved now.
 func (r *Replica) undoTruncations() error {
 	for _, rec := range r.records.sorted() {
 		if rec.file.stat.Size == 0 {
 			continue
 		}
-		if stat, err := r.Dir.Stat(rec.file.path); err == nil && stat.Mode.IsRegular() && stat.Size == 0 {
+		if stat, err := r.Dir.Stat(rec.file.path); err == nil && stat.Mode.IsRegular() && stat.Size == 0 && !r.Dir.BeingWritten(rec.file.path) {
 			if err := r.room(); err != nil {
 				return err
 			}

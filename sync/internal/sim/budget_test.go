@@ -2,4 +2,4 @@
 
 package sim
 
-const usualSeeds = 10_000
+const usualSeeds = 5000

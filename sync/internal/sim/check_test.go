@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"math/bits"
 	"slices"
 
 	"ohmem/sync/internal/note"
@@ -41,18 +40,18 @@ func (m *machine) checkWhole(path string) {
 		return // a save that was cut short, until ohmem starts again
 	}
 	lines := t.lines()
-	slices.Sort(lines)
 	invented := func(line string) bool {
 		return m.where(func(a act) bool { return slices.Contains(a.text.lines(), line) }) == 0
 	}
-	if !m.merging || t == "" || slices.ContainsFunc(lines, invented) {
+	// A merge is empty only if each side dropped what the other kept.
+	if !m.merging || t == "" && m.droppers().count() < 2 || slices.ContainsFunc(lines, invented) {
 		m.fail(torn, "%s has %s=%s", m, path, t)
 	}
 }
 
 // checkOwn looks for a line that has gone from a note to its sibling, though nobody dropped or moved it.
 func (m *machine) checkOwn(path string, before text) {
-	if before == m.shown(path) {
+	if before == m.shown(path) || m.merging && m.moves(path) != 0 { // a merge follows a move
 		return
 	}
 	for _, line := range before.without(m.shown(path)) {
@@ -122,10 +121,9 @@ func (w *world) checkEnd(newcomer *machine) {
 // checkStanding is why serial edits cannot conflict and deleted notes must stay deleted: a note may end
 // only with versions that nobody replaced.
 func (w *world) checkStanding(path string, versions []text) {
-	standing, rivals := w.standing(path), bits.OnesCount64(uint64(w.rivals(path)))
-	moved := w.where(func(a act) bool { return a.note == path && a.moved })
+	standing, rivals := w.standing(path), w.rivals(path).count()
 	// Machines that merge unasked may each merge a different two of three rivals, or carry one across a move.
-	if w.merging && (rivals > 2 || moved != 0 || bits.OnesCount64(uint64(standing)) > 1) {
+	if w.merging && (rivals > 2 || w.moves(path) != 0 || standing.count() > 1) {
 		return
 	}
 	for _, t := range versions {
@@ -153,7 +151,9 @@ func (m *machine) checkTidy() {
 	}
 	for _, path := range m.folder.paths() {
 		n := m.folder.names[path]
-		twin := func(other string) bool { return !slices.Contains(status.Strays, other) && m.folder.names[other].data == n.data }
+		twin := func(other string) bool {
+			return !slices.Contains(status.Strays, other) && m.folder.names[other].data == n.data
+		}
 		stray := slices.Contains(status.Strays, path) && (!n.foreign || slices.ContainsFunc(m.siblings(noteOf(path)), twin))
 		if stray || note.IsStaged(path) || note.IsNote(path) && textOf(n.data) == absent {
 			m.fail(littered, "%s has %s among %s", m, path, m.describe())

@@ -150,6 +150,10 @@ func (m *machine) retry(torn *save) {
 	}
 	armed := m.faults
 	m.faults = faults{}
+	if torn.risky && m.shown(torn.over.note) == "" {
+		m.doubt(m.did(torn.over, ""))
+		m.unsure(torn.over.note)
+	}
 	m.settle()
 	m.faults = armed
 }
@@ -197,6 +201,7 @@ func (m *machine) clone() {
 	}
 	m.stop()
 	twin := m.machine(name)
+	m.cloned = true
 	twin.folder.copyFrom(m.folder)
 	twin.cache, twin.placement, twin.pin, twin.mounts = maps.Clone(m.cache), m.placement, m.pin, m.mounts
 	twin.settings, twin.viewer = m.settings, m.clonedViewer()

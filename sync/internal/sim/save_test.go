@@ -19,6 +19,7 @@ type save struct {
 	handle settle.Handle
 	file   *inode
 	began  time.Time
+	risky  bool // the disk was full, so the text that it truncated may be nowhere else
 }
 
 func (m *machine) newProcess() settle.Process { return settle.Process{PID: m.next(), Name: "program"} }
@@ -91,6 +92,7 @@ func (m *machine) open(s *save, how manner) {
 		}
 		if s.file.open, m.saving = true, s; flags&os.O_TRUNC != 0 {
 			m.folder.write(s.file, "")
+			s.risky = m.hurt
 		}
 	})
 }

@@ -37,7 +37,7 @@ func (m *machine) prepare(how manner) bool {
 	}
 	m.reportChanges()
 	m.look()
-	return !m.exhausted() && (m.p == nil || !m.p.dead)
+	return !m.exhausted() && m.saving == nil && (m.p == nil || !m.p.dead)
 }
 
 // rewrite reads a note and saves what change makes of it.
@@ -79,6 +79,7 @@ func (m *machine) echo(s step) {
 func (m *machine) revert(s step) {
 	m.rewrite(s, func(t text) text {
 		earlier := slices.Collect((m.known & m.where(func(a act) bool { return a.note == s.note && a.text != t && a.text != absent })).all())
+		earlier = slices.DeleteFunc(earlier, func(i int) bool { return m.own&(1<<i) == 0 && !m.published(s.note, m.acts[i].text) })
 		if len(earlier) == 0 {
 			return t
 		}
@@ -119,6 +120,7 @@ func (m *machine) move(s step) {
 		}
 		for _, line := range moved.lines() {
 			m.roaming[line] = true
+			m.carried[trip{line, s.note, to}]++
 		}
 	})
 }

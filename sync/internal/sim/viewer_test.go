@@ -14,6 +14,7 @@ type viewer struct {
 	known   acts // made here, or brought by a completed sync
 	seen    acts // of those, the ones that the folder has had time to show
 	behind  acts // what the notes' own files hold, or came from
+	own     acts // made here
 	unsaved acts // made here since the last command
 	amnesic bool // the cache was lost, and no sync has completed since
 
@@ -69,6 +70,8 @@ func (m *machine) view(path string, dismissed ...string) view {
 	if len(m.siblings(path)) == len(dismissed) {
 		v.past |= m.seen & m.on(path)
 	}
+	// An undoing counts as no change, and so is shown only once what it undid turns out to be published.
+	v.past &^= m.where(func(a act) bool { return a.undid && a.text != v.text })
 	return v
 }
 
@@ -78,8 +81,11 @@ func (m *machine) did(over view, left text, alsoShown ...text) acts {
 	for _, t := range alsoShown {
 		dropped = append(dropped, t.without(left)...)
 	}
-	self := m.record(act{note: over.note, text: left, past: over.past, wrote: left.without(append(alsoShown, over.text)...)}, dropped...)
+	exposed := m.cloned || len(m.inFlight) > 0 || m.p != nil && m.p.round != nil
+	undid := exposed && len(alsoShown) == 0 && over.past&m.leaving(over.note, left) != 0
+	self := m.record(act{note: over.note, text: left, past: over.past, undid: undid, wrote: left.without(append(alsoShown, over.text)...)}, dropped...)
 	m.known |= self
+	m.own |= self
 	m.unsaved |= self
 	m.behind = m.behind&^m.on(over.note) | over.past | self
 	delete(m.last, over.note)

@@ -14,6 +14,7 @@ type act struct {
 	past  acts     // what it certainly replaced
 	wrote []string // the lines that it added
 	moved bool
+	undid bool // it put back what was there before, while that change could be published behind its back
 }
 
 // acts is a set of acts, by their place in the witness's list.
@@ -29,22 +30,28 @@ func (s acts) all() iter.Seq[int] {
 	}
 }
 
+func (s acts) count() int { return bits.OnesCount64(uint64(s)) }
+
 // A witness remembers what users did, and what they had been shown. From that alone follow two bounds
 // on where a run may end: the lines that must still be there, and the versions that must not.
 type witness struct {
 	acts    []act
 	dropped map[string]acts // by line: those who were shown it, and left it out
 	roaming map[string]bool // lines that may have left the file they were written to
+	carried map[trip]int    // how often a line was moved from one note to another
 	spilled map[string]bool // lines whose folder was destroyed, so that only the store may have them
 	merging bool            // some machine has had sync.merge set to auto
+	cloned  bool
 	written int
 }
+
+type trip struct{ line, from, to string }
 
 // origin is the acts that stand for each note's absence at the start.
 var origin = acts(1)<<len(notes) - 1
 
 func newWitness() witness {
-	w := witness{dropped: map[string]acts{}, roaming: map[string]bool{}, spilled: map[string]bool{}}
+	w := witness{dropped: map[string]acts{}, roaming: map[string]bool{}, carried: map[trip]int{}, spilled: map[string]bool{}}
 	for _, path := range notes {
 		w.record(act{note: path, text: absent})
 	}
@@ -82,16 +89,45 @@ func (w *witness) leaving(path string, t text) acts {
 	return w.where(func(a act) bool { return a.note == path && a.text == t })
 }
 
+func (w *witness) moves(path string) acts {
+	return w.where(func(a act) bool { return a.note == path && a.moved })
+}
+
+func (w *witness) droppers() (s acts) {
+	for _, by := range w.dropped {
+		s |= by
+	}
+	return s
+}
+
 // owed returns the lines that nobody has dropped, unless that was before they were written again.
 func (w *witness) owed() (lines []string) {
 	for _, a := range w.acts {
 		for _, line := range a.wrote {
-			if w.dropped[line]&^a.past == 0 {
+			if w.dropped[line]&^a.past == 0 && !w.mistaken(line) {
 				lines = append(lines, line)
 			}
 		}
 	}
 	return lines
+}
+
+// mistaken reports whether a merge may drop a line. If two machines make the same move, and one of them
+// at once writes a new note under the old name, that is a copy and a rewrite for all that the files
+// show. A merge then carries the rewrite across the other's move.
+func (w *witness) mistaken(line string) bool {
+	for t, times := range w.carried {
+		if w.merging && t.line == line && times > 1 && w.rewritten(t.from) {
+			return true
+		}
+	}
+	return false
+}
+
+// rewritten reports whether a note was written after a move.
+func (w *witness) rewritten(path string) bool {
+	moves := w.moves(path)
+	return w.where(func(a act) bool { return a.note == path && a.text != absent && a.past&moves != 0 }) != 0
 }
 
 // standing returns the acts on a note that nobody is known to have replaced.
