@@ -1,6 +1,7 @@
 package replica
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"time"
@@ -159,7 +160,8 @@ func (r *Replica) describe(rec *record, found sighting, save settle.Save) note.R
 	case found.notice:
 		return rev
 	case !found.exists():
-		rev.Move = r.destination(rec)
+		// After a crash, what was removed may have been a stale save that was never recorded.
+		rev.Move, rev.Parents[0] = r.destination(rec), cmp.Or(rec.file.stale, rec.file.rev)
 		return rev
 	}
 	rev.Body, rev.Size = found.body, int64(len(found.text))

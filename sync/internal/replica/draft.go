@@ -25,6 +25,9 @@ func (r *Replica) draft(rec *record, made note.Revision, body []byte) Revision {
 	if rev.Size > 0 {
 		rec.lost, rec.wiped = time.Time{}, false
 	}
+	if rec.moot() && len(rev.Parents) == 0 && rec.file.rev != rec.tips[0].ID {
+		rec.tips = nil // or beside the new one it would count as a change
+	}
 	t := tip{Revision: rev}
 	t.rebase(r.basesOf(rec, rev))
 	r.screen(rec, &t, body)

@@ -114,7 +114,7 @@ func (r *Replica) recordMerge(rec *record, o outcome, program string) Revision {
 		}
 		return r.draft(rec, rev, body)
 	}
-	parents := version(slices.Concat(o.sides...)).ids()
+	parents := slices.Concat(o.sides...).ids()
 	if o.moved == nil {
 		return add(rec, note.Revision{Parents: parents}.WithBody(o.body), o.body, nil)
 	}

@@ -97,7 +97,7 @@ func (r *Replica) resolve(rec *record, sides []version, choice Choice, program s
 	}
 	rev := note.Revision{
 		Path: rec.path(), Kind: note.Resolution, Program: program, Body: chosen.Body, Size: chosen.Size,
-		Parents: version(slices.Concat(sides...)).ids(),
+		Parents: slices.Concat(sides...).ids(),
 	}
 	if chosen.Deleted() {
 		rev.Move = chosen.Move

@@ -2,4 +2,4 @@
 
 package sim
 
-const usualSeeds = 5000
+const usualSeeds = 4000

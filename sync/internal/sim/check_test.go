@@ -99,6 +99,12 @@ func (w *world) checkEnd(newcomer *machine) {
 		m.checkTidy()
 	}
 	for _, path := range notes {
+		if slices.ContainsFunc(newcomer.p.replica.Summary().Held, func(h replica.Held) bool { return h.Path == path && w.destroyed(h) }) {
+			for _, m := range w.machines {
+				kept = append(kept, m.versions(path)...)
+			}
+			continue
+		}
 		versions := newcomer.versions(path)
 		for _, m := range w.machines {
 			if got := m.versions(path); !slices.Equal(got, versions) {
@@ -116,6 +122,11 @@ func (w *world) checkEnd(newcomer *machine) {
 			w.fail(lost, "%s is in no version at the end", text(line))
 		}
 	}
+}
+
+// destroyed reports whether a note may be held because both the store and the cache that had its text lost it.
+func (w *world) destroyed(h replica.Held) bool {
+	return h.Reason == replica.MissingBody && w.rollbacks > 0 && w.amnesia
 }
 
 // checkStanding is why serial edits cannot conflict and deleted notes must stay deleted: a note may end
@@ -146,7 +157,7 @@ func (m *machine) versions(path string) []text {
 
 func (m *machine) checkTidy() {
 	status := m.p.replica.Summary()
-	if status.Pending > 0 || len(status.Held) > 0 {
+	if status.Pending > 0 || len(slices.DeleteFunc(status.Held, m.destroyed)) > 0 {
 		m.fail(diverged, "%s is left with %d pending and %v held", m, status.Pending, status.Held)
 	}
 	for _, path := range m.folder.paths() {

@@ -9,5 +9,6 @@
 //	OHMEM_SEEDS=200000 go test ./sync/internal/sim -run Simulation   # many seeds
 //	OHMEM_SEED=17 go test ./sync/internal/sim -run Simulation -v     # one, with its trace
 //
-// The scripts in testdata each failed once, and say why.
+// The scripts in testdata each failed once, and say why. To show that the witness can object,
+// mutant_test.go removes the protocol's rules one at a time and requires a failure for each.
 package sim

@@ -1,12 +1,10 @@
 package sim
 
 import (
-	"bytes"
 	"maps"
 	"slices"
 	"syscall"
 
-	"ohmem/sync/internal/manifest"
 	"ohmem/sync/internal/note"
 )
 
@@ -146,6 +144,7 @@ func (m *machine) reap() {
 // retry has the user start ohmem again after a save through the mount has failed.
 func (m *machine) retry(torn *save) {
 	if torn.over.text == absent && m.shown(torn.over.note) == "" {
+		m.doubt(m.unsaved & m.leaving(torn.over.note, absent)) // as if an editor had moved the file aside
 		m.known |= m.record(act{note: torn.over.note})
 	}
 	armed := m.faults
@@ -210,13 +209,4 @@ func (m *machine) clone() {
 func (m *machine) rollBack() {
 	m.bucket = m.snapshot.clone()
 	m.rollbacks++
-}
-
-// published reports whether the store's log has this text for a note.
-func (w *world) published(path string, t text) bool {
-	log, _ := manifest.Parse(w.bucket.manifest)
-	hash := []byte(note.Sum([]byte(t)).String())
-	return slices.ContainsFunc(log.Entries, func(e manifest.Entry) bool {
-		return bytes.Contains(e, hash) && bytes.Contains(e, []byte(`"path":"`+path))
-	})
 }

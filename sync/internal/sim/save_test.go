@@ -112,6 +112,7 @@ func (m *machine) finishSave() {
 			s.file.durable = s.file.data
 		}
 		m.saving, s.file.open = nil, false
+		s.file.foreign = true // should a power cut give it back a sibling's name
 		m.saved(s)
 	}) {
 		return

@@ -81,6 +81,11 @@ func generate(seed uint64) (s script) {
 		}
 		s = append(s, next)
 	}
+	if dice.IntN(50) == 0 { // seldom, for a long log is slow to read
+		for range 3 {
+			s = slices.Insert(s, dice.IntN(len(s)), step{who: 'A', verb: "crowd"})
+		}
+	}
 	return s
 }
 

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"iter"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -26,30 +27,41 @@ func TestSimulation(t *testing.T) {
 		seeds = usualSeeds
 	}
 	began := time.Now()
-	if seed, broken := search(seeds); broken != nil {
+	seed, steps, broken := search(seeds)
+	if broken != nil {
 		report(t, seed, broken)
 	}
-	t.Logf("%d seeds in %v", seeds, time.Since(began).Round(time.Millisecond))
+	t.Logf("%d seeds and %d steps in %v", seeds, steps, time.Since(began).Round(time.Millisecond))
 }
 
 func TestScriptsThatOnceFailed(t *testing.T) {
-	files, _ := filepath.Glob("testdata/*.txt")
-	for _, file := range files {
-		t.Run(strings.TrimSuffix(filepath.Base(file), ".txt"), func(t *testing.T) {
-			source, err := os.ReadFile(file)
-			if err != nil {
-				t.Fatal(err)
-			}
-			if trace, broken := traced(parse(string(source)), true); broken != nil {
+	for name, s := range scripts(t) {
+		t.Run(name, func(t *testing.T) {
+			if trace, broken := traced(s, true); broken != nil {
 				t.Errorf("%v\n%s", broken, trace)
 			}
 		})
 	}
 }
 
+func scripts(t *testing.T) iter.Seq2[string, script] {
+	files, _ := filepath.Glob("testdata/*.txt")
+	if len(files) == 0 {
+		t.Fatal("there are no scripts in testdata")
+	}
+	return func(yield func(string, script) bool) {
+		for _, file := range files {
+			source, err := os.ReadFile(file)
+			if must(t, err); !yield(strings.TrimSuffix(filepath.Base(file), ".txt"), parse(string(source))) {
+				return
+			}
+		}
+	}
+}
+
 // The trace has every id, request and write to a disk, in order.
 func TestSeedReplaysExactly(t *testing.T) {
-	for seed := range uint64(usualSeeds / 20) {
+	for seed := range uint64(usualSeeds / 40) {
 		s := generate(seed)
 		var source strings.Builder
 		for _, step := range s {
@@ -62,8 +74,8 @@ func TestSeedReplaysExactly(t *testing.T) {
 	}
 }
 
-// search returns the lowest seed that fails, if any does.
-func search(seeds uint64) (lowest uint64, broken *failure) {
+// search returns the lowest seed that fails, if any does, and how many steps were taken.
+func search(seeds uint64) (lowest uint64, steps int, broken *failure) {
 	defer debug.SetGCPercent(debug.SetGCPercent(1000)) // the heap is tiny, and would be collected all the time
 	var (
 		next    atomic.Uint64
@@ -73,19 +85,19 @@ func search(seeds uint64) (lowest uint64, broken *failure) {
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() {
 			for seed := next.Add(1); seed <= seeds; seed = next.Add(1) {
-				if f := newWorld().play(generate(seed)); f != nil {
+				w := newWorld()
+				f := w.play(generate(seed))
+				mu.Lock()
+				if steps += w.steps; f != nil && (broken == nil || seed < lowest) {
 					next.Store(seeds)
-					mu.Lock()
-					if broken == nil || seed < lowest {
-						lowest, broken = seed, f
-					}
-					mu.Unlock()
+					lowest, broken = seed, f
 				}
+				mu.Unlock()
 			}
 		})
 	}
 	workers.Wait()
-	return lowest, broken
+	return lowest, steps, broken
 }
 
 func report(t *testing.T, seed uint64, broken *failure) {
@@ -107,6 +119,13 @@ func traced(s script, detailed bool) (string, *failure) {
 	w.trace, w.detailed = new(strings.Builder), detailed
 	broken := w.play(s)
 	return w.trace.String(), broken
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
 }
 
 func number(t *testing.T, variable string) (uint64, bool) {

@@ -58,6 +58,9 @@ func (m *machine) rewrite(s step, change func(text) text) {
 
 // displace allows for a save that came as its file was being replaced, and so shows as the sibling.
 func (m *machine) displace(path string, t text) {
+	if (m.unsaved & m.on(path)).count() > 1 { // it joins a save that is not yet captured, and passes for read with it
+		delete(m.editors, path)
+	}
 	m.unsure(path)
 	for _, line := range t.lines() {
 		m.roaming[line] = true
@@ -120,8 +123,8 @@ func (m *machine) move(s step) {
 		}
 		for _, line := range moved.lines() {
 			m.roaming[line] = true
-			m.carried[trip{line, s.note, to}]++
 		}
+		m.trips[trip{s.note, to}] = append(m.trips[trip{s.note, to}], moved)
 	})
 }
 

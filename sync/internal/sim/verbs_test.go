@@ -109,6 +109,7 @@ func init() {
 		})},
 		{"lose-folder", 1, false, nil, 0, simply((*machine).loseFolder)},
 		{"clone", 2, false, nil, 0, simply((*machine).clone)},
+		{"crowd", 0, false, nil, 0, simply((*machine).crowd)},
 		{"snapshot", 0, false, nil, 0, func(m *machine, _ step) { m.snapshot = m.bucket.clone() }},
 		{"rollback", 0, false, nil, 0, simply((*machine).rollBack)},
 		{"heal", 0, false, nil, 0, simply((*machine).heal)},

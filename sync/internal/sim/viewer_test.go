@@ -70,8 +70,6 @@ func (m *machine) view(path string, dismissed ...string) view {
 	if len(m.siblings(path)) == len(dismissed) {
 		v.past |= m.seen & m.on(path)
 	}
-	// An undoing counts as no change, and so is shown only once what it undid turns out to be published.
-	v.past &^= m.where(func(a act) bool { return a.undid && a.text != v.text })
 	return v
 }
 
@@ -81,9 +79,16 @@ func (m *machine) did(over view, left text, alsoShown ...text) acts {
 	for _, t := range alsoShown {
 		dropped = append(dropped, t.without(left)...)
 	}
-	exposed := m.cloned || len(m.inFlight) > 0 || m.p != nil && m.p.round != nil
-	undid := exposed && len(alsoShown) == 0 && over.past&m.leaving(over.note, left) != 0
-	self := m.record(act{note: over.note, text: left, past: over.past, undid: undid, wrote: left.without(append(alsoShown, over.text)...)}, dropped...)
+	exposed := m.cloned && !m.published(over.note, over.text) || len(m.inFlight) > 0 || m.p != nil && m.p.round != nil
+	undid := exposed && len(alsoShown) == 0 && (m.known|m.own)&m.leaving(over.note, left) != 0
+	wrote := left.without(append(alsoShown, over.text)...)
+	if over.text == absent && m.leaving(over.note, left)&^m.own != 0 && !m.published(over.note, left) {
+		wrote = nil // two new notes with one text are one version, and its other maker may have replaced it
+	}
+	if undid {
+		wrote = nil // this counts as no change, so it yields to an edit of what it undid
+	}
+	self := m.record(act{note: over.note, text: left, by: m.name, past: over.past, undid: undid, wrote: wrote}, dropped...)
 	m.known |= self
 	m.own |= self
 	m.unsaved |= self
@@ -103,6 +108,10 @@ func (m *machine) hold(t text) {
 	for _, line := range t.lines() {
 		m.held[line] = true
 	}
+}
+
+func (m *machine) holds(line string) bool {
+	return slices.ContainsFunc(m.folder.paths(), func(path string) bool { return note.IsMarkdown(path) && m.shown(path).has(line) })
 }
 
 // look follows every step.
@@ -161,10 +170,14 @@ func (m *machine) lostPower() {
 // lostCache allows for what only the cache knew: unpublished deletions and resolutions, the origin of
 // unpublished text, and which files were siblings.
 func (m *machine) lostCache() {
-	unsafe := m.known &^ m.bucket.carried
-	if m.fragile {
-		unsafe = m.known
+	unsafe := m.known | m.own
+	if !m.fragile {
+		unsafe &^= m.bucket.carried &^ m.where(func(a act) bool { return a.undid })
 	}
+	for line := range m.held {
+		m.spilled[line] = m.spilled[line] || !m.holds(line)
+	}
+	m.amnesia = true
 	m.doubt(unsafe, m.ownFiles()...)
 	m.known, m.seen, m.behind, m.amnesic = origin, origin, 0, true
 	for _, path := range notes {

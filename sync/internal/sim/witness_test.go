@@ -10,7 +10,8 @@ import (
 // An act is one thing that a user did to one note.
 type act struct {
 	note  string
-	text  text     // what it left there
+	text  text // what it left there
+	by    rune
 	past  acts     // what it certainly replaced
 	wrote []string // the lines that it added
 	moved bool
@@ -38,20 +39,22 @@ type witness struct {
 	acts    []act
 	dropped map[string]acts // by line: those who were shown it, and left it out
 	roaming map[string]bool // lines that may have left the file they were written to
-	carried map[trip]int    // how often a line was moved from one note to another
+	trips   map[trip][]text // what each move took from one note to another
 	spilled map[string]bool // lines whose folder was destroyed, so that only the store may have them
 	merging bool            // some machine has had sync.merge set to auto
-	cloned  bool
+	cloned  bool            // some machine has been cloned
+	amnesia bool            // some machine has lost its cache
+	purged  bool            // some machine has run forget
 	written int
 }
 
-type trip struct{ line, from, to string }
+type trip struct{ from, to string }
 
 // origin is the acts that stand for each note's absence at the start.
 var origin = acts(1)<<len(notes) - 1
 
 func newWitness() witness {
-	w := witness{dropped: map[string]acts{}, roaming: map[string]bool{}, carried: map[trip]int{}, spilled: map[string]bool{}}
+	w := witness{dropped: map[string]acts{}, roaming: map[string]bool{}, trips: map[trip][]text{}, spilled: map[string]bool{}}
 	for _, path := range notes {
 		w.record(act{note: path, text: absent})
 	}
@@ -103,8 +106,12 @@ func (w *witness) droppers() (s acts) {
 // owed returns the lines that nobody has dropped, unless that was before they were written again.
 func (w *witness) owed() (lines []string) {
 	for _, a := range w.acts {
+		before := a.past
+		if w.merging { // another's deletion may never have been published, and a merge then sees only what followed it
+			before &^= w.where(func(b act) bool { return b.text == absent && b.by != a.by })
+		}
 		for _, line := range a.wrote {
-			if w.dropped[line]&^a.past == 0 && !w.mistaken(line) {
+			if w.dropped[line]&^before == 0 && !w.mistaken(line) {
 				lines = append(lines, line)
 			}
 		}
@@ -116,8 +123,8 @@ func (w *witness) owed() (lines []string) {
 // at once writes a new note under the old name, that is a copy and a rewrite for all that the files
 // show. A merge then carries the rewrite across the other's move.
 func (w *witness) mistaken(line string) bool {
-	for t, times := range w.carried {
-		if w.merging && t.line == line && times > 1 && w.rewritten(t.from) {
+	for t, texts := range w.trips {
+		if w.merging && len(texts) > 1 && w.rewritten(t.from) && slices.ContainsFunc(texts, func(t text) bool { return t.has(line) }) {
 			return true
 		}
 	}
@@ -134,9 +141,13 @@ func (w *witness) rewritten(path string) bool {
 func (w *witness) standing(path string) acts {
 	s := w.on(path)
 	for _, a := range w.acts {
-		s &^= a.past
+		// A purge has a clone publish the draft that this undid under a new id, which the undoing does not name.
+		if !a.undid || !w.cloned || !w.purged {
+			s &^= a.past
+		}
 	}
-	return s
+	// An undoing counts as no change, and so is shown only once what it undid turns out to be published.
+	return s | w.where(func(a act) bool { return a.note == path && a.undid })
 }
 
 // rivals returns the acts on a note that were made in ignorance of one another.

@@ -20,6 +20,7 @@ type world struct {
 	machines []*machine
 	clock    time.Time
 	counter  int // of ids, processes and handles
+	steps    int
 
 	bucket    bucket
 	snapshot  bucket
@@ -71,6 +72,7 @@ func (w *world) take(s step) {
 		return
 	}
 	w.clock = w.clock.Add(time.Millisecond)
+	w.steps++
 	m := w.machine(s.who)
 	verbNamed(s.verb).do(m, s)
 	m.afterStep()
