@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"sync/atomic"
@@ -55,7 +56,8 @@ func (g *gauged) follow(trace io.Reader) {
 }
 
 // A footprint is what a daemon and its guard hold. Memory is resident, and leaves out mapped files.
-type footprint struct{ goroutines, descriptors, memoryMiB int }
+// The cache keeps each of its tables open, and so those are counted apart: they grow with the history.
+type footprint struct{ goroutines, descriptors, memoryMiB, tables, tablesMiB int }
 
 func (g *gauged) footprint() (f footprint) {
 	seen := g.listings.Load()
@@ -64,20 +66,39 @@ func (g *gauged) footprint() (f footprint) {
 		g.t.Fatal("the scheduler's trace has changed its form")
 	}
 	for _, pid := range append(g.Processes("guard"), g.daemon) {
-		open, err := os.ReadDir(fmt.Sprintf("/proc/%d/fd", pid))
-		rig.Check(g.t, err)
-		f.descriptors += len(open)
+		g.countDescriptors(pid, &f)
 		f.memoryMiB += memory(g.t, pid, "RssAnon") >> 20
 	}
 	return f
 }
 
+// countDescriptors takes a table that has been deleted, or is open twice, for any other descriptor.
+func (g *gauged) countDescriptors(pid int, f *footprint) {
+	open, err := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", pid))
+	rig.Check(g.t, err)
+	tables, size := map[string]bool{}, int64(0)
+	for _, link := range open {
+		file, _ := os.Readlink(link)
+		if filepath.Ext(file) == ".sst" && !tables[file] {
+			if info, err := os.Stat(file); err == nil {
+				tables[file], size = true, size+info.Size()
+			}
+		}
+	}
+	f.descriptors += len(open) - len(tables)
+	f.tables += len(tables)
+	f.tablesMiB += int(size >> 20)
+}
+
 // wantNoMoreThan allows for pools that fill, and waits for the daemon to hand back what a burst used.
 func (g *gauged) wantNoMoreThan(before footprint) {
-	limit := footprint{before.goroutines + 12, before.descriptors + 6, before.memoryMiB * 3 / 2}
+	const smallTables = 4
+	limit := footprint{goroutines: before.goroutines + 12, descriptors: before.descriptors + 6, memoryMiB: before.memoryMiB * 3 / 2}
 	var now footprint
 	rig.Eventually(g.t, func() error {
-		if now = g.footprint(); now.goroutines > limit.goroutines || now.descriptors > limit.descriptors || now.memoryMiB > limit.memoryMiB {
+		now = g.footprint()
+		if now.goroutines > limit.goroutines || now.descriptors > limit.descriptors || now.memoryMiB > limit.memoryMiB ||
+			now.tables > smallTables+now.tablesMiB {
 			return fmt.Errorf("%s has grown from %+v to %+v", g.Name, before, now)
 		}
 		return nil
@@ -110,8 +131,7 @@ func TestGoroutinesDescriptorsAndMemoryStayFlat(t *testing.T) {
 	a, b := rig.Pair(t, rig.FakeS3(t))
 	writer, reader := mountGauged(t, a), mountGauged(t, b)
 	work := func(from, to int) {
-		const batch = 250
-		for ; from < to; from += batch {
+		for batch := max(500, saves/100); from < to; from += batch {
 			saveOften(t, a, files, from, min(from+batch, to))
 			b.Await(files)
 			a.AwaitStatus(atRest)
