@@ -118,7 +118,14 @@ func (r *Replica) captureChange(rec *record, found sighting, removed []baseline,
 			rev.Parents = append(rev.Parents, b.rev)
 		}
 	}
-	found.rev = r.draft(rec, rev, found.text).ID
+	text := found.text
+	if kept, _ := r.revision(rec, was.rev); found.body == was.body && !found.notice && kept.HasBody() {
+		// Keeping mine means the revision's text, which a file that a crash emptied has yet to get back.
+		if body, ok := r.body(rec, kept.Body); ok {
+			rev, text = rev.WithBody(body), body
+		}
+	}
+	found.rev = r.draft(rec, rev, text).ID
 	if save.CutShort {
 		rec.tips[len(rec.tips)-1].hold = CutShort
 	}

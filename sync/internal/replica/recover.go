@@ -44,7 +44,7 @@ func (r *Replica) recover() error {
 func (r *Replica) recoverIntents(rec *record) error {
 	for i := range rec.intents {
 		if in := &rec.intents[i]; !in.done {
-			done, err := r.wasCarriedOut(*in)
+			done, err := r.wasCarriedOut(rec, *in)
 			if err != nil {
 				return err
 			}
@@ -60,7 +60,7 @@ func (r *Replica) recoverIntents(rec *record) error {
 
 // wasCarriedOut tells from the staged file: it holds the new bytes until the change, and after it the
 // displaced ones, or is gone.
-func (r *Replica) wasCarriedOut(in intent) (bool, error) {
+func (r *Replica) wasCarriedOut(rec *record, in intent) (bool, error) {
 	holdsNew := func(file string) bool {
 		body, _, err := r.Dir.Read(file, note.MaxSize)
 		return err == nil && note.Sum(body) == in.to.body
@@ -75,7 +75,7 @@ func (r *Replica) wasCarriedOut(in intent) (bool, error) {
 		return holdsNew(in.to.path), nil
 	}
 	_, err = r.Dir.Stat(in.to.path)
-	return err == nil, nil
+	return err == nil || in.sibling && holdsNew(rec.path()), nil // the user may have taken it since
 }
 
 // sweep removes the staged files that no intent refers to.

@@ -137,6 +137,9 @@ func (w *world) checkStanding(path string, versions []text) {
 	if w.merging && (rivals > 2 || w.moves(path) != 0 || standing.count() > 1) {
 		return
 	}
+	if w.cloned && w.renamed { // what replaced a draft on one clone does not name its new id on the other
+		return
+	}
 	for _, t := range versions {
 		if standing&w.leaving(path, t) == 0 {
 			w.fail(returned, "%s ends as %s, with %s among them", path, versions, t)

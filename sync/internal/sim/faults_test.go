@@ -135,6 +135,8 @@ func (m *machine) reap() {
 		m.folder.cut(m.powerCut.how)
 		m.powerCut = nil
 		m.lostPower()
+	} else if m.hurt { // with the disk full, what a later save replaced was only in the process
+		m.lostPower()
 	}
 	if torn != nil {
 		m.retry(torn)

@@ -148,7 +148,6 @@ func (m *machine) gc(s step) {
 
 func (m *machine) forget(s step) {
 	if _, running := m.ready(); running {
-		m.purged = true
 		m.begin(s.n, func(ctx context.Context) error {
 			_, err := m.p.engine.Forget(ctx, s.note, "forget")
 			return err

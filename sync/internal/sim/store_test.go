@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"bytes"
 	"context"
 	"maps"
 	"slices"
@@ -74,6 +75,7 @@ func (c client) Swap(ctx context.Context, old store.ETag, manifest []byte) (tag 
 			return store.ErrRace
 		}
 		c.p.m.swaps++
+		c.p.m.renamed = c.p.m.renamed || bytes.Contains(manifest, []byte(`"kind":"purge","supersedes"`))
 		tag = store.ETag(strconv.Itoa(c.p.m.swaps))
 		b.manifest, b.tag = manifest, tag
 		return nil

@@ -79,7 +79,7 @@ func (m *machine) did(over view, left text, alsoShown ...text) acts {
 	for _, t := range alsoShown {
 		dropped = append(dropped, t.without(left)...)
 	}
-	exposed := m.cloned && !m.published(over.note, over.text) || len(m.inFlight) > 0 || m.p != nil && m.p.round != nil
+	exposed := (m.cloned || m.editors[over.note] != nil) && !m.published(over.note, over.text) || len(m.inFlight) > 0 || m.p != nil && m.p.round != nil
 	undid := exposed && len(alsoShown) == 0 && (m.known|m.own)&m.leaving(over.note, left) != 0
 	wrote := left.without(append(alsoShown, over.text)...)
 	if over.text == absent && m.leaving(over.note, left)&^m.own != 0 && !m.published(over.note, left) {

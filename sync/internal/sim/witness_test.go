@@ -15,7 +15,7 @@ type act struct {
 	past  acts     // what it certainly replaced
 	wrote []string // the lines that it added
 	moved bool
-	undid bool // it put back what was there before, while that change could be published behind its back
+	undid bool // it put back what was there before, while a push, a clone or an editor still had that change
 }
 
 // acts is a set of acts, by their place in the witness's list.
@@ -44,7 +44,7 @@ type witness struct {
 	merging bool            // some machine has had sync.merge set to auto
 	cloned  bool            // some machine has been cloned
 	amnesia bool            // some machine has lost its cache
-	purged  bool            // some machine has run forget
+	renamed bool            // a purge has named an upload, whose draft therefore gets a new id
 	written int
 }
 
@@ -141,10 +141,7 @@ func (w *witness) rewritten(path string) bool {
 func (w *witness) standing(path string) acts {
 	s := w.on(path)
 	for _, a := range w.acts {
-		// A purge has a clone publish the draft that this undid under a new id, which the undoing does not name.
-		if !a.undid || !w.cloned || !w.purged {
-			s &^= a.past
-		}
+		s &^= a.past
 	}
 	// An undoing counts as no change, and so is shown only once what it undid turns out to be published.
 	return s | w.where(func(a act) bool { return a.note == path && a.undid })
