@@ -42,8 +42,26 @@ func openBadger(dir string) (db *badger.DB, err error) {
 
 // recoverDamage turns the panic with which badger meets a malformed file into an error.
 func recoverDamage(err *error) {
-	if cause := recover(); cause != nil {
+	switch cause := recover().(type) {
+	case nil:
+	case visitorPanic:
+		panic(cause.cause)
+	default:
 		*err = fmt.Errorf("%v", cause)
+	}
+}
+
+// A visitorPanic is a bug of the caller's, and no reason to set the cache aside.
+type visitorPanic struct{ cause any }
+
+// blameVisitor marks any panic but a fault in the mapped value that the visitor was lent.
+func blameVisitor() {
+	switch cause := recover().(type) {
+	case nil:
+	case interface{ Addr() uintptr }:
+		panic(cause)
+	default:
+		panic(visitorPanic{cause})
 	}
 }
 

@@ -56,6 +56,7 @@ func (c *Cache) Each(table Table, prefix string, visit func(key string, value []
 	defer c.mu.RUnlock()
 	return c.view(func(txn *transaction) error {
 		return each(txn, table.key(prefix), func(key, value []byte) bool {
+			defer blameVisitor()
 			return visit(string(key[1:]), value)
 		})
 	})

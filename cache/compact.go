@@ -23,6 +23,9 @@ func (c *Cache) refresh() (err error) {
 	}
 	c.written.Store(0)
 	shutErr := c.shut()
+	if errors.Is(shutErr, ErrDamaged) {
+		return shutErr
+	}
 	c.db, err = openBadger(c.dir)
 	return errors.Join(shutErr, err)
 }
@@ -30,6 +33,13 @@ func (c *Cache) refresh() (err error) {
 // compact drops overwritten values. It rewrites every table, so it waits until the cache has grown
 // by half, which keeps the total work linear, and until there is room for a second copy.
 func (c *Cache) compact(db *badger.DB) error {
+	// Measuring a table that was cut short is a SIGBUS, and compaction would give damaged values new checksums.
+	if err := verifyTables(c.dir); err != nil {
+		if errors.Is(judge(err), ErrDamaged) {
+			return c.Condemn(err)
+		}
+		return err
+	}
 	var loose, grown, settled int64
 	for _, t := range db.Tables() {
 		if t.Level == 0 {
@@ -40,13 +50,6 @@ func (c *Cache) compact(db *badger.DB) error {
 	}
 	if loose < maxLoose && grown < max(refreshBytes, settled/2) || checkRoom(c.dir, reserve+grown+settled) != nil {
 		return nil
-	}
-	// Compaction would give damaged values new checksums.
-	if err := verifyTables(c.dir); err != nil {
-		if errors.Is(judge(err), ErrDamaged) {
-			return c.Condemn(err)
-		}
-		return err
 	}
 	err := db.Flatten(1)
 	for err == nil {

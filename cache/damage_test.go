@@ -67,6 +67,17 @@ func TestTableThatWasFoundSoundIsVerifiedAgainOnceAltered(t *testing.T) {
 	wantStored(t, opened(t, dir), Write{Notes, "small", nil})
 }
 
+func TestTableCutShortWhileOpenIsSurvivedAndSetAside(t *testing.T) {
+	dir := closedWith(t, sample...)
+	c := opened(t, dir)
+	tables, _ := filepath.Glob(filepath.Join(dir, "*.sst"))
+	must(t, os.Truncate(tables[0], 0))
+	if err := c.Close(); !errors.Is(err, ErrDamaged) {
+		t.Errorf("got %v", err)
+	}
+	wantStored(t, opened(t, dir), Write{Notes, "small", nil})
+}
+
 func TestEachReportsADamagedLargeValue(t *testing.T) {
 	dir := closedWith(t, sample...)
 	alter(t, dir, "*.vlog", harms["middle bit"])
