@@ -61,6 +61,10 @@ func (c *cli) printFarewell(verb string, f daemon.Farewell) {
 			c.stderr.hint("the next `ohmem sync` or `ohmem mount` sends what is pending")
 		}
 	}
+	if f.RecordError != nil {
+		c.stderr.line("the last saves are in the plain files, but may not be recorded or pushed: %s", f.RecordError.Message)
+		c.stderr.hint(f.RecordError.Next)
+	}
 	printTrouble(c.stderr, f.Status.Status)
 	if f.Lingering {
 		c.stderr.line("programs are still inside; their saves are recorded until they leave, and not synced")
