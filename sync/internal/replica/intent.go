@@ -30,6 +30,8 @@ func (r *Replica) carryOut(rec *record) {
 
 func (r *Replica) swap(in intent) error {
 	switch {
+	case !in.from.exists() && !r.folderSpelledSo(in.to.path):
+		return fs.ErrExist
 	case !in.from.exists():
 		return r.Dir.Move(in.staged, in.to.path)
 	case in.to.exists():

@@ -6,8 +6,10 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
+	"unicode"
 
 	"ohmem/sync/internal/disk"
 	"ohmem/sync/internal/note"
@@ -40,6 +42,8 @@ func (r *Replica) look(file string, known baseline) (sighting, error) {
 		return s, nil
 	case err != nil:
 		return s, err
+	case !r.folderSpelledSo(file): // renaming it leaves the file's Stat as it was
+		return s, nil
 	case known.exists() && known.sure && stat == known.stat && known.path == file:
 		s.body, s.stat, s.sure = known.body, stat, true
 		return s, nil
@@ -64,16 +68,36 @@ func settledBy(stat disk.Stat, now time.Time) bool {
 // spelledSo reports whether a file really has this name. A disk that folds case also answers to others,
 // and each of those is another note.
 func (r *Replica) spelledSo(file string, stat disk.Stat) bool {
-	other := []byte(file)
-	other[len(other)-1] ^= 'a' - 'A'
-	if twin, err := r.Dir.Stat(string(other)); err != nil || twin.Inode != stat.Inode {
+	folder, name := path.Split(file)
+	other := otherCase(name)
+	if twin, err := r.Dir.Stat(folder + other); other == name || err != nil || twin.Inode != stat.Inode {
 		return true
 	}
-	folder, name := path.Split(file)
 	entries, err := r.Dir.List(path.Clean(folder))
 	return err != nil || slices.ContainsFunc(entries, func(e disk.Entry) bool {
 		return note.NameOf(e.Name) == note.NameOf(name)
 	})
+}
+
+// folderSpelledSo is spelledSo for those of a file's folders that exist.
+func (r *Replica) folderSpelledSo(file string) bool {
+	for folder := path.Dir(file); folder != "."; folder = path.Dir(folder) {
+		if stat, err := r.Dir.Stat(folder); err == nil && !r.spelledSo(folder, stat) {
+			return false
+		}
+	}
+	return true
+}
+
+// otherCase changes one ASCII letter if there is any, since disks differ in how they fold the rest.
+func otherCase(name string) string {
+	if i := strings.LastIndexFunc(name, func(c rune) bool { return c <= unicode.MaxASCII && unicode.IsLetter(c) }); i >= 0 {
+		return name[:i] + string(name[i]^('a'-'A')) + name[i+1:]
+	}
+	if lower := strings.ToLower(name); lower != name {
+		return lower
+	}
+	return strings.ToUpper(name)
 }
 
 // lookAtNote finds a note that was last heard of at a path. Its baseline's spelling comes first: one
