@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"strconv"
 	"strings"
 	gosync "sync"
 	"time"
@@ -83,8 +84,21 @@ func (s *Server) start(point string) error {
 			"check that fuse3 is installed and that the directory is yours; a container also needs `--cap-add SYS_ADMIN`; " +
 				"without FUSE, `ohmem sync --watch` keeps the plain files in sync"}
 	}
+	keepDeviceFromChildren()
 	go s.run(kernel, detach)
 	return nil
+}
+
+// keepDeviceFromChildren makes up for go-fuse, which leaves the device of a direct mount open across
+// exec. A child that held it would keep the mount of a dead daemon waiting for answers, for good.
+func keepDeviceFromChildren() {
+	open, _ := os.ReadDir("/proc/self/fd")
+	for _, entry := range open {
+		if target, _ := os.Readlink("/proc/self/fd/" + entry.Name()); target == "/dev/fuse" {
+			fd, _ := strconv.Atoi(entry.Name())
+			unix.CloseOnExec(fd)
+		}
+	}
 }
 
 func (s *Server) options() *fuse.MountOptions {

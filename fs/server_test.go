@@ -47,6 +47,13 @@ func TestUnmountLeavesPlainFiles(t *testing.T) {
 	must(t, Clear(x.dir))
 }
 
+func TestNoChildInheritsTheDevice(t *testing.T) {
+	mounted(t)
+	open, err := exec.Command("ls", "-l", "/proc/self/fd").Output()
+	must(t, err)
+	equal(t, strings.Contains(string(open), "/dev/fuse"), false)
+}
+
 func TestAFailedMountLeavesNothing(t *testing.T) {
 	x := unmounted(t)
 	_, err := mount(x.recorder, x.path("missing"), Options{})
