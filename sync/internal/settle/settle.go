@@ -128,7 +128,7 @@ func (s *Settler) take(paths ...string) []Save {
 	var saves []Save
 	for _, path := range paths {
 		if c := s.changes[path]; c != nil {
-			c.Unseen = c.cause == external
+			c.Unseen = c.cause != writing // whatever stands where a file was removed came round the mount
 			saves = append(saves, c.Save)
 			delete(s.changes, path)
 		}
