@@ -48,7 +48,7 @@ func (c Client) send(r *http.Request, repeatable bool) (*http.Response, error) {
 	for {
 		response, err := exchange(r, v.State, wait.end)
 		if errors.Is(err, errNobody) {
-			response, err = c.sendToSelf(r, v, wait.end)
+			response, err = c.sendToSelf(r, v, wait)
 		}
 		if errors.Is(err, errLost) && repeatable {
 			err = errDropped
@@ -63,16 +63,17 @@ func (c Client) send(r *http.Request, repeatable bool) (*http.Response, error) {
 }
 
 // sendToSelf holds the vault until the response's body is closed.
-func (c Client) sendToSelf(r *http.Request, v *settings.Vault, started func()) (*http.Response, error) {
+func (c Client) sendToSelf(r *http.Request, v *settings.Vault, wait *wait) (*http.Response, error) {
+	resume := wait.suspend()
 	h, err := hold(c.Home, v, RoleCommand, io.Discard)
 	if err != nil {
+		resume()
 		return nil, err
 	}
-	started()
 	h.serve()
 	r = r.Clone(r.Context())
 	r.Header.Set(ownHeader, h.token)
-	response, err := exchange(r, v.State, started)
+	response, err := exchange(r, v.State, wait.end)
 	if err != nil {
 		return nil, errors.Join(err, h.close())
 	}

@@ -24,11 +24,12 @@ const (
 
 // A wait paces the attempts to reach a vault, and knows which failures will pass.
 type wait struct {
-	vault  *settings.Vault
-	notice *time.Timer
-	pause  time.Duration
-	silent time.Time // since when nobody has answered
-	drops  int
+	vault    *settings.Vault
+	notice   *time.Timer
+	noticeAt time.Time
+	pause    time.Duration
+	silent   time.Time // since when nobody has answered
+	drops    int
 }
 
 func (c Client) newWait(v *settings.Vault) *wait {
@@ -37,10 +38,18 @@ func (c Client) newWait(v *settings.Vault) *wait {
 			c.Waiting()
 		}
 	})
-	return &wait{vault: v, notice: notice, pause: 2 * time.Millisecond, silent: time.Now()}
+	return &wait{vault: v, notice: notice, noticeAt: time.Now().Add(noticeableWait), pause: 2 * time.Millisecond, silent: time.Now()}
 }
 
 func (w *wait) end() { w.notice.Stop() }
+
+// suspend keeps this process's own work from being told as another's, until resume.
+func (w *wait) suspend() (resume func()) {
+	if !w.notice.Stop() {
+		return func() {}
+	}
+	return func() { w.notice.Reset(time.Until(w.noticeAt)) }
+}
 
 // again pauses if another attempt may get past err, and otherwise returns the error to give.
 func (w *wait) again(ctx context.Context, err error) error {
