@@ -15,7 +15,12 @@ import (
 	"ohmem/integration/internal/rig"
 )
 
-const crowd = 32
+const (
+	crowd = 32
+	// One machine in so many also pulls. The server shares their processors, and a thousand
+	// downloads at once would keep it from answering in time.
+	perPuller = 8
+)
 
 // A turnstile lets the manifest be written once in an interval, and answers 429 sooner, as R2 does.
 type turnstile struct {
@@ -107,8 +112,12 @@ func syncAtOnce(t *testing.T, machines []*rig.Machine) []time.Duration {
 	took, start := make([]time.Duration, len(machines)), time.Now()
 	var running sync.WaitGroup
 	for i, m := range machines {
+		args := []string{"300", rig.Binary(t), "sync"}
+		if i%perPuller > 0 {
+			args = append(args, "--push")
+		}
 		running.Go(func() {
-			if out, err := m.Command("timeout", "300", rig.Binary(t), "sync").CombinedOutput(); err != nil {
+			if out, err := m.Command("timeout", args...).CombinedOutput(); err != nil {
 				t.Errorf("%s: ohmem sync: %v\n%s", m.Name, err, out)
 			}
 			took[i] = time.Since(start)

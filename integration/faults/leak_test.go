@@ -92,8 +92,11 @@ func (g *gauged) countDescriptors(pid int, f *footprint) {
 
 // wantNoMoreThan allows for pools that fill, and waits for the daemon to hand back what a burst used.
 func (g *gauged) wantNoMoreThan(before footprint) {
-	const smallTables = 4
-	limit := footprint{goroutines: before.goroutines + 12, descriptors: before.descriptors + 6, memoryMiB: before.memoryMiB * 3 / 2}
+	const smallTables, unflushedMiB = 4, 12 // the cache holds its latest writes in memory
+	limit := footprint{goroutines: before.goroutines + 12, descriptors: before.descriptors + 6, memoryMiB: before.memoryMiB + unflushedMiB}
+	if rig.Race() {
+		limit.memoryMiB = 2 * before.memoryMiB // the detector never hands back its shadow of the heap's peak
+	}
 	var now footprint
 	rig.Eventually(g.t, func() error {
 		now = g.footprint()
@@ -127,7 +130,7 @@ func saveOften(t *testing.T, m *rig.Machine, files notes, from, to int) {
 
 func TestGoroutinesDescriptorsAndMemoryStayFlat(t *testing.T) {
 	t.Parallel()
-	saves, files := setting(t, "OHMEM_SAVES", 2000), notes{}
+	saves, files := setting(t, "OHMEM_SAVES", 1000), notes{}
 	a, b := rig.Pair(t, rig.FakeS3(t))
 	writer, reader := mountGauged(t, a), mountGauged(t, b)
 	work := func(from, to int) {

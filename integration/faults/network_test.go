@@ -3,6 +3,7 @@
 package faults
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -23,18 +24,30 @@ func firstOfEachKind() func(rig.Request) bool {
 	}
 }
 
+// withLongHistory plants a note with so many revisions that the next push seals a segment.
+func withLongHistory(t *testing.T, path string) rig.Store {
+	const revisions = 130
+	entries := []string{entry(1, path)}
+	for id := 2; id <= revisions; id++ {
+		entries = append(entries, entry(id, path, id-1))
+	}
+	store, noteID := withEntries(entries...)(t), sha256.Sum256([]byte(path))
+	store.Put(t, fmt.Sprintf("%sobjects/%x/%032x.md", hostileDir, noteID[:16], revisions), "planted")
+	return store
+}
+
 func TestOneSyncGetsPastEachMishapOnEachKindOfRequest(t *testing.T) {
 	t.Parallel()
-	first, files := rig.NewProject(t).Machine("first"), notes{}
-	for i := range 130 { // enough to seal a segment
-		files[fmt.Sprintf("%d.md", i)] = fmt.Sprintf("note %d\n", i)
-	}
-	origin, project := rig.FakeS3(t), []string{"OHMEM_PROJECT_ID=shared"}
+	files, project := notes{"old.md": "planted", "first.md": "first\n"}, []string{"OHMEM_PROJECT_ID=" + hostileID}
+	origin, first := withLongHistory(t, "old.md"), rig.NewProject(t).Machine("first")
 	first.Env = project
 	first.Login(origin)
-	first.WriteAll(files)
+	first.Write("first.md", files["first.md"])
 	rig.Sync(first)
 	objects := origin.Objects(t)
+	if !objects.Mention("/memory/log/") {
+		t.Fatalf("no segment was sealed: %q", objects.Names())
+	}
 	files["new.md"] = "new\n"
 
 	for name, mishap := range mishaps {
