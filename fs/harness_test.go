@@ -4,6 +4,7 @@ package fs
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -35,6 +36,9 @@ var roles = map[string]func(args []string) error{
 
 func TestMain(m *testing.M) {
 	if len(os.Args) < 2 || roles[os.Args[1]] == nil {
+		if Available() != nil && os.Getenv("CI") != "true" {
+			_ = flag.Set("test.skip", "^Example") // which cannot skip itself
+		}
 		os.Exit(m.Run())
 	}
 	if err := roles[os.Args[1]](os.Args[2:]); err != nil {
