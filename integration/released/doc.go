@@ -1,0 +1,7 @@
+// Package released checks that what earlier versions stored still opens. Each archive in testdata
+// holds a home, a project and a store of each kind, as one version left them.
+//
+// After changing a format, add an archive and keep the others:
+//
+//	go test ./integration/released -record NAME
+package released
