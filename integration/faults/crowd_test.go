@@ -107,17 +107,18 @@ func TestMountsThatNeverPauseStarveNobodyOfALimitedStore(t *testing.T) {
 	}
 }
 
-// syncAtOnce returns how long each machine's one `ohmem sync` took, shortest first.
+// syncAtOnce returns how long each machine's one `ohmem sync` took, shortest first. They run
+// under nice so as to leave some time for the other tests' servers, which live in this process.
 func syncAtOnce(t *testing.T, machines []*rig.Machine) []time.Duration {
 	took, start := make([]time.Duration, len(machines)), time.Now()
 	var running sync.WaitGroup
 	for i, m := range machines {
-		args := []string{"300", rig.Binary(t), "sync"}
+		args := []string{"-n", "5", "timeout", "300", rig.Binary(t), "sync"}
 		if i%perPuller > 0 {
 			args = append(args, "--push")
 		}
 		running.Go(func() {
-			if out, err := m.Command("timeout", args...).CombinedOutput(); err != nil {
+			if out, err := m.Command("nice", args...).CombinedOutput(); err != nil {
 				t.Errorf("%s: ohmem sync: %v\n%s", m.Name, err, out)
 			}
 			took[i] = time.Since(start)

@@ -93,7 +93,10 @@ func (g *gauged) countDescriptors(pid int, f *footprint) {
 // wantNoMoreThan allows for pools that fill, and waits for the daemon to hand back what a burst used.
 func (g *gauged) wantNoMoreThan(before footprint) {
 	const smallTables, unflushedMiB = 4, 12 // the cache holds its latest writes in memory
-	limit := footprint{goroutines: before.goroutines + 12, descriptors: before.descriptors + 6, memoryMiB: before.memoryMiB + unflushedMiB}
+	const connections = leakNotes           // as many as a round can use at once, each with two goroutines
+	limit := footprint{
+		goroutines: before.goroutines + 2*connections, descriptors: before.descriptors + connections, memoryMiB: before.memoryMiB + unflushedMiB,
+	}
 	if rig.Race() {
 		limit.memoryMiB = 2 * before.memoryMiB // the detector never hands back its shadow of the heap's peak
 	}
