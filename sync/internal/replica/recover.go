@@ -137,6 +137,9 @@ func (r *Replica) undoTruncations() error {
 			continue
 		}
 		if stat, err := r.Dir.Stat(rec.file.path); err == nil && stat.Mode.IsRegular() && stat.Size == 0 && !r.Dir.BeingWritten(rec.file.path) {
+			if slices.ContainsFunc(rec.siblings, func(b baseline) bool { return b.body == note.Sum(nil) && b.stat.Inode == stat.Inode }) {
+				continue // the user has taken an empty version
+			}
 			if err := r.room(); err != nil {
 				return err
 			}

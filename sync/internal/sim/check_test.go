@@ -107,7 +107,9 @@ func (w *world) checkEnd(newcomer *machine) {
 		}
 		versions := newcomer.versions(path)
 		for _, m := range w.machines {
-			if got := m.versions(path); !slices.Equal(got, versions) {
+			// A sibling that the user has edited is left to them, and no longer shows its version.
+			edited := slices.ContainsFunc(m.siblings(path), func(s string) bool { return m.folder.names[s].edited })
+			if got := m.versions(path); !edited && !slices.Equal(got, versions) {
 				w.fail(diverged, "%s has %s as %s, and a new machine gets %s", m, path, got, versions)
 			}
 		}

@@ -19,6 +19,7 @@ type inode struct {
 	data, durable string
 	changed       int64
 	open          bool // for writing
+	edited        bool // in place, by the user
 	foreign       bool // named like a sibling, but not one that the present cache knows
 }
 
@@ -89,7 +90,8 @@ func (f *folder) cut(spared manner) {
 func (f *folder) copyFrom(other *folder) {
 	for _, path := range other.paths() {
 		n := f.create(path)
-		n.data, n.foreign = other.names[path].data, other.names[path].foreign
+		was := other.names[path]
+		n.data, n.foreign, n.edited = was.data, was.foreign, was.edited
 		f.sync(path)
 	}
 }

@@ -75,14 +75,24 @@ func TestEachRuleIsMissedWhenRemoved(t *testing.T) {
 		return
 	}
 	binary, self := buildWith(t, mutants), "-test.run=^"+t.Name()+"$"
+	without := func(t *testing.T, rule string) (verdict string, caught bool) {
+		child := exec.CommandContext(t.Context(), binary, self)
+		child.Env = append(os.Environ(), mutantVariable+"="+rule)
+		output, err := child.CombinedOutput()
+		if err != nil {
+			t.Fatalf("%v\n%s", err, output)
+		}
+		verdict, _, _ = strings.Cut(string(output), "\n")
+		return verdict, strings.HasPrefix(verdict, "caught")
+	}
+	if verdict, caught := without(t, "no rule"); caught {
+		t.Fatalf("with every rule in place, ohmem is %s", verdict)
+	}
 	for _, m := range slices.CompactFunc(slices.Clone(mutants), func(a, b mutant) bool { return a.name == b.name }) {
 		t.Run(m.name, func(t *testing.T) {
-			child := exec.CommandContext(t.Context(), binary, self)
-			child.Env = append(os.Environ(), mutantVariable+"="+m.name)
-			output, err := child.CombinedOutput()
-			verdict, _, _ := strings.Cut(string(output), "\n")
-			if err != nil || !strings.HasPrefix(verdict, "caught") {
-				t.Fatalf("nothing misses it (%v)\n%s", err, output)
+			verdict, caught := without(t, m.name)
+			if !caught {
+				t.Fatal("no seed or script fails without it")
 			}
 			t.Log(verdict)
 		})

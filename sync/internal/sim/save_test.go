@@ -112,7 +112,7 @@ func (m *machine) finishSave() {
 			s.file.durable = s.file.data
 		}
 		m.saving, s.file.open = nil, false
-		s.file.foreign = true // should a power cut give it back a sibling's name
+		s.file.foreign, s.file.edited = true, true // should a power cut give it back a sibling's name
 		m.saved(s)
 	}) {
 		return

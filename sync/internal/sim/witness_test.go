@@ -107,8 +107,8 @@ func (w *witness) droppers() (s acts) {
 func (w *witness) owed() (lines []string) {
 	for _, a := range w.acts {
 		before := a.past
-		if w.merging { // another's deletion may never have been published, and a merge then sees only what followed it
-			before &^= w.where(func(b act) bool { return b.text == absent && b.by != a.by })
+		if w.merging { // a merge may not see that another dropped the line before it was put back, and drops it again
+			before &= w.where(func(b act) bool { return b.by == a.by })
 		}
 		for _, line := range a.wrote {
 			if w.dropped[line]&^before == 0 && !w.mistaken(line) {
