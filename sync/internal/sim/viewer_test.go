@@ -70,6 +70,11 @@ func (m *machine) view(path string, dismissed ...string) view {
 	if len(m.siblings(path)) == len(dismissed) {
 		v.past |= m.seen & m.on(path)
 	}
+	for _, sibling := range m.siblings(path) {
+		if m.shown(sibling) == absent && v.text != absent && !slices.Contains(dismissed, sibling) {
+			v.past &^= m.leaving(path, absent) // a notice that is left standing is not answered, whoever deleted
+		}
+	}
 	return v
 }
 
