@@ -4,11 +4,13 @@ package doctor
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
+	"cmp"
+
 	"ohmem/cmd/internal/settings"
+	"ohmem/internal/hint"
 	"ohmem/sync"
 )
 
@@ -130,10 +132,4 @@ func (e *exam) check(probe Probe, err error, well string) bool {
 
 const tryAgain = "mend the cause, then run `ohmem doctor` again"
 
-func remedy(err error) string {
-	var hinted interface{ Hint() string }
-	if errors.As(err, &hinted) {
-		return hinted.Hint()
-	}
-	return tryAgain
-}
+func remedy(err error) string { return cmp.Or(hint.Of(err), tryAgain) }

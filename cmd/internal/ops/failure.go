@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 
+	"ohmem/internal/hint"
 	"ohmem/sync"
 )
 
@@ -72,11 +73,7 @@ func (f *Failure) Unwrap() error {
 
 // Describe finds an error's kind and hint.
 func Describe(err error) *Failure {
-	f := &Failure{Kind: KindFailed, Message: err.Error()}
-	var hinted interface{ Hint() string }
-	if errors.As(err, &hinted) {
-		f.Next = hinted.Hint()
-	}
+	f := &Failure{Kind: KindFailed, Message: err.Error(), Next: hint.Of(err)}
 	if inner := (*Failure)(nil); errors.As(err, &inner) {
 		f.Kind = inner.Kind
 		return f

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"io/fs"
 	"net/http"
+
+	"ohmem/internal/hint"
 )
 
 // An Error is a failure as it crosses the API.
@@ -29,11 +31,7 @@ func missing(message string) error {
 
 // AsError returns err's message with the hint and status that its chain implies.
 func AsError(err error) *Error {
-	e := &Error{Status: http.StatusInternalServerError, Message: err.Error()}
-	var hinted interface{ Hint() string }
-	if errors.As(err, &hinted) {
-		e.Next = hinted.Hint()
-	}
+	e := &Error{Status: http.StatusInternalServerError, Message: err.Error(), Next: hint.Of(err)}
 	if inner, ok := errors.AsType[*Error](err); ok && inner.Status != 0 {
 		e.Status = inner.Status
 	} else if errors.Is(err, fs.ErrNotExist) {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"ohmem/internal/hint"
 	"ohmem/sync"
 )
 
@@ -118,9 +119,9 @@ func (h *Home) accountNamed(name string) (Account, error) {
 	}
 	err = fmt.Errorf("%w as %s", sync.ErrSignedOut, name)
 	if len(accounts) == 0 {
-		return Account{}, hint(err, "run `ohmem login URL --user NAME --name %s`", name)
+		return Account{}, hint.With(err, "run `ohmem login URL --user NAME --name %s`", name)
 	}
-	return Account{}, hint(err, "run `ohmem login URL --user NAME --name %s`, or choose from %s", name, names(accounts))
+	return Account{}, hint.With(err, "run `ohmem login URL --user NAME --name %s`, or choose from %s", name, names(accounts))
 }
 
 func names(accounts []Account) string {
@@ -172,7 +173,7 @@ func takeCredentials(r *sync.Remote) (warning string) {
 func checkStore(r sync.Remote) error {
 	if dir, ok := strings.CutPrefix(strings.TrimPrefix(r.URL, "git+"), "file://"); ok {
 		if service := CloudService(dir); service != "" {
-			return hint(fmt.Errorf("the store %s is %w: through %s, two machines could overwrite each other's writes", r.URL, ErrCloud, service),
+			return hint.With(fmt.Errorf("the store %s is %w: through %s, two machines could overwrite each other's writes", r.URL, ErrCloud, service),
 				"use a disk or network share that every machine mounts, a bucket, or a git host")
 		}
 	}
@@ -208,7 +209,7 @@ func (h *Home) Logout(name string) (string, error) {
 	}
 	name = cmp.Or(name, DefaultAccount)
 	if _, err := h.accountNamed(name); errors.Is(err, sync.ErrSignedOut) {
-		return "", hint(err, "give --name one of %s", names(accounts))
+		return "", hint.With(err, "give --name one of %s", names(accounts))
 	}
 	return name, h.edit(h.AccountsFile(), func(d *document) error {
 		for _, f := range d.fields() {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"ohmem/internal/hint"
 	"ohmem/sync"
 )
 
@@ -18,7 +19,7 @@ func EnvironmentAccount() (a Account, ok bool, err error) {
 		return a, false, nil
 	}
 	if r.User == "" {
-		return a, true, hint(fmt.Errorf("%w: OHMEM_REMOTE is set and OHMEM_USER is not", sync.ErrSignedOut), "set OHMEM_USER to your name in the store")
+		return a, true, hint.With(fmt.Errorf("%w: OHMEM_REMOTE is set and OHMEM_USER is not", sync.ErrSignedOut), "set OHMEM_USER to your name in the store")
 	}
 	if r.InsecureHTTP, err = parseBool(cmp.Or(os.Getenv("OHMEM_INSECURE_HTTP"), "false")); err != nil {
 		return a, true, fmt.Errorf("OHMEM_INSECURE_HTTP: %w", err)
@@ -63,14 +64,14 @@ func (h *Home) choose(name string, narrow func([]Account) []Account) (Account, e
 	case err != nil:
 		return Account{}, err
 	case len(accounts) == 0:
-		return Account{}, hint(sync.ErrSignedOut, "run `ohmem login URL --user NAME`")
+		return Account{}, hint.With(sync.ErrSignedOut, "run `ohmem login URL --user NAME`")
 	case len(accounts) == 1:
 		return accounts[0], nil
 	}
 	if chosen := narrow(accounts); len(chosen) == 1 {
 		return chosen[0], nil
 	}
-	return Account{}, hint(fmt.Errorf("%w: there are several sign-ins (%s) and none is chosen for these notes", sync.ErrDecision, names(accounts)),
+	return Account{}, hint.With(fmt.Errorf("%w: there are several sign-ins (%s) and none is chosen for these notes", sync.ErrDecision, names(accounts)),
 		"run `ohmem config account NAME`")
 }
 

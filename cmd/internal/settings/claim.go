@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"ohmem/fs"
+	"ohmem/internal/hint"
 )
 
 // Vault returns the project's vault, starting one if there is none. It notices that the project
@@ -50,7 +51,7 @@ func (p *Project) Identified() error {
 }
 
 func (p *Project) noVault() error {
-	return hint(fmt.Errorf("%w: %s has no vault", ErrNoVault, p.Root), "run `ohmem mount` or `ohmem sync` to start one")
+	return hint.With(fmt.Errorf("%w: %s has no vault", ErrNoVault, p.Root), "run `ohmem mount` or `ohmem sync` to start one")
 }
 
 func (p *Project) vault(id VaultID) *Vault {
@@ -166,7 +167,7 @@ func (p *Project) vouch(familiar bool) error {
 	case err == nil, familiar, errors.Is(err, exec.ErrNotFound):
 		return nil
 	}
-	return hint(fmt.Errorf("cannot tell whether git tracks %s: %w", p.IdentityFile(), err), "make `git status` work here")
+	return hint.With(fmt.Errorf("cannot tell whether git tracks %s: %w", p.IdentityFile(), err), "make `git status` work here")
 }
 
 // install writes the project's identity file, having first told git to ignore it.

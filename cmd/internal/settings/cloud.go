@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+
+	"ohmem/internal/hint"
 )
 
 // cloudFolders are the folders that these services make, on Linux, macOS and Windows. A pattern in
@@ -38,7 +40,7 @@ func CloudService(path string) string {
 // one cache and its baselines.
 func (h *Home) CheckLocation() error {
 	if service := CloudService(h.StatesDir()); service != "" {
-		return hint(fmt.Errorf("the state directory %s is %w: %s would damage the cache", h.StatesDir(), ErrCloud, service),
+		return hint.With(fmt.Errorf("the state directory %s is %w: %s would damage the cache", h.StatesDir(), ErrCloud, service),
 			"set OHARNESS_HOME to a directory that %s does not sync", service)
 	}
 	return nil

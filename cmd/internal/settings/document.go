@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"ohmem/internal/hint"
 )
 
 // formatVersion is the version of every YAML file that this package reads and writes.
@@ -58,7 +60,7 @@ func (d *document) check() error {
 	if f, ok := d.find("version"); ok {
 		switch n, _ := strconv.ParseFloat(f.value.Value, 64); {
 		case n > formatVersion:
-			return hint(fmt.Errorf("version %s %w", f.value.Value, errNewer), "upgrade ohmem")
+			return hint.With(fmt.Errorf("version %s %w", f.value.Value, errNewer), "upgrade ohmem")
 		case n != formatVersion:
 			return f.fail(fmt.Errorf("version is %q, not %d", f.value.Value, formatVersion))
 		}

@@ -3,6 +3,8 @@ package settings
 import (
 	"errors"
 	"fmt"
+
+	"ohmem/internal/hint"
 )
 
 // Errors to test with errors.Is. Most errors have a Hint() string method in their chain.
@@ -16,18 +18,6 @@ var (
 	ErrCloud = errors.New("inside a cloud-sync folder")
 )
 
-type hinted struct {
-	error
-	next string
-}
-
-func (h hinted) Hint() string  { return h.next }
-func (h hinted) Unwrap() error { return h.error }
-
-func hint(err error, format string, args ...any) error {
-	return hinted{err, fmt.Sprintf(format, args...)}
-}
-
 // usage makes an error an ErrUsage without changing its text.
 type usage struct{ error }
 
@@ -36,8 +26,8 @@ func (u usage) Unwrap() []error { return []error{u.error, ErrUsage} }
 // inFile says which file an error is about, and what to do if the error itself does not.
 func inFile(path string, err error) error {
 	err = fmt.Errorf("%s: %w", path, err)
-	if _, ok := errors.AsType[hinted](err); ok {
+	if hint.Of(err) != "" {
 		return err
 	}
-	return hint(err, "mend that file in an editor")
+	return hint.With(err, "mend that file in an editor")
 }

@@ -14,6 +14,8 @@ import (
 	"github.com/google/renameio/v2"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"ohmem/internal/hint"
 )
 
 const maxFileSize = 256 << 10
@@ -35,7 +37,7 @@ func read(path string) ([]byte, error) {
 }
 
 // errEmpty refuses a file of switches that is empty, as it is for a moment while an editor saves it.
-var errEmpty = hint(errors.New("line 1: the file is empty"), "delete it if nothing should be switched off")
+var errEmpty = hint.With(errors.New("line 1: the file is empty"), "delete it if nothing should be switched off")
 
 func blank(text []byte) bool { return text != nil && len(bytes.TrimSpace(text)) == 0 }
 

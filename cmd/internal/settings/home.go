@@ -17,6 +17,8 @@ import (
 	"sync"
 
 	"github.com/gofrs/flock"
+
+	"ohmem/internal/hint"
 )
 
 // A Home is the directory of one user's sign-ins, caches and backups. It is safe for concurrent use.
@@ -35,7 +37,7 @@ func FindHome() (*Home, error) {
 	if dir == "" {
 		user, err := os.UserHomeDir()
 		if err != nil {
-			return nil, hint(fmt.Errorf("there is no home directory: %w", err), "set HOME or OHARNESS_HOME")
+			return nil, hint.With(fmt.Errorf("there is no home directory: %w", err), "set HOME or OHARNESS_HOME")
 		}
 		dir = filepath.Join(user, dotDir)
 	}
@@ -66,7 +68,7 @@ func (h *Home) locked(change func() error) error {
 		err = lock.Lock()
 	}
 	if err != nil {
-		return hint(fmt.Errorf("cannot write to the home: %w", err), "set OHARNESS_HOME to a directory of your own")
+		return hint.With(fmt.Errorf("cannot write to the home: %w", err), "set OHARNESS_HOME to a directory of your own")
 	}
 	defer lock.Close()
 	return change()

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strings"
 
+	"ohmem/internal/hint"
 	"ohmem/sync"
 )
 
@@ -59,7 +60,7 @@ func parseIdentity(text []byte) (identity, error) {
 	}
 	if f, ok := d.find("vault_id"); ok {
 		if i.id = VaultID(strings.ToLower(d.get("vault_id"))); !madeOf(string(i.id), "-") || len(i.id) > 64 {
-			return identity{}, hint(f.fail(fmt.Errorf("%q is no vault_id", i.id)), "delete that line; ohmem writes it again")
+			return identity{}, hint.With(f.fail(fmt.Errorf("%q is no vault_id", i.id)), "delete that line; ohmem writes it again")
 		}
 	}
 	own := map[string]bool{"version": true, "vault_id": true}
@@ -136,7 +137,7 @@ func (i identity) as(id VaultID, earlier identity) (identity, error) {
 // loadSpare reads a file that ohmem keeps for itself and can do without, so damage counts as loss.
 func loadSpare[T any](cache *parsed[T], path string, decode func([]byte) (T, error)) (T, error) {
 	value, err := cache.load(path, decode)
-	if _, damaged := errors.AsType[hinted](err); damaged && !errors.Is(err, errNewer) {
+	if damaged := hint.Of(err) != ""; damaged && !errors.Is(err, errNewer) {
 		var none T
 		return none, nil
 	}

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/google/renameio/v2"
+
+	"ohmem/internal/hint"
 )
 
 // ignore keeps the identity file and the siblings out of git, leaving the user's own rules in place.
@@ -48,10 +50,10 @@ func (p *Project) CheckUntracked() error {
 	}
 	tracked, err := git(filepath.Dir(p.IdentityFile()), "ls-files", "--", ":(icase)"+identityName)
 	if _, notLink := os.Readlink(p.IdentityFile()); notLink == nil {
-		return hint(fmt.Errorf("%s is a link: %w", p.IdentityFile(), ErrForeign), "remove the link")
+		return hint.With(fmt.Errorf("%s is a link: %w", p.IdentityFile(), ErrForeign), "remove the link")
 	}
 	if tracked != "" {
-		return hint(fmt.Errorf("%s is tracked by git: %w", p.IdentityFile(), ErrForeign),
+		return hint.With(fmt.Errorf("%s is tracked by git: %w", p.IdentityFile(), ErrForeign),
 			"run `git rm --cached .oharness/identity.local`, and delete the file too unless it is your own")
 	}
 	return err

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/agnivade/levenshtein"
+
+	"ohmem/internal/hint"
 )
 
 // A Key names one of a vault's settings.
@@ -81,7 +83,7 @@ func unknownKey(key string, known []string) error {
 		return min(levenshtein.ComputeDistance(key, to), levenshtein.ComputeDistance(key, short))
 	}
 	nearest := slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) })
-	return hint(fmt.Errorf("unknown key %q", key), "did you mean %s?", nearest)
+	return hint.With(fmt.Errorf("unknown key %q", key), "did you mean %s?", nearest)
 }
 
 func anything(value string) (string, error) { return value, nil }

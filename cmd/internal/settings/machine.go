@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strconv"
 
+	"ohmem/internal/hint"
 	"ohmem/sync"
 )
 
@@ -77,9 +78,9 @@ func (h *Home) switchedOff() error {
 	case badPlugins != nil || badMachine != nil:
 		return cmp.Or(badPlugins, badMachine)
 	case !plugins.Enabled("memory"):
-		return hint(fmt.Errorf("%w: the memory plugin is disabled in %s", sync.ErrOff, h.PluginsFile()), `set "enabled": true for "memory" in that file`)
+		return hint.With(fmt.Errorf("%w: the memory plugin is disabled in %s", sync.ErrOff, h.PluginsFile()), `set "enabled": true for "memory" in that file`)
 	case off:
-		return hint(fmt.Errorf("%w on this machine", sync.ErrOff), "run `ohmem sync on --all`")
+		return hint.With(fmt.Errorf("%w on this machine", sync.ErrOff), "run `ohmem sync on --all`")
 	}
 	return nil
 }

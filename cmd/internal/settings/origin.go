@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"ohmem/internal/hint"
 	"ohmem/sync"
 )
 
@@ -90,11 +91,11 @@ func (o origin) projectID(h *Home, root string) (string, error) {
 		machine, err := h.loadMachine()
 		return "local-" + digest(machine.ID+"\x00"+hostname()+"\x00"+root), err
 	case shallowClone:
-		return "", hint(fmt.Errorf("%w: a shallow clone does not show which project it is", sync.ErrDecision), "run `git fetch --unshallow`, or %s", choose)
+		return "", hint.With(fmt.Errorf("%w: a shallow clone does not show which project it is", sync.ErrDecision), "run `git fetch --unshallow`, or %s", choose)
 	case noCommits:
-		return "", hint(fmt.Errorf("%w: a repository with no commits has no project id", sync.ErrDecision), "make the first commit, or %s", choose)
+		return "", hint.With(fmt.Errorf("%w: a repository with no commits has no project id", sync.ErrDecision), "make the first commit, or %s", choose)
 	}
-	return "", hint(fmt.Errorf("%w: git cannot tell which project this is: %s", sync.ErrDecision, o.Reason), "make `git log` work here, or %s", choose)
+	return "", hint.With(fmt.Errorf("%w: git cannot tell which project this is: %s", sync.ErrDecision, o.Reason), "make `git log` work here, or %s", choose)
 }
 
 // continues reports whether the project at a path is the one that was there before. When in doubt it

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+
+	"ohmem/internal/hint"
 )
 
 // Paths are examined with readlink alone. On a mount point the kernel answers it without asking the
@@ -23,7 +25,7 @@ func absolute(path string) (string, error) {
 	}
 	cwd, err := syscall.Getwd()
 	if err != nil {
-		return "", hint(fmt.Errorf("the current directory is gone: %w", err), "change to the project's directory again")
+		return "", hint.With(fmt.Errorf("the current directory is gone: %w", err), "change to the project's directory again")
 	}
 	return filepath.Join(cwd, path), nil
 }

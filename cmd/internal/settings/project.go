@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"ohmem/internal/hint"
 )
 
 const (
@@ -36,7 +38,7 @@ func (h *Home) Project(dir string) (*Project, error) {
 	dir, named := outsideMemory(dir)
 	dir, inside := outsideMemory(resolve(dir))
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		return nil, hint(fmt.Errorf("%s is not a directory", dir), "name a project's directory")
+		return nil, hint.With(fmt.Errorf("%s is not a directory", dir), "name a project's directory")
 	}
 	if !named && !inside {
 		dir = nearestRoot(dir, findRepository(dir))
@@ -47,7 +49,7 @@ func (h *Home) Project(dir string) (*Project, error) {
 		return nil, err
 	}
 	if within(resolve(h.Dir), p.Memory) {
-		return nil, hint(fmt.Errorf("the home %s is inside the memory directory", h.Dir), "set OHARNESS_HOME to another directory")
+		return nil, hint.With(fmt.Errorf("the home %s is inside the memory directory", h.Dir), "set OHARNESS_HOME to another directory")
 	}
 	return p, nil
 }
@@ -99,11 +101,11 @@ func (p *Project) followLink() error {
 	}
 	dot := resolve(filepath.Join(p.Root, dotDir))
 	if p.repo.top != "" && (!p.repo.holds(p.Memory) || !p.repo.holds(dot)) {
-		return hint(fmt.Errorf("%s is linked out of its repository, to %s: %w", own, p.Memory, ErrForeign),
+		return hint.With(fmt.Errorf("%s is linked out of its repository, to %s: %w", own, p.Memory, ErrForeign),
 			"remove the link; `ohmem import DIR` brings in notes from elsewhere")
 	}
 	if within(dot, p.Memory) {
-		return hint(fmt.Errorf("%s is linked to a folder that contains it", own), "remove the link")
+		return hint.With(fmt.Errorf("%s is linked to a folder that contains it", own), "remove the link")
 	}
 	if owner, ok := strings.CutSuffix(p.Memory, "/"+memoryDir); ok {
 		p.moveTo(owner)

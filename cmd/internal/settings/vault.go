@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	gosync "sync"
 
+	"ohmem/internal/hint"
 	"ohmem/sync"
 )
 
@@ -95,7 +96,7 @@ func waits(err error) bool {
 func (v *Vault) switchedOff(i identity) error {
 	err := v.home.switchedOff()
 	if err == nil && i.get(Enabled) == "false" {
-		return hint(fmt.Errorf("%w for this vault", sync.ErrOff), "run `ohmem sync on`")
+		return hint.With(fmt.Errorf("%w for this vault", sync.ErrOff), "run `ohmem sync on`")
 	}
 	return err
 }
@@ -130,7 +131,7 @@ func (v *Vault) trustedKeys(i identity) string {
 func (v *Vault) projectID(i identity, exact bool) (string, error) {
 	if id := os.Getenv("OHMEM_PROJECT_ID"); id != "" {
 		if _, err := projectID(id); err != nil {
-			return "", hint(fmt.Errorf("%w: OHMEM_PROJECT_ID cannot be %q: %w", sync.ErrDecision, id, err), "set it to another id")
+			return "", hint.With(fmt.Errorf("%w: OHMEM_PROJECT_ID cannot be %q: %w", sync.ErrDecision, id, err), "set it to another id")
 		}
 		return id, nil
 	}
@@ -196,7 +197,7 @@ func (v *Vault) identity() (identity, string, error) {
 	case copied.id == v.ID:
 		return copied, v.copyFile(), nil
 	}
-	return i, path, hint(fmt.Errorf("%s and its copy are gone", path), "run `ohmem unmount`, then `ohmem mount`")
+	return i, path, hint.With(fmt.Errorf("%s and its copy are gone", path), "run `ohmem unmount`, then `ohmem mount`")
 }
 
 // validIdentity also carries an edit by hand over to the copy, before a `git clean` can take it.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"ohmem/internal/hint"
 	"ohmem/sync"
 )
 
@@ -132,12 +133,12 @@ func (w world) countGit() func() int {
 // explains fails unless err is of a kind (nil for any), has a hint, and says each phrase in one or the other.
 func (w world) explains(err, kind error, phrases ...string) {
 	w.Helper()
-	h, ok := errors.AsType[hinted](err)
-	if !ok || kind != nil && !errors.Is(err, kind) {
+	next := hint.Of(err)
+	if next == "" || kind != nil && !errors.Is(err, kind) {
 		w.Fatalf("got %v, want %v with a hint", err, kind)
 	}
 	for _, phrase := range phrases {
-		if text := err.Error() + "\n" + h.Hint(); !strings.Contains(text, phrase) {
+		if text := err.Error() + "\n" + next; !strings.Contains(text, phrase) {
 			w.Errorf("%q does not say %q", text, phrase)
 		}
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"ohmem/cmd/internal/settings"
+	"ohmem/internal/hint"
 )
 
 // A Target is a program that ohmem can be wired into.
@@ -107,7 +108,7 @@ func apply(o Options, advice []string, edits ...edit) (Result, error) {
 			after[i], err = e.change(before[i])
 		}
 		if err != nil {
-			return Result{}, hinted{fmt.Errorf("%s: %w", e.path, err), "nothing was changed; mend that file and run this again"}
+			return Result{}, hint.With(fmt.Errorf("%s: %w", e.path, err), "nothing was changed; mend that file and run this again")
 		}
 	}
 	var r Result
@@ -166,11 +167,3 @@ func write(path, text string) (Action, error) {
 	}
 	return action, renameio.WriteFile(target, []byte(text), 0o644, renameio.WithTempDir(filepath.Dir(target)))
 }
-
-type hinted struct {
-	error
-	next string
-}
-
-func (h hinted) Hint() string  { return h.next }
-func (h hinted) Unwrap() error { return h.error }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"ohmem/cmd/internal/settings"
+	"ohmem/internal/hint"
 )
 
 const (
@@ -34,7 +35,7 @@ WantedBy=default.target
 
 func systemd(o Options) (Result, error) {
 	if runtime.GOOS != "linux" {
-		return Result{}, hinted{errors.New("systemd needs Linux"), "have this system start `ohmem sync --watch` in each project"}
+		return Result{}, hint.With(errors.New("systemd needs Linux"), "have this system start `ohmem sync --watch` in each project")
 	}
 	config, noConfig := os.UserConfigDir()
 	home, noHome := settings.FindHome()
@@ -42,7 +43,7 @@ func systemd(o Options) (Result, error) {
 		return Result{}, err
 	}
 	if !o.Undo && strings.ContainsAny(o.Executable, "\"'\\\n") {
-		return Result{}, hinted{fmt.Errorf("systemd cannot run a program at %q", o.Executable), "install ohmem at a path without quotes or backslashes"}
+		return Result{}, hint.With(fmt.Errorf("systemd cannot run a program at %q", o.Executable), "install ohmem at a path without quotes or backslashes")
 	}
 	file := filepath.Join(config, "systemd", "user", unitName)
 	advice := []string{"Vaults will be mounted at your next login. To have that at boot instead, run `loginctl enable-linger`."}

@@ -9,7 +9,7 @@ import (
 	"errors"
 	"fmt"
 
-	"ohmem/sync/internal/hint"
+	"ohmem/internal/hint"
 	"ohmem/sync/internal/note"
 	"ohmem/sync/internal/store"
 )

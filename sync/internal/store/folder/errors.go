@@ -7,7 +7,7 @@ import (
 	"os"
 	"syscall"
 
-	"ohmem/sync/internal/hint"
+	"ohmem/internal/hint"
 	"ohmem/sync/internal/store"
 )
 

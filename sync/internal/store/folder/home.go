@@ -15,7 +15,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"ohmem/sync/internal/hint"
+	"ohmem/internal/hint"
 	"ohmem/sync/internal/store"
 )
 

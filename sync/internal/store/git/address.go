@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"ohmem/sync/internal/hint"
+	"ohmem/internal/hint"
 	"ohmem/sync/internal/store"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"ohmem/sync/internal/hint"
+	"ohmem/internal/hint"
 	"ohmem/sync/internal/store"
 )
 

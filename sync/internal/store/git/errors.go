@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"regexp"
 
-	"ohmem/sync/internal/hint"
+	"ohmem/internal/hint"
 	"ohmem/sync/internal/store"
 )
 

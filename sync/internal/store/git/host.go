@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"ohmem/sync/internal/hint"
+	"ohmem/internal/hint"
 	"ohmem/sync/internal/store"
 )
 

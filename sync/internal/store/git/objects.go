@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"ohmem/sync/internal/hint"
+	"ohmem/internal/hint"
 	"ohmem/sync/internal/store"
 )
 

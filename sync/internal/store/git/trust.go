@@ -6,7 +6,7 @@ import (
 	"os"
 	"strings"
 
-	"ohmem/sync/internal/hint"
+	"ohmem/internal/hint"
 	"ohmem/sync/internal/store"
 )
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"ohmem/internal/hint"
 	"ohmem/sync/internal/store"
 )
 
@@ -41,12 +42,8 @@ func Want(t testing.TB, err, want error) {
 func WantHint(t testing.TB, err, want error, words string) {
 	t.Helper()
 	Want(t, err, want)
-	var hinted interface{ Hint() string }
-	if !errors.As(err, &hinted) {
-		t.Fatalf("%v has no hint", err)
-	}
-	if !strings.Contains(hinted.Hint(), words) {
-		t.Fatalf("%v has the hint %q, want one with %q", err, hinted.Hint(), words)
+	if next := hint.Of(err); next == "" || !strings.Contains(next, words) {
+		t.Fatalf("%v has the hint %q, want one with %q", err, next, words)
 	}
 }
 
