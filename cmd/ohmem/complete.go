@@ -11,6 +11,8 @@ import (
 	"unicode"
 
 	"github.com/spf13/pflag"
+
+	"ohmem/cmd/internal/shell"
 )
 
 //go:embed completions
@@ -44,7 +46,7 @@ a tab and a description if it has one.`,
 		ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 		defer cancel()
 		for i := range args {
-			args[i] = unquote(args[i])
+			args[i] = shell.Unquote(args[i])
 		}
 		typed := args[len(args)-1]
 		o := c.complete(ctx, args[:len(args)-1], typed)
@@ -126,24 +128,4 @@ func completeFlags(flags *pflag.FlagSet) offer {
 	o := offer{kind: offerWords}
 	flags.VisitAll(func(f *pflag.Flag) { o.candidates = append(o.candidates, candidate{"--" + f.Name, flagHelp(f)}) })
 	return o
-}
-
-// unquote removes a shell's quotes and backslashes from a word that may be unfinished.
-func unquote(word string) string {
-	var out []byte
-	var quote byte
-	for i := 0; i < len(word); i++ {
-		switch b := word[i]; {
-		case b == '\\' && quote != '\'' && i+1 < len(word):
-			i++
-			out = append(out, word[i])
-		case b == quote:
-			quote = 0
-		case quote == 0 && (b == '"' || b == '\''):
-			quote = b
-		default:
-			out = append(out, b)
-		}
-	}
-	return string(out)
 }

@@ -8,6 +8,7 @@ import (
 
 	"ohmem/cmd/internal/daemon"
 	"ohmem/cmd/internal/ops"
+	"ohmem/cmd/internal/shell"
 )
 
 var conflictsCommand = command{
@@ -59,7 +60,7 @@ func printConflict(o output, c ops.Conflict) error {
 		}
 	}
 	if c.Mergeable {
-		o.line("%s ohmem resolve %s --merge", o.paint(green, "a merge would settle it:"), shellWord(c.Path))
+		o.line("%s ohmem resolve %s --merge", o.paint(green, "a merge would settle it:"), shell.Quote(c.Path))
 		return nil
 	}
 	o.line("%s %s", o.paint(red, "a merge would not settle it:"), c.Obstacle)
@@ -68,7 +69,7 @@ func printConflict(o output, c ops.Conflict) error {
 }
 
 func chooseHint(path string) string {
-	return fmt.Sprintf("edit the note as you want it and run `ohmem resolve %s --mine`, or take --theirs", shellWord(path))
+	return fmt.Sprintf("edit the note as you want it and run `ohmem resolve %s --mine`, or take --theirs", shell.Quote(path))
 }
 
 func versionRow(side string, v ops.Version) []string {

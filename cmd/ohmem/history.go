@@ -9,6 +9,7 @@ import (
 
 	"ohmem/cmd/internal/daemon"
 	"ohmem/cmd/internal/ops"
+	"ohmem/cmd/internal/shell"
 	"ohmem/sync"
 )
 
@@ -87,7 +88,7 @@ exact bytes; on a terminal, control characters are spelled out.`,
 		}
 		if text.Revision.Deleted {
 			return ops.WithHint(fmt.Errorf("revision %s is the deletion of %s, and has no text", ops.Short(text.Revision.ID), path),
-				"`ohmem log %s` lists the revisions before it", shellWord(path))
+				"`ohmem log %s` lists the revisions before it", shell.Quote(path))
 		}
 		return c.stdout.text(string(text.Body))
 	}),

@@ -8,6 +8,7 @@ import (
 
 	"ohmem/cmd/internal/daemon"
 	"ohmem/cmd/internal/settings"
+	"ohmem/cmd/internal/shell"
 	"ohmem/sync"
 )
 
@@ -60,14 +61,23 @@ func (c *cli) login(ctx context.Context, name string, r sync.Remote) error {
 	if err := signIn(ctx, home, account); err != nil {
 		return err
 	}
-	r = account.Remote
-	c.stdout.line("signed in to %s as %s%s%s", r.URL, r.User,
-		map[bool]string{true: ", read-only"}[r.ReadOnly], map[bool]string{true: ", encrypted"}[r.KeyFile != ""])
+	c.stdout.line("signed in to %s", describeSignIn(account.Remote))
 	if warning != "" {
 		c.stderr.line("%s %s", c.stderr.paint(yellow, "warning:"), warning)
 	}
 	c.explainSignIns(home)
 	return daemon.NotifyAll(ctx, home)
+}
+
+func describeSignIn(r sync.Remote) string {
+	text := r.URL + " as " + r.User
+	if r.ReadOnly {
+		text += ", read-only"
+	}
+	if r.KeyFile != "" {
+		text += ", encrypted"
+	}
+	return text
 }
 
 func signIn(ctx context.Context, home *settings.Home, account settings.Account) error {
@@ -135,7 +145,7 @@ key, and without it nobody can read the store: keep a copy somewhere safe.`,
 		}
 		c.stdout.line("wrote a new key to %s", args[0])
 		c.stderr.line("keep a copy somewhere safe: every machine needs it, and without it the store cannot be read")
-		c.stderr.hint(fmt.Sprintf("sign in with `ohmem login URL --user NAME --key-file %s`", shellWord(args[0])))
+		c.stderr.hint(fmt.Sprintf("sign in with `ohmem login URL --user NAME --key-file %s`", shell.Quote(args[0])))
 		return nil
 	}),
 }

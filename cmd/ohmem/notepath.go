@@ -1,11 +1,11 @@
 package main
 
 import (
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 
+	"ohmem/cmd/internal/paths"
 	"ohmem/sync"
 )
 
@@ -20,12 +20,12 @@ func notePath(memory, cwd, arg string) (string, error) {
 	}
 	fromCwd := name
 	if !filepath.IsAbs(name) {
-		fromCwd = filepath.Join(resolveLinks(cwd), name)
+		fromCwd = filepath.Join(paths.Resolve(cwd), name)
 	}
-	inside, err := filepath.Rel(resolveLinks(memory), filepath.Join(resolveLinks(filepath.Dir(fromCwd)), filepath.Base(fromCwd)))
+	inside, err := filepath.Rel(paths.Resolve(memory), filepath.Join(paths.Resolve(filepath.Dir(fromCwd)), filepath.Base(fromCwd)))
 	leadsIn := err == nil && filepath.IsLocal(inside)
 	spelledFromCwd := !filepath.IsLocal(name) || strings.HasPrefix(arg, "./")
-	if leadsIn && (spelledFromCwd || exists(fromCwd) || !exists(filepath.Join(memory, name))) {
+	if leadsIn && (spelledFromCwd || paths.Exists(fromCwd) || !paths.Exists(filepath.Join(memory, name))) {
 		name = inside
 	}
 	switch {
@@ -59,19 +59,3 @@ func revisionID(arg string) (sync.RevisionID, error) {
 }
 
 func isMarkdown(name string) bool { return strings.EqualFold(filepath.Ext(name), ".md") }
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
-// resolveLinks follows the symbolic links in as much of an absolute path as exists.
-func resolveLinks(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolveLinks(parent), filepath.Base(path))
-	}
-	return path
-}

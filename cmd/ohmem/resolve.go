@@ -63,7 +63,11 @@ func (c *cli) resolve(ctx context.Context, r ops.ResolveRequest) error {
 	}
 	how := map[sync.Choice]string{sync.KeepMine: "kept mine", sync.TakeTheirs: "took theirs", sync.MergeBoth: "merged"}[r.Choice]
 	for _, rev := range resolved.Settled {
-		c.stdout.line("resolved %s: %s%s", rev.Path, how, map[bool]string{true: ", which deletes it"}[rev.Deleted])
+		if rev.Deleted {
+			c.stdout.line("resolved %s: %s, which deletes it", rev.Path, how)
+		} else {
+			c.stdout.line("resolved %s: %s", rev.Path, how)
+		}
 	}
 	return c.reportUnsettled(resolved)
 }

@@ -55,7 +55,11 @@ func (c *cli) restore(ctx context.Context, r ops.RestoreRequest, args []string) 
 		return err
 	}
 	for _, rev := range made {
-		c.stdout.line("%s %s", map[bool]string{false: "restored", true: "deleted"}[rev.Deleted], rev.Path)
+		if rev.Deleted {
+			c.stdout.line("deleted %s", rev.Path)
+		} else {
+			c.stdout.line("restored %s", rev.Path)
+		}
 	}
 	if len(made) == 0 {
 		c.stderr.line("nothing to restore")

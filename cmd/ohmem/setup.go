@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"ohmem/cmd/internal/setup"
+	"ohmem/cmd/internal/shell"
 )
 
 var setupCommand = command{
@@ -53,7 +54,7 @@ func (c *cli) setup(ctx context.Context, target setup.Target, undo bool) (err er
 	if isTerminal(os.Stdin) && c.confirm(ctx, "Claude Code has notes for this project in "+result.Import+". Import them?") {
 		return c.importFolder(ctx, result.Import)
 	}
-	c.stderr.hint("to bring in Claude Code's notes for this project, run `ohmem import " + shellWord(result.Import) + "`")
+	c.stderr.hint("to bring in Claude Code's notes for this project, run `ohmem import " + shell.Quote(result.Import) + "`")
 	return nil
 }
 

@@ -62,7 +62,11 @@ func printStatus(o output, s ops.Status) {
 	row := func(label string, st style, value string) {
 		o.line("%s %s", o.paint(faint, fmt.Sprintf("%-9s", label)), o.paint(st, value))
 	}
-	row("memory", plain, s.Dir+map[bool]string{true: " (mounted)", false: " (not mounted)"}[s.Mounted])
+	if s.Mounted {
+		row("memory", plain, s.Dir+" (mounted)")
+	} else {
+		row("memory", plain, s.Dir+" (not mounted)")
+	}
 	row("project", plain, cmp.Or(s.Project, "no id yet"))
 	row("remote", plain, describeRemote(s.Place))
 	row("notes", plain, fmt.Sprintf("%d, %d pending", s.Notes, s.Pending))

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -53,15 +52,13 @@ accepted stays there.`,
 				return c.sync(ctx, r)
 			case args[0] != "on" && args[0] != "off":
 				return usagef("unexpected argument %q: sync takes on, off or nothing", args[0])
-			case slices.ContainsFunc([]bool{*watch, r.DryRun, r.PullOnly, r.PushOnly, r.Resume, r.ConfirmDeletes, r.Allow != nil}, isSet):
+			case *watch, r.DryRun, r.PullOnly, r.PushOnly, r.Resume, r.ConfirmDeletes, r.Allow != nil:
 				return usagef("`sync %s` takes no flag but --all", args[0])
 			}
 			return c.switchSync(ctx, args[0] == "on", *all)
 		}
 	},
 }
-
-func isSet(flag bool) bool { return flag }
 
 func (c *cli) sync(ctx context.Context, r ops.SyncRequest) error {
 	vault, err := c.startVault()
@@ -123,7 +120,6 @@ func printChanges(o output, verb string, changes []sync.Change, all bool) {
 		o.line("%s %s%s", verb, count(len(changes), "note"), deletions(changes))
 		return
 	}
-	slices.SortFunc(changes, func(a, b sync.Change) int { return strings.Compare(a.Path, b.Path) })
 	for _, change := range changes {
 		if change.Deleted {
 			o.line("%s %s (deleted)", verb, change.Path)

@@ -136,14 +136,3 @@ func escape(s, keep string) string {
 
 // count spells "1 note" and "2 notes".
 func count(n int, thing string) string { return english.Plural(n, thing, "") }
-
-// shellWord quotes a name, if it needs it, for a command that a hint suggests.
-func shellWord(s string) string {
-	special := func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("./_-@+,:", r)
-	}
-	if !strings.ContainsFunc(s, special) {
-		return s
-	}
-	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
-}

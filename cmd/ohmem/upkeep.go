@@ -68,10 +68,15 @@ text, and what an open conflict needs, is never removed.`,
 			}
 			seconds := uint32(min(age.Seconds(), math.MaxUint32))
 			reclaimed, err := call(ctx, c, daemon.GC, daemon.GCRequest{KeepSeconds: &seconds, DryRun: *dryRun})
-			if err == nil {
-				c.printReclaimed(map[bool]string{false: "removed", true: "would remove"}[*dryRun], reclaimed)
+			switch {
+			case err != nil:
+				return err
+			case *dryRun:
+				c.printReclaimed("would remove", reclaimed)
+			default:
+				c.printReclaimed("removed", reclaimed)
 			}
-			return err
+			return nil
 		}
 	},
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"ohmem/cmd/internal/ops"
+	"ohmem/cmd/internal/paths"
 	"ohmem/sync"
 )
 
@@ -128,7 +129,7 @@ func importFolder(ctx context.Context, h *holder, r ImportRequest) (sync.Importe
 		return sync.Imported{}, fmt.Errorf("cannot import: %w", err)
 	}
 	// A daemon must never read its own mount.
-	if memory := h.Place().Dir; within(memory, dir) || within(dir, memory) {
+	if memory := h.Place().Dir; paths.Within(memory, dir) || paths.Within(dir, memory) {
 		return sync.Imported{}, ops.WithHint(ops.Invalid("cannot import %s: it overlaps the memory directory", r.Dir),
 			"name the folder that holds the notes to bring in")
 	}
@@ -137,9 +138,4 @@ func importFolder(ctx context.Context, h *holder, r ImportRequest) (sync.Importe
 			"copy a single note into %s", h.Place().Dir)
 	}
 	return h.Vault.Import(ctx, os.DirFS(dir), r.Program)
-}
-
-func within(dir, path string) bool {
-	rel, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(rel)
 }

@@ -160,7 +160,7 @@ func (p *Project) isCopyOf(root string, id VaultID) bool {
 
 // vouch refuses an identity file that git tracks, and an unfamiliar one if git fails to say.
 func (p *Project) vouch(familiar bool) error {
-	err := p.CheckUntracked()
+	err := p.checkUntracked()
 	switch {
 	case errors.Is(err, ErrForeign):
 		return err

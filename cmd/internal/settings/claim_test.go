@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"ohmem/cmd/internal/paths"
 	"ohmem/sync"
 )
 
@@ -118,7 +119,7 @@ func TestBaselinesAreDroppedBeforeTheFileIsRestored(t *testing.T) {
 	w := newWorld(t)
 	before, _ := w.used()
 	w.sh("git -C p clean -qfdx; mkdir -p p/.oharness/.gitignore") // the restoring will fail half-way
-	if _, err := w.try("p"); err == nil || exists(before.IdentityFile()) {
+	if _, err := w.try("p"); err == nil || paths.Exists(before.IdentityFile()) {
 		t.Fatal("the file was restored")
 	}
 	w.sh("rmdir p/.oharness/.gitignore; cp " + before.copyFile() + " p/.oharness")
@@ -160,7 +161,7 @@ func TestADaemonOutlivesItsProjectBeingCleaned(t *testing.T) {
 	w.sh("git -C p clean -qfdx")
 	pin := w.pin(daemon)
 	equal(t, "the pinned project", pin.Project, root)
-	equal(t, "whether the daemon wrote in the project", exists(w.path("p/.oharness")), false)
+	equal(t, "whether the daemon wrote in the project", paths.Exists(w.path("p/.oharness")), false)
 	w.ok(w.vault("p").SetOff(true))
 	w.keeps(daemon, pin)
 }

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"ohmem/cmd/internal/paths"
 	"ohmem/internal/hint"
 )
 
@@ -22,7 +23,7 @@ var cloudFolders = map[string][]string{
 
 // CloudService names the file-sync service whose folder holds an absolute path, or returns "".
 func CloudService(path string) string {
-	for folder := range strings.SplitSeq(resolve(path), "/") {
+	for folder := range strings.SplitSeq(paths.Resolve(path), "/") {
 		lower := strings.ToLower(folder)
 		for service, patterns := range cloudFolders {
 			for _, pattern := range patterns {

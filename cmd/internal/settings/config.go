@@ -5,16 +5,17 @@ import (
 	"fmt"
 	"strconv"
 
+	"ohmem/cmd/internal/paths"
 	"ohmem/internal/hint"
 	"ohmem/sync"
 )
 
 // A Setting is one key with the value in effect.
 type Setting struct {
-	Key   Key    `json:"key"`
-	Value string `json:"value"` // "" if there is none
-	Set   bool   `json:"set"`   // identity.local gives it; otherwise it is a default or derived
-	Help  string `json:"help"`
+	Key   Key
+	Value string // "" if there is none
+	Set   bool   // identity.local gives it; otherwise it is a default or derived
+	Help  string
 }
 
 // List returns every setting.
@@ -93,7 +94,7 @@ func (v *Vault) complete(key Key, value string) (string, error) {
 			return "", err
 		}
 	case key == TrustedKeys && value[0] != '~':
-		return absolute(value)
+		return paths.Absolute(value)
 	}
 	return value, nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"ohmem/cmd/internal/paths"
 	"ohmem/internal/hint"
 )
 
@@ -230,5 +231,5 @@ func editFile(path string, change func(*document) error) error {
 	if text, err = amend(text, change); err != nil {
 		return inFile(path, err)
 	}
-	return write(resolve(path), text)
+	return write(paths.Resolve(path), text)
 }

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"ohmem/cmd/internal/paths"
 )
 
 // A repository is a git checkout, found without running git. The zero value is none.
@@ -22,11 +24,11 @@ type repository struct {
 }
 
 func findRepository(dir string) repository {
-	for _, top := range upward(dir, "") {
+	for _, top := range paths.Upward(dir, "") {
 		gitDir := filepath.Join(top, ".git")
 		if linked, ok := pointer(gitDir, "gitdir:"); ok {
 			gitDir = linked
-		} else if !exists(filepath.Join(gitDir, "HEAD")) {
+		} else if !paths.Exists(filepath.Join(gitDir, "HEAD")) {
 			continue
 		}
 		if common, ok := pointer(filepath.Join(gitDir, "commondir"), ""); ok {
@@ -47,7 +49,7 @@ func pointer(file, prefix string) (string, bool) {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(filepath.Dir(file), path)
 	}
-	return resolve(path), true
+	return paths.Resolve(path), true
 }
 
 // inMainCheckout returns what stands for a linked worktree's dir in the main checkout, if there is one.

@@ -18,6 +18,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"ohmem/cmd/internal/paths"
 	"ohmem/internal/hint"
 )
 
@@ -41,7 +42,7 @@ func FindHome() (*Home, error) {
 		}
 		dir = filepath.Join(user, dotDir)
 	}
-	dir, err := absolute(dir)
+	dir, err := paths.Absolute(dir)
 	if err != nil {
 		return nil, err
 	}

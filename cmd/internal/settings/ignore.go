@@ -42,9 +42,9 @@ func (p *Project) ignore() error {
 	return renameio.WriteFile(path, []byte(text), 0o644, renameio.WithTempDir(filepath.Dir(path)))
 }
 
-// CheckUntracked returns an ErrForeign if git tracks the identity file: whoever committed it would
+// checkUntracked returns an ErrForeign if git tracks the identity file: whoever committed it would
 // choose which project's notes arrive here. Any other error means that git could not say.
-func (p *Project) CheckUntracked() error {
+func (p *Project) checkUntracked() error {
 	if !p.InGit() {
 		return nil
 	}

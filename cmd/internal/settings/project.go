@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"ohmem/cmd/internal/paths"
 	"ohmem/internal/hint"
 )
 
@@ -31,12 +32,12 @@ type Project struct {
 // Project finds the project that dir belongs to; dir may be inside the memory directory.
 // It writes nothing and does not run git.
 func (h *Home) Project(dir string) (*Project, error) {
-	dir, err := absolute(dir)
+	dir, err := paths.Absolute(dir)
 	if err != nil {
 		return nil, err
 	}
 	dir, named := outsideMemory(dir)
-	dir, inside := outsideMemory(resolve(dir))
+	dir, inside := outsideMemory(paths.Resolve(dir))
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return nil, hint.With(fmt.Errorf("%s is not a directory", dir), "name a project's directory")
 	}
@@ -48,14 +49,14 @@ func (h *Home) Project(dir string) (*Project, error) {
 	if err := p.followLink(); err != nil {
 		return nil, err
 	}
-	if within(resolve(h.Dir), p.Memory) {
+	if paths.Within(paths.Resolve(h.Dir), p.Memory) {
 		return nil, hint.With(fmt.Errorf("the home %s is inside the memory directory", h.Dir), "set OHARNESS_HOME to another directory")
 	}
 	return p, nil
 }
 
 func (h *Home) projectAt(root string) *Project {
-	return &Project{Root: root, Checkout: root, Memory: resolve(filepath.Join(root, memoryDir)), home: h, repo: findRepository(root)}
+	return &Project{Root: root, Checkout: root, Memory: paths.Resolve(filepath.Join(root, memoryDir)), home: h, repo: findRepository(root)}
 }
 
 // outsideMemory turns a path into a memory directory into its project's, and says whether it did.
@@ -65,7 +66,7 @@ func outsideMemory(dir string) (string, bool) {
 }
 
 func nearestRoot(dir string, repo repository) string {
-	for _, root := range upward(dir, repo.top) {
+	for _, root := range paths.Upward(dir, repo.top) {
 		main, linked := repo.inMainCheckout(root)
 		if hasMemory(root) || linked && hasMemory(main) {
 			return root
@@ -78,16 +79,16 @@ func nearestRoot(dir string, repo repository) string {
 }
 
 func hasMemory(root string) bool {
-	return exists(filepath.Join(root, memoryDir)) || exists(filepath.Join(root, dotDir, identityName))
+	return paths.Exists(filepath.Join(root, memoryDir)) || paths.Exists(filepath.Join(root, dotDir, identityName))
 }
 
 // shareMain moves p from a linked worktree to the main checkout, unless it has memory of its own.
 func (p *Project) shareMain() {
 	main, linked := p.repo.inMainCheckout(p.Root)
-	if !linked || !exists(main) {
+	if !linked || !paths.Exists(main) {
 		return
 	}
-	if p.Memory == resolve(filepath.Join(main, memoryDir)) || p.Memory == filepath.Join(p.Root, memoryDir) && !hasMemory(p.Root) {
+	if p.Memory == paths.Resolve(filepath.Join(main, memoryDir)) || p.Memory == filepath.Join(p.Root, memoryDir) && !hasMemory(p.Root) {
 		p.moveTo(main)
 	}
 }
@@ -99,12 +100,12 @@ func (p *Project) followLink() error {
 	if p.Memory == own {
 		return nil
 	}
-	dot := resolve(filepath.Join(p.Root, dotDir))
+	dot := paths.Resolve(filepath.Join(p.Root, dotDir))
 	if p.repo.top != "" && (!p.repo.holds(p.Memory) || !p.repo.holds(dot)) {
 		return hint.With(fmt.Errorf("%s is linked out of its repository, to %s: %w", own, p.Memory, ErrForeign),
 			"remove the link; `ohmem import DIR` brings in notes from elsewhere")
 	}
-	if within(dot, p.Memory) {
+	if paths.Within(dot, p.Memory) {
 		return hint.With(fmt.Errorf("%s is linked to a folder that contains it", own), "remove the link")
 	}
 	if owner, ok := strings.CutSuffix(p.Memory, "/"+memoryDir); ok {
@@ -121,7 +122,7 @@ func (p *Project) moveTo(root string) {
 
 // holds reports whether a path is in the work tree and not among git's own files.
 func (r repository) holds(path string) bool {
-	return within(path, r.top) && !slices.Contains(strings.Split(strings.ToLower(strings.TrimPrefix(path, r.top)), "/"), ".git")
+	return paths.Within(path, r.top) && !slices.Contains(strings.Split(strings.ToLower(strings.TrimPrefix(path, r.top)), "/"), ".git")
 }
 
 // IdentityFile is the path of the project's identity.local.
@@ -137,13 +138,13 @@ func (p *Project) GitTop() string { return p.repo.top }
 // so that `git worktree remove` still works.
 func (p *Project) linkWorktree() error {
 	link := filepath.Join(p.Checkout, memoryDir)
-	if p.Checkout == p.Root || exists(link) {
+	if p.Checkout == p.Root || paths.Exists(link) {
 		return nil
 	}
 	if err := os.MkdirAll(filepath.Dir(link), 0o700); err != nil {
 		return err
 	}
-	if ignore := filepath.Join(p.Checkout, dotDir, ".gitignore"); !exists(ignore) {
+	if ignore := filepath.Join(p.Checkout, dotDir, ".gitignore"); !paths.Exists(ignore) {
 		if err := os.WriteFile(ignore, []byte("/.gitignore\n/memory\n"), 0o644); err != nil {
 			return err
 		}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"syscall"
+
 	"go.yaml.in/yaml/v3"
 )
 
@@ -122,4 +124,12 @@ func (h *Home) recorded() ([]*Vault, error) {
 		}
 	}
 	return vaults, nil
+}
+
+func inode(path string) uint64 {
+	var st syscall.Stat_t
+	if syscall.Stat(path, &st) != nil {
+		return 0
+	}
+	return st.Ino
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	gosync "sync"
 
+	"ohmem/cmd/internal/paths"
 	"ohmem/internal/hint"
 	"ohmem/sync"
 )
@@ -163,7 +164,7 @@ func (v *Vault) storedProjectID(i identity) (string, error) {
 func (v *Vault) currentOrigin(root string, recorded origin) origin {
 	p := &Project{Root: root, repo: findRepository(root)}
 	stamp := p.historyStamp()
-	if recorded.Stamp == stamp && recorded.Kind != unreadable || !exists(filepath.Join(root, dotDir, identityName)) {
+	if recorded.Stamp == stamp && recorded.Kind != unreadable || !paths.Exists(filepath.Join(root, dotDir, identityName)) {
 		return recorded // a project that has gone is not thereby outside git
 	}
 	v.mu.Lock()

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"ohmem/cmd/internal/paths"
 	"ohmem/internal/hint"
 	"ohmem/sync"
 )
@@ -22,7 +23,7 @@ func newWorld(t testing.TB) world {
 	if _, err := exec.LookPath("git"); err != nil && os.Getenv("CI") != "true" {
 		t.Skip("git is not installed")
 	}
-	w := world{t, resolve(t.TempDir())}
+	w := world{t, paths.Resolve(t.TempDir())}
 	for _, variable := range os.Environ() {
 		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "AWS_") || strings.HasPrefix(name, "OHMEM_") {
 			t.Setenv(name, "")

@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"ohmem/cmd/internal/shell"
 )
 
 // serverName is what the agents call ohmem's MCP server.
@@ -30,7 +32,7 @@ func (o Options) stale(program string) bool {
 // hook wires `ohmem ARGS` to an event, in the form that all three agents share.
 func (o Options) hook(d *document, event, args string) {
 	groups := path{"hooks", event}
-	command := shellWord(o.program()) + " " + args
+	command := shell.Quote(o.program()) + " " + args
 	at, old := o.findHook(d, groups, args)
 	switch {
 	case o.Undo:
@@ -52,19 +54,10 @@ func (o Options) findHook(d *document, groups path, args string) (at path, comma
 		list := groups.and(group.name, "hooks")
 		for _, hook := range members(d.get(list)) {
 			command := hook.Get("command").Str
-			if program, ok := strings.CutSuffix(command, " "+args); ok && (anyOhmem.MatchString(program) || program == shellWord(o.Executable)) {
+			if program, ok := strings.CutSuffix(command, " "+args); ok && (anyOhmem.MatchString(program) || program == shell.Quote(o.Executable)) {
 				return list.and(hook.name), command
 			}
 		}
 	}
 	return nil, ""
-}
-
-var plainWord = regexp.MustCompile(`^[\w./+-]+$`)
-
-func shellWord(s string) string {
-	if plainWord.MatchString(s) {
-		return s
-	}
-	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 }

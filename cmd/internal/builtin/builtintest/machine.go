@@ -86,7 +86,11 @@ func (m *Machine) Place() ops.Place {
 
 // SetOff implements ops.Site.
 func (m *Machine) SetOff(off, _ bool) error {
-	m.set(func(s *sync.Settings) { s.Blocked = map[bool]error{true: sync.ErrOff}[off] })
+	m.set(func(s *sync.Settings) {
+		if s.Blocked = nil; off {
+			s.Blocked = sync.ErrOff
+		}
+	})
 	return nil
 }
 

@@ -74,7 +74,7 @@ func Paged[T any](items []T, here plugin.Target) ([]T, []plugin.Block) {
 // Side shows a revision as one side of a diff.
 func Side(label string, r sync.Revision, body []byte) plugin.Side {
 	text := note.Decode(body)
-	side := plugin.Side{Label: label, Detail: Byline(r), Text: text.String}
+	side := plugin.Side{Label: label, Detail: byline(r), Text: text.String}
 	if r.ID == "" {
 		side.Detail = "The note did not exist"
 	}
@@ -84,8 +84,8 @@ func Side(label string, r sync.Revision, body []byte) plugin.Side {
 	return side
 }
 
-// Byline says who did what in a revision, and when.
-func Byline(r sync.Revision) string {
+// byline says who did what in a revision, and when.
+func byline(r sync.Revision) string {
 	verb := "Saved"
 	if r.MovedTo != "" {
 		verb = "Moved to " + r.MovedTo
@@ -96,9 +96,7 @@ func Byline(r sync.Revision) string {
 }
 
 // Count gives a number of things, as "1 note" or "1,026 notes".
-func Count(n int, noun string) string {
-	return humanize.Comma(int64(n)) + " " + english.PluralWord(n, noun, "")
-}
+func Count(n int, noun string) string { return english.Plural(n, noun, "") }
 
 // Done is the outcome of an action that worked.
 func Done(next *plugin.Target, format string, args ...any) plugin.Outcome {

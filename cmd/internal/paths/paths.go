@@ -1,4 +1,6 @@
-package settings
+// Package paths examines paths with readlink alone. On a mount point the kernel answers that without
+// asking the daemon, which may be dead, stuck, or the caller itself.
+package paths
 
 import (
 	"errors"
@@ -11,15 +13,14 @@ import (
 	"ohmem/internal/hint"
 )
 
-// Paths are examined with readlink alone. On a mount point the kernel answers it without asking the
-// daemon, which may be dead, stuck, or the caller itself.
-
-func exists(path string) bool {
+// Exists reports whether anything is at a path, be it a broken link.
+func Exists(path string) bool {
 	_, err := os.Readlink(path)
 	return err == nil || errors.Is(err, syscall.EINVAL)
 }
 
-func absolute(path string) (string, error) {
+// Absolute cleans a path, and starts it from the working directory if it is relative.
+func Absolute(path string) (string, error) {
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path), nil
 	}
@@ -30,8 +31,8 @@ func absolute(path string) (string, error) {
 	return filepath.Join(cwd, path), nil
 }
 
-// resolve follows the links in an absolute path, whose end need not exist. It gives up on a loop.
-func resolve(path string) string {
+// Resolve follows the links in an absolute path, whose end need not exist. It gives up on a loop.
+func Resolve(path string) string {
 	done, rest := "/", strings.Split(path, "/")
 	for links := 0; len(rest) > 0; {
 		next := filepath.Join(done, rest[0])
@@ -50,26 +51,18 @@ func resolve(path string) string {
 	return done
 }
 
-// within reports whether path is dir or below it.
-func within(path, dir string) bool {
+// Within reports whether path is dir or below it.
+func Within(path, dir string) bool {
 	rel, err := filepath.Rel(dir, path)
 	return err == nil && filepath.IsLocal(rel)
 }
 
-// upward lists dir and its parents as far as top, or the root.
-func upward(dir, top string) []string {
+// Upward lists dir and its parents as far as top, or the root.
+func Upward(dir, top string) []string {
 	dirs := []string{dir}
 	for dir != top && dir != "/" {
 		dir = filepath.Dir(dir)
 		dirs = append(dirs, dir)
 	}
 	return dirs
-}
-
-func inode(path string) uint64 {
-	var st syscall.Stat_t
-	if syscall.Stat(path, &st) != nil {
-		return 0
-	}
-	return st.Ino
 }
