@@ -4,12 +4,10 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
 
 	"github.com/spf13/pflag"
 
 	"ohmem/cmd/internal/mcp"
-	"ohmem/cmd/internal/page"
 	"ohmem/cmd/internal/plugin"
 	"ohmem/cmd/internal/settings"
 	"ohmem/cmd/internal/setup"
@@ -62,39 +60,4 @@ standard input and output. An agent starts this; ` + "`ohmem setup`" + ` tells i
 		}
 		return mcp.Serve(ctx, plugin.NewClient(vault.Client), programVersion(), os.Stdin, os.Stdout)
 	}),
-}
-
-// hostedVault is for a client that stays, and so must not keep a mount busy by standing in it.
-func (c *cli) hostedVault() (vault, error) {
-	vault, err := c.startVault()
-	if err != nil {
-		return vault, err
-	}
-	return vault, os.Chdir("/")
-}
-
-var pageCommand = command{
-	name: "page", forms: []string{"[--port N] [--no-open]"},
-	summary: "browse and tend the notes in a browser",
-	help: `Serve the Memory page on this machine alone until Ctrl-C, and print its address,
-which holds a token for this run. The page shows sync, notes, conflicts, history
-and backups. From a terminal it also opens in your browser.`,
-	define: func(f *pflag.FlagSet) action {
-		port := f.Uint16("port", 0, "listen on port `N` of 127.0.0.1 instead of a free one")
-		noOpen := f.Bool("no-open", false, "only print the address")
-		return func(ctx context.Context, c *cli, _ []string) error {
-			vault, err := c.hostedVault()
-			if err != nil {
-				return err
-			}
-			ready := func(address, launcher string) {
-				c.stdout.line("%s", address)
-				if c.stdout.terminal && !*noOpen && page.Open(launcher) != nil {
-					c.stderr.line("open that address in a browser")
-				}
-			}
-			o := page.Options{Port: int(*port), Project: filepath.Base(vault.Project.Root), Ready: ready}
-			return page.Serve(ctx, plugin.NewClient(vault.Client), o)
-		}
-	},
 }

@@ -67,3 +67,21 @@ func (v vault) noteAt(arg string) (string, sync.RevisionID, error) {
 	path, err := v.note(name)
 	return path, id, err
 }
+
+// settings returns those of the project's vault, which it starts if there is none.
+func (c *cli) settings() (*settings.Vault, error) {
+	vault, err := c.startVault()
+	if err != nil {
+		return nil, err
+	}
+	return vault.Project.Vault()
+}
+
+// hostedVault is for a client that stays, and so must not keep a mount busy by standing in it.
+func (c *cli) hostedVault() (vault, error) {
+	vault, err := c.startVault()
+	if err != nil {
+		return vault, err
+	}
+	return vault, os.Chdir("/")
+}

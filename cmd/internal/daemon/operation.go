@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"time"
 
 	"github.com/go-json-experiment/json"
 
@@ -124,35 +123,4 @@ func unknownRoute(w http.ResponseWriter, r *http.Request) {
 		Message: fmt.Sprintf("the process that has the vault open does not know %s %s", r.Method, r.URL.Path),
 		Next:    "if ohmem was upgraded, unmount and mount again",
 	})
-}
-
-type progressKey struct{}
-
-// WithProgress returns a context under which a sync, here or across the socket, reports to f.
-func WithProgress(ctx context.Context, f func(sync.Progress)) context.Context {
-	return context.WithValue(ctx, progressKey{}, f)
-}
-
-func progressOf(ctx context.Context) func(sync.Progress) {
-	if f, ok := ctx.Value(progressKey{}).(func(sync.Progress)); ok {
-		return f
-	}
-	return func(sync.Progress) {}
-}
-
-// streamProgress writes at most ten lines a second, and the last of each stage. A client that
-// stops reading, having been suspended, loses its answer rather than stall the round.
-func streamProgress(w http.ResponseWriter) func(sync.Progress) {
-	var last time.Time
-	control := http.NewResponseController(w)
-	return func(p sync.Progress) {
-		if p.Done < p.Total && time.Since(last) < 100*time.Millisecond {
-			return
-		}
-		last = time.Now()
-		_ = control.SetWriteDeadline(last.Add(writePatience))
-		_ = WriteJSON(w, reply[None]{Progress: &p})
-		_ = control.Flush()
-		_ = control.SetWriteDeadline(time.Time{})
-	}
 }

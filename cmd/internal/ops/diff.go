@@ -16,11 +16,6 @@ func Unified(fromName, toName string, from, to []byte) string {
 	return udiff.Unified(fromName, toName, string(from), string(to))
 }
 
-// Short abbreviates a revision id for people.
-func Short(id sync.RevisionID) string {
-	return string(id[:min(len(id), 8)])
-}
-
 // A DiffRequest compares two revisions of a note. An empty To is the note as it is now, and an empty
 // From is what To replaced.
 type DiffRequest struct {

@@ -2,7 +2,6 @@ package settings
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -130,93 +129,4 @@ func names(accounts []Account) string {
 		list = append(list, a.Name)
 	}
 	return strings.Join(list, ", ")
-}
-
-// NewAccount turns login's arguments into a sign-in that a later shell can use, by taking from the
-// environment what that shell may lack: static keys or a profile's name, the region and the
-// endpoint. Probe its Remote, then pass it to Login. The warning, if any, is for the user.
-func NewAccount(name string, r sync.Remote) (a Account, warning string, err error) {
-	if a.Name, err = accountName(cmp.Or(name, DefaultAccount)); err != nil {
-		return a, "", usage{err}
-	}
-	if strings.HasPrefix(strings.ToLower(strings.TrimSpace(r.URL)), "s3:") {
-		warning = takeCredentials(&r)
-	}
-	if a.Remote, err = r.Canonical(); err != nil {
-		return a, "", usage{err}
-	}
-	return a, warning, checkStore(a.Remote)
-}
-
-func takeCredentials(r *sync.Remote) (warning string) {
-	r.Region = cmp.Or(r.Region, os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"))
-	r.Endpoint = cmp.Or(r.Endpoint, os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL"))
-	if r.AccessKeyID != "" {
-		return ""
-	}
-	id, secret, expiring := os.Getenv("AWS_ACCESS_KEY_ID"), os.Getenv("AWS_SECRET_ACCESS_KEY"), os.Getenv("AWS_SESSION_TOKEN") != ""
-	if r.Profile == "" && id != "" && secret != "" && !expiring {
-		r.AccessKeyID, r.SecretAccessKey = id, secret
-		return ""
-	}
-	r.Profile = cmp.Or(r.Profile, os.Getenv("AWS_PROFILE"))
-	switch {
-	case r.Profile == "" && expiring:
-		return "the credentials in AWS_SESSION_TOKEN expire, so they were not stored; sign in with --profile or static keys to keep syncing"
-	case os.Getenv("AWS_SHARED_CREDENTIALS_FILE") != "" || os.Getenv("AWS_CONFIG_FILE") != "":
-		return "the credentials may come from AWS_SHARED_CREDENTIALS_FILE or AWS_CONFIG_FILE, which later shells must set too"
-	}
-	return ""
-}
-
-// checkStore refuses a folder store that a file-sync service would copy, since locks do not travel.
-func checkStore(r sync.Remote) error {
-	if dir, ok := strings.CutPrefix(strings.TrimPrefix(r.URL, "git+"), "file://"); ok {
-		if service := CloudService(dir); service != "" {
-			return hint.With(fmt.Errorf("the store %s is %w: through %s, two machines could overwrite each other's writes", r.URL, ErrCloud, service),
-				"use a disk or network share that every machine mounts, a bucket, or a git host")
-		}
-	}
-	return nil
-}
-
-// Login stores a sign-in, replacing any of its name. It leaves the off switches alone.
-func (h *Home) Login(a Account) error {
-	texts, flags := remoteFields(&a.Remote)
-	return h.edit(h.AccountsFile(), func(d *document) error {
-		prefix := "accounts." + a.Name + "."
-		for _, f := range texts {
-			d.set(prefix+f.key, *f.value)
-		}
-		for _, key := range slices.Sorted(maps.Keys(flags)) {
-			if d.set(prefix+key, "true"); !*flags[key] {
-				d.set(prefix+key, "")
-			}
-		}
-		return nil
-	})
-}
-
-// Logout forgets a sign-in and returns its name. With "" that is the only one, or else the default.
-// If there is no such sign-in, the error is a sync.ErrSignedOut.
-func (h *Home) Logout(name string) (string, error) {
-	name = strings.ToLower(name)
-	accounts, err := h.Accounts()
-	if name == "" && len(accounts) == 1 {
-		name = accounts[0].Name
-	} else if err == nil && len(accounts) == 0 {
-		return "", sync.ErrSignedOut
-	}
-	name = cmp.Or(name, DefaultAccount)
-	if _, err := h.accountNamed(name); errors.Is(err, sync.ErrSignedOut) {
-		return "", hint.With(err, "give --name one of %s", names(accounts))
-	}
-	return name, h.edit(h.AccountsFile(), func(d *document) error {
-		for _, f := range d.fields() {
-			if strings.HasPrefix(f.key, "accounts."+name+".") {
-				d.remove(f)
-			}
-		}
-		return nil
-	})
 }

@@ -7,6 +7,7 @@ import (
 
 	"ohmem/cmd/internal/paths"
 	"ohmem/internal/hint"
+	"ohmem/sync"
 )
 
 // cloudFolders are the folders that these services make, on Linux, macOS and Windows. A pattern in
@@ -43,6 +44,17 @@ func (h *Home) CheckLocation() error {
 	if service := CloudService(h.StatesDir()); service != "" {
 		return hint.With(fmt.Errorf("the state directory %s is %w: %s would damage the cache", h.StatesDir(), ErrCloud, service),
 			"set OHARNESS_HOME to a directory that %s does not sync", service)
+	}
+	return nil
+}
+
+// checkStore refuses a folder store that a file-sync service would copy, since locks do not travel.
+func checkStore(r sync.Remote) error {
+	if dir, ok := strings.CutPrefix(strings.TrimPrefix(r.URL, "git+"), "file://"); ok {
+		if service := CloudService(dir); service != "" {
+			return hint.With(fmt.Errorf("the store %s is %w: through %s, two machines could overwrite each other's writes", r.URL, ErrCloud, service),
+				"use a disk or network share that every machine mounts, a bucket, or a git host")
+		}
 	}
 	return nil
 }

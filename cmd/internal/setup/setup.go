@@ -3,21 +3,13 @@
 package setup
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
-	"syscall"
-
-	"github.com/aymanbagabas/go-udiff"
-	"github.com/google/renameio/v2"
 
 	"ohmem/cmd/internal/settings"
-	"ohmem/internal/hint"
 )
 
 // A Target is a program that ohmem can be wired into.
@@ -91,79 +83,4 @@ func (o Options) program() string {
 		return "ohmem"
 	}
 	return o.Executable
-}
-
-// An edit gives a file's new text from its old one. Empty text stands for no file.
-type edit struct {
-	path   string
-	change func(text string) (string, error)
-}
-
-// apply works out every edit before it writes any.
-func apply(o Options, advice []string, edits ...edit) (Result, error) {
-	before, after := make([]string, len(edits)), make([]string, len(edits))
-	for i, e := range edits {
-		var err error
-		if before[i], err = read(e.path); err == nil {
-			after[i], err = e.change(before[i])
-		}
-		if err != nil {
-			return Result{}, hint.With(fmt.Errorf("%s: %w", e.path, err), "nothing was changed; mend that file and run this again")
-		}
-	}
-	var r Result
-	for i, e := range edits {
-		if before[i] == after[i] {
-			continue
-		}
-		action, err := write(e.path, after[i])
-		if err != nil {
-			return r, err
-		}
-		diff, _ := udiff.ToUnified(e.path, e.path, before[i], udiff.Lines(before[i], after[i]), 0)
-		r.Changes = append(r.Changes, Change{e.path, action, diff})
-	}
-	if !o.Undo && len(r.Changes) > 0 {
-		r.Advice = advice
-	}
-	return r, nil
-}
-
-const maxFileSize = 4 << 20
-
-func read(path string) (string, error) {
-	info, err := os.Stat(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return "", nil
-	}
-	if err == nil && (!info.Mode().IsRegular() || info.Size() > maxFileSize) {
-		return "", fmt.Errorf("not a regular file of at most %d MiB", maxFileSize>>20)
-	}
-	text, err := os.ReadFile(path)
-	if bytes.IndexByte(text, 0) >= 0 {
-		return "", errors.New("not UTF-8 text")
-	}
-	return string(text), err
-}
-
-// write keeps a file's mode, and a link to it from wherever the user keeps such files.
-func write(path, text string) (Action, error) {
-	target, err := filepath.EvalSymlinks(path)
-	action := Updated
-	if err != nil {
-		target, action = path, Created
-	}
-	if link, _ := os.Readlink(path); text == "" && link == "" {
-		if dir := filepath.Dir(path); filepath.Base(path) != ".mcp.json" {
-			defer syscall.Rmdir(dir) //nolint:errcheck // the agent's folder stays if it holds anything else
-		}
-		return Removed, os.Remove(path)
-	}
-	if text == "" && strings.HasSuffix(path, ".json") {
-		text = "{}\n"
-	}
-	if err := os.MkdirAll(filepath.Dir(target), 0o755); err != nil {
-		return action, err
-	}
-	return action, renameio.WriteFile(target, []byte(text), 0o644, renameio.WithTempDir(filepath.Dir(target)))
 }

@@ -1,0 +1,52 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/pflag"
+
+	"ohmem/cmd/internal/daemon"
+	"ohmem/cmd/internal/ops"
+)
+
+const forgetLimits = `This cannot erase the history of a git store, the old objects of a bucket with
+versioning, or the copies on a machine that has not synced since. If the note
+held a secret, rotate it.`
+
+var forgetCommand = command{
+	name: "forget", forms: []string{"NOTE [--yes]"}, min: 1, max: 1, completes: completeHistory,
+	summary: "erase a note's past text everywhere",
+	help: `Erase the text of every past revision of a note from the store, and from the
+cache and backups of every machine. The note as it is now stays, so edit or
+delete it first. There is no undo.
+
+` + forgetLimits,
+	define: func(f *pflag.FlagSet) action {
+		yes := f.BoolP("yes", "y", false, "do not ask first")
+		return func(ctx context.Context, c *cli, args []string) error { return c.forget(ctx, args[0], *yes) }
+	},
+}
+
+func (c *cli) forget(ctx context.Context, note string, confirmed bool) error {
+	vault, err := c.vault()
+	if err != nil {
+		return err
+	}
+	path, err := vault.note(note)
+	if err != nil {
+		return err
+	}
+	if !confirmed && !c.confirm(ctx, "Erase all past text of "+path+" from the store and every machine? Its present text stays, and there is no undo.") {
+		return cmp.Or(ctx.Err(), ops.WithHint(errors.New("nothing was erased"), "answer yes, or give --yes"))
+	}
+	erased, err := daemon.Call(ctx, vault.Client, daemon.Forget, daemon.ForgetRequest{Path: path, Program: program})
+	if err != nil {
+		return err
+	}
+	c.printReclaimed("erased", erased)
+	fmt.Fprintln(c.stderr, forgetLimits)
+	return nil
+}

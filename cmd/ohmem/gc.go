@@ -1,0 +1,56 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/pflag"
+
+	"ohmem/cmd/internal/daemon"
+	"ohmem/sync"
+)
+
+var gcCommand = command{
+	name: "gc", forms: []string{"[--keep AGE] [--dry-run]"},
+	summary: "reclaim the space of old text",
+	help: `Remove text that was replaced longer ago than AGE from the store and the cache,
+and old drafts and backups from this machine. The log keeps every entry. Current
+text, and what an open conflict needs, is never removed.`,
+	examples: []string{"ohmem gc --keep 30d --dry-run"},
+	define: func(f *pflag.FlagSet) action {
+		keep := f.String("keep", fmt.Sprintf("%dd", sync.DefaultKeep/day), "keep text for this `AGE`, such as 12h, 30d or 1y")
+		dryRun := f.Bool("dry-run", false, "say what would be removed, and remove nothing")
+		return func(ctx context.Context, c *cli, _ []string) error {
+			age, ok := parseAge(*keep)
+			if !ok {
+				return usagef("%q is not an age: give a number and a unit, such as 12h, 30d or 1y", *keep)
+			}
+			seconds := uint32(min(age.Seconds(), math.MaxUint32))
+			reclaimed, err := call(ctx, c, daemon.GC, daemon.GCRequest{KeepSeconds: &seconds, DryRun: *dryRun})
+			switch {
+			case err != nil:
+				return err
+			case *dryRun:
+				c.printReclaimed("would remove", reclaimed)
+			default:
+				c.printReclaimed("removed", reclaimed)
+			}
+			return nil
+		}
+	},
+}
+
+func (c *cli) printReclaimed(verb string, r sync.Reclaimed) {
+	from := func(place, thing string, s sync.Space) {
+		c.stdout.line("%s %s (%s) from the %s", verb, count(s.Count, thing), humanize.IBytes(uint64(s.Bytes)), place)
+	}
+	if r.StoreSkipped == "" {
+		from("store", "text", r.Store)
+	} else {
+		c.stdout.line("left the store alone: %s", r.StoreSkipped)
+	}
+	from("cache", "text", r.Cache)
+	from("backups", "file", r.Backups)
+}

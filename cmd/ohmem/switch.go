@@ -1,0 +1,71 @@
+package main
+
+import (
+	"context"
+	"errors"
+
+	"ohmem/cmd/internal/daemon"
+	"ohmem/cmd/internal/ops"
+	"ohmem/cmd/internal/settings"
+	"ohmem/sync"
+)
+
+// switchSync does not open the vault, so that switching off works whatever state the cache is in.
+func (c *cli) switchSync(ctx context.Context, on, all bool) error {
+	scope, flip := "for this vault", c.switchVault
+	if all {
+		scope, flip = "on this machine", switchMachine
+	}
+	if err := flip(ctx, on); err != nil {
+		return err
+	}
+	if !on {
+		c.stdout.line("sync is off %s: no request is in flight, and none will be made", scope)
+		c.stdout.line("what the store has already accepted stays there")
+		return nil
+	}
+	c.stdout.line("sync is on %s", scope)
+	if blocked := c.stillOff(); blocked != nil {
+		c.stderr.line("but %s", blocked.Message)
+		c.stderr.hint(blocked.Next)
+	}
+	return nil
+}
+
+func (c *cli) switchVault(ctx context.Context, on bool) error {
+	v, err := c.settings()
+	if err != nil {
+		return err
+	}
+	if err := v.SetOff(!on); err != nil {
+		return err
+	}
+	return daemon.Notify(ctx, v)
+}
+
+func switchMachine(ctx context.Context, on bool) error {
+	home, err := settings.FindHome()
+	if err != nil {
+		return err
+	}
+	if err := home.SetOff(!on); err != nil {
+		return err
+	}
+	return daemon.NotifyAll(ctx, home)
+}
+
+// stillOff says which other switch keeps this project's vault off, if one does.
+func (c *cli) stillOff() *ops.Failure {
+	vault, err := c.vault()
+	if err != nil {
+		return nil
+	}
+	v, err := vault.Project.Existing()
+	if err != nil {
+		return nil
+	}
+	if s, _ := v.Settings(); errors.Is(s.Blocked, sync.ErrOff) {
+		return ops.Describe(s.Blocked)
+	}
+	return nil
+}
