@@ -89,6 +89,9 @@ func (c *cli) invoke(ctx context.Context, cmd command, common commonFlags, args 
 			return err
 		}
 	}
+	if err := anchorEnvironment(); err != nil {
+		return err
+	}
 	return act(ctx, c, flags.Args())
 }
 
