@@ -34,6 +34,17 @@ func TestTimesAsPeopleTypeThem(t *testing.T) {
 	}
 }
 
+func TestMonthsToKeepAreNeverTakenForMinutes(t *testing.T) {
+	for text, want := range map[string]time.Duration{
+		"6months": 180 * day, "1 Month": 30 * day, "6min": 6 * time.Minute, "30d": 30 * day,
+		"6M": 0, "6m": 0, "6 m": 0, "1y6m": 0, "6m2d": 0,
+	} {
+		if got, err := parseKeep(text); got != want || (err != nil) != (want == 0) {
+			t.Errorf("parseKeep(%q) = %v, %v; want %v", text, got, err, want)
+		}
+	}
+}
+
 func TestATimeCopiedFromTheLogIncludesItsRevision(t *testing.T) {
 	saved := time.Date(2025, 3, 10, 15, 30, 0, 700e6, time.UTC)
 	if at, err := parseTime(saved.Format(stamp), saved.Add(time.Hour)); err != nil || at.Before(saved) {

@@ -23,9 +23,9 @@ text, and what an open conflict needs, is never removed.`,
 		keep := f.String("keep", fmt.Sprintf("%dd", sync.DefaultKeep/day), "keep text for this `AGE`, such as 12h, 30d or 1y")
 		dryRun := f.Bool("dry-run", false, "say what would be removed, and remove nothing")
 		return func(ctx context.Context, c *cli, _ []string) error {
-			age, ok := parseAge(*keep)
-			if !ok {
-				return usagef("%q is not an age: give a number and a unit, such as 12h, 30d or 1y", *keep)
+			age, err := parseKeep(*keep)
+			if err != nil {
+				return err
 			}
 			seconds := uint32(min(age.Seconds(), math.MaxUint32))
 			reclaimed, err := call(ctx, c, daemon.GC, daemon.GCRequest{KeepSeconds: &seconds, DryRun: *dryRun})

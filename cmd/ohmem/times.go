@@ -16,6 +16,7 @@ const (
 
 var (
 	ageTerm  = regexp.MustCompile(`^\s*(\d+(?:\.\d+)?)\s*([a-z]+)\s*`)
+	unitM    = regexp.MustCompile(`(?i)\d\s*m([^a-z]|$)`)
 	ageUnits = map[string]time.Duration{
 		"s": time.Second, "sec": time.Second, "second": time.Second,
 		"m": time.Minute, "min": time.Minute, "minute": time.Minute,
@@ -52,6 +53,18 @@ func parseAge(text string) (age time.Duration, ok bool) {
 		rest = rest[len(term[0]):]
 	}
 	return time.Duration(total), total < math.MaxInt64
+}
+
+// parseKeep is parseAge for what cannot be undone. It refuses the unit m, which other tools read as months.
+func parseKeep(text string) (time.Duration, error) {
+	age, ok := parseAge(text)
+	switch {
+	case !ok:
+		return 0, usagef("%q is not an age: give a number and a unit, such as 12h, 30d or 1y", text)
+	case unitM.MatchString(text):
+		return 0, usagef("in %q, m could be minutes or months: write min or months", text)
+	}
+	return age, nil
 }
 
 // parseTime reads a moment in the past, in now's zone unless it names another.
