@@ -22,7 +22,7 @@ only this machine has it.`,
 	examples: []string{"ohmem log plan.md", "ohmem log -n 20"},
 	define: func(f *pflag.FlagSet) action {
 		asJSON := jsonFlag(f)
-		limit := f.Uint16P("limit", "n", 0, "list only the newest `N`")
+		limit := f.Uint32P("limit", "n", 0, "list only the newest `N`")
 		return func(ctx context.Context, c *cli, args []string) error {
 			log, err := c.log(ctx, args, int(*limit))
 			if err != nil {
