@@ -64,6 +64,12 @@ func TestEditedTextSettlesAConflict(t *testing.T) {
 	}
 }
 
+func TestASyncThatGoesNeitherWayIsRefused(t *testing.T) {
+	if _, err := newMemory(t).Sync(t.Context(), SyncRequest{PullOnly: true, PushOnly: true}, nil); !errors.Is(err, fs.ErrInvalid) {
+		t.Errorf("pull_only with push_only gives %v", err)
+	}
+}
+
 func TestAFailureStandsForItsError(t *testing.T) {
 	for _, k := range kinds {
 		f := Describe(fmt.Errorf("plan.md: %w", WithHint(k.is, "try again")))

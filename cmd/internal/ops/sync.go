@@ -26,6 +26,9 @@ type Synced struct {
 
 // Sync runs one sync. Notes stay released even if the sync then fails. progress may be nil.
 func (m *Memory) Sync(ctx context.Context, r SyncRequest, progress func(sync.Progress)) (Synced, error) {
+	if r.PullOnly && r.PushOnly {
+		return Synced{}, Invalid("a sync cannot be both pull_only and push_only")
+	}
 	released, err := m.release(r)
 	if err != nil {
 		return Synced{}, err
