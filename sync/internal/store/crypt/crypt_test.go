@@ -69,7 +69,7 @@ func sealed(t testing.TB, s sealer, key store.Key, body string) string {
 // forged is what someone can make who knows only the public recipient.
 func forged(t *testing.T, key *Key, plain string) string {
 	var out bytes.Buffer
-	w, err := age.Encrypt(&out, key.pair)
+	w, err := age.Encrypt(&out, key.identity.Recipient())
 	st.Want(t, err, nil)
 	fmt.Fprint(w, plain)
 	st.Want(t, w.Close(), nil)

@@ -58,7 +58,7 @@ func sealedLimit(limit int64) int64 {
 
 func (s sealer) seal(key store.Key, body []byte) ([]byte, error) {
 	sealed := bytes.NewBuffer(make([]byte, 0, sealedLimit(int64(len(body)))))
-	w, err := age.Encrypt(sealed, s.key.pair)
+	w, err := age.Encrypt(sealed, s.key.identity.Recipient())
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +70,7 @@ func (s sealer) seal(key store.Key, body []byte) ([]byte, error) {
 
 // open returns the body in an envelope, and the key that it was sealed under.
 func (s sealer) open(sealed []byte) (store.Key, []byte, error) {
-	r, size, err := age.DecryptReaderAt(bytes.NewReader(sealed), int64(len(sealed)), s.key.pair)
+	r, size, err := age.DecryptReaderAt(bytes.NewReader(sealed), int64(len(sealed)), s.key.identity)
 	if err != nil {
 		return "", nil, err
 	}

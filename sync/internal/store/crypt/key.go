@@ -23,7 +23,7 @@ const maxKeyFile = 64 << 10
 // A Key is an age identity and the secrets derived from it. Anyone can encrypt to an identity's
 // public half, so it is the derived secrets that name objects and vouch for them.
 type Key struct {
-	pair                         keyPair
+	identity                     *age.X25519Identity
 	naming, binding, fingerprint []byte
 }
 
@@ -64,8 +64,7 @@ func LoadKey(path string) (*Key, error) {
 	naming, err1 := hkdf.Key(sha256.New, secret, nil, "ohmem 1 naming", sha256.Size)
 	binding, err2 := hkdf.Key(sha256.New, secret, nil, "ohmem 1 binding", sha256.Size)
 	fingerprint, err3 := hkdf.Key(sha256.New, secret, nil, "ohmem 1 fingerprint", sha256.Size)
-	pair, err4 := pairOf(identity)
-	return &Key{pair, naming, binding, fingerprint}, errors.Join(err1, err2, err3, err4)
+	return &Key{identity, naming, binding, fingerprint}, errors.Join(err1, err2, err3)
 }
 
 func readIdentity(path string) (*age.X25519Identity, error) {

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"filippo.io/age"
+
 	"ohmem/sync/internal/store"
 	st "ohmem/sync/internal/store/storetest"
 )
@@ -39,7 +41,8 @@ func TestAPastedKeyIsTheSameKey(t *testing.T) {
 }
 
 func TestABadKeyFileIsExplainedAndNotQuoted(t *testing.T) {
-	identity, _ := newPair(t)
+	identity, err := age.GenerateX25519Identity()
+	st.Want(t, err, nil)
 	secret := identity.String()
 	for _, text := range []string{"", secret[:60], identity.Recipient().String(), secret + "\n" + secret} {
 		_, err := load(t, text)
