@@ -134,12 +134,18 @@ func (f *filesystem) Fsync(_ <-chan struct{}, in *fuse.FsyncIn) fuse.Status {
 	if in.FsyncFlags&dataOnly != 0 {
 		flush = unix.Fdatasync
 	}
+	before, _ := h.file.attr()
 	if err := flush(int(h.file)); err != nil {
 		return f.status(err)
 	}
 	return f.serve(&in.InHeader, func(*node) error {
 		defer f.spread(h)
-		return f.through(h, sync.OpFsync, sync.Process{}, nothing)
+		return f.through(h, sync.OpFsync, sync.Process{}, func() error {
+			if after, _ := h.file.attr(); stampOf(after) != stampOf(before) {
+				return flush(int(h.file)) // the vault takes all that it finds to be durable
+			}
+			return nil
+		})
 	})
 }
 

@@ -18,7 +18,7 @@ const (
 	OpWrite    = OpKind(settle.Write)    // Handle
 	OpTruncate = OpKind(settle.Truncate) // Handle, or else Path
 	OpFlush    = OpKind(settle.Flush)    // Handle
-	OpFsync    = OpKind(settle.Fsync)    // Handle
+	OpFsync    = OpKind(settle.Fsync)    // Handle; all that the file holds is durable
 	OpRelease  = OpKind(settle.Release)  // Handle
 	OpUnlink   = OpKind(settle.Unlink)   // Path
 	OpRename   = OpKind(settle.Rename)   // Path, To, Exchange

@@ -129,7 +129,11 @@ func (r *Replica) captureChange(rec *record, found sighting, removed []baseline,
 	if save.CutShort {
 		rec.tips[len(rec.tips)-1].hold = CutShort
 	}
-	r.setBaseline(rec, found.baseline, false)
+	// A file that kept its name and was synced by its writer need not be synced again.
+	durable := save.Durable && !r.touched[was.path] && was.path == found.path && was.stat.Inode == found.stat.Inode
+	if r.setBaseline(rec, found.baseline, false); durable {
+		delete(r.touched, found.path)
+	}
 	rec.writer = save.By
 	r.noteArrival(rec, found)
 	if rev.Deleted() && rev.Move == "" || rev.Kind == note.Resolution {

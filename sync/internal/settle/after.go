@@ -83,6 +83,7 @@ func (s *Settler) use(op Op, h *handle, now time.Time) []Save {
 		h.closing = now
 	case Fsync:
 		if c != nil && c.Replaces && h.active {
+			c.Durable = true
 			return s.take(h.path)
 		}
 	case Release:

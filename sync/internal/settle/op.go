@@ -45,6 +45,7 @@ type Save struct {
 	Replaces bool      // it did more than append
 	Shared   bool      // several processes wrote it
 	Unseen   bool      // its operations were not seen, so it may not be over
+	Durable  bool      // its writer has just synced the file
 	CutShort bool      // it replaced the text, and its last write failed
 	Readers  []Process // those that opened the file after its last write
 }
