@@ -46,14 +46,12 @@ func newClient(ctx context.Context, c Config) (*s3.Client, *transport, error) {
 		Credentials: classifiedCredentials{shared.Credentials},
 		HTTPClient:  transport,
 
-		// A write that is repeated after a lost reply comes back as a lost race.
+		// The retry wrapper decides what is tried again.
 		Retryer: aws.NopRetryer{},
 
 		// Compatible stores fail on the checksums that the SDK adds by default.
 		RequestChecksumCalculation: aws.RequestChecksumCalculationWhenRequired,
 		ResponseChecksumValidation: aws.ResponseChecksumValidationWhenRequired,
-
-		ContinueHeaderThresholdBytes: -1,
 	}
 	if c.Endpoint != "" {
 		options.BaseEndpoint, options.UsePathStyle = &c.Endpoint, true

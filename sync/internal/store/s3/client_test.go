@@ -61,10 +61,11 @@ func TestReadsAndWritesGoToOneAddressWithOneScope(t *testing.T) {
 	} {
 		c.User, c.AccessKeyID, c.SecretAccessKey = "ada", "id", "secret"
 		h, sent := connect(t, c), &recorder{}
-		h.downloads.options.HTTPClient = sent
-		h.client = s3.New(h.downloads.options)
+		h.direct.options.HTTPClient = sent
+		h.client = s3.New(h.direct.options)
 		st.Want(t, st.GetErr(t, h.Open("p"), "log/x"), io.EOF)
 		st.Want(t, h.Open("p").Put(t.Context(), "log/x", nil), io.EOF)
+		st.Want(t, h.Open("p").Delete(t.Context(), "log/x"), io.EOF)
 		for _, r := range sent.requests {
 			base, _, _ := strings.Cut(r.URL.String(), "users/ada/projects/p/memory/log/x")
 			if got := base + " " + strings.Split(r.Header.Get("Authorization"), "/")[2]; got != want {

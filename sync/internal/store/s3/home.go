@@ -20,7 +20,7 @@ type Home struct {
 	Config
 	client    *s3.Client
 	transport *transport
-	downloads downloader
+	direct    direct
 }
 
 // New returns the Home that c describes. It makes no request.
@@ -29,11 +29,11 @@ func New(ctx context.Context, c Config) (*Home, error) {
 	if err != nil {
 		return nil, err
 	}
-	downloads, err := newDownloader(ctx, client.Options(), c.Bucket)
+	direct, err := newDirect(ctx, client.Options(), c.Bucket)
 	if err != nil {
 		return nil, err
 	}
-	return &Home{c, client, transport, downloads}, nil
+	return &Home{c, client, transport, direct}, nil
 }
 
 // name returns the object name of a path from the top of the store.
@@ -62,7 +62,7 @@ func (h *Home) ReachesOthers(ctx context.Context) (bool, error) {
 	_, err := h.exists(ctx, name)
 	if answerOf(err).denied() {
 		var object *http.Response
-		if object, err = h.downloads.get(ctx, name, nil); err == nil {
+		if object, err = h.direct.get(ctx, name, nil); err == nil {
 			return true, object.Body.Close()
 		}
 	}

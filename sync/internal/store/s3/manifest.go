@@ -8,8 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
-
 	"ohmem/sync/internal/hint"
 	"ohmem/sync/internal/store"
 )
@@ -31,9 +29,7 @@ const (
 	unquoted quoting = ""
 )
 
-func (q quoting) spell(tag store.ETag) *string {
-	return aws.String(string(q) + string(tag) + string(q))
-}
+func (q quoting) spell(tag store.ETag) string { return string(q) + string(tag) + string(q) }
 
 // tagOf drops the quotes, and the W/ that a compressing proxy adds.
 func tagOf(header string) store.ETag {
@@ -43,7 +39,7 @@ func tagOf(header string) store.ETag {
 func (b *bucket) Manifest(ctx context.Context, known store.ETag) ([]byte, store.ETag, error) {
 	var unless *string
 	if known != "" {
-		unless = quoted.spell(known)
+		unless = new(quoted.spell(known))
 	}
 	data, tag, err := b.get(ctx, store.ManifestKey, unless, store.MaxManifest)
 	switch {
@@ -105,15 +101,13 @@ func (b *bucket) checkStill(ctx context.Context, old store.ETag) error {
 	}
 }
 
-// putIf sends one conditional write of the manifest, and returns the SDK's own error.
+// putIf sends one conditional write of the manifest, and returns an error for classify.
 func (b *bucket) putIf(ctx context.Context, old store.ETag, q quoting, manifest []byte) (store.ETag, error) {
-	input := b.upload(store.ManifestKey, manifest)
-	if old == "" {
-		input.IfNoneMatch = aws.String("*")
-	} else {
-		input.IfMatch = q.spell(old)
+	condition := http.Header{"If-None-Match": {"*"}}
+	if old != "" {
+		condition = http.Header{"If-Match": {q.spell(old)}}
 	}
-	output, err := b.home.client.PutObject(ctx, input)
+	tag, err := b.home.direct.put(ctx, b.name(store.ManifestKey), condition, manifest)
 	if err != nil {
 		b.home.transport.pool.CloseIdleConnections() // MinIO hangs up after a 412, and does not say so
 		return "", err
@@ -121,5 +115,5 @@ func (b *bucket) putIf(ctx context.Context, old store.ETag, q quoting, manifest 
 	if old != "" {
 		b.quoting.Store(q)
 	}
-	return tagOf(aws.ToString(output.ETag)), nil
+	return tag, nil
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"crypto/md5"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
@@ -84,7 +83,7 @@ func (b *bucket) getOnce(ctx context.Context, key store.Key, unless *string, lim
 // download settles a 403 by a listing, since that is also what AWS says of a missing object to
 // credentials that may not list the whole bucket.
 func (b *bucket) download(ctx context.Context, name string, unless *string) (*http.Response, error) {
-	object, err := b.home.downloads.get(ctx, name, unless)
+	object, err := b.home.direct.get(ctx, name, unless)
 	if !answerOf(err).denied() {
 		return object, err
 	}
@@ -94,25 +93,15 @@ func (b *bucket) download(ctx context.Context, name string, unless *string) (*ht
 	case !exists:
 		return nil, answer{status: http.StatusNotFound, code: "NoSuchKey"}
 	}
-	return b.home.downloads.get(ctx, name, unless) // another machine may have only just made it
+	return b.home.direct.get(ctx, name, unless) // another machine may have only just made it
 }
 
 func (b *bucket) Put(ctx context.Context, key store.Key, data []byte) error {
 	if err := key.CheckObject(); err != nil {
 		return err
 	}
-	_, err := b.home.client.PutObject(ctx, b.upload(key, data))
+	_, err := b.home.direct.put(ctx, b.name(key), http.Header{}, data)
 	return b.home.classify(ctx, b.name(key), err)
-}
-
-// upload adds the one checksum that every server takes. Over TLS the body is not signed, so
-// nothing else would let the server check it, and a bucket with Object Lock insists on one.
-func (b *bucket) upload(key store.Key, data []byte) *s3.PutObjectInput {
-	sum := md5.Sum(data)
-	return &s3.PutObjectInput{
-		Bucket: &b.home.Bucket, Key: aws.String(b.name(key)),
-		Body: bytes.NewReader(data), ContentMD5: aws.String(base64.StdEncoding.EncodeToString(sum[:])),
-	}
 }
 
 func (b *bucket) List(ctx context.Context, folder store.Key) (objects []store.Object, err error) {
