@@ -54,6 +54,9 @@ func (r *Replica) happened(rec *record, in *intent) {
 		b.stat, _ = r.Dir.Stat(b.path)
 	}
 	r.setBaseline(rec, b, in.sibling)
+	// The bytes were synced when they were staged, which leaves only the name.
+	delete(r.touched, b.path)
+	r.touched[path.Dir(b.path)] = true
 	r.report(b.path)
 	r.checkedOut(rec)
 }

@@ -68,12 +68,19 @@ func settledBy(stat disk.Stat, now time.Time) bool {
 // spelledSo reports whether a file really has this name. A disk that folds case also answers to others,
 // and each of those is another note.
 func (r *Replica) spelledSo(file string, stat disk.Stat) bool {
-	folder, name := path.Split(file)
+	folder, name := path.Dir(file), path.Base(file)
 	other := otherCase(name)
-	if twin, err := r.Dir.Stat(folder + other); other == name || err != nil || twin.Inode != stat.Inode {
+	if r.keepsCase[folder] || other == name {
 		return true
 	}
-	entries, err := r.Dir.List(path.Clean(folder))
+	if twin, err := r.Dir.Stat(path.Join(folder, other)); err != nil || twin.Inode != stat.Inode {
+		// Only an ASCII letter tells, and only while the file itself is still there.
+		if again, _ := r.Dir.Stat(file); errors.Is(err, fs.ErrNotExist) && again == stat && strings.ContainsFunc(name, isASCIILetter) {
+			r.keepsCase[folder] = true
+		}
+		return true
+	}
+	entries, err := r.Dir.List(folder)
 	return err != nil || slices.ContainsFunc(entries, func(e disk.Entry) bool {
 		return note.NameOf(e.Name) == note.NameOf(name)
 	})
@@ -82,6 +89,9 @@ func (r *Replica) spelledSo(file string, stat disk.Stat) bool {
 // folderSpelledSo is spelledSo for those of a file's folders that exist.
 func (r *Replica) folderSpelledSo(file string) bool {
 	for folder := path.Dir(file); folder != "."; folder = path.Dir(folder) {
+		if r.keepsCase[path.Dir(folder)] {
+			continue
+		}
 		if stat, err := r.Dir.Stat(folder); err == nil && !r.spelledSo(folder, stat) {
 			return false
 		}
@@ -91,7 +101,7 @@ func (r *Replica) folderSpelledSo(file string) bool {
 
 // otherCase changes one ASCII letter if there is any, since disks differ in how they fold the rest.
 func otherCase(name string) string {
-	if i := strings.LastIndexFunc(name, func(c rune) bool { return c <= unicode.MaxASCII && unicode.IsLetter(c) }); i >= 0 {
+	if i := strings.LastIndexFunc(name, isASCIILetter); i >= 0 {
 		return name[:i] + string(name[i]^('a'-'A')) + name[i+1:]
 	}
 	if lower := strings.ToLower(name); lower != name {
@@ -99,6 +109,8 @@ func otherCase(name string) string {
 	}
 	return strings.ToUpper(name)
 }
+
+func isASCIILetter(c rune) bool { return c <= unicode.MaxASCII && unicode.IsLetter(c) }
 
 // lookAtNote finds a note that was last heard of at a path. Its baseline's spelling comes first: one
 // disk can hold both Unicode forms of a name, and only one of them is the note.

@@ -77,6 +77,7 @@ type Replica struct {
 	unsure      map[string]bool // files to look at again
 	unread      map[string]Held // files that could not be captured
 	strays      map[string]bool // the user's own files that are named like siblings
+	keepsCase   map[string]bool // folders seen, since the last scan, to tell names apart by case
 	unavailable map[note.ID]absence
 	rechecked   time.Time
 	relinked    time.Time
@@ -95,7 +96,7 @@ func Open(parts Parts) (*Replica, error) {
 	r := &Replica{
 		Parts: parts, ledger: newLedger(), index: newIndex(),
 		arrivals: map[note.Hash][]arrival{}, unavailable: map[note.ID]absence{},
-		unsure: map[string]bool{}, unread: map[string]Held{}, strays: map[string]bool{},
+		unsure: map[string]bool{}, unread: map[string]Held{}, strays: map[string]bool{}, keepsCase: map[string]bool{},
 		wake: make(chan struct{}, 1), saved: make(chan struct{}, 1),
 	}
 	if err := r.load(); err != nil {

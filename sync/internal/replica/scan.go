@@ -22,6 +22,7 @@ func (r *Replica) Scan() error {
 
 func (r *Replica) scan(folder string) error {
 	r.scans++
+	clear(r.keepsCase)
 	maps.DeleteFunc(r.unread, func(path string, _ Held) bool { return note.Within(path, folder) })
 	maps.DeleteFunc(r.strays, func(path string, _ bool) bool { return note.Within(path, folder) })
 	if err := r.scanFolder(folder); err != nil || !r.folders[folder] {
