@@ -74,13 +74,15 @@ func (w *world) comeToRest() {
 	for _, m := range w.machines {
 		w.take(step{who: m.name, verb: "heal"})
 	}
-	for pass, swaps := 0, -1; swaps != w.swaps && w.failure == nil; pass++ {
+	resumes := map[int]int{0: 2} // by the number of rollbacks
+	for pass, swaps := 0, -1; (swaps != w.swaps || resumes[w.rollbacks] == 0) && w.failure == nil; pass++ {
 		if swaps = w.swaps; pass == maxPasses {
 			w.fail(restless, "after %d passes", pass)
 		}
 		verb := "sync"
-		if w.rollbacks > 0 && pass < 2 { // twice, for one machine may have the text of what another republishes
+		if resumes[w.rollbacks] < 2 { // twice, for one machine may have the text of what another republishes
 			verb = "resume"
+			resumes[w.rollbacks]++
 		}
 		for _, m := range w.machines {
 			w.take(step{who: m.name, verb: "confirm"})

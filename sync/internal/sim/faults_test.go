@@ -145,7 +145,7 @@ func (m *machine) reap() {
 
 // retry has the user start ohmem again after a save through the mount has failed.
 func (m *machine) retry(torn *save) {
-	if torn.over.text == absent && m.shown(torn.over.note) == "" {
+	if (torn.fresh || torn.over.text == absent) && m.shown(torn.over.note) == "" {
 		m.doubt(m.unsaved & m.leaving(torn.over.note, absent)) // as if an editor had moved the file aside
 		m.known |= m.record(act{note: torn.over.note})
 	}

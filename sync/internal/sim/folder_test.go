@@ -19,6 +19,7 @@ type inode struct {
 	data, durable string
 	changed       int64
 	open          bool // for writing
+	known         bool // ohmem has read or written it
 	edited        bool // in place, by the user
 	foreign       bool // named like a sibling, but not one that the present cache knows
 }
@@ -72,6 +73,14 @@ func (f *folder) sync(paths ...string) {
 	}
 }
 
+// dropUnknown makes durable the removal of files that came and went unseen, for which ohmem cannot answer.
+func (f *folder) dropUnknown() {
+	present := slices.Collect(maps.Values(f.names))
+	for _, state := range f.journal {
+		maps.DeleteFunc(state, func(_ string, n *inode) bool { return !n.known && !slices.Contains(present, n) })
+	}
+}
+
 // cut loses what was not synced, but for the part that is spared.
 func (f *folder) cut(spared manner) {
 	if states := append(f.journal, f.names); spared == halfway {
@@ -91,7 +100,7 @@ func (f *folder) copyFrom(other *folder) {
 	for _, path := range other.paths() {
 		n := f.create(path)
 		was := other.names[path]
-		n.data, n.foreign, n.edited = was.data, was.foreign, was.edited
+		n.data, n.known, n.foreign, n.edited = was.data, was.known, was.foreign, was.edited
 		f.sync(path)
 	}
 }
@@ -136,6 +145,7 @@ func (d dir) Read(file string, _ int64) ([]byte, disk.Stat, error) {
 		return nil, disk.Stat{}, err
 	}
 	if n := d.names[file]; n != nil {
+		n.known = true
 		return []byte(n.data), n.stat(), nil
 	}
 	return nil, disk.Stat{}, fs.ErrNotExist
@@ -151,7 +161,9 @@ func (d dir) Create(file string, body []byte, _ disk.Stat) error {
 	if err := d.p.writing("create", file); err != nil {
 		return err
 	}
-	d.write(d.create(file), string(body))
+	n := d.create(file)
+	n.known = true
+	d.write(n, string(body))
 	return nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"ohmem/sync/internal/engine"
+	"ohmem/sync/internal/manifest"
 	"ohmem/sync/internal/store"
 )
 
@@ -69,7 +70,11 @@ func (m *machine) proceed(pauses int) {
 func (m *machine) endRound() {
 	r := m.p.round
 	m.p.round, m.cutOff = nil, false
-	if !m.expected(r.err) && m.succeeded(r.err) {
+	// A store that is restored during a push can lose a segment and take the swap. The user follows the hint.
+	if m.rollbacks > 0 && errors.Is(r.err, manifest.ErrInvalid) && errors.Is(r.err, store.ErrNotFound) {
+		m.bucket = bucket{objects: m.bucket.objects}
+		m.rollbacks++
+	} else if !m.expected(r.err) && m.succeeded(r.err) {
 		r.then()
 	}
 }

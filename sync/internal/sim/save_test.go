@@ -19,6 +19,7 @@ type save struct {
 	handle settle.Handle
 	file   *inode
 	began  time.Time
+	fresh  bool // it created the file
 	risky  bool // the disk was full, so the text that it truncated may be nowhere else
 }
 
@@ -88,7 +89,7 @@ func (m *machine) open(s *save, how manner) {
 	s.handle = settle.Handle(m.next())
 	m.do(s.mount, settle.Op{Kind: settle.Open, Path: path, Handle: s.handle, Flags: flags, By: s.by}, func() {
 		if s.file = m.folder.names[path]; s.file == nil {
-			s.file = m.folder.create(path)
+			s.file, s.fresh = m.folder.create(path), true
 		}
 		if s.file.open, m.saving = true, s; flags&os.O_TRUNC != 0 {
 			m.folder.write(s.file, "")

@@ -140,6 +140,7 @@ func (m *machine) settled() bool {
 	if m.saving != nil || m.hurt || slices.ContainsFunc(m.p.replica.Summary().Held, func(h replica.Held) bool { return h.Reason != replica.Wipe }) {
 		return false
 	}
+	m.folder.dropUnknown()
 	m.seen, m.unsaved = m.known, 0
 	clear(m.held)
 	m.look()
