@@ -178,7 +178,9 @@ func (m *machine) lostPower() {
 func (m *machine) lostCache() {
 	unsafe := m.known | m.own
 	if !m.fragile {
-		unsafe &^= m.bucket.carried &^ m.where(func(a act) bool { return a.undid })
+		// Drafts that ended where they began were never sent, and a clone may still send the first of them.
+		unsent := func(a act) bool { return a.undid || m.cloned && (a.text == absent || !m.published(a.note, a.text)) }
+		unsafe &^= m.bucket.carried &^ m.where(unsent)
 	}
 	for line := range m.held {
 		m.spilled[line] = m.spilled[line] || !m.holds(line)
