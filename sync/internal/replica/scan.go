@@ -9,10 +9,14 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"ohmem/sync/internal/disk"
 	"ohmem/sync/internal/note"
 	"ohmem/sync/internal/settle"
 )
+
+const parallelLists = 4
 
 // Scan looks for changes that nobody reported. It reads only files whose Stat has changed, or was too
 // fresh to trust. Very recent changes and missing files are left for Tick, once they have settled.
@@ -46,26 +50,60 @@ func (r *Replica) scan(folder string) error {
 	return nil
 }
 
-func (r *Replica) scanFolder(folder string) error {
-	entries, err := r.Dir.List(folder)
-	switch {
-	case errors.Is(err, disk.ErrGone):
-		return err
-	case err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, disk.ErrSymlink):
-		r.unread[folder] = held(path.Clean(folder), Unreadable, err.Error())
-	}
-	slices.SortFunc(entries, func(a, b disk.Entry) int { return strings.Compare(a.Name, b.Name) })
-	for _, entry := range entries {
-		file := entry.Name
-		if folder != "" {
-			file = folder + "/" + file
-		}
-		if entry.Stat.Mode.IsDir() && note.IsVisible(file) {
-			if err := r.scanFolder(file); err != nil {
-				return err
+// A listing is a folder's entries by name, and the listings of those that can hold notes.
+type listing struct {
+	folder  string
+	entries []disk.Entry
+	below   []*listing
+	err     error
+}
+
+// list fills in a listing. Most of a scan is spent here, in the kernel, so folders are read side by side.
+func (l *listing) list(dir Dir, group *errgroup.Group) {
+	l.entries, l.err = dir.List(l.folder)
+	slices.SortFunc(l.entries, func(a, b disk.Entry) int { return strings.Compare(a.Name, b.Name) })
+	for _, entry := range l.entries {
+		if entry.Stat.Mode.IsDir() && note.IsVisible(l.path(entry)) {
+			sub := &listing{folder: l.path(entry)}
+			l.below = append(l.below, sub)
+			if !group.TryGo(func() error { sub.list(dir, group); return nil }) {
+				sub.list(dir, group)
 			}
-		} else if entry.Stat.Mode.IsRegular() && note.IsMarkdown(file) {
+		}
+	}
+}
+
+func (l *listing) path(entry disk.Entry) string {
+	if l.folder == "" {
+		return entry.Name
+	}
+	return l.folder + "/" + entry.Name
+}
+
+func (r *Replica) scanFolder(folder string) error {
+	var group errgroup.Group
+	group.SetLimit(parallelLists)
+	top := &listing{folder: folder}
+	top.list(r.Dir, &group)
+	_ = group.Wait() // each listing keeps its own error
+	return r.scanListing(top)
+}
+
+func (r *Replica) scanListing(l *listing) error {
+	switch {
+	case errors.Is(l.err, disk.ErrGone):
+		return l.err
+	case l.err != nil && !errors.Is(l.err, fs.ErrNotExist) && !errors.Is(l.err, disk.ErrSymlink):
+		r.unread[l.folder] = held(path.Clean(l.folder), Unreadable, l.err.Error())
+	}
+	for _, entry := range l.entries {
+		if file := l.path(entry); entry.Stat.Mode.IsRegular() && note.IsMarkdown(file) {
 			r.sighted(file, entry.Stat)
+		}
+	}
+	for _, sub := range l.below {
+		if err := r.scanListing(sub); err != nil {
+			return err
 		}
 	}
 	return nil
