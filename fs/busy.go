@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"ohmem/internal/hint"
 )
 
 func errBusy(point string) error {
@@ -19,10 +21,8 @@ func errBusy(point string) error {
 	} else if len(users) > 0 {
 		who = strings.Join(users, ", ")
 	}
-	return hinted{
-		fmt.Errorf("cannot unmount %s: %w", point, ErrBusy),
-		fmt.Sprintf("close %s or leave the directory, or run `ohmem unmount --lazy`", who),
-	}
+	return hint.With(fmt.Errorf("cannot unmount %s: %w", point, ErrBusy),
+		"close %s or leave the directory, or run `ohmem unmount --lazy`", who)
 }
 
 // usersOf names the visible processes with a file or their working directory in a mount.

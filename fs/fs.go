@@ -34,12 +34,3 @@ const (
 	Mounted Condition = "mounted" // a mount whose daemon is there
 	Dead    Condition = "dead"    // a mount whose daemon is gone; see [Clear]
 )
-
-// hinted is an error with the user's next step.
-type hinted struct {
-	error
-	next string
-}
-
-func (h hinted) Hint() string  { return h.next }
-func (h hinted) Unwrap() error { return h.error }

@@ -13,6 +13,8 @@ import (
 
 	"github.com/moby/sys/mountinfo"
 	"golang.org/x/sys/unix"
+
+	"ohmem/internal/hint"
 )
 
 const (
@@ -53,15 +55,15 @@ func Available() error {
 	const without = "; without FUSE, `ohmem sync --watch` keeps the plain files in sync"
 	device, err := os.OpenFile("/dev/fuse", os.O_RDWR, 0)
 	if errors.Is(err, os.ErrPermission) {
-		return hinted{fmt.Errorf("FUSE is not open to this user: %w", err), "have root run `chmod 666 /dev/fuse`" + without}
+		return hint.With(fmt.Errorf("FUSE is not open to this user: %w", err), "have root run `chmod 666 /dev/fuse`"+without)
 	}
 	if err != nil {
-		return hinted{fmt.Errorf("FUSE is not available: %w", err),
-			"run `sudo modprobe fuse`, or start the container with `--device /dev/fuse --cap-add SYS_ADMIN`" + without}
+		return hint.With(fmt.Errorf("FUSE is not available: %w", err),
+			"run `sudo modprobe fuse`, or start the container with `--device /dev/fuse --cap-add SYS_ADMIN`"+without)
 	}
 	device.Close()
 	if _, err := exec.LookPath(helper); err != nil && os.Geteuid() != 0 {
-		return hinted{fmt.Errorf("FUSE is not installed: %w", err), "install the fuse3 package" + without}
+		return hint.With(fmt.Errorf("FUSE is not installed: %w", err), "install the fuse3 package"+without)
 	}
 	return nil
 }
@@ -131,7 +133,7 @@ func Clear(dir string) error {
 }
 
 func errMounted(dir string) error {
-	return hinted{fmt.Errorf("%s is already mounted", dir), "use it as it is, or run `ohmem unmount` first"}
+	return hint.With(fmt.Errorf("%s is already mounted", dir), "use it as it is, or run `ohmem unmount` first")
 }
 
 func unmount(point string, lazy bool) error {

@@ -16,6 +16,7 @@ import (
 	"github.com/hanwen/go-fuse/v2/fuse"
 	"golang.org/x/sys/unix"
 
+	"ohmem/internal/hint"
 	"ohmem/sync"
 )
 
@@ -63,7 +64,7 @@ func vacant(dir string) (string, error) {
 	case Mounted:
 		return "", errMounted(dir)
 	case Dead:
-		return "", hinted{fmt.Errorf("%s is under a dead mount", dir), fmt.Sprintf("run `%s -uz` on it", helper)}
+		return "", hint.With(fmt.Errorf("%s is under a dead mount", dir), "run `%s -uz` on it", helper)
 	}
 	return point, err
 }
@@ -80,9 +81,9 @@ func (s *Server) start(point string) error {
 	kernel, err := fuse.NewServer(s.fs, point, s.options())
 	if err != nil {
 		detach()
-		return hinted{fmt.Errorf("cannot mount %s: %s", point, strings.TrimSpace(err.Error())),
-			"check that fuse3 is installed and that the directory is yours; a container also needs `--cap-add SYS_ADMIN`; " +
-				"without FUSE, `ohmem sync --watch` keeps the plain files in sync"}
+		return hint.With(fmt.Errorf("cannot mount %s: %s", point, strings.TrimSpace(err.Error())),
+			"check that fuse3 is installed and that the directory is yours; a container also needs `--cap-add SYS_ADMIN`; "+
+				"without FUSE, `ohmem sync --watch` keeps the plain files in sync")
 	}
 	keepDeviceFromChildren()
 	go s.run(kernel, detach)

@@ -17,6 +17,8 @@ import (
 
 	"github.com/moby/sys/mountinfo"
 	"golang.org/x/sys/unix"
+
+	"ohmem/internal/hint"
 )
 
 func (x *fixture) condition() Condition {
@@ -26,17 +28,12 @@ func (x *fixture) condition() Condition {
 	return c
 }
 
-func hintOf(err error) string {
-	h, _ := errors.AsType[hinted](err)
-	return h.Hint()
-}
-
 func TestUnmountLeavesPlainFiles(t *testing.T) {
 	x := mounted(t)
 	x.write("a.md", "text")
 	equal(t, x.condition(), Mounted)
 	_, err := mount(x.recorder, x.dir, Options{})
-	equal(t, strings.Contains(hintOf(err), "ohmem unmount"), true)
+	equal(t, strings.Contains(hint.Of(err), "ohmem unmount"), true)
 	equal(t, Clear(x.dir).Error(), err.Error())
 
 	must(t, x.server.Unmount(false))
@@ -72,7 +69,7 @@ func TestABusyMountNamesItsUserAndServesItAfterALazyUnmount(t *testing.T) {
 	_, _ = bufio.NewReader(output).ReadString('\n')
 	err := x.server.Unmount(false)
 	equal(t, errors.Is(err, ErrBusy), true)
-	equal(t, strings.Contains(hintOf(err), fmt.Sprintf(`"sh" (pid %d)`, shell.Process.Pid)), true)
+	equal(t, strings.Contains(hint.Of(err), fmt.Sprintf(`"sh" (pid %d)`, shell.Process.Pid)), true)
 
 	must(t, x.server.Unmount(true))
 	_, there := x.server.Dir()

@@ -5,10 +5,11 @@ package fs
 import (
 	"errors"
 
+	"ohmem/internal/hint"
 	"ohmem/sync"
 )
 
-var errNoFUSE = hinted{errors.New("mounting needs Linux"), "run `ohmem sync --watch`, which keeps the plain files in sync"}
+var errNoFUSE = hint.With(errors.New("mounting needs Linux"), "run `ohmem sync --watch`, which keeps the plain files in sync")
 
 // A Server is a running mount, which only Linux can have.
 type Server struct{}

@@ -11,6 +11,7 @@ import (
 	"github.com/hanwen/go-fuse/v2/fuse"
 	"golang.org/x/sys/unix"
 
+	"ohmem/internal/hint"
 	"ohmem/sync"
 )
 
@@ -43,7 +44,7 @@ type watcher struct {
 func newWatcher(disk file, log *slog.Logger) (*watcher, error) {
 	inotify, err := unix.InotifyInit1(unix.IN_CLOEXEC | unix.IN_NONBLOCK)
 	if err != nil {
-		return nil, hinted{fmt.Errorf("cannot watch the directory: %w", err), watchHint}
+		return nil, hint.With(fmt.Errorf("cannot watch the directory: %w", err), watchHint)
 	}
 	bell, err := unix.Eventfd(0, unix.EFD_CLOEXEC|unix.EFD_NONBLOCK)
 	if err != nil {

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"time"
 
+	"ohmem/internal/hint"
 	"ohmem/sync/internal/disk"
-	"ohmem/sync/internal/hint"
 )
 
 const (

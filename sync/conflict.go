@@ -3,7 +3,7 @@ package sync
 import (
 	"errors"
 
-	"ohmem/sync/internal/hint"
+	"ohmem/internal/hint"
 	"ohmem/sync/internal/replica"
 )
 

@@ -3,8 +3,8 @@ package sync
 import (
 	"time"
 
+	"ohmem/internal/hint"
 	"ohmem/sync/internal/engine"
-	"ohmem/sync/internal/hint"
 	"ohmem/sync/internal/replica"
 )
 

@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"ohmem/sync/internal/hint"
+	"ohmem/internal/hint"
 	"ohmem/sync/internal/replica"
 )
 

@@ -8,8 +8,8 @@ import (
 	"syscall"
 
 	"ohmem/cache"
+	"ohmem/internal/hint"
 	"ohmem/sync/internal/disk"
-	"ohmem/sync/internal/hint"
 	"ohmem/sync/internal/store"
 )
 

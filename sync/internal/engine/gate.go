@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"ohmem/sync/internal/hint"
+	"ohmem/internal/hint"
 	"ohmem/sync/internal/manifest"
 	"ohmem/sync/internal/store"
 )

@@ -7,7 +7,7 @@ import (
 	"io/fs"
 	"slices"
 
-	"ohmem/sync/internal/hint"
+	"ohmem/internal/hint"
 	"ohmem/sync/internal/manifest"
 	"ohmem/sync/internal/note"
 	"ohmem/sync/internal/replica"

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"ohmem/sync/internal/hint"
+	"ohmem/internal/hint"
 	"ohmem/sync/internal/manifest"
 	"ohmem/sync/internal/note"
 	"ohmem/sync/internal/replica"

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"regexp"
 
-	"ohmem/sync/internal/hint"
+	"ohmem/internal/hint"
 	"ohmem/sync/internal/store"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 
-	"ohmem/sync/internal/hint"
+	"ohmem/internal/hint"
 	"ohmem/sync/internal/note"
 	"ohmem/sync/internal/settle"
 )

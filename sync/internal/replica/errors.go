@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 
-	"ohmem/sync/internal/hint"
+	"ohmem/internal/hint"
 )
 
 var (

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"ohmem/sync/internal/hint"
+	"ohmem/internal/hint"
 	"ohmem/sync/internal/note"
 	"ohmem/sync/internal/screen"
 )

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"ohmem/sync/internal/hint"
+	"ohmem/internal/hint"
 	"ohmem/sync/internal/note"
 )
 

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"ohmem/cache"
-	"ohmem/sync/internal/hint"
+	"ohmem/internal/hint"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"ohmem/cache"
-	"ohmem/sync/internal/hint"
+	"ohmem/internal/hint"
 	"ohmem/sync/internal/manifest"
 	"ohmem/sync/internal/note"
 	"ohmem/sync/internal/store"

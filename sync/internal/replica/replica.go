@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"ohmem/cache"
+	"ohmem/internal/hint"
 	"ohmem/sync/internal/backup"
 	"ohmem/sync/internal/disk"
-	"ohmem/sync/internal/hint"
 	"ohmem/sync/internal/note"
 	"ohmem/sync/internal/settle"
 )

@@ -6,7 +6,7 @@ import (
 	"io/fs"
 	"slices"
 
-	"ohmem/sync/internal/hint"
+	"ohmem/internal/hint"
 	"ohmem/sync/internal/note"
 )
 

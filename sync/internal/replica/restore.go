@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"ohmem/sync/internal/hint"
+	"ohmem/internal/hint"
 	"ohmem/sync/internal/note"
 )
 

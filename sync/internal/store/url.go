@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode"
 
-	"ohmem/sync/internal/hint"
+	"ohmem/internal/hint"
 )
 
 // CheckTLS refuses plain HTTP, unless it stays on this machine or the user has allowed it.

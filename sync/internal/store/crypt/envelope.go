@@ -13,7 +13,7 @@ import (
 
 	"filippo.io/age"
 
-	"ohmem/sync/internal/hint"
+	"ohmem/internal/hint"
 	"ohmem/sync/internal/store"
 )
 

@@ -14,7 +14,7 @@ import (
 
 	"filippo.io/age"
 
-	"ohmem/sync/internal/hint"
+	"ohmem/internal/hint"
 	"ohmem/sync/internal/store"
 )
 

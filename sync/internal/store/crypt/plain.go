@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"ohmem/sync/internal/hint"
+	"ohmem/internal/hint"
 	"ohmem/sync/internal/store"
 )
 

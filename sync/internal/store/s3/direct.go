@@ -17,7 +17,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/smithy-go/encoding/httpbinding"
 
-	"ohmem/sync/internal/hint"
+	"ohmem/internal/hint"
 	"ohmem/sync/internal/store"
 )
 

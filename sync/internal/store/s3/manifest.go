@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"ohmem/sync/internal/hint"
+	"ohmem/internal/hint"
 	"ohmem/sync/internal/store"
 )
 
