@@ -14,9 +14,18 @@ import (
 // A RevisionID is 32 hexadecimal digits. As an argument, four or more of them will do.
 type RevisionID string
 
-// A RevisionKind says how a revision came about: save, resolution, merge, restore, import or purge.
-// More may be added.
+// A RevisionKind says how a revision came about.
 type RevisionKind string
+
+// The kinds. More may be added.
+const (
+	KindSave       = RevisionKind(note.Save)
+	KindResolution = RevisionKind(note.Resolution)
+	KindMerge      = RevisionKind(note.Merge)
+	KindRestore    = RevisionKind(note.Restore)
+	KindImport     = RevisionKind(note.Import)
+	KindPurge      = RevisionKind(note.Purge)
+)
 
 // A Revision is one state of a note, and where that stands now.
 type Revision struct {

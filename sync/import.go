@@ -7,7 +7,6 @@ import (
 	"io/fs"
 
 	"ohmem/sync/internal/note"
-	"ohmem/sync/internal/replica"
 )
 
 // Imported says what became of each Markdown file of a folder.
@@ -28,7 +27,7 @@ func (v *Vault) Import(ctx context.Context, folder fs.FS, program string) (Impor
 			case err != nil && path == ".":
 				return err
 			case err != nil:
-				result.skip(path, replica.Unreadable, err.Error(), "mend the cause, and import again")
+				result.skip(path, HoldUnreadable, err.Error(), "mend the cause, and import again")
 			case entry.IsDir() && path != "." && !note.IsVisible(path):
 				return fs.SkipDir
 			case !entry.IsDir() && note.IsMarkdown(path):
@@ -46,18 +45,18 @@ func (v *Vault) importFile(folder fs.FS, path, program string, result *Imported)
 	body, err := readNote(folder, path)
 	switch {
 	case err != nil:
-		result.skip(path, replica.Unreadable, err.Error(), "mend the cause, and import again")
+		result.skip(path, HoldUnreadable, err.Error(), "mend the cause, and import again")
 		return
 	case len(body) > MaxNoteSize:
-		result.skip(path, replica.TooLarge, "over the limit of 1 MiB for a note", "split it, and import again")
+		result.skip(path, HoldTooLarge, "over the limit of 1 MiB for a note", "split it, and import again")
 		return
 	case note.IsSibling(path):
-		result.skip(path, replica.Unwritable, "named like a conflict's other version", "rename it, and import again")
+		result.skip(path, HoldUnwritable, "named like a conflict's other version", "rename it, and import again")
 		return
 	}
 	switch added, clash, err := v.replica.Import(path, program, body); {
 	case err != nil:
-		result.skip(path, replica.Unwritable, err.Error(), "mend the cause, and import again")
+		result.skip(path, HoldUnwritable, err.Error(), "mend the cause, and import again")
 	case clash:
 		result.Conflicts = append(result.Conflicts, path)
 	case added:
@@ -82,6 +81,6 @@ func readNote(folder fs.FS, path string) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(f, MaxNoteSize+1))
 }
 
-func (i *Imported) skip(path string, reason replica.Reason, detail, next string) {
-	i.Skipped = append(i.Skipped, Held{path, HoldReason(reason), detail, next})
+func (i *Imported) skip(path string, reason HoldReason, detail, next string) {
+	i.Skipped = append(i.Skipped, Held{path, reason, detail, next})
 }

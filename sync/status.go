@@ -5,7 +5,6 @@ import (
 
 	"ohmem/internal/hint"
 	"ohmem/sync/internal/engine"
-	"ohmem/sync/internal/replica"
 )
 
 // A State is what sync is doing.
@@ -49,20 +48,6 @@ type Status struct {
 	Transitions []Transition `json:"transitions"` // the last 256, oldest first
 }
 
-// A HoldReason is why a note is held: wipe, conflict_markers, nul_bytes, credential, cut_short,
-// too_large, too_many, missing_body, unwritable, unreadable or same_name. More may be added.
-type HoldReason string
-
-// A Held note is usable here, but is neither published nor merged. It does not stop the others.
-type Held struct {
-	Path   string     `json:"path"`
-	Reason HoldReason `json:"reason"`
-	Detail string     `json:"detail"`
-	Hint   string     `json:"hint"` // the way out
-}
-
-func heldOf(h replica.Held) Held { return Held{h.Path, HoldReason(h.Reason), h.Detail, h.Hint} }
-
 // Status makes no request. Its lists are never nil.
 func (v *Vault) Status() Status {
 	c, notes := v.engine.Condition(), v.replica.Summary()
@@ -77,9 +62,3 @@ func (v *Vault) Status() Status {
 		}),
 	}
 }
-
-// Allow lets a note that is held for what it contains be published.
-func (v *Vault) Allow(path string) error { return v.replica.Allow(path) }
-
-// ConfirmDeletes lets a held wipe be published, and returns its notes.
-func (v *Vault) ConfirmDeletes() ([]string, error) { return v.replica.ConfirmDeletes() }

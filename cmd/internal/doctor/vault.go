@@ -45,7 +45,7 @@ func (e *exam) state(s sync.Status) {
 func (e *exam) notes(s sync.Status) {
 	var marked, held []string
 	for _, h := range s.Held {
-		if h.Reason == "conflict_markers" {
+		if h.Reason == sync.HoldMarkers {
 			marked = append(marked, h.Path)
 		} else {
 			held = append(held, fmt.Sprintf("%s (%s)", h.Path, h.Reason))

@@ -12,7 +12,7 @@ func Marks(r sync.Revision) []string {
 			marks = append(marks, mark)
 		}
 	}
-	add(r.Kind != "save" && r.Kind != "", string(r.Kind))
+	add(r.Kind != sync.KindSave && r.Kind != "", string(r.Kind))
 	add(r.Deleted && r.MovedTo == "", "deleted")
 	add(r.MovedTo != "", "moved to "+r.MovedTo)
 	add(r.MovedFrom != "", "moved from "+r.MovedFrom)

@@ -38,7 +38,7 @@ func (m *Memory) Sync(ctx context.Context, r SyncRequest, progress func(sync.Pro
 	})
 	status := m.Status()
 	for _, held := range status.Held {
-		if held.Reason == "missing_body" || held.Reason == "unwritable" { // its revision came, and its file did not
+		if held.Reason == sync.HoldMissingBody || held.Reason == sync.HoldUnwritable { // its revision came, and its file did not
 			report.Pulled = slices.DeleteFunc(report.Pulled, func(c sync.Change) bool { return c.Path == held.Path })
 		}
 	}

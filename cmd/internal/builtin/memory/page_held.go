@@ -18,7 +18,7 @@ func heldNote(s ops.Status, path string) (sync.Held, bool) {
 	return sync.Held{}, false
 }
 
-func wiped(h sync.Held) bool { return h.Reason == "wipe" }
+func wiped(h sync.Held) bool { return h.Reason == sync.HoldWipe }
 
 func (p page) held(_ context.Context, params plugin.Params) (plugin.View, error) {
 	all := p.Vault.Status().Held
@@ -45,9 +45,9 @@ func heldRow(h sync.Held) []plugin.Cell {
 	name := plugin.Cell{Text: h.Path, Tags: []plugin.Tag{{Label: strings.ReplaceAll(string(h.Reason), "_", " "), Tone: plugin.Warning}}}
 	why, way := plugin.Cell{Text: h.Detail, Detail: h.Hint}, plugin.Cell{}
 	switch h.Reason {
-	case "wipe":
+	case sync.HoldWipe:
 		why.Detail = "" // the buttons above are its way out
-	case "conflict_markers", "nul_bytes", "credential", "cut_short":
+	case sync.HoldMarkers, sync.HoldNULBytes, sync.HoldCredential, sync.HoldCutShort:
 		name.To, why.Detail = new(views.Memory("note", h.Path)), "Mend the note, or allow it as it is."
 		way.Actions = []plugin.Action{{
 			Label: "Allow", Name: "allow", Params: plugin.Params{"path": h.Path},
