@@ -48,7 +48,8 @@ func (r *round) reclaim(ctx context.Context, before time.Time, dryRun bool) (fre
 		return freed, err
 	}
 	objects = slices.DeleteFunc(objects, func(o store.Object) bool { return !expired[o.Key] })
-	return freed, r.remove(ctx, objects, dryRun, &freed)
+	err = r.remove(ctx, objects, dryRun, &freed)
+	return freed, err
 }
 
 // reclaimSegments swaps between listing and removing. A push that has stored a segment and not yet

@@ -32,10 +32,10 @@ const (
 
 // A Held note is usable here, but is neither published nor merged. It does not stop the others.
 type Held struct {
-	Path   string `json:"path"`
-	Reason Reason `json:"reason"`
-	Detail string `json:"detail"`
-	Hint   string `json:"hint"` // the way out
+	Path   string
+	Reason Reason
+	Detail string
+	Hint   string // the way out
 }
 
 var explanations = map[Reason]struct{ detail, hint string }{

@@ -16,8 +16,8 @@ import (
 
 // A Space is an amount of stored text.
 type Space struct {
-	Count int   `json:"count"`
-	Bytes int64 `json:"bytes"`
+	Count int
+	Bytes int64
 }
 
 // Add counts one more thing.
