@@ -17,10 +17,9 @@ import (
 	st "ohmem/sync/internal/store/storetest"
 )
 
-const (
-	note store.Key = "objects/launchplan/firstdraft.md"
-	text           = "the launch is on Tuesday\r\n\x00no final newline"
-)
+const note store.Key = "objects/launchplan/firstdraft.md"
+
+const text = "the launch is on Tuesday\r\n\x00no final newline"
 
 type fixture struct {
 	home       folder.Home

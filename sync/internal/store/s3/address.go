@@ -29,7 +29,7 @@ func ParsePlace(text string) (Place, error) {
 		return Place{}, hint.With(err, "name the server with --endpoint, and put keys in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
 	}
 	if slices.Contains(strings.Split(prefix, "/"), "..") {
-		return Place{}, fmt.Errorf("the prefix %q must not contain ..", prefix)
+		return Place{}, fmt.Errorf("the prefix %q must not have .. as a part", prefix)
 	}
 	return Place{bucket, strings.TrimPrefix(path.Clean("/"+prefix), "/")}, nil
 }
