@@ -167,7 +167,7 @@ func (m *machine) lostPower() {
 		m.checkWhole(path)
 	}
 	for _, path := range notes { // a move may have outlasted the save before it
-		if t := m.shown(path); t != "" && m.unsaved&m.on(path) != 0 && m.leaving(path, t) == 0 {
+		if t := m.shown(path); t != "" && m.unsaved&m.on(path) != 0 && m.leaving(path, t)&(m.known|m.own) == 0 {
 			m.known |= m.record(act{note: path, text: t})
 		}
 	}
