@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 )
 
 func errBusy(point string) error {

@@ -14,7 +14,7 @@ import (
 	"github.com/moby/sys/mountinfo"
 	"golang.org/x/sys/unix"
 
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 )
 
 const (

@@ -18,7 +18,7 @@ import (
 	"github.com/moby/sys/mountinfo"
 	"golang.org/x/sys/unix"
 
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 )
 
 func (x *fixture) condition() Condition {

@@ -5,8 +5,8 @@ package fs
 import (
 	"errors"
 
-	"ohmem/internal/hint"
 	"ohmem/sync"
+	"ohmem/sync/hint"
 )
 
 var errNoFUSE = hint.With(errors.New("mounting needs Linux"), "run `ohmem sync --watch`, which keeps the plain files in sync")

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 	"ohmem/sync/internal/disk"
 )
 

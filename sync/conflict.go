@@ -3,7 +3,7 @@ package sync
 import (
 	"errors"
 
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 	"ohmem/sync/internal/replica"
 )
 

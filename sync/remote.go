@@ -9,7 +9,7 @@ import (
 	"regexp"
 	"strings"
 
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 	"ohmem/sync/internal/store"
 	"ohmem/sync/internal/store/crypt"
 	"ohmem/sync/internal/store/folder"

@@ -3,7 +3,7 @@ package sync
 import (
 	"time"
 
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 	"ohmem/sync/internal/engine"
 )
 

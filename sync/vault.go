@@ -3,7 +3,7 @@
 // both stay on disk until someone chooses.
 //
 // A [Vault] is the whole of it. Paths are slash-separated and relative to the memory directory. Most
-// errors have a method Hint() string in their chain, which gives the user's next step.
+// errors carry the user's next step, which [ohmem/sync/hint.Of] returns.
 package sync
 
 import (

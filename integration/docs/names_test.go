@@ -5,20 +5,19 @@ import (
 	"go/doc"
 	"go/parser"
 	"go/token"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
-	"os"
-
 	"github.com/google/go-cmp/cmp"
 )
 
 func TestThePromisedNamesAreTheExportedOnes(t *testing.T) {
 	page := read(t, top+"docs/compatibility.md")
-	for _, name := range []string{"sync", "fs", "cache"} {
+	for _, name := range []string{"sync", "sync/hint", "fs", "cache"} {
 		_, section, _ := strings.Cut(page, "\n### ohmem/"+name+"\n")
 		section, _, _ = strings.Cut(section, "\n#")
 		if diff := cmp.Diff(promised(section), exported(t, name)); diff != "" {
@@ -32,7 +31,7 @@ var quoted = regexp.MustCompile("`([^`]+)`")
 // promised reads a table whose second column holds the methods of the type that heads it.
 func promised(table string) (names []string) {
 	rows := strings.Split(strings.TrimSpace(table), "\n")
-	receiver := quoted.FindStringSubmatch(rows[0])[1]
+	receiver := strings.Trim(quoted.FindString(rows[0]), "`")
 	for _, row := range rows[1:] {
 		for column, prefix := range map[int]string{2: receiver + ".", 3: ""} {
 			for _, name := range quoted.FindAllStringSubmatch(strings.Split(row, "|")[column], -1) {

@@ -10,8 +10,8 @@ import (
 	"cmp"
 
 	"ohmem/cmd/internal/settings"
-	"ohmem/internal/hint"
 	"ohmem/sync"
+	"ohmem/sync/hint"
 )
 
 // A Level says how bad a finding is.

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"io/fs"
 
-	"ohmem/internal/hint"
 	"ohmem/sync"
+	"ohmem/sync/hint"
 )
 
 // A Kind is the class of an error, as callers in another process see it.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"syscall"
 
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 )
 
 // Exists reports whether anything is at a path, be it a broken link.

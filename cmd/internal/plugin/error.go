@@ -5,7 +5,7 @@ import (
 	"io/fs"
 	"net/http"
 
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 )
 
 // An Error is a failure as it crosses the API.

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"ohmem/internal/hint"
 	"ohmem/sync"
+	"ohmem/sync/hint"
 )
 
 // DefaultAccount is the name of a sign-in that was given none.

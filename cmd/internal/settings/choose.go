@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"ohmem/internal/hint"
 	"ohmem/sync"
+	"ohmem/sync/hint"
 )
 
 // EnvironmentAccount returns the sign-in that OHMEM_REMOTE gives, which takes the place of all the

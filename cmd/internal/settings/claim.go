@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"ohmem/fs"
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 )
 
 // Vault returns the project's vault, starting one if there is none. It notices that the project

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"ohmem/cmd/internal/paths"
-	"ohmem/internal/hint"
 	"ohmem/sync"
+	"ohmem/sync/hint"
 )
 
 // cloudFolders are the folders that these services make, on Linux, macOS and Windows. A pattern in

@@ -6,8 +6,8 @@ import (
 	"strconv"
 
 	"ohmem/cmd/internal/paths"
-	"ohmem/internal/hint"
 	"ohmem/sync"
+	"ohmem/sync/hint"
 )
 
 // A Setting is one key with the value in effect.

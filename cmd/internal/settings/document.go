@@ -12,7 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"ohmem/cmd/internal/paths"
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 )
 
 // formatVersion is the version of every YAML file that this package reads and writes.

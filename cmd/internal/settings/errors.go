@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 )
 
 // Errors to test with errors.Is. Most errors have a Hint() string method in their chain.

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 )
 
 const maxFileSize = 256 << 10

@@ -19,7 +19,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"ohmem/cmd/internal/paths"
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 )
 
 // A Home is the directory of one user's sign-ins, caches and backups. It is safe for concurrent use.

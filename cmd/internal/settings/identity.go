@@ -9,8 +9,8 @@ import (
 	"regexp"
 	"strings"
 
-	"ohmem/internal/hint"
 	"ohmem/sync"
+	"ohmem/sync/hint"
 )
 
 // A VaultID names a vault's state directory. It is random, and never leaves the machine.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 )
 
 // ignore keeps the identity file and the siblings out of git, leaving the user's own rules in place.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 )
 
 // A Key names one of a vault's settings.

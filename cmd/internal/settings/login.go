@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"ohmem/internal/hint"
 	"ohmem/sync"
+	"ohmem/sync/hint"
 )
 
 // NewAccount turns login's arguments into a sign-in that a later shell can use, by taking from the

@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"strconv"
 
-	"ohmem/internal/hint"
 	"ohmem/sync"
+	"ohmem/sync/hint"
 )
 
 // machineFile is what machine.yaml says. It is apart from the sign-ins and the state directories,

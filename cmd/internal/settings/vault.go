@@ -10,8 +10,8 @@ import (
 	gosync "sync"
 
 	"ohmem/cmd/internal/paths"
-	"ohmem/internal/hint"
 	"ohmem/sync"
+	"ohmem/sync/hint"
 )
 
 // A Vault is the settings of one memory directory. Its methods read the files as they are now, and

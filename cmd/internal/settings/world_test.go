@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"ohmem/cmd/internal/paths"
-	"ohmem/internal/hint"
 	"ohmem/sync"
+	"ohmem/sync/hint"
 )
 
 // A world is one machine in a temporary directory. Each method finds the home anew, as a command does.

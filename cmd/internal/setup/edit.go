@@ -13,7 +13,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/google/renameio/v2"
 
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 )
 
 // An edit gives a file's new text from its old one. Empty text stands for no file.

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"ohmem/cmd/internal/settings"
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 	"ohmem/sync/internal/replica"
 )
 

@@ -8,7 +8,7 @@ import (
 	"syscall"
 
 	"ohmem/cache"
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 	"ohmem/sync/internal/disk"
 	"ohmem/sync/internal/store"
 )

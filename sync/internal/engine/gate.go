@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 	"ohmem/sync/internal/manifest"
 	"ohmem/sync/internal/store"
 )

@@ -7,7 +7,7 @@ import (
 	"io/fs"
 	"slices"
 
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 	"ohmem/sync/internal/manifest"
 	"ohmem/sync/internal/note"
 	"ohmem/sync/internal/replica"

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 	"ohmem/sync/internal/manifest"
 	"ohmem/sync/internal/note"
 	"ohmem/sync/internal/replica"

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"regexp"
 
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 	"ohmem/sync/internal/store"
 )
 

@@ -9,7 +9,7 @@ import (
 	"errors"
 	"fmt"
 
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 	"ohmem/sync/internal/note"
 	"ohmem/sync/internal/store"
 )

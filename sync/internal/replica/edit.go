@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 	"ohmem/sync/internal/note"
 	"ohmem/sync/internal/settle"
 )

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 )
 
 var (

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 	"ohmem/sync/internal/note"
 	"ohmem/sync/internal/screen"
 )

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 	"ohmem/sync/internal/note"
 )
 

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"ohmem/cache"
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 )
 
 const (

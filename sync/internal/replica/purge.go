@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"ohmem/cache"
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 	"ohmem/sync/internal/manifest"
 	"ohmem/sync/internal/note"
 	"ohmem/sync/internal/store"

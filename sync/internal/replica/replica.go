@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"ohmem/cache"
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 	"ohmem/sync/internal/backup"
 	"ohmem/sync/internal/disk"
 	"ohmem/sync/internal/note"

@@ -6,7 +6,7 @@ import (
 	"io/fs"
 	"slices"
 
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 	"ohmem/sync/internal/note"
 )
 

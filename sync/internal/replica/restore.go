@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 	"ohmem/sync/internal/note"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode"
 
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 )
 
 // CheckTLS refuses plain HTTP, unless it stays on this machine or the user has allowed it.

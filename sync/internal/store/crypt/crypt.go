@@ -11,7 +11,7 @@ import (
 
 	"filippo.io/age"
 
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 	"ohmem/sync/internal/store"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"filippo.io/age"
 
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 	"ohmem/sync/internal/store"
 )
 

@@ -14,7 +14,7 @@ import (
 
 	"filippo.io/age"
 
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 	"ohmem/sync/internal/store"
 )
 

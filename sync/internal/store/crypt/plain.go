@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 	"ohmem/sync/internal/store"
 )
 

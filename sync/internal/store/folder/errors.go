@@ -7,7 +7,7 @@ import (
 	"os"
 	"syscall"
 
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 	"ohmem/sync/internal/store"
 )
 

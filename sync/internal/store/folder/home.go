@@ -15,7 +15,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 	"ohmem/sync/internal/store"
 )
 

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 	"ohmem/sync/internal/store"
 )
 

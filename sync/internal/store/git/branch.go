@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 	"ohmem/sync/internal/store"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 	"ohmem/sync/internal/store"
 )
 

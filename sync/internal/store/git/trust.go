@@ -6,7 +6,7 @@ import (
 	"os"
 	"strings"
 
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 	"ohmem/sync/internal/store"
 )
 

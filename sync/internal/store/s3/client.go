@@ -19,7 +19,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/smithy-go"
 
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 	"ohmem/sync/internal/store"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"ohmem/internal/hint"
+	"ohmem/sync/hint"
 	"ohmem/sync/internal/store"
 )
 
