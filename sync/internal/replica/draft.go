@@ -29,7 +29,7 @@ func (r *Replica) draft(rec *record, made note.Revision, body []byte) Revision {
 		rec.tips = nil // or beside the new one it would count as a change
 	}
 	t := tip{Revision: rev}
-	t.rebase(r.basesOf(rec, rev))
+	r.rebase(rec, &t, r.basesOf(rec, rev))
 	r.screen(rec, &t, body)
 	rec.tips = append(slices.DeleteFunc(rec.tips, func(t tip) bool { return slices.Contains(rev.Parents, t.ID) }), t)
 	r.putRevision(rec, rev)
@@ -76,18 +76,25 @@ func (r *Replica) basesOf(rec *record, rev Revision) []Revision {
 	return bases
 }
 
-// rebase sets a tip's bases. A resolution never counts as undone, for its bases differ.
-func (t *tip) rebase(bases []Revision) {
+// rebase sets a tip's bases. A resolution between published versions never counts as undone, for its
+// bases differ. One that only gives up drafts does: a read-only vault could never publish it, and it
+// would be in conflict with every later change.
+func (r *Replica) rebase(rec *record, t *tip, bases []Revision) {
+	equal := version(slices.DeleteFunc(slices.Clone(bases), func(base Revision) bool { return base.Body != t.Body }))
+	t.undone = (len(equal) > 0 || t.Deleted()) && !slices.ContainsFunc(bases, func(base Revision) bool {
+		return base.Body != t.Body && !equal.descendsFrom(base.ID, r.descent(rec))
+	})
+	if t.undone {
+		bases = equal
+	}
 	t.bases = version(bases).ids()
-	t.undone = (len(bases) > 0 || t.Deleted()) &&
-		!slices.ContainsFunc(bases, func(base Revision) bool { return base.Body != t.Body })
 }
 
 // retrace brings the tips up to date after some of their ancestors were published or adopted.
 func (r *Replica) retrace(rec *record) {
 	for i := range rec.tips {
 		bases, _ := r.lineage(rec, rec.tips[i].Revision)
-		rec.tips[i].rebase(bases)
+		r.rebase(rec, &rec.tips[i], bases)
 	}
 }
 
