@@ -33,3 +33,12 @@ func TestImportIntoAMountOverwritesNothingAndReachesOtherMachines(t *testing.T) 
 		t.Errorf("the second import made %d revisions", got-revisions)
 	}
 }
+
+func TestImportSkipsANoteWhoseFolderIsAFileHere(t *testing.T) {
+	t.Parallel()
+	a := alone(t, rig.Folder(t), notes{"plan.md": "plan\n"})
+	wantMentions(t, a.Run("import", notes{"plan.md/inner.md": "inner\n"}.Dir(t)).String(), "a file has the name of one of its folders")
+	if s := a.Status(); s.Pending+len(s.Held) > 0 {
+		t.Errorf("a note that no machine can write was recorded: %+v", s)
+	}
+}

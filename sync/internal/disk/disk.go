@@ -18,6 +18,8 @@ var (
 	ErrGone = errors.New("the memory directory has been removed")
 	// ErrSymlink means that a symlink stands where a note or one of its folders should be.
 	ErrSymlink = errors.New("a symlink is in the way, and ohmem does not follow it")
+	// ErrNotFolder means that a file stands where a path needs a folder. It is an fs.ErrNotExist.
+	ErrNotFolder error = notFolder{}
 	// ErrTooLarge means that a file was not read, because of its size.
 	ErrTooLarge = errors.New("the file is too large")
 
@@ -176,10 +178,9 @@ func openAt(folder int, name string, flags int, mode fs.FileMode) (int, error) {
 	if unix.Fstatat(folder, name, &st, unix.AT_SYMLINK_NOFOLLOW) == nil && st.Mode&unix.S_IFMT == unix.S_IFLNK {
 		return fd, ErrSymlink
 	}
-	return fd, notFolder{}
+	return fd, ErrNotFolder
 }
 
-// notFolder is a file where a path needs a folder, so that nothing exists below it.
 type notFolder struct{}
 
 func (notFolder) Error() string        { return "a file stands where its folder should be" }

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 
 	"ohmem/sync/hint"
+	"ohmem/sync/internal/disk"
 	"ohmem/sync/internal/note"
 	"ohmem/sync/internal/settle"
 )
@@ -136,6 +137,8 @@ func (r *Replica) current(path string) (*record, error) {
 	if err == nil && !rec.file.exists() {
 		if _, err = r.Dir.Stat(path); err == nil {
 			err = errors.New("something else has that name")
+		} else if errors.Is(err, disk.ErrNotFolder) {
+			err = errors.New("a file has the name of one of its folders")
 		} else if errors.Is(err, fs.ErrNotExist) {
 			err = nil
 		}
