@@ -89,22 +89,28 @@ func (r *Replica) latestLosses() (burst []*record) {
 	return burst
 }
 
-// undelete returns notes to their last text. Where a wipe took a sibling too, the conflict comes back.
+// undelete returns notes to their last text. Where a sibling went too, the conflict comes back.
 func (r *Replica) undelete(lost []*record, program string) ([]Revision, error) {
 	var comebacks []comeback
 	for _, rec := range lost {
 		var texts []Revision
+		own, _ := r.revision(rec, rec.file.rev)
+		together := rec.wiped || own.Kind == note.Resolution
 		r.walk(rec, []note.ID{rec.file.rev}, func(rev Revision) bool {
 			if rev.Size > 0 && !slices.ContainsFunc(texts, func(t Revision) bool { return t.Body == rev.Body }) {
 				texts = append(texts, rev)
 			}
-			return rev.Size == 0 && (rec.wiped || len(texts) == 0) && (rev.Deleted() || !rec.lost.IsZero())
+			return rev.Size == 0 && (together || len(texts) == 0) && (rev.Deleted() || !rec.lost.IsZero())
 		})
 		if to, err := r.previous(rec); len(texts) == 0 && err == nil && to.HasBody() {
 			texts = append(texts, to)
 		}
-		for i, to := range texts {
-			if !rec.forgot(to) && (i == 0 || rec.wiped) {
+		if !together {
+			texts = texts[:min(1, len(texts))]
+		}
+		for _, to := range texts {
+			later := func(t Revision) bool { return t.ID != to.ID && r.descent(rec)(t, to.ID) }
+			if !rec.forgot(to) && !slices.ContainsFunc(texts, later) {
 				comebacks = append(comebacks, comeback{rec, to})
 			}
 		}
@@ -120,7 +126,7 @@ func (r *Replica) RestoreAt(at time.Time, program string) ([]Fact, error) {
 		for _, rec := range r.records.sorted() {
 			var then Revision
 			r.walk(rec, []note.ID{rec.file.rev}, func(rev Revision) bool {
-				if !rev.Time.After(at) && rev.Time.After(then.Time) {
+				if !rev.Time.After(at) && (then.ID.IsZero() || r.stoodRather(rec, rev, then)) {
 					then = rev
 				}
 				return rev.Time.After(at)
@@ -135,6 +141,18 @@ func (r *Replica) RestoreAt(at time.Time, program string) ([]Fact, error) {
 		}
 		return r.restore(comebacks, program)
 	})
+}
+
+// stoodRather reports whether a, and not b, was the note at a time when both had been made. Of the sides
+// of a conflict, that is this machine's own.
+func (r *Replica) stoodRather(rec *record, a, b Revision) bool {
+	switch descends := r.descent(rec); {
+	case descends(a, b.ID) || descends(b, a.ID):
+		return descends(a, b.ID)
+	case a.Local != b.Local:
+		return a.Local
+	}
+	return a.Time.After(b.Time)
 }
 
 // restore adds a revision for each comeback that changes anything, or none unless all the text is here.
