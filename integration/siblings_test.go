@@ -4,6 +4,7 @@ package integration
 
 import (
 	"testing"
+	"time"
 
 	"ohmem/integration/internal/rig"
 )
@@ -22,4 +23,91 @@ func TestTakingTheirsEndsAConflictInAReadOnlyVault(t *testing.T) {
 		rig.Sync(a, b)
 		b.Want(notes{"plan.md": "from a, again\n"})
 	})
+}
+
+// disagree puts a note in conflict, with "from a" and "from b" after its first line.
+func disagree(a, b *rig.Machine, name string) {
+	a.Write(name, "start\nfrom a\n")
+	b.Write(name, "start\nfrom b\n")
+	exchange(a, b)
+}
+
+func TestKeepingMineSparesWhatReachedTheSiblingAfterItWasRead(t *testing.T) {
+	t.Parallel()
+	for name, steps := range map[string]struct{ read, keep string }{
+		"Files":    {"cat plan.conflict.md", "rm plan.conflict.md"},
+		"Commands": {"ohmem conflicts", "ohmem resolve plan.md --mine || test $? = 3"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			a, b := inSync(t, rig.Folder(t), notes{"plan.md": "start\n"})
+			mountQuietly(a)
+			disagree(a, b, "plan.md")
+			a.Sh(`cd "$M"; ` + steps.read)
+			b.Write("plan.md", "start\nfrom b\nunseen\n")
+			rig.Sync(b, a)
+			a.Sh(`cd "$M"; echo "from b" >>plan.md; ` + steps.keep)
+			exchange(a, b)
+			wantConflict(t, a, b, "plan", "start\nfrom a\nfrom b\n", "start\nfrom b\nunseen\n")
+
+			a.Sh(`cd "$M"; ` + steps.keep)
+			exchange(a, b)
+			wantOnBoth(t, a, b, notes{"plan.md": "start\nfrom a\nfrom b\n"})
+		})
+	}
+}
+
+func TestRenamingANoteAndThenItsSiblingSettlesNothing(t *testing.T) {
+	mountedOrNot(t, notes{"plan.md": "start\n"}, func(t *testing.T, a, b *rig.Machine) {
+		disagree(a, b, "plan.md")
+		a.Sh(`cd "$M"; mv plan.md new.md; ohmem status; mv plan.conflict.md new.conflict.md`)
+		exchange(a, b)
+		wantMentions(t, b.Read("plan.conflict.md"), "new.md", "--merge")
+		b.Must("resolve", "plan.md", "--merge")
+		wantLines(t, b.Read("new.md"), []string{"start\n", "from a\n", "from b\n"})
+	})
+}
+
+func TestCopyingTheNoticeOfADeletionOverTheNoteDeletesIt(t *testing.T) {
+	mountedOrNot(t, notes{"plan.md": "start\n"}, func(t *testing.T, a, b *rig.Machine) {
+		a.Remove("plan.md")
+		b.Write("plan.md", "from b\n")
+		exchange(a, b)
+		b.Sh(`cd "$M"; cp plan.conflict.md plan.md`)
+		exchange(b, a)
+		wantOnBoth(t, a, b, notes{})
+	})
+}
+
+func TestTakingTheirsDoesNotPassOverEditsToTheSibling(t *testing.T) {
+	mountedOrNot(t, notes{"plan.md": "start\n"}, func(t *testing.T, a, b *rig.Machine) {
+		disagree(a, b, "plan.md")
+		a.Write("plan.conflict.md", "combined\n")
+		wantMentions(t, a.Exits(1, "resolve", "plan.md", "--theirs").Stderr, "plan.conflict.md has been edited", "move it over")
+		a.Want(notes{"plan.md": "start\nfrom a\n", "plan.conflict.md": "combined\n"})
+	})
+}
+
+func TestRestoringADeletedConflictBringsBackBothVersions(t *testing.T) {
+	mountedOrNot(t, notes{"d/plan.md": "start\n"}, func(t *testing.T, a, b *rig.Machine) {
+		disagree(a, b, "d/plan.md")
+		a.Sh(`rm -r "$M/d"`)
+		exchange(a, b)
+		wantOnBoth(t, a, b, notes{})
+		a.Must("restore", "--deleted")
+		a.Want(notes{"d/plan.md": "start\nfrom a\n", "d/plan.conflict.md": "start\nfrom b\n"})
+	})
+}
+
+func TestRestoringAMomentOfAConflictGivesEachMachineItsOwnVersion(t *testing.T) {
+	t.Parallel()
+	a, b := inSync(t, rig.Folder(t), notes{"plan.md": "start\n"})
+	disagree(a, b, "plan.md")
+	then := time.Now().Format(time.RFC3339Nano)
+	a.Must("resolve", "plan.md", "--merge")
+	exchange(a, b)
+	for _, m := range []*rig.Machine{a, b} {
+		m.Must("restore", "--at", then)
+		m.Want(notes{"plan.md": "start\nfrom " + m.Name + "\n"})
+	}
 }

@@ -48,6 +48,10 @@ type Options struct {
 	// was opened has left it: another project may have been put there. Nil says that it is.
 	Belongs func() bool
 
+	// Cleaned says whether the files that git ignores have just been removed, as by `git clean -x`. A
+	// sibling that goes then settles no conflict, and is written again. Nil says that they have not.
+	Cleaned func() bool
+
 	// Settings is called often, and says whether and where to sync. Nil is signed out.
 	Settings func() (Settings, error)
 	// SetPin is called by the first sync. From then on Settings must give that Pin.
@@ -101,7 +105,7 @@ func (v *Vault) load() (err error) {
 	}
 	v.replica, err = replica.Open(replica.Parts{
 		Cache: v.cache, Dir: v.dir.Dir, Backups: backup.Folder(v.options.Backups),
-		Machine: v.options.Machine, Placement: v.options.Placement, Now: time.Now, NewID: note.NewID,
+		Machine: v.options.Machine, Placement: v.options.Placement, Now: time.Now, NewID: note.NewID, Cleaned: v.options.Cleaned,
 		Alive: func(pid int) bool { return !errors.Is(syscall.Kill(pid, 0), syscall.ESRCH) },
 		Warn:  func(err error) { v.options.Log.Warn("carrying on", "error", err) },
 	})

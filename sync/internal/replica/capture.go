@@ -3,7 +3,6 @@ package replica
 import (
 	"cmp"
 	"errors"
-	"slices"
 	"time"
 
 	"ohmem/sync/internal/disk"
@@ -72,42 +71,20 @@ func (r *Replica) tryCapture(rec *record, save settle.Save) error {
 	return nil
 }
 
-// removedSiblings returns the siblings that the user has removed or moved, and marks those they edited.
-func (r *Replica) removedSiblings(rec *record) (removed []baseline) {
-	for _, b := range slices.Clone(rec.siblings) {
-		if r.settler.Unsettled(b.path) {
-			continue
-		}
-		switch found, err := r.look(b.path, b); {
-		case err != nil:
-			b.edited, b.sure = true, false
-		case !found.exists():
-			removed = append(removed, b)
-			continue
-		default:
-			b.edited = found.body != b.body
-			b.stat, b.sure = found.stat, found.sure && !b.edited
-		}
-		r.setBaseline(rec, b, true)
-		if b.edited {
-			delete(r.unsure, b.path)
-		}
-	}
-	return removed
-}
-
 func (r *Replica) captureChange(rec *record, found sighting, removed []baseline, save settle.Save) {
 	was := rec.file
 	found.notice = was.notice && was.body == found.body
+	for _, b := range rec.siblings { // moved over the note, or copied
+		found.notice = found.notice || b.notice && b.body == found.body
+	}
 	for _, b := range removed {
 		r.setBaseline(rec, baseline{path: b.path}, true)
-		found.notice = found.notice || b.notice && b.body == found.body
 	}
 	r.due[rec.name] = rec
 	if found.text == nil && found.exists() {
 		found.text, _ = r.body(rec, found.body)
 	}
-	if len(removed) == 0 && r.recognise(rec, found) {
+	if len(removed) == 0 && r.recognise(rec, found) || !found.exists() && r.followed(rec, removed) {
 		return
 	}
 	rev := r.describe(rec, found, save)
@@ -115,7 +92,7 @@ func (r *Replica) captureChange(rec *record, found sighting, removed []baseline,
 		// Only what the user was shown is settled: other siblings, and newer heads, stay in conflict.
 		rev.Kind = note.Resolution
 		for _, b := range removed {
-			rev.Parents = append(rev.Parents, b.rev)
+			rev.Parents = append(rev.Parents, r.givenUp(rec, b, found.body))
 		}
 	}
 	text := found.text

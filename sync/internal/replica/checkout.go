@@ -204,6 +204,7 @@ func (r *Replica) stage(rec *record, steps []step, versions []version) error {
 		in.backUp = !survives && (settled || !in.to.exists())
 		if !s.from.exists() {
 			in.to.path = r.freePath(rec, s)
+			delete(rec.lastRead, in.to.path)
 		}
 		rec.intents = append(rec.intents, in)
 		r.changed(rec)

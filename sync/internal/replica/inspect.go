@@ -111,7 +111,9 @@ func (r *Replica) Read(path, id string) (fact Fact, body []byte, err error) {
 	err = r.locked(func() error {
 		rev, err := r.revisionAt(path, id)
 		if err == nil {
-			fact = r.record(rev.Path).fact(rev)
+			rec := r.record(rev.Path)
+			rec.sawSibling(rev.ID)
+			fact = rec.fact(rev)
 			body, err = r.oldText(rev)
 		}
 		return err

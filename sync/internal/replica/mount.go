@@ -35,7 +35,12 @@ func (r *Replica) observe(op settle.Op) {
 		if rec, b := r.baselineAt(op.Path); rec != nil && b == &rec.file {
 			r.readers.saw(op.By, rec)
 			r.readers.bound(r.Alive)
+		} else if b != nil {
+			rec.sawSibling(b.rev)
 		}
+	}
+	if op.Kind == settle.Unlink && r.owners[op.Path] != nil && r.cleaned() {
+		r.swept[op.Path] = true // by the end of the grace, a command may have hidden the traces
 	}
 	r.captureAll(r.settler.After(op, r.Now()))
 	if op.Kind == settle.Rename {

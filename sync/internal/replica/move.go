@@ -68,6 +68,19 @@ func (r *Replica) wentAlong(siblings []baseline, to string) bool {
 	})
 }
 
+// followed reports whether the siblings that are gone were renamed to lie beside their note, after its
+// move was recorded. That settles nothing either.
+func (r *Replica) followed(rec *record, siblings []baseline) bool {
+	gone, _ := r.revision(rec, rec.file.rev)
+	if !gone.Deleted() || gone.Move == "" || len(siblings) == 0 {
+		return false
+	}
+	return !slices.ContainsFunc(siblings, func(b baseline) bool {
+		stat, err := r.Dir.Stat(note.Sibling(gone.Move, 1))
+		return err != nil || stat.Inode != b.stat.Inode
+	})
+}
+
 // movedTo follows a tombstone to the note that now carries its text on, through later moves.
 func (r *Replica) movedTo(tombstone Revision) *record {
 	seen := set{}

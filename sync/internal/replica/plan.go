@@ -105,13 +105,14 @@ func (s step) baseline() baseline {
 
 // notice is the text of the sibling that stands for a deletion or a move.
 func notice(tombstone Revision) []byte {
-	what := "deleted"
+	what, more := "deleted", ""
 	if tombstone.Move != "" {
 		what = fmt.Sprintf("moved to %q", tombstone.Move)
+		more = "- To carry the changes to the new name, run `ohmem resolve NOTE --merge`.\n"
 	}
 	return fmt.Appendf(nil, `This note was %s on %q while it was being changed elsewhere.
 
-- To keep the note, remove this file.
+%s- To keep the note, remove this file.
 - To delete the note, move this file over it.
-`, what, tombstone.Machine)
+`, what, tombstone.Machine, more)
 }

@@ -86,6 +86,7 @@ type record struct {
 	clashes  map[note.ID]bool // pairs of versions that do not merge
 	primed   bool             // what merging them needs is here, or cannot be had
 	scanned  uint32
+	lastRead map[string]note.ID // what each sibling showed when it was last read
 }
 
 // path returns the note's path as this disk spells it, or will.

@@ -57,6 +57,7 @@ type Parts struct {
 	Now       func() time.Time
 	NewID     func() note.ID
 	Alive     func(pid int) bool
+	Cleaned   func() bool // the files that git ignores have just been removed; may be nil
 	Warn      func(error) // for failures that lose nothing and stop nothing
 }
 
@@ -78,6 +79,7 @@ type Replica struct {
 	unread      map[string]Held // files that could not be captured
 	strays      map[string]bool // the user's own files that are named like siblings
 	keepsCase   map[string]bool // folders seen, since the last scan, to tell names apart by case
+	swept       map[string]bool // siblings that went in a clean-up
 	unavailable map[note.ID]absence
 	rechecked   time.Time
 	relinked    time.Time
@@ -97,7 +99,7 @@ func Open(parts Parts) (*Replica, error) {
 		Parts: parts, ledger: newLedger(), index: newIndex(),
 		arrivals: map[note.Hash][]arrival{}, unavailable: map[note.ID]absence{},
 		unsure: map[string]bool{}, unread: map[string]Held{}, strays: map[string]bool{}, keepsCase: map[string]bool{},
-		wake: make(chan struct{}, 1), saved: make(chan struct{}, 1),
+		swept: map[string]bool{}, wake: make(chan struct{}, 1), saved: make(chan struct{}, 1),
 	}
 	if err := r.load(); err != nil {
 		return nil, err

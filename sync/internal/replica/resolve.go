@@ -34,7 +34,10 @@ func (r *Replica) Resolve(e Edit, choice Choice) (Fact, error) {
 		if err != nil {
 			return nil, Revision{}, err
 		}
-		sides := r.sides(rec, named, choice)
+		sides, err := r.sides(rec, named, choice)
+		if err != nil {
+			return nil, Revision{}, err
+		}
 		if len(sides) < 2 {
 			return nil, Revision{}, hint.With(refuse(fs.ErrNotExist, "%s has no conflict", e.Path),
 				"ohmem conflicts lists the notes that do")
@@ -45,14 +48,24 @@ func (r *Replica) Resolve(e Edit, choice Choice) (Fact, error) {
 }
 
 // sides returns this machine's version of a note, and then the ones that it is being settled against.
-func (r *Replica) sides(rec *record, named string, choice Choice) []version {
+func (r *Replica) sides(rec *record, named string, choice Choice) ([]version, error) {
 	own, ok := r.revision(rec, rec.file.rev)
 	sides := []version{nil}
 	if ok {
 		sides[0] = rec.withEquals(own)
 	}
 	for _, b := range rec.siblings {
-		if rev, ok := r.revision(rec, b.rev); ok && (b.path == named || note.IsNote(named)) {
+		if b.path != named && !note.IsNote(named) {
+			continue
+		}
+		switch {
+		case choice == KeepMine:
+			b.rev = r.givenUp(rec, b, rec.file.body)
+		case choice == TakeTheirs && b.edited && (b.path == named || len(rec.siblings) == 1):
+			return nil, hint.With(refuse(fs.ErrInvalid, "%s has been edited, and no longer shows their version", b.path),
+				"move it over the note to take it as it is; ohmem restore NOTE@%.8s takes theirs without the edits", b.rev)
+		}
+		if rev, ok := r.revision(rec, b.rev); ok {
 			sides = append(sides, rec.withEquals(rev))
 		}
 	}
@@ -64,7 +77,7 @@ func (r *Replica) sides(rec *record, named string, choice Choice) []version {
 			}
 		}
 	}
-	return sides
+	return sides, nil
 }
 
 func (r *Replica) resolve(rec *record, sides []version, choice Choice, program string) (Revision, error) {
