@@ -101,3 +101,15 @@ func TestForgetRemovesAnUploadThatNeverBecameARevision(t *testing.T) {
 	a.Must("forget", "keys.md", "--yes")
 	wantForgotten(t, bucket, a)
 }
+
+func TestForgettingANoteByItsOldNameFollowsTheMove(t *testing.T) {
+	t.Parallel()
+	store := rig.FakeS3(t)
+	a := alone(t, store, notes{"keys.md": secret + "\n"})
+	a.Sh(`cd "$M"; mv keys.md moved.md`)
+	rig.Sync(a)
+	a.Write("moved.md", "rotated\n")
+	a.Must("forget", "keys.md", "--yes")
+	wantForgotten(t, store, a)
+	a.Want(notes{"moved.md": "rotated\n"})
+}

@@ -116,6 +116,21 @@ func (m *merger) replacedByMove(side []note.ID, common []Revision) (replaced boo
 	return replaced
 }
 
+// namesOf returns a note's record with those of its earlier names, and of the later ones if it has moved.
+func (r *Replica) namesOf(rec *record) set {
+	names := set{}
+	for _, rev := range r.pedigree(rec) {
+		names[note.NameOf(rev.Path)] = r.record(rev.Path)
+	}
+	for later := (set{}); rec != nil && later[rec.name] == nil; {
+		names[rec.name], later[rec.name] = rec, rec
+		if own, _ := r.revision(rec, rec.file.rev); own.Deleted() && own.Move != "" {
+			rec = r.records[note.NameOf(own.Move)]
+		}
+	}
+	return names
+}
+
 // pedigree returns the history of a note, and of each earlier name up to its move, newest first.
 func (r *Replica) pedigree(rec *record) []Revision {
 	all, seen := r.history(rec), set{rec.name: rec}

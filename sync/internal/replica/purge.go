@@ -26,7 +26,7 @@ func (s *Space) Add(size int64) { s.Count, s.Bytes = s.Count+1, s.Bytes+size }
 // Freed is what has been, or would be, removed from this machine.
 type Freed struct{ Cache, Backups Space }
 
-// Purges returns the revisions that would erase the past of a note and of its earlier names. With
+// Purges returns the revisions that would erase the past of a note under all its names. With
 // published, it is an error if the store's newest text of any is not this machine's, as it would stay.
 func (r *Replica) Purges(path, program string, published bool) (purges []Outgoing, err error) {
 	err = r.locked(func() error {
@@ -34,11 +34,7 @@ func (r *Replica) Purges(path, program string, published bool) (purges []Outgoin
 		if err != nil {
 			return err
 		}
-		names := set{rec.name: rec}
-		for _, rev := range r.pedigree(rec) {
-			names[note.NameOf(rev.Path)] = r.record(rev.Path)
-		}
-		for _, rec := range names.sorted() {
+		for _, rec := range r.namesOf(rec).sorted() {
 			if published && len(rec.published) > 0 && r.pending[rec.name] != nil {
 				return hint.With(refuse(fs.ErrInvalid, "%s has a change that is not published, so its old text is still the newest in the store", rec.path()),
 					"ohmem status says whether it is held; once it has synced, run ohmem forget again")
