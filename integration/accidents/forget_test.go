@@ -113,3 +113,13 @@ func TestForgettingANoteByItsOldNameFollowsTheMove(t *testing.T) {
 	wantForgotten(t, store, a)
 	a.Want(notes{"moved.md": "rotated\n"})
 }
+
+func TestAMergeSaysWhenItsBaseWasForgotten(t *testing.T) {
+	t.Parallel()
+	a, b := inSync(t, rig.Folder(t), notes{"keys.md": secret + "\n"})
+	a.Write("keys.md", "rotated\n")
+	a.Must("forget", "keys.md", "--yes")
+	publish(b, "keys.md", "from b\n")
+	rig.Sync(a)
+	wantMentions(t, a.Exits(exitConflicts, "resolve", "keys.md", "--merge").Stderr, "erased by ohmem forget")
+}

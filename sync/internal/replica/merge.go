@@ -179,6 +179,9 @@ func (m *merger) base(ours, theirs []note.ID) ([]byte, error) {
 		if rev.skipped() {
 			return nil, declined("the text that both started from was never published, so only the machine that wrote both can merge them")
 		}
+		if _, here := m.body(m.rec, rev.Body); !here && m.rec.forgot(rev) {
+			return nil, declined("the text that both started from was erased by ohmem forget")
+		}
 		if !rev.Deleted() {
 			bases = append(bases, version{rev})
 		}
