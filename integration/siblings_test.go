@@ -111,3 +111,15 @@ func TestRestoringAMomentOfAConflictGivesEachMachineItsOwnVersion(t *testing.T) 
 		m.Want(notes{"plan.md": "start\nfrom " + m.Name + "\n"})
 	}
 }
+
+func TestGitCleanSettlesNoConflict(t *testing.T) {
+	mountedOrNot(t, notes{"plan.md": "start\n"}, func(t *testing.T, a, b *rig.Machine) {
+		disagree(a, b, "plan.md")
+		a.Sh(`git add -A; git clean -fdx`)
+		exchange(a, b)
+		wantConflict(t, a, b, "plan", "start\nfrom a\n", "start\nfrom b\n")
+		a.Remove("plan.conflict.md")
+		exchange(a, b)
+		wantOnBoth(t, a, b, notes{"plan.md": "start\nfrom a\n"})
+	})
+}

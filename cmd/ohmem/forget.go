@@ -47,6 +47,6 @@ func (c *cli) forget(ctx context.Context, note string, confirmed bool) error {
 		return err
 	}
 	c.printReclaimed("erased", erased)
-	fmt.Fprintln(c.stderr, forgetLimits)
+	fmt.Fprintln(c.stderr, "The present text stays, and so does any other version in a conflict.\n"+forgetLimits)
 	return nil
 }

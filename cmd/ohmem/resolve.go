@@ -63,11 +63,13 @@ func (c *cli) resolve(ctx context.Context, r ops.ResolveRequest) error {
 	}
 	how := map[sync.Choice]string{sync.KeepMine: "kept mine", sync.TakeTheirs: "took theirs", sync.MergeBoth: "merged"}[r.Choice]
 	for _, rev := range resolved.Settled {
-		if rev.Deleted {
-			c.stdout.line("resolved %s: %s, which deletes it", rev.Path, how)
-		} else {
-			c.stdout.line("resolved %s: %s", rev.Path, how)
+		var effect string
+		if rev.MovedTo != "" {
+			effect = ", and it is now " + rev.MovedTo
+		} else if rev.Deleted {
+			effect = ", which deletes it"
 		}
+		c.stdout.line("resolved %s: %s%s", rev.Path, how, effect)
 	}
 	return c.reportUnsettled(resolved)
 }

@@ -48,9 +48,13 @@ func (h *Home) CheckLocation() error {
 	return nil
 }
 
-// checkStore refuses a folder store that a file-sync service would copy, since locks do not travel.
+// checkStore refuses a folder store that a file-sync service would copy, since locks do not travel, and
+// one among the notes, whose objects would be synced as notes without end.
 func checkStore(r sync.Remote) error {
 	if dir, ok := strings.CutPrefix(strings.TrimPrefix(r.URL, "git+"), "file://"); ok {
+		if strings.Contains(dir+"/", "/"+dotDir+"/memory/") {
+			return hint.With(fmt.Errorf("the store %s is inside a memory directory", r.URL), "use a folder outside it")
+		}
 		if service := CloudService(dir); service != "" {
 			return hint.With(fmt.Errorf("the store %s is %w: through %s, two machines could overwrite each other's writes", r.URL, ErrCloud, service),
 				"use a disk or network share that every machine mounts, a bucket, or a git host")

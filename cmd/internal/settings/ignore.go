@@ -1,15 +1,18 @@
 package settings
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/google/renameio/v2"
 
+	"ohmem/cmd/internal/paths"
 	"ohmem/sync/hint"
 )
 
@@ -40,6 +43,18 @@ func (p *Project) ignore() error {
 		return err
 	}
 	return renameio.WriteFile(path, []byte(text), 0o644, renameio.WithTempDir(filepath.Dir(path)))
+}
+
+// cleanUpTime is ample for git to get from the identity file to the last of the siblings.
+const cleanUpTime = 5 * time.Second
+
+// cleaned reports whether the identity file has just been removed. Whatever takes the ignored files
+// takes it before the siblings.
+func (v *Vault) cleaned() bool {
+	r, _ := v.loadRecord() // without one, the project is where it was found
+	dir := filepath.Join(cmp.Or(r.Root, v.Root), dotDir)
+	info, err := os.Stat(dir)
+	return err == nil && time.Since(info.ModTime()).Abs() < cleanUpTime && !paths.Exists(filepath.Join(dir, identityName))
 }
 
 // checkUntracked returns an ErrForeign if git tracks the identity file: whoever committed it would

@@ -191,3 +191,11 @@ func TestCloudFolders(t *testing.T) {
 	t.Setenv("OHMEM_USER", "ada")
 	w.explains(w.settings(w.vault("p")).Blocked, ErrCloud, "Dropbox")
 }
+
+func TestAStoreAmongTheNotesIsRefused(t *testing.T) {
+	w := newWorld(t)
+	t.Setenv("OHMEM_REMOTE", "file://"+w.path("p/.oharness/memory/store"))
+	t.Setenv("OHMEM_USER", "ada")
+	w.sh("mkdir p")
+	w.explains(w.settings(w.vault("p")).Blocked, nil, "inside a memory directory")
+}

@@ -49,7 +49,7 @@ func (h *Home) vault(id VaultID) *Vault {
 func (v *Vault) Options() sync.Options {
 	return sync.Options{
 		Dir: v.Memory, State: v.State, Backups: v.Backups, Machine: hostname(), Placement: v.placement,
-		Belongs: v.Belongs, Settings: v.Settings, SetPin: v.setPin,
+		Belongs: v.Belongs, Cleaned: v.cleaned, Settings: v.Settings, SetPin: v.setPin,
 	}
 }
 
