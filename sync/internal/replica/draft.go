@@ -84,6 +84,10 @@ func (r *Replica) rebase(rec *record, t *tip, bases []Revision) {
 	t.undone = (len(equal) > 0 || t.Deleted()) && !slices.ContainsFunc(bases, func(base Revision) bool {
 		return base.Body != t.Body && !equal.descendsFrom(base.ID, r.descent(rec))
 	})
+	if t.undone { // unless the log has built on what was undone, by a merge or on a cloned machine
+		_, between := r.lineage(rec, t.Revision)
+		t.undone = !slices.ContainsFunc(between, func(draft Revision) bool { return draft.superseded })
+	}
 	if t.undone {
 		bases = equal
 	}
