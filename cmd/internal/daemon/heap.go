@@ -20,7 +20,6 @@ func (t *heapTrimmer) trim() {
 	now := sample[0].Value.Uint64()
 	if now-t.seen < burst && now-t.trimmed > burst {
 		debug.FreeOSMemory()
-		releaseTables()
 		t.trimmed = now
 	}
 	t.seen = now
