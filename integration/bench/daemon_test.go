@@ -31,8 +31,8 @@ func BenchmarkDaemon(b *testing.B) {
 	proxy.SetHook(nil)
 
 	readAll(b, second)
-	ours, work := memory(b, second.Daemon()), fmt.Sprintf("daemon memory, %s notes, all read", count(len(notes)))
-	report(b, row{work: work, ours: ours, peer: "Syncthing", theirs: memory(b, peerSecond.Processes()...), limit: megabytes(50)})
+	ours := memory(b, second.Daemon())
+	reportMemory(b, len(notes), ours, "Syncthing", memory(b, peerSecond.Processes()...), megabytes(50))
 
 	load, peerLoad := watchLoad(b, second.Processes()...), watchLoad(b, peerSecond.Processes()...)
 	time.Sleep(time.Duration(sized(20)) * time.Second)
@@ -40,10 +40,15 @@ func BenchmarkDaemon(b *testing.B) {
 
 	rclone := mountRclone(b, rig.FakeS3(b), notes)
 	readAll(b, rclone)
+	reportMemory(b, len(notes), ours, "`rclone mount`", memory(b, rclone.Processes()...), megabytes(50))
+	report(b, row{work: "memory of the daemon's guard", ours: memory(b, second.Processes("guard")...).resident}, idle)
+}
+
+func reportMemory(b *testing.B, notes int, ours footprint, peer string, theirs footprint, limit figure) {
+	work := fmt.Sprintf("daemon memory, %s notes, all read", count(notes))
 	report(b,
-		row{work: work, ours: ours, peer: "`rclone mount`", theirs: memory(b, rclone.Processes()...), limit: megabytes(50)},
-		row{work: "memory of the daemon's guard", ours: memory(b, second.Processes("guard")...)},
-		idle)
+		row{work: work, ours: ours.resident, peer: peer, theirs: theirs.resident, limit: limit},
+		row{work: work + ", without mapped files", ours: ours.anonymous, peer: peer, theirs: theirs.anonymous})
 }
 
 // reportMountTime leaves the machine mounted.

@@ -33,10 +33,7 @@ func BenchmarkLargeVault(b *testing.B) {
 		}
 	}
 	readAll(b, large.second)
-	report(b, row{
-		work: fmt.Sprintf("daemon memory, %s notes, all read", count(large.size)),
-		ours: memory(b, large.second.Daemon()), limit: megabytes(200),
-	})
+	reportMemory(b, large.size, memory(b, large.second.Daemon()), "", footprint{}, megabytes(200))
 }
 
 // A vault is a pair of machines with a proxy each, of which the first pushes only when told to.
