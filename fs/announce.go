@@ -111,13 +111,21 @@ func (f *filesystem) feignLookup(o order, out *fuse.EntryOut) error {
 	return nil
 }
 
-func (f *filesystem) feignMake(dir *node, name string, out *fuse.EntryOut) error {
+// feignMake hands over what is on the disk, unless it is of another kind than the guard is making:
+// the kernel would drop that answer without ever forgetting the node.
+func (f *filesystem) feignMake(in *fuse.InHeader, dir *node, name string, out *fuse.EntryOut) error {
+	o, _ := f.ordered(in, dir, name)
 	e, err := f.look(dir, name)
-	if err == nil {
-		e.node.hand(out)
-		out.SetAttrTimeout(0)
+	if err != nil {
+		return err
 	}
-	return err
+	if n := e.node; o.Verb == makeFile && n.kind == unix.S_IFREG || o.Verb == makeFolder && n.isDir() {
+		n.hand(out)
+		out.SetAttrTimeout(0)
+		return nil
+	}
+	f.tree.prune(e.node)
+	return unix.EEXIST
 }
 
 func (f *filesystem) feignRemove(dir *node, name, path string) error {

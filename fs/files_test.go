@@ -250,6 +250,20 @@ func TestNodesAndDescriptorsStayFlat(t *testing.T) {
 	})
 }
 
+func TestAnnouncingWhatIsNeitherFileNorFolderLeavesNoNode(t *testing.T) {
+	x := mounted(t)
+	must(t, os.Symlink("nothing", x.under+"/link"))
+	must(t, unix.Mkfifo(x.under+"/pipe", 0o644))
+	x.quiesce()
+	for _, name := range []string{"link", "pipe"} {
+		x.server.fs.announce(change{name, unix.IN_CREATE})
+		must(t, os.Remove(x.path(name)))
+	}
+	eventually(t, "only the root is left", func() bool {
+		return x.count(func(f *filesystem) int { return len(f.tree.nodes) }) == 1
+	})
+}
+
 func (x *fixture) count(in func(*filesystem) int) int {
 	x.server.fs.mu.Lock()
 	defer x.server.fs.mu.Unlock()

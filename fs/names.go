@@ -56,7 +56,7 @@ func (f *filesystem) Link(_ <-chan struct{}, in *fuse.LinkIn, name string, out *
 func (f *filesystem) make(in *fuse.InHeader, name string, out *fuse.EntryOut, act func(int, string) error) fuse.Status {
 	return f.serve(in, func(dir *node) error {
 		if f.guard.sent(in) {
-			return f.feignMake(dir, name, out)
+			return f.feignMake(in, dir, name, out)
 		}
 		path, err := dir.child(name)
 		if err != nil {
