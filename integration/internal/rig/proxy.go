@@ -51,18 +51,7 @@ func NewProxy(t testing.TB, s Store) *Proxy {
 	Check(t, err)
 	transport := &http.Transport{MaxIdleConnsPerHost: 128, DisableCompression: true}
 	store := httputil.NewSingleHostReverseProxy(target) // it keeps the Host header, which is signed
-	store.Transport, store.ErrorLog = transport, log.New(io.Discard, "", 0)
-	store.ModifyResponse = func(r *http.Response) error {
-		if r.StatusCode != http.StatusPreconditionFailed {
-			return nil
-		}
-		// MinIO hangs up after a 412 without saying so, and the next PUT there would be a 502.
-		defer transport.CloseIdleConnections()
-		defer r.Body.Close()
-		body, err := io.ReadAll(r.Body)
-		r.Body = io.NopCloser(bytes.NewReader(body))
-		return err
-	}
+	store.Transport, store.ErrorLog = upstream{transport}, log.New(io.Discard, "", 0)
 	p := &Proxy{Store: s}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { p.serve(w, r, store) }))
 	t.Cleanup(func() {
@@ -72,6 +61,15 @@ func NewProxy(t testing.TB, s Store) *Proxy {
 	})
 	p.Endpoint = server.URL
 	return p
+}
+
+// upstream never uses a connection again after a swap, since MinIO hangs up after a 412 without saying so.
+type upstream struct{ *http.Transport }
+
+func (u upstream) RoundTrip(r *http.Request) (*http.Response, error) {
+	r = r.Clone(r.Context())
+	r.Close = r.Method == http.MethodPut && (r.Header.Get("If-Match") != "" || r.Header.Get("If-None-Match") != "")
+	return u.Transport.RoundTrip(r)
 }
 
 // serve reads the body first, because only then does a request's context end when its client leaves.

@@ -16,7 +16,7 @@ import (
 const (
 	// Enough for dozens of machines at once on a store that takes one write a second.
 	maxRaces     = 600
-	maxLostSwaps = 3
+	maxLostSwaps = 3 // in a row
 	firstBackoff = 40 * time.Millisecond
 	maxBackoff   = 2 * time.Second
 )
@@ -116,7 +116,7 @@ func (r *round) exchange(ctx context.Context, compose composer) error {
 		case err == nil && hurried && !r.PushOnly:
 			return r.pull(ctx)
 		case errors.Is(err, store.ErrRace) && races < maxRaces:
-			races++
+			races, silences = races+1, 0
 		case errors.Is(err, store.ErrRace):
 			return hint.With(fmt.Errorf("gave up after %d tries: %w", races, err), "the notes are safe here; sync again")
 		case errors.As(err, new(unanswered)) && silences < maxLostSwaps:

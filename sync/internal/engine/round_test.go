@@ -48,6 +48,25 @@ func TestASwapWhoseReplyIsLostIsNotRepeated(t *testing.T) {
 	equal(t, a.Replica.Position().Count, 2)
 }
 
+func TestOnlyLostRepliesInARowEndARound(t *testing.T) {
+	a, _, _ := pair(t)
+	answer := func(answers ...error) {
+		a.save("a.md", fmt.Sprintln(len(answers)))
+		a.hook = func(_ context.Context, request string, do func() error) (err error) {
+			if request != "swap" || len(answers) == 0 {
+				return do()
+			}
+			err, answers = answers[0], answers[1:]
+			return err
+		}
+	}
+	lost := store.ErrUnreachable
+	answer(lost, lost, lost, store.ErrRace, lost, lost)
+	equal(t, fmt.Sprint(a.sync().Pushed), "map[a.md:false]")
+	answer(lost, lost, lost, lost)
+	a.fails(Options{}, store.ErrUnreachable, CommittedNotPushed)
+}
+
 func TestADryRunChangesNothing(t *testing.T) {
 	_, _, home := pair(t)
 	c := newMachine(t, home)
