@@ -70,6 +70,7 @@ func (c *Cache) view(read func(*transaction) error) error {
 	if c.db == nil {
 		return errClosed
 	}
+	c.releaseSoon()
 	switch err := viewMapped(c.db, read); {
 	case errors.Is(err, badger.ErrKeyNotFound):
 		return ErrNotFound

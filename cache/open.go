@@ -33,6 +33,7 @@ type Cache struct {
 	mu      sync.RWMutex // held for writing to replace db
 	db      *badger.DB
 	written atomic.Int64 // bytes, since db was opened
+	touched atomic.Bool  // a release is due
 }
 
 // Open opens the cache in dir, creating it if need be. A damaged one is moved to dir.damaged, and an
