@@ -184,6 +184,7 @@ func TestEachWayToResolveSettlesBothMachinesAndBacksUpTheLoser(t *testing.T) {
 		{`ohmem resolve 2.md --mine || [ $? = 3 ]`, "a's 2\n", "b's 2\n"},
 		{`ohmem resolve 3.md --theirs || [ $? = 3 ]`, "b's 3\n", "a's 3\n"},
 		{`echo both >4.md; rm 4.conflict.md`, "both\n", "b's 4\n"},
+		{`cp 5.conflict.md 5.md; ohmem log 5.md; rm -f 5.conflict.md`, "b's 5\n", "a's 5\n"},
 	}
 	mountedOrNot(t, nil, func(t *testing.T, a, b *rig.Machine) {
 		want := notes{}

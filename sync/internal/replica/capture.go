@@ -74,8 +74,11 @@ func (r *Replica) tryCapture(rec *record, save settle.Save) error {
 func (r *Replica) captureChange(rec *record, found sighting, removed []baseline, save settle.Save) {
 	was := rec.file
 	found.notice = was.notice && was.body == found.body
-	for _, b := range rec.siblings { // moved over the note, or copied
-		found.notice = found.notice || b.notice && b.body == found.body
+	tookTheirs := false
+	for _, b := range rec.siblings {
+		if found.exists() && b.body == found.body { // moved over the note, or copied
+			tookTheirs, found.notice = true, found.notice || b.notice
+		}
 	}
 	for _, b := range removed {
 		r.setBaseline(rec, baseline{path: b.path}, true)
@@ -113,7 +116,7 @@ func (r *Replica) captureChange(rec *record, found sighting, removed []baseline,
 	}
 	rec.writer = save.By
 	r.noteArrival(rec, found)
-	if rev.Deleted() && rev.Move == "" || rev.Kind == note.Resolution {
+	if rev.Deleted() && rev.Move == "" || rev.Kind == note.Resolution || tookTheirs {
 		r.backUpLosers(rec, rev.Body, append(removed, was))
 	}
 	r.noteLoss(rec, was, rev)
