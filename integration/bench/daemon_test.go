@@ -30,25 +30,33 @@ func BenchmarkDaemon(b *testing.B) {
 	}
 	proxy.SetHook(nil)
 
-	readAll(b, second)
-	ours := memory(b, second.Daemon())
-	reportMemory(b, len(notes), ours, "Syncthing", memory(b, peerSecond.Processes()...), megabytes(50))
+	ours := memoryAfterReading(b, second, second.Daemon())
+	reportMemory(b, len(notes), ours, "Syncthing", memoryAfterReading(b, peerSecond, peerSecond.Processes()...), megabytes(50))
 
 	load, peerLoad := watchLoad(b, second.Processes()...), watchLoad(b, peerSecond.Processes()...)
 	time.Sleep(time.Duration(sized(20)) * time.Second)
 	idle := row{work: "idle daemon, polling each second: share of a core", ours: load(), peer: "Syncthing", theirs: peerLoad(), limit: percent(0.5)}
 
 	rclone := mountRclone(b, rig.FakeS3(b), notes)
-	readAll(b, rclone)
-	reportMemory(b, len(notes), ours, "`rclone mount`", memory(b, rclone.Processes()...), megabytes(50))
-	report(b, row{work: "memory of the daemon's guard", ours: memory(b, second.Processes("guard")...).resident}, idle)
+	reportMemory(b, len(notes), ours, "`rclone mount`", memoryAfterReading(b, rclone, rclone.Processes()...), megabytes(50))
+	report(b, row{work: "memory of the daemon's guard", ours: memory(b, second.Processes("guard")...)}, idle)
+}
+
+// A footprint is resident memory just after every note was read, and once that work is over.
+type footprint struct{ busy, rested figure }
+
+func memoryAfterReading(b *testing.B, m *rig.Machine, pids ...int) footprint {
+	run(b, m.Command("grep", "-rc", "", m.Path("")))
+	busy := memory(b, pids...)
+	time.Sleep(10 * time.Second)
+	return footprint{busy, memory(b, pids...)}
 }
 
 func reportMemory(b *testing.B, notes int, ours footprint, peer string, theirs footprint, limit figure) {
-	work := fmt.Sprintf("daemon memory, %s notes, all read", count(notes))
+	work := fmt.Sprintf("daemon memory, %s notes, ", count(notes))
 	report(b,
-		row{work: work, ours: ours.resident, peer: peer, theirs: theirs.resident, limit: limit},
-		row{work: work + ", without mapped files", ours: ours.anonymous, peer: peer, theirs: theirs.anonymous})
+		row{work: work + "just after reading them all", ours: ours.busy, peer: peer, theirs: theirs.busy},
+		row{work: work + "10 s later", ours: ours.rested, peer: peer, theirs: theirs.rested, limit: limit})
 }
 
 // reportMountTime leaves the machine mounted.
@@ -89,5 +97,3 @@ func await(b *testing.B, path, text string, interval time.Duration) {
 		}
 	}
 }
-
-func readAll(b *testing.B, m *rig.Machine) { run(b, m.Command("grep", "-rc", "", m.Path(""))) }

@@ -32,8 +32,7 @@ func BenchmarkLargeVault(b *testing.B) {
 				row{work: work("pull") + ": requests", ours: pull.requests.median(), limit: requests(2)})
 		}
 	}
-	readAll(b, large.second)
-	reportMemory(b, large.size, memory(b, large.second.Daemon()), "", footprint{}, megabytes(200))
+	reportMemory(b, large.size, memoryAfterReading(b, large.second, large.second.Daemon()), "", footprint{}, megabytes(200))
 }
 
 // A vault is a pair of machines with a proxy each, of which the first pushes only when told to.

@@ -63,24 +63,18 @@ func fill(b *testing.B, dir string, notes rig.Notes) {
 	unix.Sync()
 }
 
-// A footprint is the memory that a process has resident, and the part of it that is not mapped files,
-// which the kernel can take back at any time.
-type footprint struct{ resident, anonymous figure }
-
-// memory returns the footprint of the largest of some processes.
-func memory(b *testing.B, pids ...int) (largest footprint) {
-	size := func(pages int) figure { return megabytes(float64(pages*os.Getpagesize()) / 1e6) }
+// memory returns the resident size of the largest of some processes, with the files that it has mapped.
+func memory(b *testing.B, pids ...int) figure {
+	var largest int
 	for _, pid := range pids {
 		statm, err := os.ReadFile(fmt.Sprintf("/proc/%d/statm", pid))
 		rig.Check(b, err)
-		var total, resident, mapped int
-		_, err = fmt.Sscan(string(statm), &total, &resident, &mapped)
+		var total, resident int
+		_, err = fmt.Sscan(string(statm), &total, &resident)
 		rig.Check(b, err)
-		if size(resident).value > largest.resident.value {
-			largest = footprint{size(resident), size(resident - mapped)}
-		}
+		largest = max(largest, resident)
 	}
-	return largest
+	return megabytes(float64(largest*os.Getpagesize()) / 1e6)
 }
 
 // watchLoad returns a function that gives the share of one core that some processes have used since.
