@@ -14,7 +14,8 @@ import (
 
 // BenchmarkDaemon measures two mounts that sync through MinIO, beside two Syncthing devices.
 func BenchmarkDaemon(b *testing.B) {
-	notes, store := corpus(b, sized(5000)), rig.StartMinIO(b).Store
+	notes, store := corpus(b, sized(5000)-1), rig.StartMinIO(b).Store
+	notes[traveller] = "not yet saved\n"
 	proxy := rig.NewProxy(b, store)
 	first, second := inSync(b, proxy.Store, notes)
 	reportMountTime(b, second, len(notes), 300*time.Millisecond)
@@ -73,7 +74,7 @@ func reportMountTime(b *testing.B, m *rig.Machine, notes int, limit time.Duratio
 // travelTimes saves a note n times, at moments unrelated to any poll.
 func travelTimes(b *testing.B, from, to *rig.Machine, n int) (times sample) {
 	for i := range n {
-		_, _ = os.ReadFile(to.Path(traveller)) // so that the other side is in use
+		to.Read(traveller) // so that the other side is in use
 		time.Sleep(rand.N(time.Second))
 		text := fmt.Sprintln("save", i, "at", time.Now())
 		times.add(timed(func() {
