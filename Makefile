@@ -26,6 +26,7 @@ test-install:
 	go test -count 1 ./integration/install
 
 soak:
+	$(MAKE) test TESTFLAGS='-race -timeout 0'
 	OHMEM_SEEDS=200000 go test -timeout 0 ./sync/internal/sim
 	OHMEM_KILLS=500 OHMEM_SAVES=100000 go test -timeout 0 ./integration/faults
 
