@@ -185,6 +185,8 @@ func TestEachWayToResolveSettlesBothMachinesAndBacksUpTheLoser(t *testing.T) {
 		{`ohmem resolve 3.md --theirs || [ $? = 3 ]`, "b's 3\n", "a's 3\n"},
 		{`echo both >4.md; rm 4.conflict.md`, "both\n", "b's 4\n"},
 		{`cp 5.conflict.md 5.md; ohmem log 5.md; rm -f 5.conflict.md`, "b's 5\n", "a's 5\n"},
+		{`echo more >>6.conflict.md; cp 6.conflict.md 6.md; ohmem log 6.md; rm 6.conflict.md`, "b's 6\nmore\n", "a's 6\n"},
+		{`echo more >>7.conflict.md; mv 7.conflict.md 7.md`, "b's 7\nmore\n", "a's 7\n"},
 	}
 	mountedOrNot(t, nil, func(t *testing.T, a, b *rig.Machine) {
 		want := notes{}

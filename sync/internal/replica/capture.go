@@ -3,6 +3,7 @@ package replica
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"time"
 
 	"ohmem/sync/internal/disk"
@@ -74,12 +75,14 @@ func (r *Replica) tryCapture(rec *record, save settle.Save) error {
 func (r *Replica) captureChange(rec *record, found sighting, removed []baseline, save settle.Save) {
 	was := rec.file
 	found.notice = was.notice && was.body == found.body
-	tookTheirs := false
-	for _, b := range rec.siblings {
-		if found.exists() && b.body == found.body { // moved over the note, or copied
-			tookTheirs, found.notice = true, found.notice || b.notice
-		}
+	for _, b := range rec.siblings { // moved over the note, or copied
+		found.notice = found.notice || b.notice && b.body == found.body
 	}
+	// A sibling's text can arrive before the sibling is seen to go, and the resolution would then be
+	// too late to back up what it replaced.
+	tookTheirs := found.exists() && slices.ContainsFunc(rec.siblings, func(b baseline) bool {
+		return b.body == found.body || b.edited || r.settler.Unsettled(b.path)
+	})
 	for _, b := range removed {
 		r.setBaseline(rec, baseline{path: b.path}, true)
 	}
