@@ -73,7 +73,7 @@ func (e *exam) hashes(v sync.Verified, err error) {
 		return
 	}
 	for _, mended := range v.Mended {
-		e.add(Hashes, Warn, mended, "nothing is lost; if it happens again, check the disk and the store's lifecycle rules")
+		e.add(Hashes, Warn, mended, "nothing is lost; unless gc was given a short --keep, check the disk and the store's lifecycle rules")
 	}
 	for _, damaged := range v.Damaged {
 		e.add(Hashes, Fail, damaged, "run `ohmem doctor --deep` on a machine that still has this text")
