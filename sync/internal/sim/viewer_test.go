@@ -85,7 +85,8 @@ func (m *machine) did(over view, left text, alsoShown ...text) acts {
 		dropped = append(dropped, t.without(left)...)
 	}
 	exposed := (m.cloned || m.editors[over.note] != nil) && !m.published(over.note, over.text) || len(m.inFlight) > 0 || m.p != nil && m.p.round != nil
-	undid := exposed && len(alsoShown) == 0 && (m.known|m.own)&m.leaving(over.note, left) != 0
+	yielded := left != over.text && slices.Contains(alsoShown, left) // to a sibling, which undoes this machine's drafts
+	undid := exposed && (yielded || len(alsoShown) == 0 && (m.known|m.own)&m.leaving(over.note, left) != 0)
 	wrote := left.without(append(alsoShown, over.text)...)
 	if over.text == absent && m.leaving(over.note, left)&^m.own != 0 && !m.published(over.note, left) {
 		wrote = nil // two new notes with one text are one version, and its other maker may have replaced it
