@@ -48,6 +48,10 @@ func (r *Replica) mergeUnasked(rec *record) error {
 			return err
 		}
 		r.recordMerge(rec, o, "")
+		// A merge that leaves as many versions as before would be made again for ever.
+		if len(rec.versions()) >= len(versions) {
+			rec.declined = true
+		}
 	}
 	return nil
 }
