@@ -56,8 +56,9 @@ func (g *gauged) follow(trace io.Reader) {
 }
 
 // A footprint is what a daemon and its guard hold. Memory is resident, and leaves out mapped files.
-// The cache keeps each of its tables open, and so those are counted apart: they grow with the history.
-type footprint struct{ goroutines, descriptors, memoryMiB, tables, tablesMiB int }
+// Two kinds of descriptor are counted apart: the cache's tables grow with the history, and the mount
+// keeps one for each of the latest threads that called it, of which this test may use few or many.
+type footprint struct{ goroutines, descriptors, memoryMiB, tables, tablesMiB, callers int }
 
 func (g *gauged) footprint() (f footprint) {
 	seen := g.listings.Load()
@@ -76,16 +77,19 @@ func (g *gauged) footprint() (f footprint) {
 func (g *gauged) countDescriptors(pid int, f *footprint) {
 	open, err := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", pid))
 	rig.Check(g.t, err)
-	tables, size := map[string]bool{}, int64(0)
+	tables, size, callers := map[string]bool{}, int64(0), 0
 	for _, link := range open {
 		file, _ := os.Readlink(link)
-		if filepath.Ext(file) == ".sst" && !tables[file] {
+		if strings.HasPrefix(file, "/proc/") && strings.Contains(file, "/comm") {
+			callers++
+		} else if filepath.Ext(file) == ".sst" && !tables[file] {
 			if info, err := os.Stat(file); err == nil {
 				tables[file], size = true, size+info.Size()
 			}
 		}
 	}
-	f.descriptors += len(open) - len(tables)
+	f.descriptors += len(open) - len(tables) - callers
+	f.callers += callers
 	f.tables += len(tables)
 	f.tablesMiB += int(size >> 20)
 }
@@ -94,6 +98,7 @@ func (g *gauged) countDescriptors(pid int, f *footprint) {
 func (g *gauged) wantNoMoreThan(before footprint) {
 	const smallTables, unflushedMiB = 4, 12 // the cache holds its latest writes in memory
 	const connections = leakNotes           // as many as a round can use at once, each with two goroutines
+	const callers = 32
 	limit := footprint{
 		goroutines: before.goroutines + 2*connections, descriptors: before.descriptors + connections, memoryMiB: before.memoryMiB + unflushedMiB,
 	}
@@ -104,7 +109,7 @@ func (g *gauged) wantNoMoreThan(before footprint) {
 	rig.Eventually(g.t, func() error {
 		now = g.footprint()
 		if now.goroutines > limit.goroutines || now.descriptors > limit.descriptors || now.memoryMiB > limit.memoryMiB ||
-			now.tables > smallTables+now.tablesMiB {
+			now.tables > smallTables+now.tablesMiB || now.callers > callers {
 			return fmt.Errorf("%s has grown from %+v to %+v", g.Name, before, now)
 		}
 		return nil
