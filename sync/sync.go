@@ -46,6 +46,9 @@ func (v *Vault) Sync(ctx context.Context, o SyncOptions) (Report, error) {
 	if err := v.settle(ctx); err != nil {
 		return Report{}, err
 	}
+	if err := sleep(ctx, v.replica.LossesWait()); err != nil {
+		return Report{}, err
+	}
 	options := engine.Options{DryRun: o.DryRun, PullOnly: o.PullOnly, PushOnly: o.PushOnly, Resume: o.Resume}
 	if o.Progress != nil {
 		options.Progress = func(stage engine.State, done, total int) { o.Progress(Progress{State(stage), done, total}) }

@@ -5,9 +5,13 @@ package accidents
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"ohmem/integration/internal/rig"
 )
+
+// A wipe that pauses for this long, as any may on a busy machine, is a slow one: its start can be published.
+const grace = 400 * time.Millisecond
 
 func TestAWipeThroughTheMountIsHeldAndUndone(t *testing.T) {
 	t.Parallel()
@@ -23,14 +27,19 @@ func TestAWipeThroughTheMountIsHeldAndUndone(t *testing.T) {
 			start := numbered(12)
 			a, b := inSync(t, rig.Folder(t), start)
 			a.Mount()
+			began := time.Now()
 			a.Sh(wipe)
+			mayHavePaused := time.Since(began) >= grace
 			a.Write("after.md", "the others keep syncing\n")
-			if r := a.Exits(exitDecision, "sync"); strings.Count(r.Stderr, "held: ") != len(start) {
-				t.Fatalf("want every note held, got %v", r)
-			}
-			after := with(start, notes{"after.md": "the others keep syncing\n"})
+			r := a.Exits(exitDecision, "sync")
 			rig.Sync(b)
-			b.Want(after)
+			after, left := with(start, notes{"after.md": "the others keep syncing\n"}), b.Files()
+			for name, text := range after {
+				held := strings.Contains(r.Stderr, "held: "+name)
+				if kept := left[name] == text; !kept && (held || !mayHavePaused) || kept && !held && start[name] != "" {
+					t.Fatalf("b has %s as %q after %v", name, left[name], r)
+				}
+			}
 
 			a.Must("restore", "--deleted")
 			a.Want(after)

@@ -50,7 +50,7 @@ func (r *Replica) Settle() (until time.Time, err error) {
 func (r *Replica) Unsettled() bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.settler.Awaited().After(r.Now())
+	return r.settler.Awaited().After(r.Now()) || r.lossesWait() > 0
 }
 
 // Unsure reports whether some Stat was too fresh to trust, so that the next scan would read the file.

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"ohmem/sync/internal/note"
+	"ohmem/sync/internal/settle"
 )
 
 // A wipe is wipeSize notes deleted or emptied within wipeWindow, or all of wipeAll or more.
@@ -22,7 +23,9 @@ func (r *Replica) noteLoss(rec *record, was baseline, rev note.Revision) {
 		return
 	}
 	now := r.Now()
-	rec.lost = now
+	if rec.lost = now; !rec.file.exists() { // it went a grace before it was captured
+		rec.lost = now.Add(-settle.Grace)
+	}
 	r.changed(rec)
 	for _, other := range r.losses.sorted() {
 		if now.Sub(other.lost) > wipeWindow {
@@ -44,6 +47,33 @@ func (r *Replica) holdLosses() {
 			r.changed(rec)
 		}
 	}
+}
+
+// LossesWait returns for how much longer deleted and emptied notes are kept out of a push.
+func (r *Replica) LossesWait() time.Duration {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.lossesWait()
+}
+
+// lossesWait keeps a push from taking the start of a wipe before the rest has been counted: losses go
+// out only when a grace has passed without another.
+func (r *Replica) lossesWait() (wait time.Duration) {
+	now, unsent := r.Now(), false
+	for _, rec := range r.losses {
+		if r.pending[rec.name] != nil {
+			unsent, wait = true, max(wait, settle.Grace-now.Sub(rec.lost).Abs())
+		}
+	}
+	if !unsent {
+		return 0
+	}
+	for path, due := range r.settler.Missing() {
+		if rec, b := r.baselineAt(path); rec != nil && b == &rec.file && len(rec.published) > 0 {
+			wait = max(wait, due.Sub(now), shortPause) // until the next tick, if it is overdue
+		}
+	}
+	return wait
 }
 
 // ConfirmDeletes releases a held wipe, and returns its notes.

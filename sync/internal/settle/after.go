@@ -48,7 +48,7 @@ func (s *Settler) Notice(path string, at time.Time, wait time.Duration) {
 	}
 	if c := s.begin(path, Process{}, at); c != nil {
 		c.cause, c.Replaces, c.written, c.Readers = external, true, true, nil
-		c.due = burstEnd(c, at, wait)
+		c.missing, c.due = wait == Grace, burstEnd(c, at, wait)
 	}
 }
 
@@ -128,7 +128,7 @@ func (s *Settler) begin(path string, by Process, now time.Time) *change {
 		c = &change{Save: Save{Path: path, By: by, Replaces: c != nil}, began: now}
 		s.changes[path] = c
 	}
-	c.cause, c.Shared, c.By = writing, c.Shared || c.By != by, by
+	c.cause, c.missing, c.Shared, c.By = writing, false, c.Shared || c.By != by, by
 	return c
 }
 
@@ -148,7 +148,7 @@ func (s *Settler) replace(path string, by Process, now time.Time) []Save {
 func (s *Settler) remove(path string, by Process, now time.Time) {
 	delete(s.changes, path)
 	if c := s.begin(path, by, now); c != nil {
-		c.cause, c.Replaces, c.due = removal, true, now.Add(Grace)
+		c.cause, c.missing, c.Replaces, c.due = removal, true, true, now.Add(Grace)
 	}
 }
 

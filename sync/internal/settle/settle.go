@@ -4,6 +4,7 @@
 package settle
 
 import (
+	"iter"
 	"maps"
 	"slices"
 	"time"
@@ -40,6 +41,7 @@ type handle struct {
 type change struct {
 	Save
 	cause   cause
+	missing bool   // the file is gone, and in its grace
 	written bool   // there is more to it than a truncation
 	last    Handle // of the last write
 	began   time.Time
@@ -77,6 +79,17 @@ func (s *Settler) Awaited() (until time.Time) {
 		}
 	}
 	return until
+}
+
+// Missing yields the files that are gone and not yet taken for deleted, each with the end of its grace.
+func (s *Settler) Missing() iter.Seq2[string, time.Time] {
+	return func(yield func(string, time.Time) bool) {
+		for path, c := range s.changes {
+			if c.missing && !yield(path, c.due) {
+				return
+			}
+		}
+	}
 }
 
 // Drain returns every waiting save that is not still being written, for when no more will be seen.

@@ -35,7 +35,9 @@ func (p *process) pause(ctx context.Context) {
 func (m *machine) ready() (calm, running bool) {
 	m.proceed(0)
 	m.reap()
-	calm = m.settle()
+	if calm = m.settle(); !m.p.dead {
+		m.clock = m.clock.Add(m.p.replica.LossesWait())
+	}
 	return calm, !m.p.dead
 }
 
