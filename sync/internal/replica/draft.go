@@ -25,7 +25,7 @@ func (r *Replica) draft(rec *record, made note.Revision, body []byte) Revision {
 	if rev.Size > 0 {
 		rec.lost, rec.wiped = time.Time{}, false
 	}
-	if rec.moot() && len(rev.Parents) == 0 && rec.file.rev != rec.tips[0].ID {
+	if rec.moot() && !rec.needs(rec.tips[0], rev) {
 		rec.tips = nil // or beside the new one it would count as a change
 	}
 	t := tip{Revision: rev}
@@ -37,6 +37,13 @@ func (r *Replica) draft(rec *record, made note.Revision, body []byte) Revision {
 	r.due[rec.name] = rec
 	signal(r.saved)
 	return rev
+}
+
+// needs reports whether a new revision follows a moot tip or stands against it. One that is no head has
+// yielded to the log, and is nobody's rival.
+func (rec *record) needs(moot tip, rev Revision) bool {
+	return slices.Contains(rev.Parents, moot.ID) ||
+		version(rec.heads()).has(moot.ID) && (len(rev.Parents) > 0 || rec.file.rev == moot.ID)
 }
 
 // headsChanged has everything tried again. An obstacle is still reported until check-out gets past it.
@@ -82,7 +89,8 @@ func (r *Replica) basesOf(rec *record, rev Revision) []Revision {
 func (r *Replica) rebase(rec *record, t *tip, bases []Revision) {
 	equal := version(slices.DeleteFunc(slices.Clone(bases), func(base Revision) bool { return base.Body != t.Body }))
 	t.undone = (len(equal) > 0 || t.Deleted()) && !slices.ContainsFunc(bases, func(base Revision) bool {
-		return base.Body != t.Body && !equal.descendsFrom(base.ID, r.descent(rec))
+		// The log decides what is a head, though an adopted draft may show here that it has a descendant.
+		return base.Body != t.Body && (version(rec.published).has(base.ID) || !equal.descendsFrom(base.ID, r.descent(rec)))
 	})
 	if t.undone { // unless the log has built on what was undone, by a merge or on a cloned machine
 		_, between := r.lineage(rec, t.Revision)

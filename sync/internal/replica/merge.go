@@ -48,9 +48,9 @@ func (r *Replica) mergeUnasked(rec *record) error {
 			return err
 		}
 		r.recordMerge(rec, o, "")
-		// A merge that leaves as many versions as before would be made again for ever.
-		if len(rec.versions()) >= len(versions) {
+		if len(rec.versions()) >= len(versions) { // a bug, which must not keep the vault's lock for ever
 			rec.declined = true
+			r.Warn(fmt.Errorf("a merge of %s settled nothing", rec.path()))
 		}
 	}
 	return nil

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"fmt"
 	"iter"
 	"os"
 	"path/filepath"
@@ -74,6 +75,9 @@ func TestSeedReplaysExactly(t *testing.T) {
 	}
 }
 
+// hang is when a run, which takes milliseconds, is given up on.
+const hang = 2 * time.Minute
+
 // search returns the lowest seed that fails, if any does, and how many steps were taken.
 func search(seeds uint64) (lowest uint64, steps int, broken *failure) {
 	defer debug.SetGCPercent(debug.SetGCPercent(1000)) // the heap is tiny, and would be collected all the time
@@ -86,7 +90,9 @@ func search(seeds uint64) (lowest uint64, steps int, broken *failure) {
 		workers.Go(func() {
 			for seed := next.Add(1); seed <= seeds; seed = next.Add(1) {
 				w := newWorld()
+				watchdog := time.AfterFunc(hang, func() { panic(fmt.Sprintf("OHMEM_SEED=%d does not end", seed)) })
 				f := w.play(generate(seed))
+				watchdog.Stop()
 				mu.Lock()
 				if steps += w.steps; f != nil && (broken == nil || seed < lowest) {
 					next.Store(seeds)
