@@ -110,3 +110,52 @@ func TestMovingEveryNoteIsNoWipe(t *testing.T) {
 		})
 	}
 }
+
+func TestAWipeOfNotesWhoseMoveIsUnpublishedIsHeld(t *testing.T) {
+	t.Parallel()
+	wiped := func(t *testing.T) (a, b *rig.Machine, moved notes) {
+		t.Parallel()
+		start, moved := numbered(12), notes{}
+		for name, text := range start {
+			moved["archive/"+name] = text
+		}
+		moved["archive/01.md"] += "since the move\n"
+		a, b = inSync(t, rig.Folder(t), start)
+		a.Sh(`cd "$M"; mkdir old; mv *.md folder old; ohmem status; mv old archive; ohmem status
+			echo 'since the move' >>archive/01.md; ohmem status; rm -r archive`)
+		if r := a.Exits(exitDecision, "sync"); strings.Count(r.Stderr, "held: ") != len(start) {
+			t.Fatalf("want every note held, got %v", r)
+		}
+		rig.Sync(b)
+		b.Want(start)
+		return a, b, moved
+	}
+	t.Run("Restored", func(t *testing.T) {
+		a, b, moved := wiped(t)
+		a.Must("restore", "--deleted")
+		rig.Sync(a, b)
+		a.Want(moved)
+		b.Want(moved)
+	})
+	t.Run("Confirmed", func(t *testing.T) {
+		a, b, _ := wiped(t)
+		a.Must("sync", "--confirm-deletes")
+		rig.Sync(b)
+		b.Want(notes{})
+	})
+}
+
+func TestNotesThatWereEmptiedAndThenMovedGetTheirTextBack(t *testing.T) {
+	t.Parallel()
+	start := numbered(12)
+	a, b := inSync(t, rig.Folder(t), start)
+	a.Sh(`cd "$M"; truncate -s 0 *.md folder/*.md; ohmem status; mkdir old; mv *.md folder old; ohmem status; rm -r old`)
+	a.Exits(exitDecision, "sync")
+	a.Must("restore", "--deleted")
+	rig.Sync(a, b)
+	for name, text := range start {
+		if got := b.Files()[name]; got != text {
+			t.Errorf("b has %s as %q, want %q", name, got, text)
+		}
+	}
+}

@@ -122,8 +122,16 @@ func (r *Replica) namesOf(rec *record) set {
 	for _, rev := range r.pedigree(rec) {
 		names[note.NameOf(rev.Path)] = r.record(rev.Path)
 	}
-	for later := (set{}); rec != nil && later[rec.name] == nil; {
-		names[rec.name], later[rec.name] = rec, rec
+	for _, later := range r.onward(rec) {
+		names[later.name] = later
+	}
+	return names
+}
+
+// onward returns a note's record and then those of the names that it has moved to, in order.
+func (r *Replica) onward(rec *record) (names []*record) {
+	for rec != nil && !slices.Contains(names, rec) {
+		names = append(names, rec)
 		if own, _ := r.revision(rec, rec.file.rev); own.Deleted() && own.Move != "" {
 			rec = r.records[note.NameOf(own.Move)]
 		}

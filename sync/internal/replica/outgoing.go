@@ -37,11 +37,8 @@ func (r *Replica) Outgoing() (out []Outgoing, err error) {
 		space := note.MaxNotes - int(r.total.published)
 		lossesWait := r.lossesWait() > 0
 		for _, rec := range r.pending.sorted() {
-			if lossesWait && r.losses[rec.name] != nil {
-				continue
-			}
 			for _, t := range rec.tips {
-				if !r.publishable(rec, t) || len(rec.published) == 0 && space == 0 {
+				if !r.publishable(rec, t) || lossesWait && r.isLoss(rec, t) || len(rec.published) == 0 && space == 0 {
 					continue
 				}
 				space -= int(one(len(rec.published) == 0))

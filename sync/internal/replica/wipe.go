@@ -1,6 +1,7 @@
 package replica
 
 import (
+	"maps"
 	"time"
 
 	"ohmem/sync/internal/note"
@@ -18,15 +19,25 @@ const (
 // neither time passing nor a new note may release a wipe.
 func (r *Replica) noteLoss(rec *record, was baseline, rev note.Revision) {
 	lost := rev.Move == "" && rev.Size == 0 && was.exists() && !was.notice && (was.stat.Size > 0 || rev.Deleted())
+	if !lost || rec.wiped {
+		return
+	}
+	victims := set{}
+	if rev.Deleted() {
+		r.movedHere(rec, was.rev, victims)
+		maps.DeleteFunc(victims, func(name note.Name, _ *record) bool { return r.pending[name] == nil })
+	}
 	// A scratch note that came and went unpublished is no loss to anyone.
-	if !lost || rec.wiped || rec.moot() && r.meta.Count > 0 {
+	if victims.put(rec, !rec.moot() || r.meta.Count == 0); len(victims) == 0 {
 		return
 	}
 	now := r.Now()
-	if rec.lost = now; !rec.file.exists() { // it went a grace before it was captured
-		rec.lost = now.Add(-settle.Grace)
+	for _, victim := range victims.sorted() {
+		if victim.lost = now; !rec.file.exists() { // it went a grace before it was captured
+			victim.lost = now.Add(-settle.Grace)
+		}
+		r.changed(victim)
 	}
-	r.changed(rec)
 	for _, other := range r.losses.sorted() {
 		if now.Sub(other.lost) > wipeWindow {
 			delete(r.losses, other.name)
@@ -36,6 +47,19 @@ func (r *Replica) noteLoss(rec *record, was baseline, rev note.Revision) {
 	if n := len(r.losses); ongoing || n >= wipeSize || n >= wipeAll && r.textsBesides(rec) == 0 {
 		r.holdLosses()
 	}
+}
+
+// movedHere adds to names the notes whose moves led to a revision and are yet to be published. If its
+// text goes, other machines will see those moves as deletions.
+func (r *Replica) movedHere(rec *record, last note.ID, names set) {
+	r.walk(rec, []note.ID{last}, func(rev Revision) bool {
+		from := r.records[note.NameOf(rev.Move)]
+		if rev.Draft() && rev.HasBody() && from != nil && !from.file.exists() && names[from.name] == nil {
+			names[from.name] = from
+			r.movedHere(from, from.file.rev, names)
+		}
+		return rev.Draft()
+	})
 }
 
 func (r *Replica) textsBesides(rec *record) int32 { return r.total.texts - rec.tallied.texts }
@@ -76,21 +100,33 @@ func (r *Replica) lossesWait() (wait time.Duration) {
 	return wait
 }
 
+// isLoss reports whether publishing a tip would pass on a recent loss, or the move that came before one.
+func (r *Replica) isLoss(rec *record, t tip) bool {
+	to := r.movedTo(t.Revision)
+	return r.losses[rec.name] != nil || to != nil && r.losses[to.name] != nil
+}
+
 // ConfirmDeletes releases a held wipe, and returns its notes.
 func (r *Replica) ConfirmDeletes() (released []string, err error) {
 	err = r.update(func() error {
-		for _, rec := range append(r.wipe.sorted(), r.losses.sorted()...) {
-			if err := r.room(); err != nil {
-				return err
-			}
-			if rec.wiped {
-				released = append(released, rec.path())
-			}
-			rec.lost, rec.wiped = time.Time{}, false
-			r.headsChanged(rec)
+		wipe := r.wipe.sorted()
+		for _, rec := range wipe {
+			released = append(released, rec.path())
 		}
-		signal(r.saved)
-		return nil
+		return r.release(append(wipe, r.losses.sorted()...))
 	})
 	return released, err
+}
+
+// release lets notes be published, and no longer count towards a wipe.
+func (r *Replica) release(lost []*record) error {
+	defer signal(r.saved)
+	for _, rec := range lost {
+		if err := r.room(); err != nil {
+			return err
+		}
+		rec.lost, rec.wiped = time.Time{}, false
+		r.headsChanged(rec)
+	}
+	return nil
 }
