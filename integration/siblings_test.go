@@ -94,7 +94,9 @@ func TestRestoringADeletedConflictBringsBackBothVersions(t *testing.T) {
 		a.Sh(`rm -r "$M/d"`)
 		exchange(a, b)
 		wantOnBoth(t, a, b, notes{})
-		a.Must("restore", "--deleted")
+		if said := a.Must("restore", "--deleted"); said != "restored d/plan.md\n" {
+			t.Errorf("restore says %q", said)
+		}
 		a.Want(notes{"d/plan.md": "start\nfrom a\n", "d/plan.conflict.md": "start\nfrom b\n"})
 	})
 }

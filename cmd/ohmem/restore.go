@@ -2,12 +2,14 @@ package main
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/spf13/pflag"
 
 	"ohmem/cmd/internal/daemon"
 	"ohmem/cmd/internal/ops"
+	"ohmem/sync"
 )
 
 var restoreCommand = command{
@@ -54,7 +56,8 @@ func (c *cli) restore(ctx context.Context, r ops.RestoreRequest, args []string) 
 	if err != nil {
 		return err
 	}
-	for _, rev := range made {
+	// A conflict comes back as a revision for each of its versions.
+	for _, rev := range slices.CompactFunc(made, func(a, b sync.Revision) bool { return a.Path == b.Path }) {
 		if rev.Deleted {
 			c.stdout.line("deleted %s", rev.Path)
 		} else {
