@@ -16,7 +16,7 @@ func Example() {
 	root := must(os.MkdirTemp("", "ohmem"))
 	defer os.RemoveAll(root)
 	remote := sync.Remote{URL: "file://" + filepath.Join(root, "store"), User: "ada"}
-	if err := sync.Prepare(remote); err != nil {
+	if _, err := sync.Prepare(remote); err != nil {
 		log.Fatal(err)
 	}
 	open := func(machine string) *sync.Vault {

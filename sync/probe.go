@@ -11,17 +11,17 @@ import (
 	"ohmem/sync/internal/store/s3"
 )
 
-// Prepare makes a folder store, unless r is read-only or of another kind. Only signing in should
-// call it: at any other time a missing store is a disk that is not mounted.
-func Prepare(r Remote) error {
+// Prepare makes a folder store, unless it exists or r is read-only or of another kind, and reports whether
+// it did. Only signing in should call it: at any other time a missing store is a disk that is not mounted.
+func Prepare(r Remote) (made bool, err error) {
 	if _, err := r.keyID(); err != nil {
-		return err
+		return false, err
 	}
 	home, err := r.home(context.Background(), "")
 	if dir, ok := home.(folder.Home); err == nil && ok && !r.ReadOnly {
 		return dir.Prepare()
 	}
-	return err
+	return false, err
 }
 
 // Probe checks that the store answers, accepts the credentials and fits the key. Unless r is

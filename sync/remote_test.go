@@ -80,9 +80,11 @@ func TestABadRemoteGetsANextStepAndShowsNoPassword(t *testing.T) {
 func TestOnlyAWritingSignInMakesAFolderStore(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "50% of c#")
 	r := Remote{URL: "file://" + dir, User: "ada", ReadOnly: true}
-	st.Want(t, Prepare(r), nil)
+	_, err := Prepare(r)
+	st.Want(t, err, nil)
 	st.Want(t, Probe(t.Context(), r), store.ErrUnreachable)
-	st.Want(t, Prepare(Remote{URL: r.URL, User: r.User}), nil)
+	_, err = Prepare(Remote{URL: r.URL, User: r.User})
+	st.Want(t, err, nil)
 	st.Want(t, Probe(t.Context(), r), nil)
 	if entries, err := os.ReadDir(filepath.Join(dir, "users")); err != nil || len(entries) != 0 {
 		t.Errorf("a read-only probe left %v, %v", entries, err)
@@ -98,7 +100,8 @@ func TestTheProbeChecksTheKeyAgainstWhatIsStored(t *testing.T) {
 	st.Want(t, errors.Join(GenerateKey("right"), GenerateKey("wrong")), nil)
 	for _, url := range []string{"file://" + t.TempDir(), "git+file://" + repository} {
 		r, err := Remote{URL: url, User: "ada", KeyFile: "right"}.Canonical()
-		if st.Want(t, errors.Join(err, Prepare(r), Probe(t.Context(), r)), nil); !filepath.IsAbs(r.KeyFile) {
+		_, unprepared := Prepare(r)
+		if st.Want(t, errors.Join(err, unprepared, Probe(t.Context(), r)), nil); !filepath.IsAbs(r.KeyFile) {
 			t.Errorf("the key file is %s", r.KeyFile)
 		}
 		s, err := r.open(t.Context(), "p", t.TempDir())

@@ -56,7 +56,7 @@ func (c *cli) login(ctx context.Context, name string, r sync.Remote) error {
 	if err != nil {
 		return err
 	}
-	if err := signIn(ctx, home, account); err != nil {
+	if err := c.signIn(ctx, home, account); err != nil {
 		return err
 	}
 	c.stdout.line("signed in to %s", describeSignIn(account.Remote))
@@ -78,12 +78,14 @@ func describeSignIn(r sync.Remote) string {
 	return text
 }
 
-func signIn(ctx context.Context, home *settings.Home, account settings.Account) error {
+func (c *cli) signIn(ctx context.Context, home *settings.Home, account settings.Account) error {
 	if err := home.CheckLocation(); err != nil {
 		return err
 	}
-	if err := sync.Prepare(account.Remote); err != nil {
+	if made, err := sync.Prepare(account.Remote); err != nil {
 		return err
+	} else if made {
+		c.stderr.line("made a new store at %s; if you expected one there, check the path and that its disk is mounted", account.Remote.URL)
 	}
 	if err := sync.Probe(ctx, account.Remote); err != nil {
 		return err

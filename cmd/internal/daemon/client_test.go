@@ -57,7 +57,8 @@ func holdAs(t *testing.T, c Client, role Role) *holder {
 
 func signIn(c Client, r sync.Remote) {
 	r.User = "ada"
-	check(sync.Prepare(r))
+	_, err := sync.Prepare(r)
+	check(err)
 	check(c.Home.Login(settings.Account{Name: "default", Remote: r}))
 }
 

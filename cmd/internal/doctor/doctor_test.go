@@ -67,7 +67,8 @@ func (p *patient) vault() *settings.Vault {
 func (p *patient) login(r sync.Remote) {
 	a, _, err := settings.NewAccount("", r)
 	p.ok(err)
-	p.ok(sync.Prepare(a.Remote))
+	_, err = sync.Prepare(a.Remote)
+	p.ok(err)
 	p.ok(p.home.Login(a))
 }
 

@@ -34,7 +34,8 @@ type machine struct {
 
 func newStore(t *testing.T) folder.Home {
 	home := folder.Home{Dir: t.TempDir(), User: "ada"}
-	check(t, home.Prepare())
+	_, err := home.Prepare()
+	check(t, err)
 	return home
 }
 

@@ -38,7 +38,8 @@ type Machine struct {
 // Pair returns the machines "laptop" and "desktop", which share a folder store.
 func Pair(t testing.TB) (laptop, desktop *Machine) {
 	remote := sync.Remote{URL: "file://" + filepath.Join(t.TempDir(), "store"), User: "ada"}
-	check(t, sync.Prepare(remote))
+	_, err := sync.Prepare(remote)
+	check(t, err)
 	return open(t, "laptop", remote), open(t, "desktop", remote)
 }
 

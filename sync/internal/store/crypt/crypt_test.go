@@ -44,7 +44,8 @@ func identityIn(t *testing.T, file string) *age.X25519Identity {
 
 func empty(t *testing.T) (f fixture) {
 	f.home = folder.Home{Dir: t.TempDir(), User: "ada"}
-	st.Want(t, f.home.Prepare(), nil)
+	_, err := f.home.Prepare()
+	st.Want(t, err, nil)
 	f.keyFile, f.key = newKey(t)
 	f.raw, f.store = f.home.Open("p"), Wrap(f.home.Open("p"), f.key, "p")
 	return f

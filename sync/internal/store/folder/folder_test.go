@@ -15,7 +15,8 @@ import (
 
 func prepared(t testing.TB) Home {
 	h := Home{Dir: filepath.Join(t.TempDir(), "store"), User: "ada"}
-	st.Want(t, h.Prepare(), nil)
+	_, err := h.Prepare()
+	st.Want(t, err, nil)
 	return h
 }
 
@@ -59,7 +60,8 @@ func TestANewerOrDamagedMarkerIsRefused(t *testing.T) {
 	for text, want := range map[string]error{`{"version":2}`: store.ErrPolicy, "": store.ErrUnreachable} {
 		h := prepared(t)
 		st.Want(t, os.WriteFile(filepath.Join(h.Dir, markerName), []byte(text), 0o600), nil)
-		st.Want(t, h.Prepare(), nil)
+		_, err := h.Prepare()
+		st.Want(t, err, nil)
 		st.WantHint(t, st.ManifestErr(t, h.Open("p"), ""), want, "ohmem")
 	}
 }

@@ -35,17 +35,18 @@ type Home struct {
 // URL returns the one spelling of the store's address.
 func (h Home) URL() string { return "file://" + store.EscapePath(h.Dir) }
 
-// Prepare makes the directory a store, unless it is one already.
-func (h Home) Prepare() error {
+// Prepare makes the directory a store, unless it is one already, and reports whether it did.
+func (h Home) Prepare() (made bool, err error) {
 	marker := filepath.Join(h.Dir, markerName)
 	if _, err := os.Lstat(marker); err == nil {
-		return nil
+		return false, nil
 	}
 	if err := os.MkdirAll(filepath.Join(h.Dir, "users"), 0o777); err != nil {
-		return h.classify(err)
+		return false, h.classify(err)
 	}
 	text := fmt.Appendf(nil, "{\"version\":%d}\n", markerVersion)
-	return h.classify(renameio.WriteFile(marker, text, 0o644, renameio.WithTempDir(h.Dir)))
+	err = renameio.WriteFile(marker, text, 0o644, renameio.WithTempDir(h.Dir))
+	return err == nil, h.classify(err)
 }
 
 // Open implements store.Home.

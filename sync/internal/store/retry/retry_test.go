@@ -52,7 +52,8 @@ func TestConformanceThroughABriefOutage(t *testing.T) {
 	}
 	st.Run(t, func(t *testing.T) st.Machine {
 		home := folder.Home{Dir: t.TempDir(), User: "ada"}
-		st.Want(t, home.Prepare(), nil)
+		_, err := home.Prepare()
+		st.Want(t, err, nil)
 		return func() store.Store { return Wrap(&flaky{Store: home.Open("p"), fail: firstFails}) }
 	})
 }
