@@ -113,36 +113,44 @@ func TestMovingEveryNoteIsNoWipe(t *testing.T) {
 
 func TestAWipeOfNotesWhoseMoveIsUnpublishedIsHeld(t *testing.T) {
 	t.Parallel()
-	wiped := func(t *testing.T) (a, b *rig.Machine, moved notes) {
-		t.Parallel()
-		start, moved := numbered(12), notes{}
-		for name, text := range start {
-			moved["archive/"+name] = text
-		}
-		moved["archive/01.md"] += "since the move\n"
-		a, b = inSync(t, rig.Folder(t), start)
-		a.Sh(`cd "$M"; mkdir old; mv *.md folder old; ohmem status; mv old archive; ohmem status
-			echo 'since the move' >>archive/01.md; ohmem status; rm -r archive`)
-		if r := a.Exits(exitDecision, "sync"); strings.Count(r.Stderr, "held: ") != len(start) {
-			t.Fatalf("want every note held, got %v", r)
-		}
-		rig.Sync(b)
-		b.Want(start)
-		return a, b, moved
+	start, moved := numbered(12), notes{}
+	for name, text := range start {
+		moved["archive/"+name] = text
 	}
-	t.Run("Restored", func(t *testing.T) {
-		a, b, moved := wiped(t)
-		a.Must("restore", "--deleted")
-		rig.Sync(a, b)
-		a.Want(moved)
-		b.Want(moved)
-	})
-	t.Run("Confirmed", func(t *testing.T) {
-		a, b, _ := wiped(t)
-		a.Must("sync", "--confirm-deletes")
-		rig.Sync(b)
-		b.Want(notes{})
-	})
+	moved["archive/01.md"] += "since the move\n"
+	const remove, empty = `rm -r archive`, `find archive -name '*.md' -exec truncate -s 0 {} +; ohmem status; `
+	for name, c := range map[string]struct {
+		wipe, then string
+		want       notes
+	}{
+		"Restored":            {remove, `ohmem restore --deleted`, moved},
+		"EmptiedFirst":        {empty + remove, `ohmem restore --deleted`, moved},
+		"RestoredOneByOne":    {remove, `for note; do ohmem restore "$note"; done`, moved},
+		"Confirmed":           {remove, `ohmem sync --confirm-deletes`, notes{}},
+		"PutBackByHand":       {`mv archive ../aside`, `mv "$M/../aside" "$M/archive"`, moved},
+		"EmptiedAndConfirmed": {empty + remove, `ohmem sync --confirm-deletes`, notes{}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			a, b := inSync(t, rig.Folder(t), start)
+			a.Sh(`cd "$M"; mkdir old; mv *.md folder old; ohmem status; mv old archive; ohmem status
+				echo 'since the move' >>archive/01.md; ohmem status; ` + c.wipe)
+			if r := a.Exits(exitDecision, "sync"); strings.Count(r.Stderr, "held: archive/") != len(start) {
+				t.Fatalf("want every note held, got %v", r)
+			}
+			rig.Sync(b)
+			b.Want(start)
+
+			a.Sh(c.then, moved.Names()...)
+			rig.Sync(a, b)
+			a.Want(c.want)
+			b.Want(c.want)
+			if len(c.want) == 0 {
+				b.Must("restore", "--deleted")
+				b.Want(start)
+			}
+		})
+	}
 }
 
 func TestNotesThatWereEmptiedAndThenMovedGetTheirTextBack(t *testing.T) {

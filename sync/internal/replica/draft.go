@@ -39,11 +39,11 @@ func (r *Replica) draft(rec *record, made note.Revision, body []byte) Revision {
 	return rev
 }
 
-// needs reports whether a new revision follows a moot tip or stands against it. One that is no head has
-// yielded to the log, and is nobody's rival.
+// needs reports whether a new revision follows a moot tip or stands against it.
 func (rec *record) needs(moot tip, rev Revision) bool {
-	return slices.Contains(rev.Parents, moot.ID) ||
-		version(rec.heads()).has(moot.ID) && (len(rev.Parents) > 0 || rec.file.rev == moot.ID)
+	yielded := !version(rec.heads()).has(moot.ID)
+	unrelated := len(rev.Parents) == 0 && rec.file.rev != moot.ID // a new start, in a file that has moved on
+	return slices.Contains(rev.Parents, moot.ID) || !yielded && !unrelated
 }
 
 // headsChanged has everything tried again. An obstacle is still reported until check-out gets past it.

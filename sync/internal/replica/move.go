@@ -139,6 +139,19 @@ func (r *Replica) onward(rec *record) (names []*record) {
 	return names
 }
 
+// lastName returns the record of the name that a note's moves have led to, be it deleted there or not.
+func (r *Replica) lastName(rec *record) *record {
+	names := r.onward(rec)
+	return names[len(names)-1]
+}
+
+// movedHere reports whether a note that other machines have was moved to this name, unknown to them.
+func (r *Replica) movedHere(rec *record) bool {
+	return slices.ContainsFunc(r.namesOf(rec).sorted(), func(from *record) bool {
+		return from != rec && r.pending[from.name] != nil && r.lastName(from) == rec
+	})
+}
+
 // pedigree returns the history of a note, and of each earlier name up to its move, newest first.
 func (r *Replica) pedigree(rec *record) []Revision {
 	all, seen := r.history(rec), set{rec.name: rec}

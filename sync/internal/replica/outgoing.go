@@ -35,10 +35,13 @@ func (r *Replica) Outgoing() (out []Outgoing, err error) {
 			}
 		}
 		space := note.MaxNotes - int(r.total.published)
-		lossesWait := r.lossesWait() > 0
+		mayBeWipe := r.lossesWait() > 0
 		for _, rec := range r.pending.sorted() {
+			if mayBeWipe && (r.losses[rec.name] != nil || r.losses[r.lastName(rec).name] != nil) {
+				continue
+			}
 			for _, t := range rec.tips {
-				if !r.publishable(rec, t) || lossesWait && r.isLoss(rec, t) || len(rec.published) == 0 && space == 0 {
+				if !r.publishable(rec, t) || len(rec.published) == 0 && space == 0 {
 					continue
 				}
 				space -= int(one(len(rec.published) == 0))
@@ -59,11 +62,15 @@ func (r *Replica) publishable(rec *record, t tip) bool {
 	if reason, _ := r.holdOn(rec, t); reason != "" {
 		return false
 	}
-	// The two halves of a move go together, or the note would vanish elsewhere while it is held here.
-	if to := r.movedTo(t.Revision); to != nil {
-		return !slices.ContainsFunc(to.tips, func(t tip) bool { reason, _ := r.holdOn(to, t); return reason != "" })
+	if !t.Deleted() || t.Move == "" {
+		return true
 	}
-	return true
+	// The two halves of a move go together, or the note would vanish elsewhere while it is held here.
+	to := r.movedTo(t.Revision)
+	if to == nil { // it has been deleted since, perhaps in a wipe
+		to = r.lastName(rec)
+	}
+	return !slices.ContainsFunc(to.tips, func(t tip) bool { reason, _ := r.holdOn(to, t); return reason != "" })
 }
 
 func (r *Replica) outgoing(rec *record, draft Revision) (Outgoing, error) {
@@ -72,6 +79,8 @@ func (r *Replica) outgoing(rec *record, draft Revision) (Outgoing, error) {
 	rev.Parents, rev.Supersedes = version(bases).ids(), version(skipped[:min(len(skipped), note.MaxLinks)]).ids()
 	if to := r.movedTo(draft); to != nil {
 		rev.Move = to.path()
+	} else if draft.Deleted() && len(r.record(draft.Move).published) == 0 {
+		rev.Move = "" // to other machines, which never had the new name, it is a deletion
 	}
 	for _, s := range skipped {
 		if rev.Move == "" && rev.HasBody() && s.HasBody() {

@@ -60,29 +60,7 @@ func (r *Replica) previous(rec *record) (Revision, error) {
 // RestoreDeleted brings back a held wipe and the latest burst of deletions, including those of a slow
 // wipe that were published before it was recognised.
 func (r *Replica) RestoreDeleted(program string) ([]Fact, error) {
-	return r.restoring(func() ([]Revision, error) {
-		lost, moved := set{}, set{}
-		for _, rec := range r.latestLosses() {
-			at := r.lostAt(rec)
-			lost.put(at, true)
-			moved.put(rec, at != rec)
-		}
-		made, err := r.undelete(lost.sorted(), program)
-		if err == nil {
-			err = r.release(moved.sorted())
-		}
-		return made, err
-	})
-}
-
-// lostAt returns the name under which a note lost its text: its own, unless a move took the text along.
-func (r *Replica) lostAt(rec *record) *record {
-	if names := r.onward(rec); len(names) > 1 {
-		if before, _ := r.previous(rec); before.Size > 0 {
-			return names[len(names)-1]
-		}
-	}
-	return rec
+	return r.restoring(func() ([]Revision, error) { return r.undelete(r.latestLosses(), program) })
 }
 
 // latestLosses goes back from the newest loss, and from each held one, until an hour passes without any.

@@ -45,7 +45,7 @@ func (r *Replica) scan(folder string) error {
 	}
 	// A listing proves nothing. Capture asks for each file by name, and tells absence from trouble.
 	for _, file := range missing {
-		r.settler.Notice(file, r.Now(), settle.Grace)
+		r.settler.NoticeMissing(file, r.Now())
 	}
 	return nil
 }
@@ -118,7 +118,7 @@ func (r *Replica) sighted(file string, stat disk.Stat) {
 	switch age := r.Now().Sub(time.Unix(0, stat.Ctime)); {
 	case same && b.sure && !r.settler.Unsettled(file):
 	case !same && age.Abs() < settle.Quiet, r.settler.Unsettled(file):
-		r.settler.Notice(file, r.Now().Add(-max(min(age, settle.Quiet), 0)), settle.Quiet)
+		r.settler.Notice(file, r.Now().Add(-max(min(age, settle.Quiet), 0)))
 	default:
 		r.captureAll([]settle.Save{{Path: file, Replaces: true, Unseen: true}})
 	}
@@ -133,7 +133,7 @@ func (r *Replica) notice(file string) {
 	if stat, err := r.Dir.Stat(file); err == nil && stat.Mode.IsRegular() {
 		r.sighted(file, stat)
 	} else if _, b := r.baselineAt(file); b != nil {
-		r.settler.Notice(file, r.Now(), settle.Grace)
+		r.settler.NoticeMissing(file, r.Now())
 	} else {
 		r.captureAll([]settle.Save{{Path: file, Unseen: true}})
 	}

@@ -103,3 +103,42 @@ func TestScratchNotesThatComeAndGoDelayNoDeletion(t *testing.T) {
 		t.Errorf("a push sends %q, and not %s", got, files[0])
 	}
 }
+
+func TestANoteThatKeepsGoingAndComingBackDelaysADeletionOnlyOnce(t *testing.T) {
+	b, files := twentyNotes(t)
+	remove := losings["RemovedThroughTheMount"]
+	remove(b, files[0])
+	var sent []string
+	for range 3 {
+		remove(b, files[1])
+		sent = b.outgoingAfter(settle.Grace * 3 / 4)
+		b.ok(b.Do(settle.Op{Kind: settle.Rename, Path: "new", To: files[1]}, func() error { b.save(files[1], "back\n"); return nil }))
+	}
+	if !slices.Contains(sent, files[0]) {
+		t.Errorf("a push sends %q, and not %s", sent, files[0])
+	}
+}
+
+func TestAPushInTheMiddleOfAWipeSendsNoMoveOfALostNote(t *testing.T) {
+	for name, lose := range losings {
+		t.Run(name, func(t *testing.T) {
+			b, files := twentyNotes(t)
+			for _, file := range files[:12] {
+				_, err := b.Move(Edit{Path: file}, "moved-"+file)
+				b.ok(err)
+			}
+			for _, file := range files[:12] {
+				lose(b, "moved-"+file)
+				sent := b.outgoingAfter(settle.Grace * 3 / 4)
+				for _, old := range files {
+					if slices.Contains(sent, old) != slices.Contains(sent, "moved-"+old) {
+						t.Fatalf("after %s is lost, a push sends half of the move of %s: %q", file, old, sent)
+					}
+				}
+			}
+			if sent := b.outgoingAfter(settle.Grace); len(sent) > 0 {
+				t.Errorf("a push sends %q", sent)
+			}
+		})
+	}
+}

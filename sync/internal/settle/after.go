@@ -22,7 +22,7 @@ func (s *Settler) After(op Op, now time.Time) []Save {
 	case op.Kind == Rename:
 		return s.rename(op, now)
 	case op.Kind == Change:
-		s.Notice(op.Path, now, Quiet)
+		s.Notice(op.Path, now)
 	case op.Kind == Truncate && h == nil:
 		return s.replace(op.Path, op.By, now)
 	case h != nil:
@@ -42,14 +42,28 @@ func (s *Settler) Failed(op Op) {
 
 // Notice says that a file changed at some time in a way that was not seen, and should be left alone
 // for a while after. A save whose operations are being seen takes no notice.
-func (s *Settler) Notice(path string, at time.Time, wait time.Duration) {
+func (s *Settler) Notice(path string, at time.Time) {
+	if c := s.unseen(path, at); c != nil {
+		c.due = burstEnd(c, at)
+	}
+}
+
+// NoticeMissing is Notice for a file that is gone, and starts its grace.
+func (s *Settler) NoticeMissing(path string, at time.Time) {
+	if c := s.unseen(path, at); c != nil {
+		c.missing, c.due = true, at.Add(Grace)
+	}
+}
+
+func (s *Settler) unseen(path string, at time.Time) *change {
 	if c := s.changes[path]; c != nil && c.cause != external {
-		return
+		return nil
 	}
-	if c := s.begin(path, Process{}, at); c != nil {
+	c := s.begin(path, Process{}, at)
+	if c != nil {
 		c.cause, c.Replaces, c.written, c.Readers = external, true, true, nil
-		c.missing, c.due = wait == Grace, burstEnd(c, at, wait)
 	}
+	return c
 }
 
 func (s *Settler) read(path string, by Process) {
@@ -94,7 +108,7 @@ func (s *Settler) use(op Op, h *handle, now time.Time) []Save {
 		if c.Replaces {
 			return s.take(h.path)
 		}
-		c.due = burstEnd(c, now, Quiet)
+		c.due = burstEnd(c, now)
 	}
 	return nil
 }
@@ -111,7 +125,7 @@ func (s *Settler) modify(id Handle, replaces, wrote bool, now time.Time) {
 	c.Replaces, c.written, c.last, c.Readers = c.Replaces || replaces, c.written || wrote, id, nil
 	c.CutShort = c.CutShort && !wrote
 	if c.due = (time.Time{}); !c.Replaces && wrote {
-		c.due = burstEnd(c, now, Quiet)
+		c.due = burstEnd(c, now)
 	}
 }
 
@@ -152,9 +166,9 @@ func (s *Settler) remove(path string, by Process, now time.Time) {
 	}
 }
 
-func burstEnd(c *change, now time.Time, wait time.Duration) time.Time {
-	if limit := c.began.Add(longestBurst); wait <= Quiet && limit.Before(now.Add(wait)) {
+func burstEnd(c *change, now time.Time) time.Time {
+	if limit := c.began.Add(longestBurst); limit.Before(now.Add(Quiet)) {
 		return limit
 	}
-	return now.Add(wait)
+	return now.Add(Quiet)
 }

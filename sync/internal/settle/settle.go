@@ -81,11 +81,11 @@ func (s *Settler) Awaited() (until time.Time) {
 	return until
 }
 
-// Missing yields the files that are gone and not yet taken for deleted, each with the end of its grace.
+// Missing yields the files that are gone and not yet taken for deleted, each with when it went.
 func (s *Settler) Missing() iter.Seq2[string, time.Time] {
 	return func(yield func(string, time.Time) bool) {
 		for path, c := range s.changes {
-			if c.missing && !yield(path, c.due) {
+			if c.missing && !yield(path, c.due.Add(-Grace)) {
 				return
 			}
 		}

@@ -102,14 +102,14 @@ func TestOnlyAReplacementIsAnnouncedAndOnlyOnce(t *testing.T) {
 func TestWriteRoundTheMountIsCapturedAsUnseen(t *testing.T) {
 	m := newMount("a.md")
 	*m.files["a.md"] = "round"
-	m.Notice("a.md", m.now, Quiet)
+	m.Notice("a.md", m.now)
 	wantRevisions(t, m.run("wait 99"))
 	if wantRevisions(t, m.run("wait 1"), "a.md=round"); !m.saves[0].Unseen {
 		t.Errorf("got %+v", m.saves[0])
 	}
 	*m.files["a.md"] = "unnoticed"
 	wantRevisions(t, m.run("open-trunc 1 a.md"), "a.md=round", "a.md=unnoticed")
-	m.Notice("a.md", m.now, Quiet) // the echo of that truncation
+	m.Notice("a.md", m.now) // the echo of that truncation
 	wantRevisions(t, m.run("wait 9000"), "a.md=round", "a.md=unnoticed")
 }
 
@@ -194,6 +194,6 @@ func TestAnyOperationsEndWithEveryNoteCaptured(t *testing.T) {
 // noticeAll does what a replica does for the files of a folder that was renamed.
 func (m *mount) noticeAll() {
 	for _, path := range slices.AppendSeq(slices.Collect(maps.Keys(m.files)), maps.Keys(m.captured)) {
-		m.Notice(path, m.now, Quiet)
+		m.Notice(path, m.now)
 	}
 }

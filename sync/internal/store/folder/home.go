@@ -117,5 +117,5 @@ func (h Home) absent(cause error) error {
 		return h.classify(cause)
 	}
 	err := fmt.Errorf("%w: no store in %s: %s", store.ErrUnreachable, h.Dir, cause.Error()) // must not wrap ErrNotFound
-	return hint.With(err, "connect or mount the disk that holds it; `ohmem login` makes a new store there")
+	return hint.With(err, "connect or mount the disk that holds it; `ohmem login`, without --read-only, makes a new store there")
 }
