@@ -167,3 +167,22 @@ func TestNotesThatWereEmptiedAndThenMovedGetTheirTextBack(t *testing.T) {
 		}
 	}
 }
+
+func TestAWipeHoldsTheSiblingThatIsAllThatIsLeftOfANote(t *testing.T) {
+	t.Parallel()
+	start := numbered(12)
+	a, b := inSync(t, rig.Folder(t), start)
+	publish(b, "01.md", "edited on b\n")
+	a.Sh(`mv "$M/01.md" "$M/moved.md"`)
+	a.Exits(exitConflicts, "sync")
+	a.Sh(`rm -r "$M"/*`)
+	wantMentions(t, a.Exits(exitDecision, "sync").Stderr, "held: 01.md")
+	a.Must("restore", "--deleted")
+	a.Run("sync")
+	b.Run("sync")
+	for _, m := range []*rig.Machine{a, b} {
+		if got := m.Files(); got["01.md"] != "edited on b\n" && got["01.conflict.md"] != "edited on b\n" {
+			t.Errorf("%s lacks b's edit among %q", m.Name, got)
+		}
+	}
+}

@@ -122,6 +122,9 @@ func (r *Replica) captureChange(rec *record, found sighting, removed []baseline,
 	if rev.Deleted() && rev.Move == "" || rev.Kind == note.Resolution || tookTheirs {
 		r.backUpLosers(rec, rev.Body, append(removed, was))
 	}
+	if i := slices.IndexFunc(removed, func(b baseline) bool { return !b.notice }); i >= 0 && !was.exists() {
+		was = removed[i] // it was all that was left of the note
+	}
 	r.noteLoss(rec, was, rev)
 }
 
