@@ -79,7 +79,7 @@ func (r *Replica) outgoing(rec *record, draft Revision) (Outgoing, error) {
 	rev.Parents, rev.Supersedes = version(bases).ids(), version(skipped[:min(len(skipped), note.MaxLinks)]).ids()
 	if to := r.movedTo(draft); to != nil {
 		rev.Move = to.path()
-	} else if draft.Deleted() && len(r.record(draft.Move).published) == 0 {
+	} else if draft.Deleted() && draft.Move != "" && len(r.record(draft.Move).published) == 0 {
 		rev.Move = "" // to other machines, which never had the new name, it is a deletion
 	}
 	for _, s := range skipped {

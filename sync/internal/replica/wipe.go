@@ -66,12 +66,17 @@ func (r *Replica) lossesWait() time.Duration {
 	}
 	wait := max(0, settle.Grace-since)
 	for path, went := range r.settler.Missing() {
-		rec, b := r.baselineAt(path)
-		if age := now.Sub(went); since-age < settle.Grace && rec != nil && b == &rec.file && (len(rec.published) > 0 || r.movedHere(rec)) {
+		if age := now.Sub(went); since-age < settle.Grace && r.othersHave(path) {
 			wait = max(wait, settle.Grace-age, shortPause) // until the next tick, if its grace is over
 		}
 	}
 	return wait
+}
+
+// othersHave reports whether a file is a note that other machines have, under this name or an earlier one.
+func (r *Replica) othersHave(path string) bool {
+	rec, b := r.baselineAt(path)
+	return rec != nil && b == &rec.file && (len(rec.published) > 0 || r.movedHere(rec))
 }
 
 // ConfirmDeletes releases a held wipe, and returns its notes.
