@@ -178,11 +178,8 @@ func TestAWipeHoldsTheSiblingThatIsAllThatIsLeftOfANote(t *testing.T) {
 	a.Sh(`rm -r "$M"/*`)
 	wantMentions(t, a.Exits(exitDecision, "sync").Stderr, "held: 01.md")
 	a.Must("restore", "--deleted")
-	a.Run("sync")
-	b.Run("sync")
-	for _, m := range []*rig.Machine{a, b} {
-		if got := m.Files(); got["01.md"] != "edited on b\n" && got["01.conflict.md"] != "edited on b\n" {
-			t.Errorf("%s lacks b's edit among %q", m.Name, got)
-		}
-	}
+	rig.Sync(a, b)
+	want := with(start, notes{"01.md": "edited on b\n", "moved.md": start["01.md"]})
+	a.Want(want)
+	b.Want(want)
 }
