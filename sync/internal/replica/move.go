@@ -22,6 +22,24 @@ func (r *Replica) noteArrival(rec *record, found sighting) {
 	}
 }
 
+// arriving returns the notes that have the text of one that is missing. They are where it moved if it
+// stays away, and could not be told so once published.
+func (r *Replica) arriving() set {
+	missing := map[note.Hash]bool{}
+	for file := range r.settler.Missing() {
+		if rec, b := r.baselineAt(file); rec != nil && b == &rec.file {
+			missing[b.body] = true
+		}
+	}
+	notes := set{}
+	for body := range missing {
+		for _, a := range r.arrivals[body] {
+			notes[a.rec.name] = a.rec
+		}
+	}
+	return notes
+}
+
 // destination returns where a note that is gone was moved to, if anywhere, and tells that revision
 // where it came from.
 func (r *Replica) destination(gone *record) string {
@@ -95,6 +113,22 @@ func (r *Replica) movedTo(tombstone Revision) *record {
 		}
 	}
 	return nil
+}
+
+// origin follows a move to rec back past the names that no other machine has had.
+func (r *Replica) origin(rec *record, moved Revision) string {
+	if from := r.record(moved.Move); len(from.published) == 0 {
+		for _, rev := range r.history(from) {
+			switch {
+			case rev.Order >= moved.Order:
+			case rev.Deleted(), note.NameOf(rev.Move) == rec.name:
+				return moved.Move
+			case rev.Move != "":
+				return r.origin(rec, rev)
+			}
+		}
+	}
+	return moved.Move
 }
 
 // replacedByMove reports whether a side's text is no edit of the common ancestors: since them the note

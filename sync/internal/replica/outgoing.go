@@ -1,6 +1,7 @@
 package replica
 
 import (
+	"maps"
 	"slices"
 
 	"ohmem/sync/internal/manifest"
@@ -35,9 +36,12 @@ func (r *Replica) Outgoing() (out []Outgoing, err error) {
 			}
 		}
 		space := note.MaxNotes - int(r.total.published)
-		mayBeWipe := r.lossesWait() > 0
+		waiting := r.arriving()
+		if r.lossesWait() > 0 {
+			maps.Copy(waiting, r.losses)
+		}
 		for _, rec := range r.pending.sorted() {
-			if mayBeWipe && (r.losses[rec.name] != nil || r.losses[r.lastName(rec).name] != nil) {
+			if len(waiting) > 0 && (waiting[rec.name] != nil || waiting[r.lastName(rec).name] != nil) {
 				continue
 			}
 			for _, t := range rec.tips {
@@ -82,9 +86,10 @@ func (r *Replica) outgoing(rec *record, draft Revision) (Outgoing, error) {
 	} else if draft.Deleted() && draft.Move != "" && len(r.record(draft.Move).published) == 0 {
 		rev.Move = "" // to other machines, which never had the new name, it is a deletion
 	}
-	for _, s := range skipped {
-		if rev.Move == "" && rev.HasBody() && s.HasBody() {
-			rev.Move = s.Move
+	for _, moved := range slices.Concat([]Revision{draft}, skipped) {
+		if rev.HasBody() && moved.HasBody() && moved.Move != "" {
+			rev.Move = r.origin(rec, moved)
+			break
 		}
 	}
 	entry, err := manifest.NewEntry(rev)

@@ -56,7 +56,7 @@ const (
 	external       // something happened that was not seen in detail
 )
 
-// Due returns the saves whose time has come, by path.
+// Due returns the saves whose time has come.
 func (s *Settler) Due(now time.Time) []Save {
 	var paths []string
 	for path, c := range s.changes {
@@ -136,20 +136,26 @@ func (s *Settler) anyHandle(path string, test func(*handle) bool) bool {
 	return false
 }
 
+// take ends changes, and returns their saves by path. Those of missing files come last, when the notes
+// that they may have moved to are known.
 func (s *Settler) take(paths ...string) []Save {
 	slices.Sort(paths)
-	var saves []Save
+	var saves, missing []Save
 	for _, path := range paths {
 		if c := s.changes[path]; c != nil {
 			c.Unseen = c.cause != writing // whatever stands where a file was removed came round the mount
-			saves = append(saves, c.Save)
+			if c.missing {
+				missing = append(missing, c.Save)
+			} else {
+				saves = append(saves, c.Save)
+			}
 			delete(s.changes, path)
 		}
 		for _, h := range s.handles {
 			h.active = h.active && h.path != path
 		}
 	}
-	return saves
+	return append(saves, missing...)
 }
 
 func later(a, b time.Time) time.Time {

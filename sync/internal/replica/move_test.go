@@ -1,0 +1,126 @@
+package replica
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"ohmem/sync/internal/settle"
+)
+
+// movings are the ways to move one note by its file.
+var movings = map[string]func(b bench, from, to string){
+	"ThroughTheMount": func(b bench, from, to string) {
+		b.ok(b.Do(settle.Op{Kind: settle.Rename, Path: from, To: to}, func() error { return b.rename(from, to) }))
+	},
+	"FoundAtOnce": func(b bench, from, to string) {
+		b.ok(b.rename(from, to))
+		stat, err := b.Dir.Stat(to)
+		b.ok(err)
+		*b.ahead -= b.Now().Sub(time.Unix(0, stat.Ctime))
+		b.ok(b.Scan())
+	},
+	"FoundLater": func(b bench, from, to string) {
+		b.ok(b.rename(from, to))
+		*b.ahead += time.Hour
+		b.ok(b.Scan())
+	},
+}
+
+func (b bench) rename(from, to string) error {
+	return os.Rename(filepath.Join(b.root, from), filepath.Join(b.root, to))
+}
+
+// wantMoves checks all that a push would send: each path, with the other half of its move.
+func (b bench) wantMoves(want ...[2]string) {
+	b.t.Helper()
+	out, err := b.Outgoing()
+	b.ok(err)
+	var got [][2]string
+	for _, o := range out {
+		got = append(got, [2]string{o.Path, o.Move})
+	}
+	if !slices.Equal(got, want) {
+		b.t.Errorf("a push sends %q, want %q", got, want)
+	}
+}
+
+func TestAPushInTheMiddleOfAMoveSendsNeitherHalf(t *testing.T) {
+	for name, move := range movings {
+		t.Run(name, func(t *testing.T) {
+			b, files := twentyNotes(t)
+			_, err := b.Write(Edit{Path: "other.md"}, []byte("goes out\n"))
+			b.ok(err)
+			move(b, files[0], "new.md")
+			b.outgoingAfter(settle.Grace / 2)
+			b.wantMoves([2]string{"other.md", ""})
+			b.outgoingAfter(settle.Grace / 2)
+			b.wantMoves([2]string{files[0], "new.md"}, [2]string{"new.md", files[0]}, [2]string{"other.md", ""})
+		})
+	}
+}
+
+func TestAMoveIsRecognisedHoweverLateTheNextTick(t *testing.T) {
+	for name, move := range movings {
+		t.Run(name, func(t *testing.T) {
+			b, files := twentyNotes(t)
+			move(b, files[0], "new.md")
+			b.outgoingAfter(time.Minute)
+			b.wantMoves([2]string{files[0], "new.md"}, [2]string{"new.md", files[0]})
+		})
+	}
+}
+
+func TestANoteThatMovesOnNeverVanishesElsewhere(t *testing.T) {
+	for name, move := range movings {
+		t.Run(name, func(t *testing.T) {
+			b, files := twentyNotes(t)
+			move(b, files[0], "new.md")
+			b.outgoingAfter(settle.Grace)
+			move(b, "new.md", "newer.md")
+			if sent := b.outgoingAfter(settle.Grace / 2); slices.Equal(sent, files[:1]) {
+				t.Errorf("a push sends only the deletion of %q", sent)
+			}
+			b.outgoingAfter(settle.Grace / 2)
+			b.wantMoves([2]string{files[0], "newer.md"}, [2]string{"newer.md", files[0]})
+		})
+	}
+}
+
+func TestACopyGoesOutOnceItsOriginalIsBack(t *testing.T) {
+	b, files := twentyNotes(t)
+	move := movings["ThroughTheMount"]
+	move(b, files[0], "copy.md")
+	b.save("staged", files[0]+"\n")
+	move(b, "staged", files[0])
+	b.wantMoves([2]string{"copy.md", ""})
+}
+
+func TestAMoveNamesTheOriginThatOtherMachinesKnow(t *testing.T) {
+	for name, c := range map[string]struct {
+		moves [][2]string
+		want  string // where last.md came from
+	}{
+		"ThreeMoves":              {[][2]string{{"00.md", "a.md"}, {"a.md", "b.md"}, {"b.md", "last.md"}}, "00.md"},
+		"ANameUsedBefore":         {[][2]string{{"01.md", "a.md"}, {"a.md", "b.md"}, {"00.md", "a.md"}, {"a.md", "last.md"}}, "00.md"},
+		"ANameUsedAfter":          {[][2]string{{"00.md", "a.md"}, {"a.md", "last.md"}, {"01.md", "a.md"}}, "00.md"},
+		"ThereAndBackAndThenAway": {[][2]string{{"00.md", "a.md"}, {"a.md", "00.md"}, {"00.md", "last.md"}}, "00.md"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			b, _ := twentyNotes(t)
+			for _, move := range c.moves {
+				_, err := b.Move(Edit{Path: move[0]}, move[1])
+				b.ok(err)
+			}
+			_, err := b.Write(Edit{Path: "last.md"}, []byte("edited\n"))
+			b.ok(err)
+			out, err := b.Outgoing()
+			b.ok(err)
+			if !slices.ContainsFunc(out, func(o Outgoing) bool { return o.Path == "last.md" && o.Move == c.want }) {
+				t.Errorf("a push does not send last.md as moved from %s:\n%+v", c.want, out)
+			}
+		})
+	}
+}
