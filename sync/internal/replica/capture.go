@@ -118,7 +118,7 @@ func (r *Replica) captureChange(rec *record, found sighting, removed []baseline,
 		delete(r.touched, found.path)
 	}
 	rec.writer = save.By
-	r.noteArrival(rec, found)
+	r.noteArrival(rec, found.baseline)
 	if rev.Deleted() && rev.Move == "" || rev.Kind == note.Resolution || tookTheirs {
 		r.backUpLosers(rec, rev.Body, append(removed, was))
 	}

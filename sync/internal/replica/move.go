@@ -16,15 +16,24 @@ type arrival struct {
 	rev note.ID
 }
 
-func (r *Replica) noteArrival(rec *record, found sighting) {
+func (r *Replica) noteArrival(rec *record, found baseline) {
 	if found.exists() && !found.notice {
 		r.arrivals[found.body] = append(r.arrivals[found.body], arrival{rec, found.rev})
 	}
 }
 
-// arriving returns the notes that have the text of one that is missing. They are where it moved if it
-// stays away, and could not be told so once published.
-func (r *Replica) arriving() set {
+// recallArrivals follows the death of a mount, which may have recorded only the first half of a move.
+func (r *Replica) recallArrivals() {
+	for _, rec := range r.pending.sorted() {
+		if rev, _ := r.revision(rec, rec.file.rev); rev.Draft() && rev.Move == "" {
+			r.noteArrival(rec, rec.file)
+		}
+	}
+}
+
+// possibleDestinations returns the notes that have the text of one that is missing. If it stays away it
+// moved there, which only a draft can record.
+func (r *Replica) possibleDestinations() set {
 	missing := map[note.Hash]bool{}
 	for file := range r.settler.Missing() {
 		if rec, b := r.baselineAt(file); rec != nil && b == &rec.file {
@@ -108,24 +117,29 @@ func (r *Replica) movedTo(tombstone Revision) *record {
 			return nil
 		}
 		seen[rec.name] = rec
-		if rev = rec.heads()[0]; !rev.Deleted() {
+		heads := rec.heads()
+		if !heads[0].Deleted() {
 			return rec
+		}
+		// An unpublished move went on as this machine has it, whatever left that name before.
+		if own := heads[len(heads)-1]; rev.Draft() && own.Draft() && own.Deleted() {
+			rev = own
+		} else {
+			rev = heads[0]
 		}
 	}
 	return nil
 }
 
-// origin follows a move to rec back past the names that no other machine has had.
-func (r *Replica) origin(rec *record, moved Revision) string {
-	if from := r.record(moved.Move); len(from.published) == 0 {
-		for _, rev := range r.history(from) {
-			switch {
-			case rev.Order >= moved.Order:
-			case rev.Deleted(), note.NameOf(rev.Move) == rec.name:
-				return moved.Move
-			case rev.Move != "":
-				return r.origin(rec, rev)
-			}
+// origin follows a move back past the names under which no other machine has had the note.
+func (r *Replica) origin(moved Revision) string {
+	for _, rev := range r.history(r.record(moved.Move)) {
+		switch {
+		case rev.Order >= moved.Order: // the name has been used again since
+		case !rev.Draft(), rev.Deleted():
+			return moved.Move
+		case rev.Move != "":
+			return r.origin(rev)
 		}
 	}
 	return moved.Move

@@ -80,8 +80,9 @@ func TestANoteThatMovesOnNeverVanishesElsewhere(t *testing.T) {
 			move(b, files[0], "new.md")
 			b.outgoingAfter(settle.Grace)
 			move(b, "new.md", "newer.md")
-			if sent := b.outgoingAfter(settle.Grace / 2); slices.Equal(sent, files[:1]) {
-				t.Errorf("a push sends only the deletion of %q", sent)
+			sent := b.outgoingAfter(settle.Grace / 2)
+			if slices.Contains(sent, files[0]) != slices.ContainsFunc(sent, func(file string) bool { return file != files[0] }) {
+				t.Errorf("a push sends half of a move: %q", sent)
 			}
 			b.outgoingAfter(settle.Grace / 2)
 			b.wantMoves([2]string{files[0], "newer.md"}, [2]string{"newer.md", files[0]})
@@ -108,19 +109,104 @@ func TestAMoveNamesTheOriginThatOtherMachinesKnow(t *testing.T) {
 		"ANameUsedAfter":          {[][2]string{{"00.md", "a.md"}, {"a.md", "last.md"}, {"01.md", "a.md"}}, "00.md"},
 		"ThereAndBackAndThenAway": {[][2]string{{"00.md", "a.md"}, {"a.md", "00.md"}, {"00.md", "last.md"}}, "00.md"},
 	} {
-		t.Run(name, func(t *testing.T) {
-			b, _ := twentyNotes(t)
-			for _, move := range c.moves {
-				_, err := b.Move(Edit{Path: move[0]}, move[1])
+		for way, move := range movings {
+			t.Run(name+way, func(t *testing.T) {
+				b, _ := twentyNotes(t)
+				for _, m := range c.moves {
+					move(b, m[0], m[1])
+					b.outgoingAfter(settle.Grace)
+				}
+				_, err := b.Write(Edit{Path: "last.md"}, []byte("edited\n"))
 				b.ok(err)
-			}
-			_, err := b.Write(Edit{Path: "last.md"}, []byte("edited\n"))
-			b.ok(err)
-			out, err := b.Outgoing()
-			b.ok(err)
-			if !slices.ContainsFunc(out, func(o Outgoing) bool { return o.Path == "last.md" && o.Move == c.want }) {
-				t.Errorf("a push does not send last.md as moved from %s:\n%+v", c.want, out)
-			}
+				out, err := b.Outgoing()
+				b.ok(err)
+				if !slices.ContainsFunc(out, func(o Outgoing) bool { return o.Path == "last.md" && o.Move == c.want }) {
+					t.Errorf("a push does not send last.md as moved from %s:\n%+v", c.want, out)
+				}
+			})
+		}
+	}
+}
+
+func TestTwoMovesInOneGraceAreOneMoveWhateverTheNames(t *testing.T) {
+	for name, move := range movings {
+		for _, middle := range []string{"+first.md", "last.md"} {
+			t.Run(name+"/"+middle, func(t *testing.T) {
+				b, files := twentyNotes(t)
+				move(b, files[0], middle)
+				b.outgoingAfter(settle.Grace / 2)
+				move(b, middle, "end.md")
+				b.outgoingAfter(settle.Grace)
+				b.wantMoves([2]string{files[0], "end.md"}, [2]string{"end.md", files[0]})
+			})
+		}
+	}
+}
+
+func TestAMoveThroughANameThatOthersOnceHadLeavesItOut(t *testing.T) {
+	for name, move := range movings {
+		t.Run(name, func(t *testing.T) {
+			b, files := twentyNotes(t)
+			move(b, files[1], "elsewhere.md")
+			b.publish()
+			move(b, files[0], files[1])
+			b.outgoingAfter(settle.Grace)
+			move(b, files[1], "end.md")
+			b.outgoingAfter(settle.Grace)
+			b.wantMoves([2]string{files[0], "end.md"}, [2]string{"end.md", files[0]})
 		})
 	}
+}
+
+func TestANoteDeletedUnderANameThatOthersOnceHadIsSentAsDeleted(t *testing.T) {
+	b, files := twentyNotes(t)
+	move := movings["ThroughTheMount"]
+	move(b, files[1], "elsewhere.md")
+	b.publish()
+	move(b, files[0], files[1])
+	b.outgoingAfter(settle.Grace)
+	losings["RemovedThroughTheMount"](b, files[1])
+	b.outgoingAfter(settle.Grace)
+	b.wantMoves([2]string{files[0], ""})
+}
+
+func TestANoteMovedThereAndBackIsSentAsEdited(t *testing.T) {
+	for name, move := range movings {
+		t.Run(name, func(t *testing.T) {
+			b, files := twentyNotes(t)
+			move(b, files[0], "away.md")
+			b.outgoingAfter(settle.Grace)
+			move(b, "away.md", files[0])
+			b.outgoingAfter(settle.Grace)
+			_, err := b.Write(Edit{Path: files[0]}, []byte("edited\n"))
+			b.ok(err)
+			b.wantMoves([2]string{files[0], ""})
+		})
+	}
+}
+
+func TestScansDoNotProlongAMove(t *testing.T) {
+	b, files := twentyNotes(t)
+	movings["FoundLater"](b, files[0], "new.md")
+	b.outgoingAfter(settle.Grace / 2)
+	b.ok(b.Scan())
+	b.outgoingAfter(settle.Grace / 2)
+	b.wantMoves([2]string{files[0], "new.md"}, [2]string{"new.md", files[0]})
+}
+
+func TestMovesAreRecognisedAfterAMountDiesInTheirGrace(t *testing.T) {
+	b, files := twentyNotes(t)
+	b.ok(b.Attach(func([]string) {}))
+	var left, arrived [][2]string
+	for _, file := range files {
+		movings["ThroughTheMount"](b, file, "moved-"+file)
+		left, arrived = append(left, [2]string{file, "moved-" + file}), append(arrived, [2]string{"moved-" + file, file})
+	}
+	b.outgoingAfter(settle.Grace / 2)
+	var err error
+	b.Replica, err = Open(b.Parts)
+	b.ok(err)
+	b.outgoingAfter(time.Hour)
+	b.settle()
+	b.wantMoves(append(left, arrived...)...)
 }

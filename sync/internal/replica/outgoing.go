@@ -26,8 +26,9 @@ func (r *Replica) Pending() bool {
 	return false
 }
 
-// Outgoing returns an entry for each unpublished head that is not held. The drafts behind a head are
-// only named: their text stays here, so signing in never uploads what was deleted earlier.
+// Outgoing returns an entry for each unpublished head that is not held, and does not wait to be told
+// from part of a move or a wipe. The drafts behind a head are only named: their text stays here, so
+// signing in never uploads what was deleted earlier.
 func (r *Replica) Outgoing() (out []Outgoing, err error) {
 	err = r.locked(func() error {
 		for _, rec := range r.conflicts.sorted() {
@@ -36,7 +37,7 @@ func (r *Replica) Outgoing() (out []Outgoing, err error) {
 			}
 		}
 		space := note.MaxNotes - int(r.total.published)
-		waiting := r.arriving()
+		waiting := r.possibleDestinations()
 		if r.lossesWait() > 0 {
 			maps.Copy(waiting, r.losses)
 		}
@@ -83,12 +84,14 @@ func (r *Replica) outgoing(rec *record, draft Revision) (Outgoing, error) {
 	rev.Parents, rev.Supersedes = version(bases).ids(), version(skipped[:min(len(skipped), note.MaxLinks)]).ids()
 	if to := r.movedTo(draft); to != nil {
 		rev.Move = to.path()
-	} else if draft.Deleted() && draft.Move != "" && len(r.record(draft.Move).published) == 0 {
-		rev.Move = "" // to other machines, which never had the new name, it is a deletion
+	} else if draft.Deleted() && r.pending[note.NameOf(draft.Move)] == nil {
+		rev.Move = "" // to other machines, which never see it under the new name, it is a deletion
 	}
 	for _, moved := range slices.Concat([]Revision{draft}, skipped) {
 		if rev.HasBody() && moved.HasBody() && moved.Move != "" {
-			rev.Move = r.origin(rec, moved)
+			if rev.Move = r.origin(moved); note.NameOf(rev.Move) == rec.name {
+				rev.Move = "" // there and back
+			}
 			break
 		}
 	}

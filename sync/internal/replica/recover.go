@@ -29,6 +29,7 @@ func (r *Replica) recover() error {
 			return err
 		}
 	} else if r.meta.Mounted {
+		r.recallArrivals()
 		if err := r.undoTruncations(); err != nil {
 			return err
 		}

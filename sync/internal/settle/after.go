@@ -48,8 +48,11 @@ func (s *Settler) Notice(path string, at time.Time) {
 	}
 }
 
-// NoticeMissing is Notice for a file that is gone, and starts its grace.
+// NoticeMissing is Notice for a file that is gone, and starts its grace unless that has begun.
 func (s *Settler) NoticeMissing(path string, at time.Time) {
+	if !s.went(path).IsZero() {
+		return
+	}
 	if c := s.unseen(path, at); c != nil {
 		c.missing, c.due = true, at.Add(Grace)
 	}

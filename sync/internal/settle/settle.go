@@ -4,6 +4,7 @@
 package settle
 
 import (
+	"cmp"
 	"iter"
 	"maps"
 	"slices"
@@ -85,7 +86,7 @@ func (s *Settler) Awaited() (until time.Time) {
 func (s *Settler) Missing() iter.Seq2[string, time.Time] {
 	return func(yield func(string, time.Time) bool) {
 		for path, c := range s.changes {
-			if c.missing && !yield(path, c.due.Add(-Grace)) {
+			if c.missing && !yield(path, s.went(path)) {
 				return
 			}
 		}
@@ -136,26 +137,29 @@ func (s *Settler) anyHandle(path string, test func(*handle) bool) bool {
 	return false
 }
 
-// take ends changes, and returns their saves by path. Those of missing files come last, when the notes
-// that they may have moved to are known.
-func (s *Settler) take(paths ...string) []Save {
-	slices.Sort(paths)
-	var saves, missing []Save
+// take ends changes, and returns their saves in order of path. Missing files come last, when the notes
+// that they may have moved to are known, and in the order they went, so that a move begins at its start.
+func (s *Settler) take(paths ...string) (saves []Save) {
+	slices.SortFunc(paths, func(a, b string) int { return cmp.Or(s.went(a).Compare(s.went(b)), cmp.Compare(a, b)) })
 	for _, path := range paths {
 		if c := s.changes[path]; c != nil {
 			c.Unseen = c.cause != writing // whatever stands where a file was removed came round the mount
-			if c.missing {
-				missing = append(missing, c.Save)
-			} else {
-				saves = append(saves, c.Save)
-			}
+			saves = append(saves, c.Save)
 			delete(s.changes, path)
 		}
 		for _, h := range s.handles {
 			h.active = h.active && h.path != path
 		}
 	}
-	return append(saves, missing...)
+	return saves
+}
+
+// went returns when a missing file was first missed, and the zero time for any other.
+func (s *Settler) went(path string) time.Time {
+	if c := s.changes[path]; c != nil && c.missing {
+		return c.due.Add(-Grace)
+	}
+	return time.Time{}
 }
 
 func later(a, b time.Time) time.Time {
