@@ -36,6 +36,7 @@ const (
 	moveAside  verb = "MoveAside"
 	unlinked   verb = "UnlinkAndCreate"
 	mapped     verb = "Mmap"
+	remove     verb = "Remove"
 	addLine    verb = "AddLine" // read, and at once rename a longer copy over it
 )
 
@@ -113,6 +114,8 @@ func (o order) carryOut() ([]byte, error) {
 		return nil, errors.Join(os.Rename(o.Path, spare), write(o.Path), os.Remove(spare))
 	case unlinked:
 		return nil, errors.Join(os.Remove(o.Path), write(o.Path))
+	case remove:
+		return nil, os.Remove(o.Path)
 	case appendTo:
 		return nil, o.append()
 	case mapped:

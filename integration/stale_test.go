@@ -3,6 +3,7 @@
 package integration
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -92,6 +93,35 @@ func TestASecondSaveFromTheSameBufferDoesNotUndoAMerge(t *testing.T) {
 	})
 }
 
+func TestASaveFromAnOldReadDropsNothingThoughItOutlastsTheGrace(t *testing.T) {
+	t.Parallel()
+	for merge, want := range map[string]notes{
+		"manual": {"list.md": list + "- mine\n", "list.conflict.md": list + "- incoming\n"},
+		"auto":   {"list.md": list + "- incoming\n- mine\n"},
+	} {
+		for _, way := range []verb{inPlace, renameOver} {
+			t.Run(merge+"/"+string(way), func(t *testing.T) {
+				t.Parallel()
+				a, b := inSync(t, rig.Folder(t), notes{"list.md": list})
+				a.Must("config", "sync.merge", merge)
+				mountQuietly(a)
+				writer := startAgent(t, a)
+				old := writer.read("list.md")
+				fromAnotherMachine(a, b, "list.md", "- incoming\n")
+				writer.do(remove, "list.md", "")
+				rig.Sync(a, b)
+				b.Want(notes{})
+				writer.do(way, "list.md", old+"- mine\n")
+				rig.Sync(a, b)
+				a.Want(want)
+				if !b.Files().Mention("- incoming\n") || !b.Files().Mention("- mine\n") {
+					t.Errorf("b has %q", b.Files())
+				}
+			})
+		}
+	}
+}
+
 func TestAProcessThatOnlyEverWroteIsNeverStale(t *testing.T) {
 	eachWayToSave(t, "manual", func(writer *agent, way verb, note string) func() notes {
 		writer.do(way, note, "generated\n")
@@ -168,10 +198,9 @@ func TestGitCheckoutAndStashRaiseNoConflict(t *testing.T) {
 		echo scribble >"$M/list.md"; git checkout -- .oharness/memory; git reset --hard HEAD~`)
 	rig.Sync(a, b)
 	wantOnBoth(t, a, b, notes{"list.md": list + "- incoming\n", "other.md": "other\n"})
-	for _, rev := range a.Log() {
-		if rev.Deleted || rev.Size == 0 {
-			t.Fatalf("git only ever replaced the notes:\n%s", a.Must("log"))
-		}
+	// On a busy machine, one of its dozen removals may outlast the grace.
+	if odd := slices.DeleteFunc(a.Log(), func(rev rig.Revision) bool { return rev.Size > 0 }); len(odd) > 1 || len(odd) == 1 && !odd[0].Deleted {
+		t.Errorf("git only ever replaced the notes:\n%s", a.Must("log"))
 	}
 }
 

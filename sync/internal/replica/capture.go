@@ -60,7 +60,7 @@ func (r *Replica) tryCapture(rec *record, save settle.Save) error {
 	if differs && unseen && !found.extends(rec.file) && r.Dir.BeingWritten(found.path) {
 		return errBusy
 	}
-	before := rec.file.rev
+	was := rec.file
 	switch removed := r.removedSiblings(rec); {
 	case differs || len(removed) > 0:
 		r.captureChange(rec, found, removed, save)
@@ -68,7 +68,9 @@ func (r *Replica) tryCapture(rec *record, save settle.Save) error {
 		found.notice = rec.file.notice
 		r.setBaseline(rec, found.baseline, false)
 	}
-	r.readers.afterSave(rec, save, before)
+	if !r.noteRemoval(rec, was, save.By) {
+		r.readers.afterSave(rec, save, was.rev)
+	}
 	return nil
 }
 

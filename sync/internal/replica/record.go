@@ -81,6 +81,7 @@ type record struct {
 	// The rest is not stored.
 	tallied  tally
 	writer   settle.Process // of the last capture
+	removal  *staleRemoval
 	blocked  *obstacle
 	declined bool             // merging these heads has been tried
 	clashes  map[note.ID]bool // pairs of versions that do not merge
