@@ -69,6 +69,17 @@ func (r *Replica) lineage(rec *record, draft Revision) (bases, between []Revisio
 	return bases, between
 }
 
+// lastTexts returns the given revisions, each tombstone replaced by what it deleted.
+func (r *Replica) lastTexts(rec *record, ids []note.ID) (texts []note.ID) {
+	r.walk(rec, ids, func(rev Revision) bool {
+		if rev.HasBody() {
+			texts = append(texts, rev.ID)
+		}
+		return !rev.HasBody()
+	})
+	return texts
+}
+
 // walk visits revisions once each, nearest first, and goes on to the parents of those that visit
 // returns true for.
 func (r *Replica) walk(rec *record, from []note.ID, visit func(Revision) bool) {

@@ -68,9 +68,8 @@ func (r *Replica) tryCapture(rec *record, save settle.Save) error {
 		found.notice = rec.file.notice
 		r.setBaseline(rec, found.baseline, false)
 	}
-	if !r.noteRemoval(rec, was, save.By) {
-		r.readers.afterSave(rec, save, was.rev)
-	}
+	r.noteRemoval(rec, was, save.By)
+	r.readers.afterSave(rec, save, was.rev)
 	return nil
 }
 

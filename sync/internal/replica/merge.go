@@ -215,6 +215,9 @@ func (m *merger) acrossMove(gone, edited version) (*record, []byte, error) {
 	if to == m.rec || len(to.versions()) != 1 {
 		return nil, nil, declined("it was moved to %s, which has a conflict of its own", to.path())
 	}
+	if !m.cameFrom(to, m.rec) {
+		return nil, nil, declined("it was moved, but what %s holds now came from elsewhere", to.path())
+	}
 	// A removal is captured late. If it is the move back, each name would be deleted for the other's sake.
 	if _, err := m.Dir.Stat(to.path()); err != nil && to.file.exists() {
 		return nil, nil, declined("it was moved to %s, which has just gone", to.path())

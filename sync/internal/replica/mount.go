@@ -13,6 +13,7 @@ import (
 // note of the result. Trouble with the cache never fails a file operation.
 func (r *Replica) Do(op settle.Op, act func() error) (err error) {
 	_ = r.locked(func() error {
+		r.undoRemoval(op)
 		saves, replacement := r.settler.Before(op)
 		r.captureAll(saves)
 		r.expect(replacement)

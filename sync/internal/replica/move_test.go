@@ -210,3 +210,16 @@ func TestMovesAreRecognisedAfterAMountDiesInTheirGrace(t *testing.T) {
 	b.settle()
 	b.wantMoves(append(left, arrived...)...)
 }
+
+func TestACopyFromBeforeAMountDiedIsNoMove(t *testing.T) {
+	b, files := twentyNotes(t)
+	b.ok(b.Attach(func([]string) {}))
+	b.save("copy.md", files[0]+"\n")
+	b.settle()
+	var err error
+	b.Replica, err = Open(b.Parts)
+	b.ok(err)
+	losings["RemovedUnseen"](b, files[0])
+	b.settle()
+	b.wantMoves([2]string{files[0], ""}, [2]string{"copy.md", ""})
+}

@@ -26,9 +26,9 @@ func (r *Replica) Pending() bool {
 	return false
 }
 
-// Outgoing returns an entry for each unpublished head that is not held, and does not wait to be told
-// from part of a move or a wipe. The drafts behind a head are only named: their text stays here, so
-// signing in never uploads what was deleted earlier.
+// Outgoing returns an entry for each unpublished head that is not held, and cannot yet turn out to be
+// half of a move or the start of a wipe. The drafts behind a head are only named: their text stays here,
+// so signing in never uploads what was deleted earlier.
 func (r *Replica) Outgoing() (out []Outgoing, err error) {
 	err = r.locked(func() error {
 		for _, rec := range r.conflicts.sorted() {

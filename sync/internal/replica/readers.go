@@ -26,8 +26,10 @@ func (rs *readers) seen(by settle.Process, rec *record) note.ID {
 	return rs.byProcess[by][rec]
 }
 
-func (rs *readers) saw(by settle.Process, rec *record) {
-	if by.Name = ""; by.PID == 0 || rec.file.rev.IsZero() {
+func (rs *readers) saw(by settle.Process, rec *record) { rs.set(by, rec, rec.file.rev) }
+
+func (rs *readers) set(by settle.Process, rec *record, seen note.ID) {
+	if by.Name = ""; by.PID == 0 || seen.IsZero() {
 		return
 	}
 	if rs.byProcess == nil {
@@ -40,14 +42,15 @@ func (rs *readers) saw(by settle.Process, rec *record) {
 		rs.count += processCost
 	}
 	rs.count -= len(notes)
-	notes[rec] = rec.file.rev
+	notes[rec] = seen
 	rs.count += len(notes)
 }
 
 // afterSave brings up to date those who know all of what was just captured. A process that only ever
-// writes a note is not remembered: it holds no old buffer that the mount knows of.
+// writes a note is not remembered: it holds no old buffer that the mount knows of. One that left the
+// text as it was may only have moved the file aside and back.
 func (rs *readers) afterSave(rec *record, save settle.Save, before note.ID) {
-	if seen := rs.seen(save.By, rec); !seen.IsZero() && (save.Replaces || !save.Shared && seen == before) {
+	if seen := rs.seen(save.By, rec); !seen.IsZero() && (save.Replaces && rec.file.rev != before || !save.Shared && seen == before) {
 		rs.saw(save.By, rec)
 	}
 	for _, by := range save.Readers {

@@ -110,7 +110,7 @@ func (r *Replica) scanListing(l *listing) error {
 }
 
 func (r *Replica) sighted(file string, stat disk.Stat) {
-	b := r.present(file)
+	b := r.markScanned(file)
 	same := b != nil && b.stat == stat
 	switch age := r.Now().Sub(time.Unix(0, stat.Ctime)); {
 	case same && b.sure && !r.settler.Unsettled(file):
@@ -118,12 +118,12 @@ func (r *Replica) sighted(file string, stat disk.Stat) {
 		r.settler.Notice(file, r.Now().Add(-max(min(age, settle.Quiet), 0)))
 	default:
 		r.captureAll([]settle.Save{{Path: file, Replaces: true, Unseen: true}})
-		r.present(file) // it may have only now become a note's file
+		r.markScanned(file) // it may have only now become a note's file
 	}
 }
 
-// present keeps the scan in progress from missing a file, and returns its baseline, if it has one.
-func (r *Replica) present(file string) *baseline {
+// markScanned keeps the scan in progress from missing a file, and returns its baseline, if it has one.
+func (r *Replica) markScanned(file string) *baseline {
 	rec, b := r.baselineAt(file)
 	if rec != nil && b == &rec.file {
 		rec.scanned = r.scans

@@ -1,6 +1,10 @@
 package replica
 
 import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"slices"
 	"time"
 
 	"ohmem/sync/internal/note"
@@ -10,45 +14,51 @@ import (
 // slowestSave is how long after removing a note a program may still be in the middle of saving it.
 const slowestSave = time.Minute
 
-// A staleRemoval is a deletion by a process that had not seen the text that it deleted. If it was the
-// first half of a save that outlasted the grace, the second half would silently drop that text.
+// A staleRemoval is a deletion or move by a process that had not seen the text that it took away. If it
+// was the first half of a save that outlasted the grace, the second half would silently drop that text.
 type staleRemoval struct {
-	by        settle.Process
-	was       baseline
-	tombstone note.ID
+	by             settle.Process
+	was            baseline
+	saw, tombstone note.ID
 }
 
-// noteRemoval reports whether the capture that has just replaced a baseline was a staleRemoval.
-func (r *Replica) noteRemoval(rec *record, was baseline, by settle.Process) bool {
-	if seen := r.readers.seen(by, rec); seen.IsZero() || seen == was.rev || !was.exists() || was.notice || rec.file.exists() {
-		return false
+// noteRemoval remembers the capture that has just replaced a baseline, if it was a staleRemoval.
+func (r *Replica) noteRemoval(rec *record, was baseline, by settle.Process) {
+	if saw := r.readers.seen(by, rec); !saw.IsZero() && saw != was.rev && was.exists() && !was.notice && !rec.file.exists() {
+		rec.removal = &staleRemoval{by, was, saw, rec.file.rev}
 	}
-	gone, _ := r.revision(rec, rec.file.rev)
-	if gone.Kind != note.Save || gone.Move != "" {
-		return false
-	}
-	rec.removal = &staleRemoval{by, was, gone.ID}
-	return true
 }
 
-// resumeGrace undoes a staleRemoval when its process goes on to write the note, which is then merely
-// missing again, and the save is judged like any other.
-func (r *Replica) resumeGrace(rec *record, by settle.Process) {
-	removal := rec.removal
-	if removal == nil || removal.by != by || removal.tombstone != rec.file.rev {
+// undoRemoval comes before an operation. If that ends a slow save, it drafts the removed text again and
+// puts the note back in its grace, so that the save is judged like a quick one.
+func (r *Replica) undoRemoval(op settle.Op) {
+	if op.Kind != settle.Open && op.Kind != settle.Rename {
 		return
+	}
+	rec := r.records[note.NameOf(cmp.Or(op.To, op.Path))]
+	if rec == nil || rec.removal == nil || rec.removal.by != op.By || !r.undoable(rec) {
+		return
+	}
+	was := rec.removal.was
+	last, _ := r.revision(rec, was.rev)
+	if body, ok := r.body(rec, was.body); ok && !rec.forgot(last) {
+		back := note.Revision{Path: was.path, Kind: note.Restore, Parents: []note.ID{rec.file.rev}}
+		was.rev = r.draft(rec, back.WithBody(body), body).ID
+		r.setBaseline(rec, was, false)
+		r.readers.set(op.By, rec, rec.removal.saw)
+		r.settler.After(settle.Op{Kind: settle.Unlink, Path: was.path, By: op.By}, r.Now())
 	}
 	rec.removal = nil
-	was := removal.was
-	gone, _ := r.revision(rec, removal.tombstone)
-	last, _ := r.revision(rec, was.rev)
-	body, ok := r.body(rec, was.body)
-	if !ok || rec.forgot(last) || r.Now().Sub(gone.Time) > slowestSave {
-		r.readers.saw(by, rec) // it knows of its own deletion
-		return
+}
+
+// undoable reports whether a note's staleRemoval is recent and the last thing that happened to its file,
+// and nobody else has deleted the note as well.
+func (r *Replica) undoable(rec *record) bool {
+	gone, _ := r.revision(rec, rec.file.rev)
+	if gone.ID != rec.removal.tombstone || gone.Kind != note.Save || r.Now().Sub(gone.Time) > slowestSave {
+		return false
 	}
-	back := note.Revision{Path: was.path, Kind: note.Restore, Program: by.Name, Parents: []note.ID{gone.ID}}
-	was.rev = r.draft(rec, back.WithBody(body), body).ID
-	r.setBaseline(rec, was, false)
-	r.settler.NoticeMissing(was.path, r.Now())
+	_, err := r.Dir.Stat(rec.removal.was.path)
+	return errors.Is(err, fs.ErrNotExist) &&
+		!slices.ContainsFunc(rec.heads(), func(h Revision) bool { return h.Deleted() && h.ID != gone.ID })
 }

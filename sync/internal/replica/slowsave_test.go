@@ -2,49 +2,97 @@ package replica
 
 import (
 	"os"
-	"path/filepath"
 	"testing"
 	"time"
 
 	"ohmem/sync/internal/settle"
 )
 
-func TestWritingANoteAgainBringsBackOnlyTextThatItsWriterJustDeletedUnseen(t *testing.T) {
-	editor, other := settle.Process{PID: 1}, settle.Process{PID: 2}
+// A user is a process that works on one note through the mount.
+type user struct {
+	bench
+	settle.Process
+}
+
+const usersNote = "00.md"
+
+func (u user) do(op settle.Op, act func()) {
+	op.By = u.Process
+	u.ok(u.Do(op, func() error { act(); return nil }))
+}
+
+func (u user) read() { u.do(settle.Op{Kind: settle.Read, Path: usersNote}, func() {}) }
+
+func (u user) move(from, to string) {
+	u.do(settle.Op{Kind: settle.Rename, Path: from, To: to}, func() { u.ok(u.rename(from, to)) })
+}
+
+func (u user) replace(text string) {
+	u.save("new", text)
+	u.move("new", usersNote)
+}
+
+func (u user) appendTo(text string) {
+	u.do(settle.Op{Kind: settle.Open, Path: usersNote, Handle: 1, Flags: os.O_CREATE | os.O_APPEND}, func() { u.save(usersNote, "") })
+	u.do(settle.Op{Kind: settle.Write, Handle: 1}, func() { u.save(usersNote, text) })
+	u.do(settle.Op{Kind: settle.Release, Handle: 1}, func() {})
+}
+
+// takeAway moves the note to another name, and lets its grace run out.
+func (u user) takeAway(to string) {
+	u.move(usersNote, to)
+	u.outgoingAfter(settle.Grace)
+}
+
+func TestASlowSaveBringsBackOnlyTextThatItsWriterJustRemovedUnseen(t *testing.T) {
+	const mine, unseen = "mine\n", "unseen\n"
 	for name, c := range map[string]struct {
-		reread  bool
-		pause   time.Duration
-		writer  settle.Process
+		save    func(editor, other user)
 		sibling string
 	}{
-		"ASlowSave":          {pause: slowestSave / 2, writer: editor, sibling: "newer\n"},
-		"MuchLater":          {pause: slowestSave * 2, writer: editor},
-		"ByAnotherProcess":   {writer: other},
-		"HavingReadTheNewer": {reread: true, writer: editor},
+		"MovedAside":     {func(e, _ user) { e.takeAway("aside"); e.outgoingAfter(slowestSave / 2); e.replace(mine) }, unseen},
+		"MovedToANote":   {func(e, _ user) { e.takeAway("aside.md"); e.replace(mine) }, unseen},
+		"ByAppending":    {func(e, _ user) { e.takeAway("aside"); e.appendTo(mine) }, unseen},
+		"MovedBackFirst": {func(e, _ user) { e.takeAway("aside"); e.move("aside", usersNote); e.replace(mine) }, unseen},
+
+		"MuchLater":          {func(e, _ user) { e.takeAway("aside"); e.outgoingAfter(slowestSave + time.Second); e.replace(mine) }, ""},
+		"ByAnotherProcess":   {func(e, other user) { e.takeAway("aside"); other.replace(mine) }, ""},
+		"HavingReadTheNewer": {func(e, _ user) { e.read(); e.takeAway("aside"); e.replace(mine) }, ""},
+		"TwiceMuchLater": {func(e, _ user) {
+			e.takeAway("aside")
+			e.outgoingAfter(time.Hour)
+			e.appendTo("first\n")
+			e.outgoingAfter(time.Second)
+			e.replace(mine)
+		}, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
-			b, files := twentyNotes(t)
-			file := files[0]
-			read := func() {
-				b.ok(b.Do(settle.Op{Kind: settle.Read, Path: file, By: editor}, func() error { return nil }))
-			}
-			replace := func(by settle.Process, text string) {
-				b.ok(b.Do(settle.Op{Kind: settle.Rename, Path: "new", To: file, By: by}, func() error { b.save(file, text); return nil }))
-			}
-			read()
-			if replace(other, "newer\n"); c.reread {
-				read()
-			}
-			b.ok(b.Do(settle.Op{Kind: settle.Unlink, Path: file, By: editor}, func() error { return os.Remove(filepath.Join(b.root, file)) }))
-			b.outgoingAfter(settle.Grace)
-			b.outgoingAfter(c.pause)
-			replace(c.writer, "mine\n")
+			b, _ := twentyNotes(t)
+			editor, other := user{b, settle.Process{PID: 1}}, user{b, settle.Process{PID: 2}}
+			editor.read()
+			other.replace(unseen)
+			c.save(editor, other)
 			b.settle()
-			for path, want := range map[string]string{file: "mine\n", "00.conflict.md": c.sibling} {
-				if got, _ := os.ReadFile(filepath.Join(b.root, path)); string(got) != want {
-					t.Errorf("%s has %q, want %q", path, got, want)
-				}
-			}
+			b.wantFile(usersNote, mine)
+			b.wantFile("00.conflict.md", c.sibling)
 		})
 	}
+}
+
+func TestASlowSaveDoesNotBringBackWhatAnotherMachineDeleted(t *testing.T) {
+	here, there := newBench(t, plainDisk), newBench(t, plainDisk)
+	here.save(usersNote, "old\n")
+	here.publish(there)
+	editor := user{here, settle.Process{PID: 1}}
+	editor.read()
+	there.save(usersNote, "unseen\n")
+	there.publish(here)
+	editor.takeAway("aside")
+	_, err := there.Delete(Edit{Path: usersNote})
+	there.ok(err)
+	there.publish(here)
+	editor.replace("mine\n")
+	here.publish(there)
+	there.wantFile(usersNote, "mine\n")
+	there.wantFile("00.conflict.md", "")
 }

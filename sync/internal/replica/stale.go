@@ -20,7 +20,6 @@ func (r *Replica) expect(replacement settle.Replacement) {
 	if rec == nil || rec.file.rev.IsZero() {
 		return
 	}
-	r.resumeGrace(rec, replacement.By)
 	stale := r.staleParent(rec, replacement.By)
 	if stale != rec.file.stale {
 		rec.file.stale, rec.file.sure = stale, false

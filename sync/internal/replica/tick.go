@@ -71,7 +71,7 @@ func (r *Replica) captureDue() {
 		r.relinked = now
 		r.relink()
 	}
-	if r.settler.Idle() && len(r.arrivals) > 0 && r.scans > 0 { // before a scan, nothing has been missed yet
+	if r.settler.Idle() && len(r.arrivals) > 0 && r.scans > 0 { // those recalled after a crash wait for the first scan
 		clear(r.arrivals)
 	}
 }
