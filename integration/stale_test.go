@@ -3,7 +3,6 @@
 package integration
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
@@ -198,9 +197,10 @@ func TestGitCheckoutAndStashRaiseNoConflict(t *testing.T) {
 		echo scribble >"$M/list.md"; git checkout -- .oharness/memory; git reset --hard HEAD~`)
 	rig.Sync(a, b)
 	wantOnBoth(t, a, b, notes{"list.md": list + "- incoming\n", "other.md": "other\n"})
-	// On a busy machine, one of its dozen removals may outlast the grace.
-	if odd := slices.DeleteFunc(a.Log(), func(rev rig.Revision) bool { return rev.Size > 0 }); len(odd) > 1 || len(odd) == 1 && !odd[0].Deleted {
-		t.Errorf("git only ever replaced the notes:\n%s", a.Must("log"))
+	for _, rev := range a.Log() {
+		if rev.Deleted || rev.Size == 0 {
+			t.Fatalf("git only ever replaced the notes:\n%s", a.Must("log"))
+		}
 	}
 }
 
