@@ -1,6 +1,7 @@
 package replica
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,8 +11,10 @@ import (
 	"ohmem/sync/internal/settle"
 )
 
+type moving func(b bench, from, to string)
+
 // movings are the ways to move one note by its file.
-var movings = map[string]func(b bench, from, to string){
+var movings = map[string]moving{
 	"ThroughTheMount": func(b bench, from, to string) {
 		b.ok(b.Do(settle.Op{Kind: settle.Rename, Path: from, To: to}, func() error { return b.rename(from, to) }))
 	},
@@ -27,6 +30,15 @@ var movings = map[string]func(b bench, from, to string){
 		*b.ahead += time.Hour
 		b.ok(b.Scan())
 	},
+}
+
+func eachWayToMove(t *testing.T, test func(b bench, files []string, move moving)) {
+	for name, move := range movings {
+		t.Run(name, func(t *testing.T) {
+			b, files := twentyNotes(t)
+			test(b, files, move)
+		})
+	}
 }
 
 func (b bench) rename(from, to string) error {
@@ -48,46 +60,37 @@ func (b bench) wantMoves(want ...[2]string) {
 }
 
 func TestAPushInTheMiddleOfAMoveSendsNeitherHalf(t *testing.T) {
-	for name, move := range movings {
-		t.Run(name, func(t *testing.T) {
-			b, files := twentyNotes(t)
-			_, err := b.Write(Edit{Path: "other.md"}, []byte("goes out\n"))
-			b.ok(err)
-			move(b, files[0], "new.md")
-			b.outgoingAfter(settle.Grace / 2)
-			b.wantMoves([2]string{"other.md", ""})
-			b.outgoingAfter(settle.Grace / 2)
-			b.wantMoves([2]string{files[0], "new.md"}, [2]string{"new.md", files[0]}, [2]string{"other.md", ""})
-		})
-	}
+	eachWayToMove(t, func(b bench, files []string, move moving) {
+		_, err := b.Write(Edit{Path: "other.md"}, []byte("goes out\n"))
+		b.ok(err)
+		move(b, files[0], "new.md")
+		b.outgoingAfter(settle.Grace / 2)
+		b.wantMoves([2]string{"other.md", ""})
+		b.outgoingAfter(settle.Grace / 2)
+		b.wantMoves([2]string{files[0], "new.md"}, [2]string{"new.md", files[0]}, [2]string{"other.md", ""})
+	})
 }
 
 func TestAMoveIsRecognisedHoweverLateTheNextTick(t *testing.T) {
-	for name, move := range movings {
-		t.Run(name, func(t *testing.T) {
-			b, files := twentyNotes(t)
-			move(b, files[0], "new.md")
-			b.outgoingAfter(time.Minute)
-			b.wantMoves([2]string{files[0], "new.md"}, [2]string{"new.md", files[0]})
-		})
-	}
+	eachWayToMove(t, func(b bench, files []string, move moving) {
+		move(b, files[0], "new.md")
+		b.outgoingAfter(time.Minute)
+		b.wantMoves([2]string{files[0], "new.md"}, [2]string{"new.md", files[0]})
+	})
 }
 
 func TestANoteThatMovesOnNeverVanishesElsewhere(t *testing.T) {
-	for name, move := range movings {
-		t.Run(name, func(t *testing.T) {
-			b, files := twentyNotes(t)
-			move(b, files[0], "new.md")
-			b.outgoingAfter(settle.Grace)
-			move(b, "new.md", "newer.md")
-			sent := b.outgoingAfter(settle.Grace / 2)
-			if slices.Contains(sent, files[0]) != slices.ContainsFunc(sent, func(file string) bool { return file != files[0] }) {
-				t.Errorf("a push sends half of a move: %q", sent)
-			}
-			b.outgoingAfter(settle.Grace / 2)
-			b.wantMoves([2]string{files[0], "newer.md"}, [2]string{"newer.md", files[0]})
-		})
-	}
+	eachWayToMove(t, func(b bench, files []string, move moving) {
+		move(b, files[0], "new.md")
+		b.outgoingAfter(settle.Grace)
+		move(b, "new.md", "newer.md")
+		sent := b.outgoingAfter(settle.Grace / 2)
+		if slices.Contains(sent, files[0]) != slices.ContainsFunc(sent, func(file string) bool { return file != files[0] }) {
+			b.t.Errorf("a push sends half of a move: %q", sent)
+		}
+		b.outgoingAfter(settle.Grace / 2)
+		b.wantMoves([2]string{files[0], "newer.md"}, [2]string{"newer.md", files[0]})
+	})
 }
 
 func TestACopyGoesOutOnceItsOriginalIsBack(t *testing.T) {
@@ -100,6 +103,11 @@ func TestACopyGoesOutOnceItsOriginalIsBack(t *testing.T) {
 }
 
 func TestAMoveNamesTheOriginThatOtherMachinesKnow(t *testing.T) {
+	ways := maps.Clone(movings)
+	ways["ByTheTool"] = func(b bench, from, to string) {
+		_, err := b.Move(Edit{Path: from}, to)
+		b.ok(err)
+	}
 	for name, c := range map[string]struct {
 		moves [][2]string
 		want  string // where last.md came from
@@ -109,7 +117,7 @@ func TestAMoveNamesTheOriginThatOtherMachinesKnow(t *testing.T) {
 		"ANameUsedAfter":          {[][2]string{{"00.md", "a.md"}, {"a.md", "last.md"}, {"01.md", "a.md"}}, "00.md"},
 		"ThereAndBackAndThenAway": {[][2]string{{"00.md", "a.md"}, {"a.md", "00.md"}, {"00.md", "last.md"}}, "00.md"},
 	} {
-		for way, move := range movings {
+		for way, move := range ways {
 			t.Run(name+way, func(t *testing.T) {
 				b, _ := twentyNotes(t)
 				for _, m := range c.moves {
@@ -129,33 +137,29 @@ func TestAMoveNamesTheOriginThatOtherMachinesKnow(t *testing.T) {
 }
 
 func TestTwoMovesInOneGraceAreOneMoveWhateverTheNames(t *testing.T) {
-	for name, move := range movings {
-		for _, middle := range []string{"+first.md", "last.md"} {
-			t.Run(name+"/"+middle, func(t *testing.T) {
-				b, files := twentyNotes(t)
+	for _, middle := range []string{"+first.md", "last.md"} {
+		t.Run(middle, func(t *testing.T) {
+			eachWayToMove(t, func(b bench, files []string, move moving) {
 				move(b, files[0], middle)
 				b.outgoingAfter(settle.Grace / 2)
 				move(b, middle, "end.md")
 				b.outgoingAfter(settle.Grace)
 				b.wantMoves([2]string{files[0], "end.md"}, [2]string{"end.md", files[0]})
 			})
-		}
+		})
 	}
 }
 
 func TestAMoveThroughANameThatOthersOnceHadLeavesItOut(t *testing.T) {
-	for name, move := range movings {
-		t.Run(name, func(t *testing.T) {
-			b, files := twentyNotes(t)
-			move(b, files[1], "elsewhere.md")
-			b.publish()
-			move(b, files[0], files[1])
-			b.outgoingAfter(settle.Grace)
-			move(b, files[1], "end.md")
-			b.outgoingAfter(settle.Grace)
-			b.wantMoves([2]string{files[0], "end.md"}, [2]string{"end.md", files[0]})
-		})
-	}
+	eachWayToMove(t, func(b bench, files []string, move moving) {
+		move(b, files[1], "elsewhere.md")
+		b.publish()
+		move(b, files[0], files[1])
+		b.outgoingAfter(settle.Grace)
+		move(b, files[1], "end.md")
+		b.outgoingAfter(settle.Grace)
+		b.wantMoves([2]string{files[0], "end.md"}, [2]string{"end.md", files[0]})
+	})
 }
 
 func TestANoteDeletedUnderANameThatOthersOnceHadIsSentAsDeleted(t *testing.T) {
@@ -171,18 +175,15 @@ func TestANoteDeletedUnderANameThatOthersOnceHadIsSentAsDeleted(t *testing.T) {
 }
 
 func TestANoteMovedThereAndBackIsSentAsEdited(t *testing.T) {
-	for name, move := range movings {
-		t.Run(name, func(t *testing.T) {
-			b, files := twentyNotes(t)
-			move(b, files[0], "away.md")
-			b.outgoingAfter(settle.Grace)
-			move(b, "away.md", files[0])
-			b.outgoingAfter(settle.Grace)
-			_, err := b.Write(Edit{Path: files[0]}, []byte("edited\n"))
-			b.ok(err)
-			b.wantMoves([2]string{files[0], ""})
-		})
-	}
+	eachWayToMove(t, func(b bench, files []string, move moving) {
+		move(b, files[0], "away.md")
+		b.outgoingAfter(settle.Grace)
+		move(b, "away.md", files[0])
+		b.outgoingAfter(settle.Grace)
+		_, err := b.Write(Edit{Path: files[0]}, []byte("edited\n"))
+		b.ok(err)
+		b.wantMoves([2]string{files[0], ""})
+	})
 }
 
 func TestScansDoNotProlongAMove(t *testing.T) {

@@ -42,8 +42,7 @@ func (r *Replica) undoRemoval(op settle.Op) {
 	was := rec.removal.was
 	last, _ := r.revision(rec, was.rev)
 	if body, ok := r.body(rec, was.body); ok && !rec.forgot(last) {
-		back := note.Revision{Path: was.path, Kind: note.Restore, Parents: []note.ID{rec.file.rev}}
-		was.rev = r.draft(rec, back.WithBody(body), body).ID
+		was.rev = r.replace(rec, was.path, note.Revision{Kind: note.Restore}.WithBody(body), body).ID
 		r.setBaseline(rec, was, false)
 		r.readers.set(op.By, rec, rec.removal.saw)
 		r.settler.After(settle.Op{Kind: settle.Unlink, Path: was.path, By: op.By}, r.Now())
