@@ -3,6 +3,7 @@
 package released
 
 import (
+	"flag"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -12,7 +13,10 @@ import (
 	"ohmem/integration/internal/rig"
 )
 
-func TestMain(m *testing.M) { rig.Main(m) }
+func TestMain(m *testing.M) {
+	_ = flag.Set("test.parallel", "4") // they mostly wait; the command line still overrides it
+	rig.Main(m)
+}
 
 func TestWhatEachVersionStoredOpensWhole(t *testing.T) {
 	if *newArchive != "" {

@@ -29,6 +29,7 @@ type Machine struct {
 	Root string   // $HOME, which holds the other two
 	Home string   // $OHARNESS_HOME
 	Dir  string   // the clone, where commands run
+	Bin  string   // the folder of the ohmem that it runs, at first the one under test
 	Env  []string // added to the environment, which inherits only PATH
 	t    testing.TB
 	logs string // where the race detector reports; its name marks the machine's processes
@@ -41,7 +42,7 @@ func (p *Project) Machine(name string) *Machine {
 	root := filepath.Join(p.t.TempDir(), name)
 	m := &Machine{
 		Name: name, Root: root, Home: filepath.Join(root, ".oharness"), Dir: filepath.Join(root, "shop"),
-		t: p.t, logs: p.t.TempDir(),
+		Bin: binDir, t: p.t, logs: p.t.TempDir(),
 	}
 	git(p.t, p.Origin, "clone", "--template=", p.Origin, m.Dir)
 	Check(p.t, os.MkdirAll(m.Path(""), 0o755))
@@ -80,7 +81,7 @@ func (m *Machine) StateDir() string {
 }
 
 func (m *Machine) environment() []string {
-	env := append(baseEnvironment(m.Root), "OHARNESS_HOME="+m.Home, "M="+m.Path(""), m.raceOptions())
+	env := append(baseEnvironment(m.Root), searchPath(m.Bin), "OHARNESS_HOME="+m.Home, "M="+m.Path(""), m.raceOptions())
 	return append(env, m.Env...)
 }
 
@@ -91,9 +92,11 @@ func (m *Machine) raceOptions() string {
 // baseEnvironment keeps programs from the real user's settings and from any cloud's metadata service.
 func baseEnvironment(home string) []string {
 	return []string{
-		"PATH=" + binDir + ":" + os.Getenv("PATH"), "HOME=" + home, "LANG=C.UTF-8", "TZ=UTC",
+		searchPath(binDir), "HOME=" + home, "LANG=C.UTF-8", "TZ=UTC",
 		"AWS_ACCESS_KEY_ID=" + AccessKey, "AWS_SECRET_ACCESS_KEY=" + SecretKey, "AWS_EC2_METADATA_DISABLED=true",
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com",
 		"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com",
 	}
 }
+
+func searchPath(bin string) string { return "PATH=" + bin + ":" + os.Getenv("PATH") }

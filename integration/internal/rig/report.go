@@ -54,6 +54,17 @@ func (m *Machine) Log(note ...string) (log []Revision) {
 	return log
 }
 
+// MovedFrom returns the name from which the log says that a note was last moved, or "" if it never was.
+func (m *Machine) MovedFrom(note string) string {
+	m.t.Helper()
+	for _, rev := range m.Log(note) {
+		if rev.Path == note && rev.MovedFrom != "" {
+			return rev.MovedFrom
+		}
+	}
+	return ""
+}
+
 // Sync runs `ohmem sync` on each machine in turn. Conflicts may wait; anything else ends the test.
 func Sync(machines ...*Machine) {
 	for _, m := range machines {

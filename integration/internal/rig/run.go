@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -22,7 +23,7 @@ func (r Result) String() string { return fmt.Sprintf("exit %d\n%s%s", r.Code, r.
 // the memory directory. It is killed when the test ends.
 func (m *Machine) Command(program string, args ...string) *exec.Cmd {
 	if program == "ohmem" {
-		program = Binary(m.t)
+		program = filepath.Join(m.Bin, program)
 	}
 	cmd := exec.CommandContext(m.t.Context(), program, args...)
 	cmd.Dir, cmd.Env, cmd.WaitDelay = m.Dir, m.environment(), time.Second
