@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/spf13/pflag"
+
 	"ohmem/sync"
 )
 
@@ -133,16 +135,16 @@ func TestTheDocsHaveEveryCommandAndFlag(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, cmd := range commands {
-		_, section, found := strings.Cut(string(docs), "\n### "+cmd.name+"\n")
+	for _, cmd := range new(cli).rootCommand().Commands() {
+		_, section, found := strings.Cut(string(docs), "\n### "+cmd.Name()+"\n")
 		section, _, _ = strings.Cut(section, "\n### ")
-		if found == cmd.hidden {
-			t.Errorf("%s: hidden is %t, and documented is %t", cmd.name, cmd.hidden, found)
+		if found == cmd.Hidden {
+			t.Errorf("%s: hidden is %t, and documented is %t", cmd.Name(), cmd.Hidden, found)
 		}
-		for _, f := range cmd.options() {
+		cmd.LocalFlags().VisitAll(func(f *pflag.Flag) {
 			if !strings.Contains(section, "--"+f.Name) {
-				t.Errorf("%s: --%s is not documented", cmd.name, f.Name)
+				t.Errorf("%s: --%s is not documented", cmd.Name(), f.Name)
 			}
-		}
+		})
 	}
 }

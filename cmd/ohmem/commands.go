@@ -1,113 +1,76 @@
 package main
 
 import (
-	"context"
-	"slices"
+	"os"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 )
 
-// A command is one row of the table.
-type command struct {
-	name     string
-	forms    []string // the synopsis, after the name
-	summary  string
-	help     string
-	examples []string
-	hidden   bool
+func init() { cobra.EnableCommandSorting = false }
 
-	min, max  int        // how many arguments it takes
-	exclusive [][]string // sets of flags of which at most one may be given
-	completes completer  // its arguments; nil if there is nothing to offer
-	firstOnly bool       // completes is for the first argument alone
-
-	// define declares the flags and returns the action that reads them.
-	define func(*pflag.FlagSet) action
-}
-
-type action func(ctx context.Context, c *cli, args []string) error
-
-const unlimited = 1 << 30
-
-type group struct {
-	title    string
-	commands []command
-}
-
-var (
-	table    []group
-	commands []command // every row of table
-)
-
-// The table is filled here because some of its rows read it.
-func init() {
-	table = []group{
-		{"Mount and sync", []command{mountCommand, unmountCommand, loginCommand, logoutCommand, syncCommand, statusCommand}},
-		{"Conflicts", []command{conflictsCommand, resolveCommand, mergeFileCommand}},
-		{"History", []command{logCommand, showCommand, diffCommand, restoreCommand}},
-		{"Agents and the page", []command{setupCommand, indexCommand, mcpCommand, pageCommand}},
-		{"Upkeep", []command{doctorCommand, configCommand, importCommand, keygenCommand, gcCommand, forgetCommand}},
-		{"About", []command{helpCommand, versionCommand, completionCommand, manCommand, completeCommand, daemonCommand, guardCommand}},
+// rootCommand returns every command, in the order and the groups in which the help lists them.
+func (c *cli) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:               program + " [-C DIR] COMMAND [ARGUMENTS]",
+		Short:             "keep a project's agent memory in sync, with every save recorded",
+		Long:              overview,
+		Args:              cobra.ArbitraryArgs, // find reports an unknown command
+		PersistentPreRunE: enterDirectory,
+		SilenceErrors:     true,
+		SilenceUsage:      true,
 	}
-	for _, g := range table {
-		commands = append(commands, g.commands...)
-	}
+	root.PersistentFlags().StringP("directory", "C", "", "run as if started in `DIR`")
+	root.PersistentFlags().BoolP("help", "h", false, "show the help")
+	root.SetOut(c.stdout)
+	root.SetHelpTemplate(helpTemplate)
+	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError(err.Error()) })
+	help := helpCommand()
+	root.SetHelpCommand(help)
+
+	addGroup(root, "Mount and sync", c.mountCommand(), c.unmountCommand(), c.loginCommand(), c.logoutCommand(), c.syncCommand(), c.statusCommand())
+	addGroup(root, "Conflicts", c.conflictsCommand(), c.resolveCommand(), c.mergeFileCommand())
+	addGroup(root, "History", c.logCommand(), c.showCommand(), c.diffCommand(), c.restoreCommand())
+	addGroup(root, "Agents and the page", c.setupCommand(), c.indexCommand(), c.mcpCommand(), c.pageCommand())
+	addGroup(root, "Upkeep", c.doctorCommand(), c.configCommand(), c.importCommand(), c.keygenCommand(), c.gcCommand(), c.forgetCommand())
+	addGroup(root, "About", c.versionCommand(), c.completionCommand(), c.manCommand(), help, c.completeCommand(), c.daemonCommand(), guardCommand())
+	return root
 }
 
-func find(name string) (command, error) {
-	nearest, distance := "", 3
+// addGroup makes a command that does not set Args take none, where cobra would let it take any.
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
 	for _, cmd := range commands {
-		if cmd.name == name {
+		cmd.GroupID = title
+		cmd.Flags().SortFlags = false
+		if cmd.Args == nil {
+			cmd.Args = takes(0, 0)
+		}
+		root.AddCommand(cmd)
+	}
+}
+
+// find suggests only the nearest name. Cobra would list every one that is near, "gc" for any short word.
+func find(root *cobra.Command, name string) (*cobra.Command, error) {
+	suggestion, distance := "", 3
+	for _, cmd := range root.Commands() {
+		if cmd.Name() == name {
 			return cmd, nil
 		}
-		if d := levenshtein.ComputeDistance(strings.ToLower(name), cmd.name); d < distance && !cmd.hidden {
-			nearest, distance = cmd.name, d
+		if d := levenshtein.ComputeDistance(strings.ToLower(name), cmd.Name()); d < distance && !cmd.Hidden {
+			suggestion, distance = "; did you mean "+cmd.Name()+"?", d
 		}
 	}
-	if nearest != "" {
-		return command{}, usagef("there is no command %q; did you mean %s?", name, nearest)
-	}
-	return command{}, usagef("there is no command %q", name)
+	return nil, usagef("there is no command %q%s", name, suggestion)
 }
 
-func noFlags(act action) func(*pflag.FlagSet) action {
-	return func(*pflag.FlagSet) action { return act }
-}
-
-func (cmd command) synopsis() []string {
-	if cmd.forms == nil {
-		return []string{program + " " + cmd.name}
-	}
-	var lines []string
-	for _, form := range cmd.forms {
-		lines = append(lines, strings.TrimSpace(program+" "+cmd.name+" "+form))
-	}
-	return lines
-}
-
-// options lists the command's own flags.
-func (cmd command) options() (options []*pflag.Flag) {
-	flags := newFlagSet()
-	cmd.define(flags)
-	flags.VisitAll(func(f *pflag.Flag) { options = append(options, f) })
-	return options
-}
-
-// check refuses a parsed command line that the table rules out.
-func (cmd command) check(flags *pflag.FlagSet) error {
-	if flags.NArg() < cmd.min {
-		return usagef("an argument is missing: %s", cmd.synopsis()[0])
-	}
-	if flags.NArg() > cmd.max {
-		return usagef("unexpected argument %q", flags.Arg(cmd.max))
-	}
-	for _, set := range cmd.exclusive {
-		given := slices.DeleteFunc(slices.Clone(set), func(name string) bool { return !flags.Changed(name) })
-		if len(given) > 1 {
-			return usagef("--%s cannot be used with --%s", given[0], given[1])
+// enterDirectory carries out -C.
+func enterDirectory(cmd *cobra.Command, _ []string) error {
+	if dir := cmd.Flag("directory").Value.String(); dir != "" {
+		if err := os.Chdir(dir); err != nil {
+			return err
 		}
 	}
-	return nil
+	return anchorEnvironment()
 }

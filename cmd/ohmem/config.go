@@ -2,37 +2,44 @@ package main
 
 import (
 	"cmp"
-	"context"
+
+	"github.com/spf13/cobra"
 
 	"ohmem/cmd/internal/daemon"
 	"ohmem/cmd/internal/settings"
 )
 
-var configCommand = command{
-	name: "config", forms: []string{"[KEY [VALUE]]"}, max: 2, completes: completeKeys, firstOnly: true,
-	summary: "read or change this vault's settings",
-	help: `List this vault's settings with what each is for, print one, or set one. An empty
+func (c *cli) configCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "config [KEY [VALUE]]",
+		Short: "read or change this vault's settings",
+		Long: `List this vault's settings with what each is for, print one, or set one. An empty
 VALUE brings back the default. A running mount applies the change at once.`,
-	examples: []string{"ohmem config", "ohmem config sync.merge auto", "ohmem config account work"},
-	define: noFlags(func(ctx context.Context, c *cli, args []string) error {
-		v, err := c.settings()
-		switch {
-		case err != nil:
-			return err
-		case len(args) == 0:
-			return printSettings(c.stdout, v)
-		case len(args) == 1:
-			setting, err := v.Get(settings.Key(args[0]))
-			if err == nil {
-				c.stdout.line("%s", setting.Value)
+		Example: `ohmem config
+ohmem config sync.merge auto
+ohmem config account work`,
+		Args:              takes(0, 2),
+		ValidArgsFunction: upTo(1, c.completeKeys),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			v, err := c.settings()
+			switch {
+			case err != nil:
+				return err
+			case len(args) == 0:
+				return printSettings(c.stdout, v)
+			case len(args) == 1:
+				setting, err := v.Get(settings.Key(args[0]))
+				if err == nil {
+					c.stdout.line("%s", setting.Value)
+				}
+				return err
 			}
-			return err
-		}
-		if err := v.Set(settings.Key(args[0]), args[1]); err != nil {
-			return err
-		}
-		return daemon.Notify(ctx, v)
-	}),
+			if err := v.Set(settings.Key(args[0]), args[1]); err != nil {
+				return err
+			}
+			return daemon.Notify(cmd.Context(), v)
+		},
+	}
 }
 
 func printSettings(o output, v *settings.Vault) error {

@@ -1,35 +1,35 @@
 package main
 
 import (
-	"context"
 	"fmt"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"ohmem/cmd/internal/daemon"
 	"ohmem/cmd/internal/ops"
 	"ohmem/cmd/internal/shell"
 )
 
-var conflictsCommand = command{
-	name: "conflicts", forms: []string{"[--json]"},
-	summary: "show the notes that have more than one version",
-	help: `For each note in conflict, show who wrote each version, the difference, and
+func (c *cli) conflictsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "conflicts [--json]",
+		Short: "show the notes that have more than one version",
+		Long: `For each note in conflict, show who wrote each version, the difference, and
 whether a merge would settle it. Your version is NAME.md, and the other is
 beside it as NAME.conflict.md.`,
-	define: func(f *pflag.FlagSet) action {
-		asJSON := jsonFlag(f)
-		return func(ctx context.Context, c *cli, _ []string) error {
-			conflicts, err := call(ctx, c, daemon.Conflicts, daemon.None{})
-			if err != nil {
-				return err
-			}
-			if *asJSON {
-				return printJSON(c.stdout, conflicts)
-			}
-			return c.printConflicts(conflicts)
+	}
+	asJSON := jsonFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		conflicts, err := call(cmd.Context(), c, daemon.Conflicts, daemon.None{})
+		if err != nil {
+			return err
 		}
-	},
+		if *asJSON {
+			return printJSON(c.stdout, conflicts)
+		}
+		return c.printConflicts(conflicts)
+	}
+	return cmd
 }
 
 func (c *cli) printConflicts(conflicts []ops.Conflict) error {

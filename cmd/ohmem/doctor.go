@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"ohmem/cmd/internal/daemon"
 	"ohmem/cmd/internal/doctor"
@@ -15,31 +15,32 @@ import (
 // recentTransitions is how many of them doctor prints. Its JSON has all.
 const recentTransitions = 10
 
-var doctorCommand = command{
-	name: "doctor", forms: []string{"[--json] [--deep]"},
-	summary: "check the set-up and say how to mend it",
-	help: `Check FUSE, git, the disk, the settings, the pin and the store. Each probe prints
+func (c *cli) doctorCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "doctor [--json] [--deep]",
+		Short: "check the set-up and say how to fix it",
+		Long: `Check FUSE, git, the disk, the settings, the pin and the store. Each probe prints
 OK, WARN or FAIL with its remedy, followed by the state of sync and its recent
 transitions. The exit status is 1 if any probe fails.`,
-	define: func(f *pflag.FlagSet) action {
-		asJSON := jsonFlag(f)
-		deep := f.Bool("deep", false, "also check every hash, and send again text that the store has lost")
-		return func(ctx context.Context, c *cli, _ []string) error {
-			report, err := examine(ctx, *deep)
-			if err != nil {
-				return err
-			}
-			if *asJSON {
-				err = printJSON(c.stdout, report)
-			} else {
-				printReport(c.stdout, report)
-			}
-			if report.Failed() {
-				return exitFailed
-			}
+	}
+	asJSON := jsonFlag(cmd)
+	deep := cmd.Flags().Bool("deep", false, "also check every hash, and send again text that the store has lost")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		report, err := examine(cmd.Context(), *deep)
+		if err != nil {
 			return err
 		}
-	},
+		if *asJSON {
+			err = printJSON(c.stdout, report)
+		} else {
+			printReport(c.stdout, report)
+		}
+		if report.Failed() {
+			return exitFailed
+		}
+		return err
+	}
+	return cmd
 }
 
 func examine(ctx context.Context, deep bool) (doctor.Report, error) {

@@ -9,6 +9,7 @@ import (
 )
 
 // An exitCode is how the program ends. As an error, it says that all has been printed.
+// manual.md gives the meaning of each.
 type exitCode int
 
 const (
@@ -23,22 +24,6 @@ const (
 	exitUnreachable exitCode = 8
 	exitInterrupted exitCode = 130
 )
-
-var exitMeanings = []struct {
-	code    exitCode
-	meaning string
-}{
-	{exitDone, "done"},
-	{exitFailed, "failed"},
-	{exitUsage, "the command line is wrong"},
-	{exitConflicts, "done, and conflicts wait (sync, resolve, merge-file)"},
-	{exitOff, "sync is off"},
-	{exitSignIn, "a sign-in is needed or was refused"},
-	{exitDecision, "a decision is needed (the pin, the ancestor gate, held notes)"},
-	{exitReadOnly, "the vault is read-only"},
-	{exitUnreachable, "the store is unreachable"},
-	{exitInterrupted, "interrupted"},
-}
 
 var exitCodes = map[ops.Kind]exitCode{
 	ops.KindConflict:    exitConflicts,

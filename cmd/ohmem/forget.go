@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"ohmem/cmd/internal/daemon"
 	"ohmem/cmd/internal/ops"
@@ -16,18 +16,23 @@ const forgetLimits = `This cannot erase the history of a git store, the old obje
 versioning, or the copies on a machine that has not synced since. If the note
 held a secret, rotate it.`
 
-var forgetCommand = command{
-	name: "forget", forms: []string{"NOTE [--yes]"}, min: 1, max: 1, completes: completeHistory,
-	summary: "erase a note's past text everywhere",
-	help: `Erase the text of every past revision of a note from the store, and from the
+func (c *cli) forgetCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "forget NOTE [--yes]",
+		Short: "erase a note's past text everywhere",
+		Long: `Erase the text of every past revision of a note from the store, and from the
 cache and backups of every machine. The note as it is now stays, so edit or
 delete it first. There is no undo.
 
 ` + forgetLimits,
-	define: func(f *pflag.FlagSet) action {
-		yes := f.BoolP("yes", "y", false, "do not ask first")
-		return func(ctx context.Context, c *cli, args []string) error { return c.forget(ctx, args[0], *yes) }
-	},
+		Args:              takes(1, 1),
+		ValidArgsFunction: upTo(1, c.completeHistory),
+	}
+	yes := cmd.Flags().BoolP("yes", "y", false, "do not ask first")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		return c.forget(cmd.Context(), args[0], *yes)
+	}
+	return cmd
 }
 
 func (c *cli) forget(ctx context.Context, note string, confirmed bool) error {

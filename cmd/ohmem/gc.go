@@ -1,45 +1,45 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"math"
 
 	"github.com/dustin/go-humanize"
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"ohmem/cmd/internal/daemon"
 	"ohmem/sync"
 )
 
-var gcCommand = command{
-	name: "gc", forms: []string{"[--keep AGE] [--dry-run]"},
-	summary: "reclaim the space of old text",
-	help: `Remove text that was replaced longer ago than AGE from the store and the cache,
+func (c *cli) gcCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "gc [--keep AGE] [--dry-run]",
+		Short: "reclaim the space of old text",
+		Long: `Remove text that was replaced longer ago than AGE from the store and the cache,
 and old drafts and backups from this machine. The log keeps every entry. Current
 text, and what an open conflict needs, is never removed.`,
-	examples: []string{"ohmem gc --keep 30d --dry-run"},
-	define: func(f *pflag.FlagSet) action {
-		keep := f.String("keep", fmt.Sprintf("%dd", sync.DefaultKeep/day), "keep text for this `AGE`, such as 12h, 30d or 1y")
-		dryRun := f.Bool("dry-run", false, "say what would be removed, and remove nothing")
-		return func(ctx context.Context, c *cli, _ []string) error {
-			age, err := parseKeep(*keep)
-			if err != nil {
-				return err
-			}
-			seconds := uint32(min(age.Seconds(), math.MaxUint32))
-			reclaimed, err := call(ctx, c, daemon.GC, daemon.GCRequest{KeepSeconds: &seconds, DryRun: *dryRun})
-			switch {
-			case err != nil:
-				return err
-			case *dryRun:
-				c.printReclaimed("would remove", reclaimed)
-			default:
-				c.printReclaimed("removed", reclaimed)
-			}
-			return nil
+		Example: "ohmem gc --keep 30d --dry-run",
+	}
+	keep := cmd.Flags().String("keep", fmt.Sprintf("%dd", sync.DefaultKeep/day), "keep text for this `AGE`, such as 12h, 30d or 1y")
+	dryRun := cmd.Flags().Bool("dry-run", false, "say what would be removed, and remove nothing")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		age, err := parseKeep(*keep)
+		if err != nil {
+			return err
 		}
-	},
+		seconds := uint32(min(age.Seconds(), math.MaxUint32))
+		reclaimed, err := call(cmd.Context(), c, daemon.GC, daemon.GCRequest{KeepSeconds: &seconds, DryRun: *dryRun})
+		switch {
+		case err != nil:
+			return err
+		case *dryRun:
+			c.printReclaimed("would remove", reclaimed)
+		default:
+			c.printReclaimed("removed", reclaimed)
+		}
+		return nil
+	}
+	return cmd
 }
 
 func (c *cli) printReclaimed(verb string, r sync.Reclaimed) {

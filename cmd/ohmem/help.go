@@ -1,91 +1,97 @@
 package main
 
 import (
-	"context"
-	"fmt"
+	"slices"
 	"strings"
+	"text/template"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 )
 
-const (
-	tagline  = "keep a project's agent memory in sync, with every save recorded"
-	overview = `ohmem serves the Markdown notes in a project's .oharness/memory as a mount,
+const overview = `ohmem serves the Markdown notes in a project's .oharness/memory as a mount,
 records every save as a revision, and syncs through storage that you own. Where
 two machines disagree, both versions stay on disk until you choose.`
-	conventions = `The project is the nearest directory upward that has .oharness/memory, else the
+
+const conventions = `The project is the nearest directory upward that has .oharness/memory, else the
 top of the git repository, else the working directory; -C DIR starts from DIR.
 NOTE is a path relative to the memory directory, or any path into it. Commands
 work whether or not the notes are mounted.`
-)
 
-var helpCommand = command{
-	name: "help", forms: []string{"[COMMAND]"}, max: 1, completes: completeCommands,
-	summary: "list the commands, or explain one",
-	help:    "List the commands, or explain one.",
-	define: noFlags(func(_ context.Context, c *cli, args []string) error {
-		if len(args) == 0 {
-			printOverview(c.stdout)
-			return nil
-		}
-		cmd, err := find(args[0])
-		if err == nil {
-			printHelp(c.stdout, cmd)
-		}
-		return err
-	}),
+// A command's Use has a line for each of its forms, and its Example a line for each example.
+const helpTemplate = `{{if .HasParent -}}
+{{range $i, $form := lines .Use}}{{if $i}}      {{else}}Usage:{{end}} ohmem {{$form}}
+{{end}}
+{{.Long}}
+{{with flagRows .}}
+{{heading $ "Flags:"}}
+{{table .}}{{end}}{{with .Example}}
+{{heading $ "Examples:"}}
+{{range lines .}}  {{.}}
+{{end}}{{end}}
+
+{{- else -}}
+{{.Long}}
+
+Usage: {{.Use}}
+{{range $group := .Groups}}
+{{heading $ .Title}}
+{{range $.Commands}}{{if and (eq .GroupID $group.ID) (not .Hidden)}}  {{rpad .Name 11}} {{.Short}}
+{{end}}{{end}}{{end}}
+{{conventions}}
+
+` + "`ohmem COMMAND --help` says more about each.\n{{end}}"
+
+// helpFuncs serve the help and the manual.
+var helpFuncs = template.FuncMap{
+	"lines":       lines,
+	"flagRows":    flagRows,
+	"conventions": func() string { return conventions },
+	"heading":     func(cmd *cobra.Command, text string) safe { return cmd.OutOrStdout().(output).paint(bold, text) },
+	"table": func(rows [][]string) string {
+		var text strings.Builder
+		output{Writer: &text}.table("  ", []style{plain, plain}, rows)
+		return text.String()
+	},
 }
 
-func printOverview(o output) {
-	fmt.Fprintf(o, "%s\n\nUsage: ohmem [-C DIR] COMMAND [ARGUMENTS]\n", overview)
-	for _, g := range table {
-		o.line("\n%s", o.paint(bold, g.title+":"))
-		for _, cmd := range g.commands {
-			if !cmd.hidden {
-				o.line("  %-11s %s", cmd.name, cmd.summary)
+func init() { cobra.AddTemplateFuncs(helpFuncs) }
+
+func lines(text string) []string { return strings.Split(text, "\n") }
+
+// flagRows spells and explains each of a command's own flags. Pflag would add "[=true|false]" to every switch.
+func flagRows(cmd *cobra.Command) (rows [][]string) {
+	cmd.LocalFlags().VisitAll(func(f *pflag.Flag) {
+		value, help := pflag.UnquoteUsage(f)
+		spelling := strings.TrimSpace("--" + f.Name + " " + value)
+		if f.Shorthand != "" {
+			spelling = "-" + f.Shorthand + ", " + spelling
+		}
+		if !slices.Contains([]string{"", "false", "0", "[]"}, f.DefValue) {
+			help += " (default: " + f.DefValue + ")"
+		}
+		rows = append(rows, []string{spelling, help})
+	})
+	return rows
+}
+
+// helpCommand replaces cobra's, which exits 0 when there is no such command.
+func helpCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:               "help [COMMAND]",
+		Short:             "list the commands, or explain one",
+		Long:              "List the commands, or explain one.",
+		Args:              takes(0, 1),
+		ValidArgsFunction: upTo(1, completeCommands),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return cmd.Root().Help()
 			}
-		}
+			topic, err := find(cmd.Root(), args[0])
+			if err != nil {
+				return err
+			}
+			return topic.Help()
+		},
 	}
-	fmt.Fprintf(o, "\n%s\n\n`ohmem COMMAND --help` says more about each.\n", conventions)
-}
-
-func printHelp(o output, cmd command) {
-	label := "Usage:"
-	for _, form := range cmd.synopsis() {
-		o.line("%-6s %s", label, form)
-		label = ""
-	}
-	fmt.Fprintf(o, "\n%s\n", cmd.help)
-	var rows [][]string
-	for _, f := range cmd.options() {
-		rows = append(rows, []string{spellFlag(f), flagHelp(f)})
-	}
-	if rows != nil {
-		o.line("\n%s", o.paint(bold, "Flags:"))
-		o.table("  ", []style{plain, plain}, rows)
-	}
-	if cmd.examples != nil {
-		o.line("\n%s", o.paint(bold, "Examples:"))
-		for _, example := range cmd.examples {
-			o.line("  %s", example)
-		}
-	}
-}
-
-// spellFlag gives "--user NAME".
-func spellFlag(f *pflag.Flag) string {
-	value, _ := pflag.UnquoteUsage(f)
-	spelling := strings.TrimSpace("--" + f.Name + " " + value)
-	if f.Shorthand != "" {
-		return "-" + f.Shorthand + ", " + spelling
-	}
-	return spelling
-}
-
-func flagHelp(f *pflag.Flag) string {
-	_, help := pflag.UnquoteUsage(f)
-	if f.DefValue != "" && f.DefValue != "false" && f.DefValue != "0" && f.DefValue != "[]" {
-		help += " (default: " + f.DefValue + ")"
-	}
-	return help
 }

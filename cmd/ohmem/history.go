@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"ohmem/cmd/internal/daemon"
 	"ohmem/cmd/internal/ops"
@@ -13,28 +13,32 @@ import (
 	"ohmem/sync"
 )
 
-var logCommand = command{
-	name: "log", forms: []string{"[NOTE] [--json] [--limit N]"}, max: 1, completes: completeHistory,
-	summary: "list the revisions of a note, or of all",
-	help: `List revisions, newest first: the id, when, the program and machine, the note,
+func (c *cli) logCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "log [NOTE] [--json] [--limit N]",
+		Short: "list the revisions of a note, or of all",
+		Long: `List revisions, newest first: the id, when, the program and machine, the note,
 and marks. A note's log follows it through moves. A draft is not published, so
 only this machine has it.`,
-	examples: []string{"ohmem log plan.md", "ohmem log -n 20"},
-	define: func(f *pflag.FlagSet) action {
-		asJSON := jsonFlag(f)
-		limit := f.Uint32P("limit", "n", 0, "list only the newest `N`")
-		return func(ctx context.Context, c *cli, args []string) error {
-			log, err := c.log(ctx, args, int(*limit))
-			if err != nil {
-				return err
-			}
-			if *asJSON {
-				return printJSON(c.stdout, log)
-			}
-			printLog(c.stdout, log)
-			return nil
+		Example: `ohmem log plan.md
+ohmem log -n 20`,
+		Args:              takes(0, 1),
+		ValidArgsFunction: upTo(1, c.completeHistory),
+	}
+	asJSON := jsonFlag(cmd)
+	limit := cmd.Flags().Uint32P("limit", "n", 0, "list only the newest `N`")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		log, err := c.log(cmd.Context(), args, int(*limit))
+		if err != nil {
+			return err
 		}
-	},
+		if *asJSON {
+			return printJSON(c.stdout, log)
+		}
+		printLog(c.stdout, log)
+		return nil
+	}
+	return cmd
 }
 
 func (c *cli) log(ctx context.Context, args []string, limit int) ([]sync.Revision, error) {
@@ -66,55 +70,64 @@ func marks(r sync.Revision) string {
 	return ""
 }
 
-var showCommand = command{
-	name: "show", forms: []string{"NOTE[@REV]"}, min: 1, max: 1, completes: completeHistory,
-	summary: "print a note, now or at a revision",
-	help: `Print a note as it is now, or at a revision: 4 or more digits of an id from the
+func (c *cli) showCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "show NOTE[@REV]",
+		Short: "print a note, now or at a revision",
+		Long: `Print a note as it is now, or at a revision: 4 or more digits of an id from the
 log. Text that is not on this machine is fetched. A pipe or a file gets the
 exact bytes; on a terminal, control characters are spelled out.`,
-	examples: []string{"ohmem show plan.md@3f9c"},
-	define: noFlags(func(ctx context.Context, c *cli, args []string) error {
-		vault, err := c.vault()
-		if err != nil {
-			return err
-		}
-		path, id, err := vault.noteAt(args[0])
-		if err != nil {
-			return err
-		}
-		text, err := daemon.Call(ctx, vault.Client, daemon.Read, daemon.ReadRequest{Path: path, Revision: id})
-		if err != nil {
-			return err
-		}
-		if text.Revision.Deleted {
-			return ops.WithHint(fmt.Errorf("revision %s is the deletion of %s, and has no text", ops.Short(text.Revision.ID), path),
-				"`ohmem log %s` lists the revisions before it", shell.Quote(path))
-		}
-		return c.stdout.text(string(text.Body))
-	}),
+		Example:           "ohmem show plan.md@3f9c",
+		Args:              takes(1, 1),
+		ValidArgsFunction: upTo(1, c.completeHistory),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			vault, err := c.vault()
+			if err != nil {
+				return err
+			}
+			path, id, err := vault.noteAt(args[0])
+			if err != nil {
+				return err
+			}
+			text, err := daemon.Call(cmd.Context(), vault.Client, daemon.Read, daemon.ReadRequest{Path: path, Revision: id})
+			if err != nil {
+				return err
+			}
+			if text.Revision.Deleted {
+				return ops.WithHint(fmt.Errorf("revision %s is the deletion of %s, and has no text", ops.Short(text.Revision.ID), path),
+					"`ohmem log %s` lists the revisions before it", shell.Quote(path))
+			}
+			return c.stdout.text(string(text.Body))
+		},
+	}
 }
 
-var diffCommand = command{
-	name: "diff", forms: []string{"NOTE [REV [REV]]"}, min: 1, max: 3, completes: completeHistory, firstOnly: true,
-	summary: "show how a note changed",
-	help: `Show a note's last change; with one revision, the change from it to the note as
+func (c *cli) diffCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "diff NOTE [REV [REV]]",
+		Short: "show how a note changed",
+		Long: `Show a note's last change; with one revision, the change from it to the note as
 it is now; with two, from the first to the second.`,
-	examples: []string{"ohmem diff plan.md", "ohmem diff plan.md 3f9c 81ab"},
-	define: noFlags(func(ctx context.Context, c *cli, args []string) error {
-		vault, err := c.vault()
-		if err != nil {
-			return err
-		}
-		r, err := diffRequest(vault, args)
-		if err != nil {
-			return err
-		}
-		difference, err := daemon.Call(ctx, vault.Client, daemon.Diff, r)
-		if err != nil {
-			return err
-		}
-		return c.stdout.diff(difference.Text)
-	}),
+		Example: `ohmem diff plan.md
+ohmem diff plan.md 3f9c 81ab`,
+		Args:              takes(1, 3),
+		ValidArgsFunction: upTo(1, c.completeHistory),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			vault, err := c.vault()
+			if err != nil {
+				return err
+			}
+			r, err := diffRequest(vault, args)
+			if err != nil {
+				return err
+			}
+			difference, err := daemon.Call(cmd.Context(), vault.Client, daemon.Diff, r)
+			if err != nil {
+				return err
+			}
+			return c.stdout.diff(difference.Text)
+		},
+	}
 }
 
 // diffRequest also takes NOTE@REV for NOTE REV, since show and restore are written so.

@@ -4,20 +4,26 @@ import (
 	"context"
 	"path/filepath"
 
+	"github.com/spf13/cobra"
+
 	"ohmem/cmd/internal/daemon"
 	"ohmem/sync"
 )
 
-var importCommand = command{
-	name: "import", forms: []string{"DIR"}, min: 1, max: 1, completes: completeDirectories,
-	summary: "bring in a folder of Markdown notes",
-	help: `Copy the Markdown files under DIR into the memory, and leave DIR as it is. Where
+func (c *cli) importCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "import DIR",
+		Short: "bring in a folder of Markdown notes",
+		Long: `Copy the Markdown files under DIR into the memory, and leave DIR as it is. Where
 a note of that name has other text, the two become a conflict: nothing is
 overwritten. Importing twice changes nothing.`,
-	examples: []string{"ohmem import ~/.claude/projects/-home-ada-shop/memory"},
-	define: noFlags(func(ctx context.Context, c *cli, args []string) error {
-		return c.importFolder(ctx, args[0])
-	}),
+		Example:           "ohmem import ~/.claude/projects/-home-ada-shop/memory",
+		Args:              takes(1, 1),
+		ValidArgsFunction: upTo(1, completeDirectories),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return c.importFolder(cmd.Context(), args[0])
+		},
+	}
 }
 
 func (c *cli) importFolder(ctx context.Context, dir string) error {

@@ -3,48 +3,50 @@ package main
 import (
 	"context"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"ohmem/cmd/internal/daemon"
 	"ohmem/cmd/internal/settings"
 	"ohmem/sync"
 )
 
-var loginCommand = command{
-	name: "login", forms: []string{"URL --user NAME [FLAGS]"}, min: 1, max: 1,
-	summary: "sign in to a bucket, a folder or a git repository",
-	help: `Check that a store can be reached, written to and safely shared, and remember it
+func (c *cli) loginCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "login URL --user NAME [FLAGS]",
+		Short: "sign in to a bucket, a folder or a git repository",
+		Long: `Check that a store can be reached, written to and safely shared, and remember it
 for every project on this machine. Running mounts start to sync at once.
 
-  file:///PATH             a folder, on another disk or a NAS
-  s3://BUCKET[/PREFIX]     R2, S3, MinIO and the like
-  git@HOST:PATH            a git repository; also git+ssh://,
-                           git+https:// and git+file://
+    file:///PATH             a folder, on another disk or a NAS
+    s3://BUCKET[/PREFIX]     R2, S3, MinIO and the like
+    git@HOST:PATH            a git repository; also git+ssh://,
+                             git+https:// and git+file://
 
 For a bucket, credentials come from the usual AWS places. Static keys in the
 environment, or a profile's name, are stored, so later shells need not set them.`,
-	examples: []string{
-		"ohmem login file:///mnt/nas/ohmem --user ada",
-		"ohmem login s3://notes --user ada --endpoint https://ID.r2.cloudflarestorage.com",
-		"ohmem login git@example.com:ada/notes.git --user ada --name work",
-	},
-	define: func(f *pflag.FlagSet) action {
-		var r sync.Remote
-		f.StringVar(&r.User, "user", "", "your `NAME` in the store: notes go under users/NAME/")
-		name := f.String("name", settings.DefaultAccount, "call this sign-in `N`, to keep several")
-		f.StringVar(&r.Endpoint, "endpoint", "", "the `URL` of an S3 service other than AWS")
-		f.StringVar(&r.Region, "region", "", "the bucket's region `R`")
-		f.StringVar(&r.Profile, "profile", "", "take credentials from the AWS profile `P`")
-		f.StringVar(&r.KeyFile, "key-file", "", "encrypt end to end with the key in `FILE`; see keygen")
-		f.BoolVar(&r.ReadOnly, "read-only", false, "only ever read from the store")
-		f.BoolVar(&r.InsecureHTTP, "insecure-http", false, "allow plain HTTP to another machine")
-		return func(ctx context.Context, c *cli, args []string) error {
-			if r.URL = args[0]; r.User == "" {
-				return usagef("--user NAME is missing: it is the same on all your machines")
-			}
-			return c.login(ctx, *name, r)
+		Example: `ohmem login file:///mnt/nas/ohmem --user ada
+ohmem login s3://notes --user ada --endpoint https://ID.r2.cloudflarestorage.com
+ohmem login git@example.com:ada/notes.git --user ada --name work`,
+		Args: takes(1, 1),
+	}
+	f := cmd.Flags()
+	var r sync.Remote
+	f.StringVar(&r.User, "user", "", "your `NAME` in the store: notes go under users/NAME/")
+	name := f.String("name", settings.DefaultAccount, "call this sign-in `N`, to keep several")
+	f.StringVar(&r.Endpoint, "endpoint", "", "the `URL` of an S3 service other than AWS")
+	f.StringVar(&r.Region, "region", "", "the bucket's region `R`")
+	f.StringVar(&r.Profile, "profile", "", "take credentials from the AWS profile `P`")
+	f.StringVar(&r.KeyFile, "key-file", "", "encrypt end to end with the key in `FILE`; see keygen")
+	f.BoolVar(&r.ReadOnly, "read-only", false, "only ever read from the store")
+	f.BoolVar(&r.InsecureHTTP, "insecure-http", false, "allow plain HTTP to another machine")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		r.URL = args[0]
+		if r.User == "" {
+			return usagef("--user NAME is missing: it is the same on all your machines")
 		}
-	},
+		return c.login(cmd.Context(), *name, r)
+	}
+	return cmd
 }
 
 func (c *cli) login(ctx context.Context, name string, r sync.Remote) error {
@@ -106,28 +108,29 @@ func (c *cli) explainSignIns(home *settings.Home) {
 	}
 }
 
-var logoutCommand = command{
-	name: "logout", forms: []string{"[--name N]"},
-	summary: "forget a sign-in",
-	help: `Forget a sign-in and its credentials. The vaults that used it stop syncing, and
+func (c *cli) logoutCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "logout [--name N]",
+		Short: "forget a sign-in",
+		Long: `Forget a sign-in and its credentials. The vaults that used it stop syncing, and
 keep their notes and history. What is in the store stays there.`,
-	define: func(f *pflag.FlagSet) action {
-		name := f.String("name", "", "the sign-in `N`, if there are several")
-		return func(ctx context.Context, c *cli, _ []string) error {
-			home, err := settings.FindHome()
-			if err != nil {
-				return err
-			}
-			forgotten, err := home.Logout(*name)
-			if err != nil {
-				return err
-			}
-			if err := daemon.NotifyAll(ctx, home); err != nil {
-				return err
-			}
-			c.stdout.line("signed out of %s; the notes stay here and in the store", forgotten)
-			c.explainSignIns(home)
-			return nil
+	}
+	name := cmd.Flags().String("name", "", "the sign-in `N`, if there are several")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		home, err := settings.FindHome()
+		if err != nil {
+			return err
 		}
-	},
+		forgotten, err := home.Logout(*name)
+		if err != nil {
+			return err
+		}
+		if err := daemon.NotifyAll(cmd.Context(), home); err != nil {
+			return err
+		}
+		c.stdout.line("signed out of %s; the notes stay here and in the store", forgotten)
+		c.explainSignIns(home)
+		return nil
+	}
+	return cmd
 }

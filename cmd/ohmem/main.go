@@ -1,19 +1,17 @@
 // Ohmem keeps a project's agent memory in sync between machines, with every save recorded.
 //
-// Each command parses its arguments, makes one call and prints the result. The table in commands.go
-// is the source of the dispatch, the help, the manual page and the shell completions.
+// Each command parses its arguments, makes one call and prints the result. The tree in commands.go
+// is the source of cobra's dispatch, the help, the manual page and the shell completions.
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"io"
 	"os"
 	"os/signal"
 	"syscall"
 	"time"
-
-	"github.com/spf13/pflag"
 )
 
 // program is the name under which changes made by a command appear in history.
@@ -45,72 +43,31 @@ func stopSignals() []os.Signal {
 	return []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP}
 }
 
+// run reads the flags before the command's name itself. Cobra would accept the command's own flags
+// there, and would not look for the name after "--".
 func (c *cli) run(ctx context.Context, args []string) error {
-	var common commonFlags
-	flags := common.flagSet()
-	showVersion := flags.Bool("version", false, "")
-	flags.SetInterspersed(false)
-	if err := flags.Parse(args); err != nil {
+	root := c.rootCommand()
+	showVersion := root.Flags().Bool("version", false, "")
+	root.Flags().SetInterspersed(false)
+	if err := root.ParseFlags(args); err != nil {
 		return usageError(err.Error())
 	}
-	switch args = flags.Args(); {
+	showHelp, _ := root.Flags().GetBool("help")
+	args = root.Flags().Args()
+	switch {
 	case *showVersion:
 		args = []string{"version"}
-	case len(args) == 0 && common.help:
-		printOverview(c.stdout)
-		return nil
+	case len(args) == 0 && showHelp:
+		return root.Help()
 	case len(args) == 0:
-		printOverview(c.stderr)
-		return exitUsage
+		root.SetOut(c.stderr)
+		return cmp.Or[error](root.Help(), exitUsage)
 	}
-	cmd, err := find(args[0])
+	cmd, err := find(root, args[0])
 	if err != nil {
 		return err
 	}
-	return c.invoke(ctx, cmd, common, args[1:])
-}
-
-func (c *cli) invoke(ctx context.Context, cmd command, common commonFlags, args []string) error {
-	c.invoked += " " + cmd.name
-	flags := common.flagSet()
-	act := cmd.define(flags)
-	if err := flags.Parse(args); err != nil {
-		return usageError(err.Error())
-	}
-	if common.help {
-		printHelp(c.stdout, cmd)
-		return nil
-	}
-	if err := cmd.check(flags); err != nil {
-		return err
-	}
-	if common.dir != "" {
-		if err := os.Chdir(common.dir); err != nil {
-			return err
-		}
-	}
-	if err := anchorEnvironment(); err != nil {
-		return err
-	}
-	return act(ctx, c, flags.Args())
-}
-
-// commonFlags may stand before or after the command's name.
-type commonFlags struct {
-	dir  string
-	help bool
-}
-
-func (f *commonFlags) flagSet() *pflag.FlagSet {
-	flags := newFlagSet()
-	flags.StringVarP(&f.dir, "directory", "C", f.dir, "run as if started in `DIR`")
-	flags.BoolVarP(&f.help, "help", "h", f.help, "show the help")
-	return flags
-}
-
-func newFlagSet() *pflag.FlagSet {
-	flags := pflag.NewFlagSet(program, pflag.ContinueOnError)
-	flags.SetOutput(io.Discard)
-	flags.SortFlags = false
-	return flags
+	c.invoked = cmd.CommandPath()
+	root.SetArgs(args)
+	return root.ExecuteContext(ctx)
 }

@@ -8,37 +8,41 @@ import (
 	"os"
 	"slices"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"ohmem/cmd/internal/daemon"
 	"ohmem/cmd/internal/settings"
 )
 
-var mountCommand = command{
-	name: "mount", forms: []string{"[DIR] [--foreground]", "--all"}, max: 1, completes: completeDirectories,
-	summary: "serve the notes, record every save and keep them in sync",
-	help: `Mount a project's .oharness/memory over itself, creating it if need be, and
+func (c *cli) mountCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: `mount [DIR] [--foreground]
+mount --all`,
+		Short: "serve the notes, record every save and keep them in sync",
+		Long: `Mount a project's .oharness/memory over itself, creating it if need be, and
 return once it is ready. From then on every save is a revision, and once you have
 signed in, notes sync by themselves. DIR is the project or its memory directory.
 
 The plain files are always current, also if the daemon is killed.`,
-	examples:  []string{"ohmem mount", "ohmem mount ~/src/shop"},
-	exclusive: [][]string{{"foreground", "all"}},
-	define: func(f *pflag.FlagSet) action {
-		foreground := f.BoolP("foreground", "f", false, "stay in the foreground and print the log; Ctrl-C unmounts")
-		all := f.Bool("all", false, "mount every vault that was left mounted, as after a reboot")
-		return func(ctx context.Context, c *cli, args []string) error {
-			switch {
-			case *all && len(args) > 0:
-				return usagef("--all takes no directory")
-			case *all:
-				return c.mountAll(ctx)
-			case *foreground:
-				return c.stay(ctx, dirArgument(args), mounting)
-			}
-			return c.mount(ctx, dirArgument(args))
+		Example: `ohmem mount
+ohmem mount ~/src/shop`,
+		Args:              cobra.MatchAll(takes(0, 1), exclusive("foreground", "all")),
+		ValidArgsFunction: upTo(1, completeDirectories),
+	}
+	foreground := cmd.Flags().BoolP("foreground", "f", false, "stay in the foreground and print the log; Ctrl-C unmounts")
+	all := cmd.Flags().Bool("all", false, "mount every vault that was left mounted, as after a reboot")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		switch {
+		case *all && len(args) > 0:
+			return usagef("--all takes no directory")
+		case *all:
+			return c.mountAll(cmd.Context())
+		case *foreground:
+			return c.stay(cmd.Context(), dirArgument(args), mounting)
 		}
-	},
+		return c.mount(cmd.Context(), dirArgument(args))
+	}
+	return cmd
 }
 
 func dirArgument(args []string) string { return append(args, ".")[0] }

@@ -1,37 +1,37 @@
 package main
 
 import (
-	"context"
 	"path/filepath"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"ohmem/cmd/internal/page"
 	"ohmem/cmd/internal/plugin"
 )
 
-var pageCommand = command{
-	name: "page", forms: []string{"[--port N] [--no-open]"},
-	summary: "browse and tend the notes in a browser",
-	help: `Serve the Memory page on this machine alone until Ctrl-C, and print its address,
+func (c *cli) pageCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "page [--port N] [--no-open]",
+		Short: "browse and tend the notes in a browser",
+		Long: `Serve the Memory page on this machine alone until Ctrl-C, and print its address,
 which holds a token for this run. The page shows sync, notes, conflicts, history
 and backups. From a terminal it also opens in your browser.`,
-	define: func(f *pflag.FlagSet) action {
-		port := f.Uint16("port", 0, "listen on port `N` of 127.0.0.1 instead of a free one")
-		noOpen := f.Bool("no-open", false, "only print the address")
-		return func(ctx context.Context, c *cli, _ []string) error {
-			vault, err := c.hostedVault()
-			if err != nil {
-				return err
-			}
-			ready := func(address, launcher string) {
-				c.stdout.line("%s", address)
-				if c.stdout.terminal && !*noOpen && page.Open(launcher) != nil {
-					c.stderr.line("open that address in a browser")
-				}
-			}
-			o := page.Options{Port: int(*port), Project: filepath.Base(vault.Project.Root), Ready: ready}
-			return page.Serve(ctx, plugin.NewClient(vault.Client), o)
+	}
+	port := cmd.Flags().Uint16("port", 0, "listen on port `N` of 127.0.0.1 instead of a free one")
+	noOpen := cmd.Flags().Bool("no-open", false, "only print the address")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		vault, err := c.hostedVault()
+		if err != nil {
+			return err
 		}
-	},
+		ready := func(address, launcher string) {
+			c.stdout.line("%s", address)
+			if c.stdout.terminal && !*noOpen && page.Open(launcher) != nil {
+				c.stderr.line("open that address in a browser")
+			}
+		}
+		o := page.Options{Port: int(*port), Project: filepath.Base(vault.Project.Root), Ready: ready}
+		return page.Serve(cmd.Context(), plugin.NewClient(vault.Client), o)
+	}
+	return cmd
 }

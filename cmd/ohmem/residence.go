@@ -6,6 +6,8 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/spf13/cobra"
+
 	"ohmem/cmd/internal/daemon"
 	"ohmem/cmd/internal/ops"
 	"ohmem/fs"
@@ -26,7 +28,7 @@ var (
 func (r residence) options() (daemon.Options, error) {
 	self, err := os.Executable()
 	again := func(project string) []string { return append([]string{self, "-C", project}, r.command...) }
-	return daemon.Options{Guard: []string{self, guardCommand.name}, Again: again}, err
+	return daemon.Options{Guard: []string{self, "guard"}, Again: again}, err
 }
 
 func (c *cli) stay(ctx context.Context, dir string, r residence) error {
@@ -55,23 +57,33 @@ func (c *cli) printStarted(verb string, s ops.Status) {
 	}
 }
 
-var daemonCommand = command{
-	name: "daemon", forms: []string{"DIR"}, min: 1, max: 1, hidden: true,
-	help: "Serve a mount for `ohmem mount`, which starts this.",
-	define: noFlags(func(ctx context.Context, c *cli, args []string) error {
-		o, err := mounting.options()
-		if err != nil {
-			return err
-		}
-		return daemon.MountForParent(ctx, func() (daemon.Client, error) {
-			vault, err := c.vaultAt(args[0], true)
-			return vault.Client, err
-		}, o)
-	}),
+func (c *cli) daemonCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:    "daemon DIR",
+		Hidden: true,
+		Long:   "Serve a mount for `ohmem mount`, which starts this.",
+		Args:   takes(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			o, err := mounting.options()
+			if err != nil {
+				return err
+			}
+			return daemon.MountForParent(cmd.Context(), func() (daemon.Client, error) {
+				vault, err := c.vaultAt(args[0], true)
+				return vault.Client, err
+			}, o)
+		},
+	}
 }
 
-var guardCommand = command{
-	name: "guard", max: unlimited, hidden: true,
-	help:   "Tell editors of incoming changes, and clear the mount if its daemon dies. The daemon starts this.",
-	define: noFlags(func(context.Context, *cli, []string) error { return fs.Guard() }),
+func guardCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:    "guard",
+		Hidden: true,
+		Long:   "Tell editors of incoming changes, and clear the mount if its daemon dies. The daemon starts this.",
+		Args:   cobra.ArbitraryArgs,
+		RunE: func(*cobra.Command, []string) error {
+			return fs.Guard()
+		},
+	}
 }

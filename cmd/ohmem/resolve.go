@@ -5,48 +5,52 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"ohmem/cmd/internal/daemon"
 	"ohmem/cmd/internal/ops"
 	"ohmem/sync"
 )
 
-var resolveCommand = command{
-	name: "resolve", max: unlimited, completes: completeConflicts,
-	forms:   []string{"NOTE... --mine | --theirs | --merge", "--all --mine | --theirs | --merge"},
-	summary: "settle conflicts",
-	help: `Settle conflicts, on every machine. Name a sibling instead of its note to settle
+func (c *cli) resolveCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: `resolve NOTE... --mine | --theirs | --merge
+resolve --all --mine | --theirs | --merge`,
+		Short: "settle conflicts",
+		Long: `Settle conflicts, on every machine. Name a sibling instead of its note to settle
 that version alone. The losing version goes to the backups and stays in history.
 The exit status is 3 while any conflict still waits.
 
 Removing NAME.conflict.md does the same as --mine, and moving it over NAME.md
 the same as --theirs.`,
-	examples:  []string{"ohmem resolve plan.md --theirs", "ohmem resolve --all --merge"},
-	exclusive: [][]string{{"mine", "theirs", "merge"}},
-	define: func(f *pflag.FlagSet) action {
-		choices := map[sync.Choice]*bool{
-			sync.KeepMine:   f.Bool("mine", false, "keep the note as it is here"),
-			sync.TakeTheirs: f.Bool("theirs", false, "take the other version"),
-			sync.MergeBoth:  f.Bool("merge", false, "combine both; a note that cannot be merged is left alone"),
-		}
-		all := f.Bool("all", false, "every note in conflict")
-		return func(ctx context.Context, c *cli, args []string) error {
-			r := ops.ResolveRequest{Paths: args, All: *all, Program: program}
-			for choice, given := range choices {
-				if *given {
-					r.Choice = choice
-				}
+		Example: `ohmem resolve plan.md --theirs
+ohmem resolve --all --merge`,
+		Args:              exclusive("mine", "theirs", "merge"),
+		ValidArgsFunction: c.completeConflicts,
+	}
+	f := cmd.Flags()
+	choices := map[sync.Choice]*bool{
+		sync.KeepMine:   f.Bool("mine", false, "keep the note as it is here"),
+		sync.TakeTheirs: f.Bool("theirs", false, "take the other version"),
+		sync.MergeBoth:  f.Bool("merge", false, "combine both; a note that cannot be merged is left alone"),
+	}
+	all := f.Bool("all", false, "every note in conflict")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		r := ops.ResolveRequest{Paths: args, All: *all, Program: program}
+		for choice, given := range choices {
+			if *given {
+				r.Choice = choice
 			}
-			switch {
-			case r.All == (len(args) > 0):
-				return usagef("name the notes to settle, or give --all")
-			case r.Choice == "":
-				return usagef("say how to settle it: --mine, --theirs or --merge")
-			}
-			return c.resolve(ctx, r)
 		}
-	},
+		switch {
+		case r.All == (len(args) > 0):
+			return usagef("name the notes to settle, or give --all")
+		case r.Choice == "":
+			return usagef("say how to settle it: --mine, --theirs or --merge")
+		}
+		return c.resolve(cmd.Context(), r)
+	}
+	return cmd
 }
 
 func (c *cli) resolve(ctx context.Context, r ops.ResolveRequest) error {

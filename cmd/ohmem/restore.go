@@ -5,40 +5,46 @@ import (
 	"slices"
 	"time"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"ohmem/cmd/internal/daemon"
 	"ohmem/cmd/internal/ops"
 	"ohmem/sync"
 )
 
-var restoreCommand = command{
-	name: "restore", forms: []string{"NOTE[@REV]", "--deleted", "--at TIME"}, max: 1, completes: completeHistory,
-	summary: "bring back a note, the deleted notes, or an earlier day",
-	help: `Give a note the text of a revision. Without one, bring the note back if it is
+func (c *cli) restoreCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: `restore NOTE[@REV]
+restore --deleted
+restore --at TIME`,
+		Short: "bring back a note, the deleted notes, or an earlier day",
+		Long: `Give a note the text of a revision. Without one, bring the note back if it is
 deleted, and otherwise undo its last change. A restore makes new revisions, so
 it can itself be undone.
 
 TIME is an age (90m, 2h, 3d, 1w), yesterday (at this hour), today (at midnight),
 a time of day (14:30), or a date with an optional time (2025-03-01 14:30).`,
-	examples:  []string{"ohmem restore plan.md", "ohmem restore plan.md@3f9c", "ohmem restore --at 2h"},
-	exclusive: [][]string{{"deleted", "at"}},
-	define: func(f *pflag.FlagSet) action {
-		deleted := f.Bool("deleted", false, "bring back a held wipe and the latest run of deletions")
-		at := f.String("at", "", "return every note to how it was at `TIME`, deleting those made since")
-		return func(ctx context.Context, c *cli, args []string) (err error) {
-			if (len(args) > 0) == (*deleted || f.Changed("at")) {
-				return usagef("give one of NOTE, --deleted and --at TIME")
-			}
-			r := ops.RestoreRequest{Deleted: *deleted, Program: program}
-			if f.Changed("at") {
-				if r.At, err = parseTime(*at, time.Now()); err != nil {
-					return err
-				}
-			}
-			return c.restore(ctx, r, args)
+		Example: `ohmem restore plan.md
+ohmem restore plan.md@3f9c
+ohmem restore --at 2h`,
+		Args:              cobra.MatchAll(takes(0, 1), exclusive("deleted", "at")),
+		ValidArgsFunction: upTo(1, c.completeHistory),
+	}
+	deleted := cmd.Flags().Bool("deleted", false, "bring back a held wipe and the latest run of deletions")
+	at := cmd.Flags().String("at", "", "return every note to how it was at `TIME`, deleting those made since")
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		if (len(args) > 0) == (*deleted || cmd.Flags().Changed("at")) {
+			return usagef("give one of NOTE, --deleted and --at TIME")
 		}
-	},
+		r := ops.RestoreRequest{Deleted: *deleted, Program: program}
+		if cmd.Flags().Changed("at") {
+			if r.At, err = parseTime(*at, time.Now()); err != nil {
+				return err
+			}
+		}
+		return c.restore(cmd.Context(), r, args)
+	}
+	return cmd
 }
 
 func (c *cli) restore(ctx context.Context, r ops.RestoreRequest, args []string) error {

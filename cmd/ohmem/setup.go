@@ -5,28 +5,31 @@ import (
 	"errors"
 	"os"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"ohmem/cmd/internal/setup"
 	"ohmem/cmd/internal/shell"
 )
 
-var setupCommand = command{
-	name: "setup", forms: []string{"claude-code | codex | gemini | systemd [--undo]"}, min: 1, max: 1,
-	completes: completeWords(string(setup.ClaudeCode), string(setup.Codex), string(setup.Gemini), string(setup.Systemd)),
-	summary:   "give an agent the index and the tool, or mount at login",
-	help: `For an agent, wire the index and the memory tool into its settings for this
+func (c *cli) setupCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "setup claude-code | codex | gemini | systemd [--undo]",
+		Short: "give an agent the index and the tool, or mount at login",
+		Long: `For an agent, wire the index and the memory tool into its settings for this
 project. Claude Code's own memory is pointed at the notes too, with an offer to
 import what it has. For systemd, write a user unit that runs ` + "`ohmem mount --all`" + `.
 
 Your other settings are kept, each change is shown, and a second run does nothing.`,
-	examples: []string{"ohmem setup claude-code", "ohmem setup codex --undo"},
-	define: func(f *pflag.FlagSet) action {
-		undo := f.Bool("undo", false, "take out what setup put in")
-		return func(ctx context.Context, c *cli, args []string) error {
-			return c.setup(ctx, setup.Target(args[0]), *undo)
-		}
-	},
+		Example: `ohmem setup claude-code
+ohmem setup codex --undo`,
+		Args:      takes(1, 1),
+		ValidArgs: []string{string(setup.ClaudeCode), string(setup.Codex), string(setup.Gemini), string(setup.Systemd)},
+	}
+	undo := cmd.Flags().Bool("undo", false, "take out what setup put in")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		return c.setup(cmd.Context(), setup.Target(args[0]), *undo)
+	}
+	return cmd
 }
 
 func (c *cli) setup(ctx context.Context, target setup.Target, undo bool) (err error) {

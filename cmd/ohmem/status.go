@@ -2,13 +2,12 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 
 	"github.com/dustin/go-humanize"
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"ohmem/cmd/internal/daemon"
 	"ohmem/cmd/internal/ops"
@@ -16,28 +15,29 @@ import (
 	"ohmem/sync"
 )
 
-var statusCommand = command{
-	name: "status", forms: []string{"[--json]"},
-	summary: "say where sync stands and what waits for you",
-	help: `Say whether the notes are mounted, where sync stands, and which notes are
+func (c *cli) statusCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "status [--json]",
+		Short: "say where sync stands and what waits for you",
+		Long: `Say whether the notes are mounted, where sync stands, and which notes are
 pending, in conflict or held, each with its way out. It makes no request.`,
-	define: func(f *pflag.FlagSet) action {
-		asJSON := jsonFlag(f)
-		return func(ctx context.Context, c *cli, _ []string) error {
-			status, err := call(ctx, c, daemon.Status, daemon.None{})
-			if errors.Is(err, settings.ErrNoVault) {
-				status, err = c.statusWithoutVault(ops.Describe(err))
-			}
-			if err != nil {
-				return err
-			}
-			if *asJSON {
-				return printJSON(c.stdout, status)
-			}
-			printStatus(c.stdout, status)
-			return nil
+	}
+	asJSON := jsonFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		status, err := call(cmd.Context(), c, daemon.Status, daemon.None{})
+		if errors.Is(err, settings.ErrNoVault) {
+			status, err = c.statusWithoutVault(ops.Describe(err))
 		}
-	},
+		if err != nil {
+			return err
+		}
+		if *asJSON {
+			return printJSON(c.stdout, status)
+		}
+		printStatus(c.stdout, status)
+		return nil
+	}
+	return cmd
 }
 
 // statusWithoutVault answers for a project that has no memory yet, without giving it one.
@@ -52,7 +52,9 @@ func (c *cli) statusWithoutVault(why *ops.Failure) (ops.Status, error) {
 	}, nil
 }
 
-func jsonFlag(f *pflag.FlagSet) *bool { return f.Bool("json", false, "print JSON, for scripts") }
+func jsonFlag(cmd *cobra.Command) *bool {
+	return cmd.Flags().Bool("json", false, "print JSON, for scripts")
+}
 
 func printJSON[T any](o output, v T) error {
 	return daemon.WriteJSON(o, v, jsontext.WithIndent("  "))

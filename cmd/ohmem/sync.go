@@ -5,60 +5,62 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"ohmem/cmd/internal/daemon"
 	"ohmem/cmd/internal/ops"
 	"ohmem/sync"
 )
 
-var syncCommand = command{
-	name: "sync", max: 1, completes: completeWords("on", "off"),
-	forms: []string{
-		"[--dry-run] [--pull | --push] [--resume]",
-		"[--confirm-deletes] [--allow NOTE]",
-		"--watch",
-		"on | off [--all]",
-	},
-	summary: "sync now, keep syncing without a mount, or switch sync on or off",
-	help: `Fetch what other machines saved and publish what was saved here. A mount does
+func (c *cli) syncCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: `sync [--dry-run] [--pull | --push] [--resume]
+sync [--confirm-deletes] [--allow NOTE]
+sync --watch
+sync on | off [--all]`,
+		Short: "sync now, keep syncing without a mount, or switch sync on or off",
+		Long: `Fetch what other machines saved and publish what was saved here. A mount does
 this by itself. The exit status is 3 when conflicts wait, and 6 when notes are
 held; the other notes have synced either way.
 
 ` + "`sync off`" + ` cancels requests in flight and refuses automatic and manual sync
 until ` + "`sync on`" + `, through restarts and logins. What the store has already
 accepted stays there.`,
-	examples: []string{"ohmem sync --dry-run", "ohmem sync --allow keys/example.md", "ohmem sync off --all"},
-	exclusive: [][]string{
-		{"watch", "pull", "push"}, {"watch", "resume"},
-		{"watch", "dry-run", "confirm-deletes"}, {"watch", "dry-run", "allow"},
-	},
-	define: func(f *pflag.FlagSet) action {
-		var r ops.SyncRequest
-		watch := f.Bool("watch", false, "keep syncing the plain files until stopped, where there is no FUSE")
-		f.BoolVar(&r.DryRun, "dry-run", false, "say what would be pulled and pushed, and change nothing")
-		f.BoolVar(&r.PullOnly, "pull", false, "only fetch")
-		f.BoolVar(&r.PushOnly, "push", false, "only publish")
-		f.BoolVar(&r.Resume, "resume", false, "go on after a pause, publishing again what the store has lost")
-		f.BoolVar(&r.ConfirmDeletes, "confirm-deletes", false, "publish deletions that were held as a wipe")
-		f.StringArrayVar(&r.Allow, "allow", nil, "publish a `NOTE` that was held for its text; may be repeated")
-		all := f.Bool("all", false, "with on or off: every vault on this machine")
-		return func(ctx context.Context, c *cli, args []string) error {
-			switch {
-			case len(args) == 0 && *all:
-				return usagef("--all goes with `sync on` or `sync off`")
-			case len(args) == 0 && *watch:
-				return c.stay(ctx, ".", watching)
-			case len(args) == 0:
-				return c.sync(ctx, r)
-			case args[0] != "on" && args[0] != "off":
-				return usagef("unexpected argument %q: sync takes on, off or nothing", args[0])
-			case *watch, r.DryRun, r.PullOnly, r.PushOnly, r.Resume, r.ConfirmDeletes, r.Allow != nil:
-				return usagef("`sync %s` takes no flag but --all", args[0])
-			}
-			return c.switchSync(ctx, args[0] == "on", *all)
+		Example: `ohmem sync --dry-run
+ohmem sync --allow keys/example.md
+ohmem sync off --all`,
+		Args: cobra.MatchAll(
+			takes(0, 1), exclusive("watch", "pull", "push"), exclusive("watch", "resume"),
+			exclusive("watch", "dry-run", "confirm-deletes"), exclusive("watch", "dry-run", "allow"),
+		),
+		ValidArgs: []string{"on", "off"},
+	}
+	f := cmd.Flags()
+	var r ops.SyncRequest
+	watch := f.Bool("watch", false, "keep syncing the plain files until stopped, where there is no FUSE")
+	f.BoolVar(&r.DryRun, "dry-run", false, "say what would be pulled and pushed, and change nothing")
+	f.BoolVar(&r.PullOnly, "pull", false, "only fetch")
+	f.BoolVar(&r.PushOnly, "push", false, "only publish")
+	f.BoolVar(&r.Resume, "resume", false, "go on after a pause, publishing again what the store has lost")
+	f.BoolVar(&r.ConfirmDeletes, "confirm-deletes", false, "publish deletions that were held as a wipe")
+	f.StringArrayVar(&r.Allow, "allow", nil, "publish a `NOTE` that was held for its text; may be repeated")
+	all := f.Bool("all", false, "with on or off: every vault on this machine")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) == 0 && *all:
+			return usagef("--all goes with `sync on` or `sync off`")
+		case len(args) == 0 && *watch:
+			return c.stay(cmd.Context(), ".", watching)
+		case len(args) == 0:
+			return c.sync(cmd.Context(), r)
+		case args[0] != "on" && args[0] != "off":
+			return usagef("unexpected argument %q: sync takes on, off or nothing", args[0])
+		case *watch, r.DryRun, r.PullOnly, r.PushOnly, r.Resume, r.ConfirmDeletes, r.Allow != nil:
+			return usagef("`sync %s` takes no flag but --all", args[0])
 		}
-	},
+		return c.switchSync(cmd.Context(), args[0] == "on", *all)
+	}
+	return cmd
 }
 
 // ballast is never touched, and so takes no memory. It only makes the collector wait, which with a

@@ -5,24 +5,29 @@ import (
 	"errors"
 	"os"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"ohmem/cmd/internal/daemon"
 	"ohmem/cmd/internal/settings"
 )
 
-var unmountCommand = command{
-	name: "unmount", forms: []string{"[DIR] [--no-push] [--lazy]"}, max: 1, completes: completeDirectories,
-	summary: "stop, and leave the plain files",
-	help: `Unmount the notes, push what is pending for at most 10 seconds, and say what is
+func (c *cli) unmountCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "unmount [DIR] [--no-push] [--lazy]",
+		Short: "stop, and leave the plain files",
+		Long: `Unmount the notes, push what is pending for at most 10 seconds, and say what is
 still pending. Once it returns, nothing uses the network until you run a command
 that needs it. There is no push when sync is off, read-only or manual.`,
-	define: func(f *pflag.FlagSet) action {
-		var r daemon.UnmountRequest
-		f.BoolVar(&r.NoPush, "no-push", false, "leave pending notes for a later sync")
-		f.BoolVar(&r.Lazy, "lazy", false, "unmount even if programs are inside; they are served until they leave")
-		return func(ctx context.Context, c *cli, args []string) error { return c.unmount(ctx, dirArgument(args), r) }
-	},
+		Args:              takes(0, 1),
+		ValidArgsFunction: upTo(1, completeDirectories),
+	}
+	var r daemon.UnmountRequest
+	cmd.Flags().BoolVar(&r.NoPush, "no-push", false, "leave pending notes for a later sync")
+	cmd.Flags().BoolVar(&r.Lazy, "lazy", false, "unmount even if programs are inside; they are served until they leave")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		return c.unmount(cmd.Context(), dirArgument(args), r)
+	}
+	return cmd
 }
 
 func (c *cli) unmount(ctx context.Context, dir string, r daemon.UnmountRequest) error {

@@ -2,20 +2,24 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"runtime/debug"
+
+	"github.com/spf13/cobra"
 )
 
 // version is set by a release build, with -ldflags "-X main.version=...".
 var version string
 
-var versionCommand = command{
-	name: "version", summary: "print the version",
-	help: "Print the version.",
-	define: noFlags(func(_ context.Context, c *cli, _ []string) error {
-		c.stdout.line("ohmem %s", programVersion())
-		return nil
-	}),
+func (c *cli) versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "version",
+		Short: "print the version",
+		Long:  "Print the version.",
+		RunE: func(*cobra.Command, []string) error {
+			c.stdout.line("ohmem %s", programVersion())
+			return nil
+		},
+	}
 }
 
 func programVersion() string {
