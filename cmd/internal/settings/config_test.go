@@ -93,6 +93,9 @@ func TestAWrongFileStopsSyncAndNamesItsLine(t *testing.T) {
 		{"home/plugins.json", "[\n{\"id\": \"memory\",\n\"enabled\": false,}]", "line 3"},
 		{"home/plugins.json", "\n{\"plugins\": [\n{\"id\": \"memory\", \"enabled\": \"maybe\"}]}", "line 3"},
 		{"home/plugins.json", `{"id": "memory", "disabled": true}`, "did you mean enabled"},
+		{"home/plugins.json", `{"id": "memory", "enabeld": "no"}`, `unknown key "enabeld"`},
+		{"home/plugins.json", "[{\"id\": \"db\"},\n{\"name\": \"memory\", \"enabled\": false}]", "line 2: expected an entry"},
+		{"home/plugins.json", `{"enabled": false}`, "expected an entry such as"},
 		{"home/plugins.json", "", "empty"},
 		{"home/machine.yaml", "\n", "empty"},
 		{"home/plugins.json", `{"memory": false}`, "line 1: expected an entry"},
@@ -157,6 +160,22 @@ func TestThePluginSwitch(t *testing.T) {
 			w.explains(blocked, sync.ErrOff, "plugins.json", "memory plugin")
 		} else {
 			w.ok(blocked)
+		}
+	}
+}
+
+func TestOtherProgramsKeysInPluginsJSONAreLeftAlone(t *testing.T) {
+	for text, enabled := range map[string]bool{
+		`{"id":"memory","variables":{}}`:                                                    true,
+		`{"id": "memory", "capabilities": [], "editable": false, "stable": true}`:           true,
+		`{"id": "memory", "enabledTools": false, "enables": ["search"], "disabled": false}`: true,
+		`{"version": 2, "theme": "dark"}`:                                                   true,
+		`["linter", {"name": "db", "enabled": false}, {"id": 7}]`:                           true,
+		`{"id": "memory", "variables": {}, "plugins": [], "enabled": false}`:                false,
+		`{"id": "my-harness", "plugins": ["linter", {"id": "memory", "enabled": false}]}`:   false,
+	} {
+		if p, err := parsePlugins([]byte(text)); err != nil || p.Enabled("memory") != enabled {
+			t.Errorf("%s: enabled is %t, with the error %v", text, p.Enabled("memory"), err)
 		}
 	}
 }

@@ -5,10 +5,16 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"regexp"
+	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
+	"github.com/agnivade/levenshtein"
 )
+
+// pluginIDs are the plugins that have a switch. Other programs share the file, with rules of their own.
+var pluginIDs = []string{"memory", "history"}
 
 // Plugins is what plugins.json says. The zero value enables every plugin.
 type Plugins struct{ disabled map[string]bool }
@@ -28,67 +34,92 @@ func parsePlugins(text []byte) (Plugins, error) {
 		return p, errEmpty
 	}
 	at := func(offset int, err error) error {
-		return fmt.Errorf("line %d: %w", 1+bytes.Count(text[:min(max(offset, 0), len(text))], []byte("\n")), err)
+		return fmt.Errorf("line %d: %w", 1+bytes.Count(text[:max(offset, 0)], []byte("\n")), err)
 	}
-	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(json.RawMessage))); ok {
+	var file json.RawMessage
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, &file)); ok {
 		return p, at(int(syntax.Offset)-1, syntax)
 	}
-	list := gjson.ParseBytes(text)
-	if inner := member(list, "plugins"); inner.Exists() && !member(list, "id").Exists() {
-		list = inner
-	} else if list.IsObject() && len(list.Map()) == 0 {
-		return p, nil
+	list := pluginList(file)
+	var entries []json.RawMessage
+	if json.Unmarshal(list, &entries) != nil {
+		entries = []json.RawMessage{list}
 	}
-	var failure error
-	take := func(_, entry gjson.Result) bool {
-		if err := p.take(entry); err != nil {
-			failure = at(entry.Index, err)
+	offset := bytes.Index(text, list)
+	for _, entry := range entries {
+		offset += bytes.Index(text[offset:], entry)
+		if err := p.add(entry); err != nil {
+			return p, at(offset, err)
 		}
-		return failure == nil
+		offset += len(entry)
 	}
-	if list.IsArray() {
-		list.ForEach(take)
-	} else {
-		take(list, list)
-	}
-	return p, failure
+	return p, nil
 }
 
-func (p Plugins) take(entry gjson.Result) error {
-	id := member(entry, "id")
-	if id.Type != gjson.String {
+// pluginList returns what stands under "plugins", or else the whole file.
+func pluginList(file json.RawMessage) json.RawMessage {
+	fields := fieldsOf(file)
+	if list, ok := fields["plugins"]; ok && !slices.Contains(pluginIDs, scalar(fields["id"])) {
+		return list
+	}
+	return file
+}
+
+var namesPlugin = regexp.MustCompile(`(?i)"\s*(` + strings.Join(pluginIDs, "|") + `)\s*"`)
+
+// add applies an entry. It ignores whatever it does not know, unless that looks like an attempt to
+// switch a plugin off: notes must not go on syncing because of a typing mistake.
+func (p Plugins) add(entry json.RawMessage) error {
+	fields := fieldsOf(entry)
+	id, enabled := scalar(fields["id"]), fields["enabled"]
+	if id == "" && (namesPlugin.Match(entry) || enabled != nil && len(fields) == 1) {
 		return errors.New(`expected an entry such as { "id": "memory", "enabled": false }`)
 	}
-	name := strings.ToLower(strings.TrimSpace(id.Str))
-	if name != "memory" && name != "history" { // other programs share the file, with rules of their own
+	if !slices.Contains(pluginIDs, id) {
 		return nil
 	}
-	enabled := member(entry, "enabled")
-	if !enabled.Exists() {
-		for key := range entry.Map() {
-			if key = strings.ToLower(key); strings.Contains(key, "abl") {
-				return unknownKey(key, []string{"enabled"})
-			}
-		}
-		return nil
+	if enabled == nil {
+		return misspeltSwitch(fields)
 	}
-	on, err := parseBool(enabled.String())
+	on, err := parseBool(scalar(enabled))
 	if err != nil {
-		return fmt.Errorf("enabled cannot be %s: %w", enabled.Raw, err)
+		return fmt.Errorf("enabled cannot be %s: %w", enabled, err)
 	}
-	p.disabled[name] = p.disabled[name] || !on
+	p.disabled[id] = p.disabled[id] || !on
 	return nil
 }
 
-// member finds an object's key in any case.
-func member(object gjson.Result, name string) (found gjson.Result) {
-	if object.IsObject() {
-		object.ForEach(func(key, value gjson.Result) bool {
-			if normalKey(key.Str) == name {
-				found = value
-			}
-			return true
-		})
+// misspeltSwitch refuses the likes of "enable": false and "disabled": true.
+func misspeltSwitch(fields map[string]json.RawMessage) error {
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		on, err := parseBool(scalar(fields[key]))
+		meansOff := "enabled"
+		if on {
+			meansOff = "disabled"
+		}
+		if err == nil && levenshtein.ComputeDistance(key[:min(len(key), 100)], meansOff) <= 2 {
+			return unknownKey(key, []string{"enabled"})
+		}
 	}
-	return found
+	return nil
+}
+
+// fieldsOf returns an object's members under their keys in lower case. Any other value has none.
+func fieldsOf(object json.RawMessage) map[string]json.RawMessage {
+	var written map[string]json.RawMessage
+	_ = json.Unmarshal(object, &written)
+	fields := map[string]json.RawMessage{}
+	for _, key := range slices.Sorted(maps.Keys(written)) {
+		fields[normalKey(key)] = written[key]
+	}
+	return fields
+}
+
+// scalar returns a string's text in lower case, and any other value as it is written.
+func scalar(value json.RawMessage) string {
+	var text string
+	if json.Unmarshal(value, &text) != nil {
+		return string(value)
+	}
+	return normalKey(text)
 }
