@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"github.com/dustin/go-humanize"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
 	"ohmem/cmd/internal/daemon"
@@ -57,7 +56,7 @@ func jsonFlag(cmd *cobra.Command) *bool {
 }
 
 func printJSON[T any](o output, v T) error {
-	return daemon.WriteJSON(o, v, jsontext.WithIndent("  "))
+	return daemon.WriteJSON(o, v, "  ")
 }
 
 func printStatus(o output, s ops.Status) {

@@ -72,7 +72,7 @@ func MountForParent(ctx context.Context, find func() (Client, error), o Options)
 	syscall.CloseOnExec(reportFD)
 	parent := os.NewFile(reportFD, "parent")
 	tell := func(r reply[ops.Status]) {
-		_ = WriteJSON(parent, r) // the parent may be gone, or already told
+		_ = WriteJSON(parent, r, "") // the parent may be gone, or already told
 		parent.Close()
 	}
 	c, err := find()

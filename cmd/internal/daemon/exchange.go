@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -12,9 +13,6 @@ import (
 	"net"
 	"net/http"
 	"syscall"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"ohmem/cmd/internal/ops"
 )
@@ -95,7 +93,7 @@ func (op Operation[Request, Result]) call(
 	ctx context.Context, request Request, send func(*http.Request) (*http.Response, error),
 ) (result Result, err error) {
 	var body bytes.Buffer
-	if err := WriteJSON(&body, request); err != nil {
+	if err := WriteJSON(&body, request, ""); err != nil {
 		return result, err
 	}
 	r, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://ohmem"+op.path(), &body)
@@ -112,11 +110,12 @@ func (op Operation[Request, Result]) call(
 }
 
 func readReplies[Result any](ctx context.Context, body io.Reader) (none Result, err error) {
-	lines := jsontext.NewDecoder(body)
+	lines := json.NewDecoder(body)
 	for {
-		var line reply[Result]
-		switch err := json.UnmarshalDecode(lines, &line, dialect); {
-		case errors.As(err, new(*json.SemanticError)) && ctx.Err() == nil && !errors.Is(err, io.ErrUnexpectedEOF):
+		start := lines.InputOffset()
+		line, err := readJSON[reply[Result]](lines)
+		switch {
+		case err != nil && lines.InputOffset() > start && ctx.Err() == nil: // a whole line came, so nothing was lost
 			return none, fmt.Errorf("cannot read the answer of the process that has the vault open: %w", err)
 		case err != nil:
 			return none, cmp.Or[error](ctx.Err(), errLost)

@@ -7,8 +7,6 @@ import (
 	"io"
 	"net/http"
 
-	"github.com/go-json-experiment/json"
-
 	"ohmem/cmd/internal/ops"
 	"ohmem/sync"
 )
@@ -71,7 +69,7 @@ func (op Operation[Request, Result]) handler(h *holder) http.HandlerFunc {
 			w.Header().Set("Content-Type", ndjson)
 			ctx = WithProgress(ctx, streamProgress(w))
 		}
-		_ = WriteJSON(w, op.answer(ctx, h, request)) // fails only when the client has gone
+		_ = WriteJSON(w, op.answer(ctx, h, request), "") // fails only when the client has gone
 	}
 }
 
@@ -81,9 +79,10 @@ func (op Operation[Request, Result]) answer(ctx context.Context, h *holder, requ
 		return reply[Result]{Result: &result}
 	}
 	if errors.Is(context.Cause(ctx), errLeaving) {
-		if err = errLeaving; op.traits&once == 0 {
+		if op.traits&once == 0 {
 			panic(http.ErrAbortHandler) // which makes the client ask the next holder
 		}
+		err = errLeaving
 	}
 	return reply[Result]{Error: ops.Describe(err)}
 }
@@ -101,20 +100,19 @@ func (op Operation[Request, Result]) settleAndRun(ctx context.Context, h *holder
 	return op.run(ctx, h, request)
 }
 
-func decode[Request any](w http.ResponseWriter, r *http.Request) (request Request, err error) {
+func decode[Request any](w http.ResponseWriter, r *http.Request) (none Request, err error) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequest))
-	if err != nil || len(body) == 0 {
-		return request, err
+	if err != nil {
+		return none, err
 	}
-	err = json.Unmarshal(body, &request, dialect, json.RejectUnknownMembers(true))
-	return request, err
+	return parseRequest[Request](body)
 }
 
 // refuse answers a request that was not started.
 func refuse(w http.ResponseWriter, status int, err error) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_ = WriteJSON(w, reply[None]{Error: ops.Describe(err)})
+	_ = WriteJSON(w, reply[None]{Error: ops.Describe(err)}, "")
 }
 
 func unknownRoute(w http.ResponseWriter, r *http.Request) {

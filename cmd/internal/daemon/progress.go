@@ -33,7 +33,7 @@ func streamProgress(w http.ResponseWriter) func(sync.Progress) {
 		}
 		last = time.Now()
 		_ = control.SetWriteDeadline(last.Add(writePatience))
-		_ = WriteJSON(w, reply[None]{Progress: &p})
+		_ = WriteJSON(w, reply[None]{Progress: &p}, "")
 		_ = control.Flush()
 		_ = control.SetWriteDeadline(time.Time{})
 	}

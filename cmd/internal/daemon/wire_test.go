@@ -3,6 +3,7 @@ package daemon
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io"
 	"net"
 	"net/http"
@@ -11,23 +12,60 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/go-json-experiment/json"
 	"pgregory.net/rapid"
 
 	"ohmem/cmd/internal/ops"
+	"ohmem/sync"
 )
 
 func TestAnyBytesSurviveAsAString(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		sent := ops.SyncRequest{Allow: []string{string(rapid.SliceOf(rapid.SampledFrom([]byte("\x00\xff\xef\xbf\xbde9\\\""))).Draw(t, "name"))}}
 		var wire bytes.Buffer
-		check(WriteJSON(&wire, sent))
-		var got ops.SyncRequest
-		check(json.Unmarshal(wire.Bytes(), &got, dialect))
+		check(WriteJSON(&wire, sent, ""))
+		got := must(parseRequest[ops.SyncRequest](wire.Bytes()))
 		if got.Allow[0] != sent.Allow[0] {
 			t.Fatalf("%q came back as %q", sent.Allow[0], got.Allow[0])
 		}
 	})
+}
+
+func TestWritingEscapesACopy(t *testing.T) {
+	const name = "caf\xe9.md"
+	sent := &ops.Resolved{Unsettled: []ops.Unsettled{{Path: name, Failure: &ops.Failure{Message: "<" + name}}}}
+	var wire strings.Builder
+	check(WriteJSON(&wire, sent, ""))
+	want := `{"settled":[],"unsettled":[{"path":"caf\u0000e9.md","error":{"kind":"","message":"<caf\u0000e9.md"}}],"remaining":[]}` + "\n"
+	if wire.String() != want {
+		t.Errorf("wrote %s, want %s", &wire, want)
+	}
+	if u := sent.Unsettled[0]; u.Path != name || u.Failure.Message != "<"+name || sent.Settled != nil {
+		t.Errorf("the original became %+v", sent)
+	}
+}
+
+func TestTheDiffOfANewNoteHasNoFrom(t *testing.T) {
+	var wire strings.Builder
+	check(WriteJSON(&wire, ops.Difference{To: sync.Revision{Path: "plan.md"}}, ""))
+	if !strings.HasPrefix(wire.String(), `{"to":`) {
+		t.Errorf("wrote %s", &wire)
+	}
+}
+
+func TestOnlyAnAnswerThatIsCutShortIsLost(t *testing.T) {
+	const progress = `{"progress":{"done":1}}` + "\n"
+	for answer, lost := range map[string]bool{
+		``:                                   true,
+		progress:                             true,
+		progress + `{"result":{"no`:          true,
+		progress + `{"result":{"notes":""}}`: false,
+		`{"result":{"last_sync":"soon"}}`:    false,
+	} {
+		_, err := readReplies[ops.Status](t.Context(), strings.NewReader(answer))
+		if err == nil || errors.Is(err, errLost) != lost {
+			t.Errorf("%q gave %v", answer, err)
+		}
+	}
 }
 
 func TestAnOrdinaryHTTPClientCanUseTheSocket(t *testing.T) {
@@ -47,6 +85,8 @@ func TestAnOrdinaryHTTPClientCanUseTheSocket(t *testing.T) {
 		{"/v1/resolve", `{"all": true, "choice": "newest"}`, 200, `"kind":"invalid"`},
 		{"/v1/unmount", ``, 200, `"kind":"not_mounted"`},
 		{"/v1/gc", `{"dryrun": true}`, 400, `dryrun`},
+		{"/v1/gc", `{} {"dry_run": true}`, 400, `more after`},
+		{"/v1/read", "{\"path\": \"caf\xe9.md\"}", 400, `not UTF-8`},
 		{"/v1/read", `{"path": "` + strings.Repeat("a", maxRequest) + `"}`, 400, `too large`},
 		{"/v2/status", ``, 404, `"hint":`},
 	} {

@@ -39,10 +39,10 @@ func claudeCode(o Options) (Result, error) {
 // redirectMemory points Claude Code's own memory at the vault, and returns where it was until now.
 func (o Options) redirectMemory(d *document) (former string) {
 	current := d.get(memoryKey)
-	ours := current.Str == o.Project.Memory || strings.HasSuffix(current.Str, "/.oharness/memory")
+	ours := current.text() == o.Project.Memory || strings.HasSuffix(current.text(), "/.oharness/memory")
 	if o.Undo {
-		if kept := d.get(formerKey); ours && kept.Exists() {
-			d.set(memoryKey, kept.Raw)
+		if kept := d.get(formerKey); ours && kept.exists() {
+			d.set(memoryKey, kept.raw)
 		} else if ours {
 			d.remove(memoryKey)
 		}
@@ -50,12 +50,12 @@ func (o Options) redirectMemory(d *document) (former string) {
 		return ""
 	}
 	if !ours {
-		former = o.claudeMemory(current.Str)
+		former = o.claudeMemory(current.text())
 	}
-	if !ours && current.Exists() {
-		d.set(formerKey, current.Raw)
+	if !ours && current.exists() {
+		d.set(formerKey, current.raw)
 	}
-	if current.Str != o.Project.Memory {
+	if current.text() != o.Project.Memory {
 		d.set(memoryKey, quote(o.Project.Memory))
 	}
 	return former
@@ -88,7 +88,7 @@ func (o Options) claudeMemory(local string) string {
 func memoryIn(file string) string {
 	text, _ := read(file)
 	d := document{text: text}
-	return d.get(memoryKey).Str
+	return d.get(memoryKey).text()
 }
 
 // projectFolder is Claude Code's name for a path: a dash for each UTF-16 unit but ASCII letters and digits.

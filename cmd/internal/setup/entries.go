@@ -17,9 +17,9 @@ func (o Options) server(d *document) {
 	switch command := d.get(entry.and("command")); {
 	case o.Undo:
 		d.remove(entry)
-	case !d.get(entry).Exists():
+	case !d.get(entry).exists():
 		d.set(entry, `{"command":`+quote(o.program())+`,"args":["mcp"]}`)
-	case o.stale(command.Str):
+	case o.stale(command.text()):
 		d.set(entry.and("command"), quote(o.program()))
 	}
 }
@@ -50,10 +50,10 @@ func (o Options) hook(d *document, event, args string) {
 var anyOhmem = regexp.MustCompile(`^(([^\s';&|]*/)?ohmem|'([^']|'\\'')*/ohmem')$`)
 
 func (o Options) findHook(d *document, groups path, args string) (at path, command string) {
-	for _, group := range members(d.get(groups)) {
+	for _, group := range d.get(groups).members() {
 		list := groups.and(group.name, "hooks")
-		for _, hook := range members(d.get(list)) {
-			command := hook.Get("command").Str
+		for _, hook := range d.get(list).members() {
+			command := hook.member("command").text()
 			if program, ok := strings.CutSuffix(command, " "+args); ok && (anyOhmem.MatchString(program) || program == shell.Quote(o.Executable)) {
 				return list.and(hook.name), command
 			}

@@ -7,10 +7,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-
-	"github.com/tidwall/gjson"
 )
 
 // A document is a JSON settings file that is edited by splicing its text, so that order, spacing,
@@ -63,56 +60,20 @@ func (d *document) check() error {
 	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(d.code()), new(json.RawMessage))); ok {
 		return fmt.Errorf("line %d: %w", 1+strings.Count(d.text[:max(syntax.Offset-1, 0)], "\n"), syntax)
 	}
-	if !d.get(nil).IsObject() {
+	if !d.get(nil).isObject() {
 		return errors.New("the settings are not a JSON object")
 	}
 	return nil
 }
 
-// A member is a value in its object or array.
-type member struct {
-	name  string
-	start int // of its key, if it has one
-	gjson.Result
-}
-
-func end(value gjson.Result) int { return value.Index + len(value.Raw) }
-
-func members(of gjson.Result) (all []member) {
-	if of.IsObject() || of.IsArray() {
-		of.ForEach(func(key, value gjson.Result) bool {
-			if of.IsObject() {
-				all = append(all, member{key.Str, key.Index, value})
-			} else {
-				all = append(all, member{strconv.Itoa(len(all)), value.Index, value})
-			}
-			return true
-		})
-	}
-	return all
-}
-
-// find returns the place of the last member of a name, which is the one that agents heed.
-func find(all []member, name string) int {
-	for i, m := range slices.Backward(all) {
-		if m.name == name {
-			return i
-		}
-	}
-	return -1
-}
-
-func (d *document) get(p path) gjson.Result {
-	value := gjson.Parse(strings.TrimRight(d.code(), " \t\r\n"))
+func (d *document) get(p path) value {
+	code := strings.TrimRight(d.code(), " \t\r\n")
+	raw := strings.TrimLeft(code, " \t\r\n")
+	v := value{offset: len(code) - len(raw), raw: raw}
 	for _, name := range p {
-		all := members(value)
-		i := find(all, name)
-		if i < 0 {
-			return gjson.Result{}
-		}
-		value = all[i].Result
+		v = v.member(name)
 	}
-	return value
+	return v
 }
 
 func (d *document) splice(from, to int, text string) {
@@ -125,64 +86,64 @@ func (d *document) splice(from, to int, text string) {
 }
 
 // set gives an object's member a JSON value, making the objects that lead to it.
-func (d *document) set(p path, value string) {
+func (d *document) set(p path, raw string) {
 	parent, name := p[:len(p)-1], p[len(p)-1]
 	switch old, within := d.get(p), d.get(parent); {
-	case old.Exists():
-		d.splice(old.Index, end(old), d.layout(value, old.Index, strings.Contains(within.Raw, "\n")))
-	case within.Type == gjson.Null:
-		d.set(parent, "{"+quote(name)+":"+value+"}")
-	case within.IsObject():
-		d.insert(within, quote(name)+": ", value)
+	case old.exists():
+		d.splice(old.offset, old.end(), d.layout(raw, old.offset, strings.Contains(within.raw, "\n")))
+	case within.isNull():
+		d.set(parent, "{"+quote(name)+":"+raw+"}")
+	case within.isObject():
+		d.insert(within, quote(name)+": ", raw)
 	default:
 		d.err = fmt.Errorf("%s is not an object", strings.Join(parent, "."))
 	}
 }
 
 // push adds a JSON value to an array, making it if need be.
-func (d *document) push(p path, value string) {
+func (d *document) push(p path, raw string) {
 	switch list := d.get(p); {
-	case list.Type == gjson.Null:
-		d.set(p, "["+value+"]")
-	case list.IsArray():
-		d.insert(list, "", value)
+	case list.isNull():
+		d.set(p, "["+raw+"]")
+	case list.isArray():
+		d.insert(list, "", raw)
 	default:
 		d.err = fmt.Errorf("%s is not a list", strings.Join(p, "."))
 	}
 }
 
 // insert adds a last member, laid out like the others.
-func (d *document) insert(into gjson.Result, label, value string) {
-	closing, all := end(into)-1, members(into)
+func (d *document) insert(into value, label, raw string) {
+	closing, all := into.end()-1, into.members()
 	at := len(strings.TrimRight(d.text[:closing], " \t\r\n"))
-	if len(all) > 0 && !strings.Contains(into.Raw, "\n") {
-		d.splice(at, at, ", "+label+value)
+	if len(all) > 0 && !strings.Contains(into.raw, "\n") {
+		d.splice(at, at, ", "+label+raw)
 		return
 	}
-	outer := d.margin(into.Index)
+	outer := d.margin(into.offset)
 	margin := outer + d.unit()
-	if len(all) > 0 && strings.Contains(d.text[into.Index:all[0].start], "\n") {
+	if len(all) > 0 && strings.Contains(d.text[into.offset:all[0].start], "\n") {
 		margin = d.margin(all[0].start)
 	}
-	text := "\n" + margin + label + indent(value, margin, d.unit())
+	text := "\n" + margin + label + indent(raw, margin, d.unit())
 	if len(all) == 0 {
 		d.splice(at, closing, text+"\n"+outer)
 		return
 	}
 	d.splice(at, at, text)
-	last := end(all[len(all)-1].Result)
+	last := all[len(all)-1].end()
 	d.splice(last, last, ",")
 }
 
 // remove deletes a member, and then each object or array that is left with nothing in it.
 func (d *document) remove(p path) {
 	parent := p[:len(p)-1]
-	all := members(d.get(parent))
+	all := d.get(parent).members()
 	i := find(all, p[len(p)-1])
 	if i < 0 || d.err != nil {
 		return
 	}
-	code, start, stop := d.code(), all[i].start, end(all[i].Result)
+	code, start, stop := d.code(), all[i].start, all[i].end()
 	if i < len(all)-1 {
 		comma := stop + strings.IndexByte(code[stop:], ',')
 		d.splice(comma, comma+1, "")
@@ -200,8 +161,8 @@ func (d *document) remove(p path) {
 }
 
 func (d *document) prune(p path) {
-	value := d.get(p)
-	if from, to := value.Index+1, end(value)-1; strings.TrimSpace(d.text[from:to]) == "" {
+	v := d.get(p)
+	if from, to := v.offset+1, v.end()-1; strings.TrimSpace(d.text[from:to]) == "" {
 		d.splice(from, to, "")
 		if len(p) > 0 {
 			d.remove(p)
@@ -217,22 +178,22 @@ func (d *document) margin(offset int) string {
 
 // unit is the file's step of indentation.
 func (d *document) unit() string {
-	if all := members(d.get(nil)); len(all) > 0 && d.margin(all[0].start) != "" {
+	if all := d.get(nil).members(); len(all) > 0 && d.margin(all[0].start) != "" {
 		return d.margin(all[0].start)
 	}
 	return "  "
 }
 
-func (d *document) layout(value string, offset int, manyLines bool) string {
+func (d *document) layout(raw string, offset int, manyLines bool) string {
 	if !manyLines {
-		return value
+		return raw
 	}
-	return indent(value, d.margin(offset), d.unit())
+	return indent(raw, d.margin(offset), d.unit())
 }
 
-func indent(value, margin, unit string) string {
+func indent(raw, margin, unit string) string {
 	var out bytes.Buffer
-	_ = json.Indent(&out, []byte(value), margin, unit) // check finds a value that is not JSON
+	_ = json.Indent(&out, []byte(raw), margin, unit) // check finds a value that is not JSON
 	return out.String()
 }
 

@@ -150,10 +150,10 @@ func TestAnOhmemOffThePathIsCalledByItsPath(t *testing.T) {
 	m.run(Codex, false)
 
 	hooks := document{text: strings.ReplaceAll(m.files()["p/.codex/hooks.json"], "~", m.dir)}
-	commands := hooks.get(nil).Get("hooks.UserPromptSubmit.#.hooks.0.command").Array()
-	same(t, len(commands), 1)
+	groups := hooks.get(path{"hooks", "UserPromptSubmit"}).members()
+	same(t, len(groups), 1)
 	m.ok(os.Remove(m.dir + "/bin/ohmem"))
-	out, err := exec.Command("/bin/sh", "-c", commands[0].Str).Output()
+	out, err := exec.Command("/bin/sh", "-c", groups[0].member("hooks").member("0").member("command").text()).Output()
 	m.ok(err)
 	same(t, string(out), "index\n")
 	_, server, err := parseCodex(m.files()["p/.codex/config.toml"])
@@ -269,15 +269,15 @@ func FuzzJSON(f *testing.F) {
 
 // leaves lists a document's strings, numbers and booleans with their paths.
 func leaves(text string) (all []string) {
-	var walk func(string, member)
-	walk = func(at string, m member) {
-		for _, child := range members(m.Result) {
+	var walk func(string, value)
+	walk = func(at string, m value) {
+		for _, child := range m.members() {
 			walk(at+"/"+child.name, child)
 		}
-		if !m.IsObject() && !m.IsArray() && m.Exists() && m.Raw != "null" {
-			all = append(all, at+"="+m.Raw)
+		if !m.isObject() && !m.isArray() && !m.isNull() {
+			all = append(all, at+"="+m.raw)
 		}
 	}
-	walk("", member{Result: (&document{text: text}).get(nil)})
+	walk("", (&document{text: text}).get(nil))
 	return all
 }
