@@ -120,7 +120,8 @@ func TestOnlyALongSyncOnATerminalGetsABar(t *testing.T) {
 	for _, c := range []struct{ terminal, long bool }{{true, true}, {true, false}, {false, true}} {
 		var drawn strings.Builder
 		p := newProgress(output{Writer: &drawn, terminal: c.terminal})
-		if p.start = time.Now().Add(time.Hour); c.long {
+		p.start = time.Now().Add(time.Hour)
+		if c.long {
 			p.start = time.Now().Add(-longSync)
 		}
 		p.show(sync.Progress{Stage: "pushing", Done: 40, Total: 100})

@@ -48,7 +48,8 @@ func (c *cli) log(ctx context.Context, args []string, limit int) ([]sync.Revisio
 	}
 	r := daemon.LogRequest{Limit: limit}
 	if len(args) > 0 {
-		if r.Path, err = vault.note(args[0]); err != nil {
+		r.Path, err = vault.note(args[0])
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -132,7 +133,8 @@ ohmem diff plan.md 3f9c 81ab`,
 
 // diffRequest also takes NOTE@REV for NOTE REV, since show and restore are written so.
 func diffRequest(vault vault, args []string) (r ops.DiffRequest, err error) {
-	if r.Path, r.From, err = vault.noteAt(args[0]); err != nil {
+	r.Path, r.From, err = vault.noteAt(args[0])
+	if err != nil {
 		return r, err
 	}
 	for _, arg := range args[1:] {

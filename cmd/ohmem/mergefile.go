@@ -25,7 +25,8 @@ nothing and the exit status is 3.`,
 			var texts [3][]byte
 			for i, name := range args {
 				var err error
-				if texts[i], err = readNote(name); err != nil {
+				texts[i], err = readNote(name)
+				if err != nil {
 					return err
 				}
 			}

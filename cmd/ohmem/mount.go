@@ -38,7 +38,7 @@ ohmem mount ~/src/shop`,
 		case *all:
 			return c.mountAll(cmd.Context())
 		case *foreground:
-			return c.stay(cmd.Context(), dirArgument(args), mounting)
+			return c.runInForeground(cmd.Context(), dirArgument(args), mounting)
 		}
 		return c.mount(cmd.Context(), dirArgument(args))
 	}

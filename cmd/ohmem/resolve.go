@@ -58,7 +58,8 @@ func (c *cli) resolve(ctx context.Context, r ops.ResolveRequest) error {
 	if err != nil {
 		return err
 	}
-	if r.Paths, err = vault.notes(r.Paths); err != nil {
+	r.Paths, err = vault.notes(r.Paths)
+	if err != nil {
 		return err
 	}
 	resolved, err := daemon.Call(ctx, vault.Client, daemon.Resolve, r)

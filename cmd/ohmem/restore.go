@@ -38,7 +38,8 @@ ohmem restore --at 2h`,
 		}
 		r := ops.RestoreRequest{Deleted: *deleted, Program: program}
 		if cmd.Flags().Changed("at") {
-			if r.At, err = parseTime(*at, time.Now()); err != nil {
+			r.At, err = parseTime(*at, time.Now())
+			if err != nil {
 				return err
 			}
 		}
@@ -53,7 +54,8 @@ func (c *cli) restore(ctx context.Context, r ops.RestoreRequest, args []string) 
 		return err
 	}
 	if len(args) > 0 {
-		if r.Path, r.Revision, err = vault.noteAt(args[0]); err != nil {
+		r.Path, r.Revision, err = vault.noteAt(args[0])
+		if err != nil {
 			return err
 		}
 	}

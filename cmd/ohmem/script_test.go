@@ -144,7 +144,8 @@ func scriptRev(ts *testscript.TestScript, _ bool, args []string) {
 	var log []sync.Revision
 	ts.Check(json.Unmarshal([]byte(ts.ReadFile("stdout")), &log))
 	n, err := strconv.Atoi(args[2])
-	if ts.Check(err); n >= len(log) {
+	ts.Check(err)
+	if n >= len(log) {
 		ts.Fatalf("%s has %d revisions", args[1], len(log))
 	}
 	ts.Setenv(args[0], string(log[n].ID[:8]))

@@ -34,7 +34,8 @@ ohmem setup codex --undo`,
 
 func (c *cli) setup(ctx context.Context, target setup.Target, undo bool) (err error) {
 	o := setup.Options{Undo: undo}
-	if o.Executable, err = os.Executable(); err != nil {
+	o.Executable, err = os.Executable()
+	if err != nil {
 		return err
 	}
 	if target != setup.Systemd {

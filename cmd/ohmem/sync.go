@@ -50,7 +50,7 @@ ohmem sync off --all`,
 		case len(args) == 0 && *all:
 			return usagef("--all goes with `sync on` or `sync off`")
 		case len(args) == 0 && *watch:
-			return c.stay(cmd.Context(), ".", watching)
+			return c.runInForeground(cmd.Context(), ".", watching)
 		case len(args) == 0:
 			return c.sync(cmd.Context(), r)
 		case args[0] != "on" && args[0] != "off":
@@ -72,7 +72,8 @@ func (c *cli) sync(ctx context.Context, r ops.SyncRequest) error {
 	if err != nil {
 		return err
 	}
-	if r.Allow, err = vault.notes(r.Allow); err != nil {
+	r.Allow, err = vault.notes(r.Allow)
+	if err != nil {
 		return err
 	}
 	defer runtime.KeepAlive(make([]byte, ballast))

@@ -38,40 +38,40 @@ func (c *cli) unmount(ctx context.Context, dir string, r daemon.UnmountRequest) 
 	if err := os.Chdir("/"); err != nil { // or this process could be what keeps the mount busy
 		return err
 	}
-	farewell, err := daemon.Unmount(ctx, vault.Client, r)
+	report, err := daemon.Unmount(ctx, vault.Client, r)
 	if errors.Is(err, daemon.ErrNotMounted) || errors.Is(err, settings.ErrNoVault) {
 		c.stderr.line("%s is not mounted", vault.Project.Memory)
 		return nil
 	}
 	if err == nil {
-		c.printFarewell("unmounted", farewell)
+		c.printStopped("unmounted", report)
 	}
 	return err
 }
 
-func (c *cli) printFarewell(verb string, f daemon.Farewell) {
-	printChanges(c.stdout, "pushed", f.Pushed, false)
-	c.stdout.line("%s %s", verb, f.Status.Dir)
-	if pending := count(f.Status.Pending, "note"); f.Status.Pending > 0 {
+func (c *cli) printStopped(verb string, r daemon.StopReport) {
+	printChanges(c.stdout, "pushed", r.Pushed, false)
+	c.stdout.line("%s %s", verb, r.Status.Dir)
+	if pending := count(r.Status.Pending, "note"); r.Status.Pending > 0 {
 		c.stdout.line("%s pending: safe here, and not yet in the store", pending)
-		cause, hint := f.Status.Cause, f.Status.Hint
-		if f.PushError != nil {
-			cause, hint = f.PushError.Message, f.PushError.Next
+		cause, hint := r.Status.Cause, r.Status.Hint
+		if r.PushError != nil {
+			cause, hint = r.PushError.Message, r.PushError.Next
 		}
 		if cause != "" {
 			c.stderr.line("not pushed: %s", cause)
 		}
 		c.stderr.hint(hint)
-		if !f.Status.ReadOnly && (hint == "" || f.PushError != nil) {
+		if !r.Status.ReadOnly && (hint == "" || r.PushError != nil) {
 			c.stderr.hint("the next `ohmem sync` or `ohmem mount` sends what is pending")
 		}
 	}
-	if f.RecordError != nil {
-		c.stderr.line("the last saves are in the plain files, but may not be recorded or pushed: %s", f.RecordError.Message)
-		c.stderr.hint(f.RecordError.Next)
+	if r.RecordError != nil {
+		c.stderr.line("the last saves are in the plain files, but may not be recorded or pushed: %s", r.RecordError.Message)
+		c.stderr.hint(r.RecordError.Next)
 	}
-	printTrouble(c.stderr, f.Status.Status)
-	if f.Lingering {
+	printTrouble(c.stderr, r.Status.Status)
+	if r.Lingering {
 		c.stderr.line("programs are still inside; their saves are recorded until they leave, and not synced")
 	}
 }

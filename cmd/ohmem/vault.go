@@ -51,7 +51,8 @@ func (v vault) note(arg string) (string, error) {
 func (v vault) notes(args []string) (paths []string, err error) {
 	paths = make([]string, len(args))
 	for i, arg := range args {
-		if paths[i], err = v.note(arg); err != nil {
+		paths[i], err = v.note(arg)
+		if err != nil {
 			return nil, err
 		}
 	}

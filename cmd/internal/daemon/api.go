@@ -12,10 +12,6 @@ import (
 	"ohmem/sync"
 )
 
-var routes = []route{
-	Identify, Status, Sync, Switch, Reload, Conflicts, Resolve, Log, Read, Diff, Restore, Import, GC, Forget, Verify,
-}
-
 // An Identity says which process holds a vault, and why.
 type Identity struct {
 	Role Role   `json:"role"`
@@ -115,10 +111,6 @@ var (
 		return h.Vault.Verify(ctx)
 	})
 )
-
-func define[Request, Result any](name string, t traits, run func(context.Context, *holder, Request) (Result, error)) Operation[Request, Result] {
-	return Operation[Request, Result]{name, t, run}
-}
 
 func importFolder(ctx context.Context, h *holder, r ImportRequest) (sync.Imported, error) {
 	if !filepath.IsAbs(r.Dir) {

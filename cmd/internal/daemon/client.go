@@ -56,7 +56,7 @@ func (c Client) send(r *http.Request, repeatable bool) (*http.Response, error) {
 		if err == nil {
 			return response, nil
 		}
-		if err := wait.again(r.Context(), err); err != nil {
+		if err := wait.beforeRetry(r.Context(), err); err != nil {
 			return nil, err
 		}
 	}

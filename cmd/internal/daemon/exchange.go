@@ -41,7 +41,7 @@ func exchange(r *http.Request, state string, started func()) (*http.Response, er
 		return nil, cmp.Or(ctx.Err(), err)
 	}
 	body := &connBody{conn: conn, stop: context.AfterFunc(ctx, func() { conn.Close() })}
-	response, err := converse(conn, r, started)
+	response, err := roundTrip(conn, r, started)
 	if err != nil {
 		body.Close()
 		return nil, cmp.Or(ctx.Err(), err)
@@ -50,7 +50,7 @@ func exchange(r *http.Request, state string, started func()) (*http.Response, er
 	return response, nil
 }
 
-func converse(conn net.Conn, r *http.Request, started func()) (*http.Response, error) {
+func roundTrip(conn net.Conn, r *http.Request, started func()) (*http.Response, error) {
 	r = r.Clone(r.Context())
 	r.Header.Set("Expect", "100-continue")
 	r.Close = true
@@ -69,7 +69,8 @@ func converse(conn net.Conn, r *http.Request, started func()) (*http.Response, e
 		return response, nil
 	}
 	started()
-	if response, err = http.ReadResponse(answers, r); err != nil {
+	response, err = http.ReadResponse(answers, r)
+	if err != nil {
 		return nil, errLost
 	}
 	return response, nil

@@ -40,8 +40,8 @@ const (
 	RoleDetached Role = "detached" // unmounted, and serving the programs still inside
 )
 
-// writePatience is how long a holder waits for a client to take what it wrote.
-const writePatience = 2 * time.Second
+// writeTimeout is how long a holder waits for a client to take what it wrote.
+const writeTimeout = 2 * time.Second
 
 var (
 	errLeaving = errors.New("stopped, because the process that had the vault open is ending; run it again")
@@ -84,7 +84,8 @@ func hold(home *settings.Home, v *settings.Vault, role Role, echo io.Writer) (*h
 	if err != nil {
 		return nil, err
 	}
-	if h.listener, err = listen(v.State); err == nil {
+	h.listener, err = listen(v.State)
+	if err == nil {
 		h.socket, err = os.Lstat(filepath.Join(v.State, socketName))
 	}
 	if err != nil {
@@ -138,7 +139,7 @@ func (h *holder) close() error {
 
 // drain lets the last answers go out.
 func (h *holder) drain() {
-	ctx, cancel := context.WithTimeout(context.Background(), writePatience)
+	ctx, cancel := context.WithTimeout(context.Background(), writeTimeout)
 	defer cancel()
 	_ = h.server.Shutdown(ctx)
 	_ = h.server.Close()

@@ -12,8 +12,8 @@ import (
 	"ohmem/cmd/internal/settings"
 )
 
-// notifyPatience bounds the wait for a holder that is suspended or stuck.
-const notifyPatience = 15 * time.Second
+// notifyTimeout bounds the wait for a holder that is suspended or stuck.
+const notifyTimeout = 15 * time.Second
 
 // Notify makes the process that holds a vault, if any does, apply changed settings now. If they
 // block sync, it returns once no request is in flight. A holder that starts later reads them itself.
@@ -37,9 +37,9 @@ func notifyOthers(ctx context.Context, home *settings.Home, except settings.Vaul
 }
 
 func notify(ctx context.Context, state, root string) error {
-	ctx, cancel := context.WithTimeout(ctx, notifyPatience)
+	ctx, cancel := context.WithTimeout(ctx, notifyTimeout)
 	defer cancel()
-	_, err := askPatiently(ctx, Reload, state, None{})
+	_, err := askWithRetry(ctx, Reload, state, None{})
 	if errors.Is(err, context.DeadlineExceeded) {
 		return ops.WithHint(fmt.Errorf("the change is saved, but the ohmem process of %s does not answer", root),
 			"resume it if it is suspended, or end it")
@@ -50,8 +50,8 @@ func notify(ctx context.Context, state, root string) error {
 	return err
 }
 
-// askPatiently asks, for a repeatable operation, until a holder answers or there is none.
-func askPatiently[Request, Result any](ctx context.Context, op Operation[Request, Result], state string, request Request) (Result, error) {
+// askWithRetry asks, for a repeatable operation, until a holder answers or there is none.
+func askWithRetry[Request, Result any](ctx context.Context, op Operation[Request, Result], state string, request Request) (Result, error) {
 	for {
 		result, err := op.ask(ctx, state, request)
 		if !errors.Is(err, errBusy) && !errors.Is(err, errDropped) && !errors.Is(err, errLost) {

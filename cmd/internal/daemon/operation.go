@@ -26,6 +26,8 @@ const (
 	slow
 	// immediate marks an operation that need not see the latest saves.
 	immediate
+	// outlastsGate marks an operation that waits for the gate to close, and so must not be counted by it.
+	outlastsGate
 )
 
 // An Operation is a route of the API, with the types of its request and result. See [Call].
@@ -50,10 +52,23 @@ type route interface {
 	register(*http.ServeMux, *holder)
 }
 
+// routes holds every operation, so that defining one is enough to serve it.
+var routes []route
+
+func define[Request, Result any](name string, t traits, run func(context.Context, *holder, Request) (Result, error)) Operation[Request, Result] {
+	op := Operation[Request, Result]{name, t, run}
+	routes = append(routes, op)
+	return op
+}
+
 func (op Operation[Request, Result]) path() string { return "/v1/" + op.name }
 
 func (op Operation[Request, Result]) register(mux *http.ServeMux, h *holder) {
-	mux.Handle("POST "+op.path(), h.admit(op.traits, operationGrace, op.handler(h)))
+	handler := op.handler(h)
+	if op.traits&outlastsGate == 0 {
+		handler = h.admit(op.traits, operationGrace, handler)
+	}
+	mux.Handle("POST "+op.path(), handler)
 }
 
 func (op Operation[Request, Result]) handler(h *holder) http.HandlerFunc {

@@ -32,7 +32,7 @@ func streamProgress(w http.ResponseWriter) func(sync.Progress) {
 			return
 		}
 		last = time.Now()
-		_ = control.SetWriteDeadline(last.Add(writePatience))
+		_ = control.SetWriteDeadline(last.Add(writeTimeout))
 		_ = WriteJSON(w, reply[None]{Progress: &p}, "")
 		_ = control.Flush()
 		_ = control.SetWriteDeadline(time.Time{})

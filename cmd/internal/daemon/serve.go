@@ -26,7 +26,6 @@ func (h *holder) handler() http.Handler {
 	for _, route := range routes {
 		route.register(mux, h)
 	}
-	mux.Handle("POST "+unmount.path(), unmount.handler(h)) // it outlasts the gate
 	mux.Handle(plugin.Prefix, h.admit(0, pluginGrace, h.host.Handler()))
 	mux.HandleFunc("/", unknownRoute)
 	return mux
@@ -63,11 +62,12 @@ func (h *holder) untilLeaving(ctx context.Context, w http.ResponseWriter, grace 
 		case <-time.After(grace):
 			cancel(errLeaving)
 			_ = http.NewResponseController(w).SetReadDeadline(time.Now())
-			_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(writePatience))
+			_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(writeTimeout))
 		}
 	})
 	return ctx, func() {
-		if close(finished); !stop() {
+		close(finished)
+		if !stop() {
 			<-stopped
 		}
 		cancel(nil)

@@ -10,8 +10,8 @@ import (
 	"ohmem/cmd/internal/settings"
 )
 
-// stragglerWait is how long a mount that is gone from its directory gets to end by itself.
-const stragglerWait = time.Second
+// mountExitTimeout is how long a mount that is gone from its directory gets to end by itself.
+const mountExitTimeout = time.Second
 
 // An UnmountRequest says how a mount is to end.
 type UnmountRequest struct {
@@ -27,59 +27,59 @@ const kindNotMounted ops.Kind = "not_mounted"
 // An unmountCall hands a request to the goroutine that owns the mount.
 type unmountCall struct {
 	UnmountRequest
-	answer func(Farewell, error)
+	answer func(StopReport, error)
 }
 
-var unmount = define("unmount", immediate, func(ctx context.Context, h *holder, r UnmountRequest) (farewell Farewell, err error) {
+var unmount = define("unmount", immediate|outlastsGate, func(ctx context.Context, h *holder, request UnmountRequest) (report StopReport, err error) {
 	if h.role.Load() != RoleMount {
-		return farewell, ErrNotMounted
+		return report, ErrNotMounted
 	}
 	answered := make(chan struct{})
 	select {
-	case h.unmounts <- unmountCall{r, func(f Farewell, e error) { farewell, err = f, e; close(answered) }}:
+	case h.unmounts <- unmountCall{request, func(r StopReport, e error) { report, err = r, e; close(answered) }}:
 		<-answered
-		return farewell, err
+		return report, err
 	case <-h.leaving.Done():
-		return farewell, ErrNotMounted
+		return report, ErrNotMounted
 	case <-ctx.Done():
-		return farewell, ctx.Err()
+		return report, ctx.Err()
 	}
 })
 
 // Unmount ends the project's mount, and returns once its daemon will make no more requests.
 // A dead mount is cleared, and then reported as ErrNotMounted.
-func Unmount(ctx context.Context, c Client, r UnmountRequest) (Farewell, error) {
+func Unmount(ctx context.Context, c Client, r UnmountRequest) (StopReport, error) {
 	v, err := c.vault()
 	if err != nil {
-		return Farewell{}, err
+		return StopReport{}, err
 	}
 	wait := c.newWait(v)
 	wait.end() // a last push is worth no notice
 	for {
-		farewell, err := tryUnmount(ctx, v, r)
+		report, err := tryUnmount(ctx, v, r)
 		if err == nil {
-			return farewell, nil
+			return report, nil
 		}
-		if err := wait.again(ctx, err); err != nil {
-			return Farewell{}, err
+		if err := wait.beforeRetry(ctx, err); err != nil {
+			return StopReport{}, err
 		}
 	}
 }
 
-func tryUnmount(ctx context.Context, v *settings.Vault, r UnmountRequest) (Farewell, error) {
-	switch holder, err := askPatiently(ctx, Identify, v.State, None{}); {
+func tryUnmount(ctx context.Context, v *settings.Vault, r UnmountRequest) (StopReport, error) {
+	switch holder, err := askWithRetry(ctx, Identify, v.State, None{}); {
 	case err != nil && !errors.Is(err, errNobody):
-		return Farewell{}, err
+		return StopReport{}, err
 	case holder.Role == RoleStopping:
-		return Farewell{}, errBusy
+		return StopReport{}, errBusy
 	case holder.Role != RoleMount:
-		return Farewell{}, notMounted(v)
+		return StopReport{}, notMounted(v)
 	}
-	farewell, err := unmount.ask(ctx, v.State, r)
+	report, err := unmount.ask(ctx, v.State, r)
 	if errors.Is(err, errNobody) || err != nil && ops.Describe(err).Kind == kindNotMounted {
 		err = errBusy // it began to stop meanwhile
 	}
-	return farewell, err
+	return report, err
 }
 
 func notMounted(v *settings.Vault) error {
@@ -90,7 +90,7 @@ func notMounted(v *settings.Vault) error {
 }
 
 // stayMounted returns when the mount has ended: on request, when ctx ends, or from outside.
-func (h *holder) stayMounted(ctx context.Context, stopServices func()) (Farewell, error) {
+func (h *holder) stayMounted(ctx context.Context, stopServices func()) (StopReport, error) {
 	ended := make(chan struct{})
 	go func() {
 		h.mount.Wait()
@@ -102,21 +102,21 @@ func (h *holder) stayMounted(ctx context.Context, stopServices func()) (Farewell
 	lingering := false
 	select {
 	case <-ended:
-	case <-time.After(stragglerWait):
+	case <-time.After(mountExitTimeout):
 		lingering = true
 	}
-	farewell := h.farewell(!call.NoPush)
+	report := h.lastPush(!call.NoPush)
 	if !lingering {
 		defer h.drain()
-		farewell = h.depart(farewell)
-		call.answer(farewell, nil)
-		return farewell, nil
+		report = h.releaseVault(report)
+		call.answer(report, nil)
+		return report, nil
 	}
 	h.role.Store(RoleDetached)
-	answer := farewell
+	answer := report
 	answer.Lingering = true
 	call.answer(answer, nil)
-	return farewell, h.linger(ctx, ended)
+	return report, h.linger(ctx, ended)
 }
 
 // linger serves the programs that are still inside, without syncing. If ctx ends first they are cut
@@ -133,12 +133,12 @@ func (h *holder) linger(ctx context.Context, ended <-chan struct{}) error {
 
 // awaitUnmount returns once the mount is gone from its directory, with the call to answer.
 func (h *holder) awaitUnmount(ctx context.Context, ended <-chan struct{}) unmountCall {
-	nobody := unmountCall{answer: func(Farewell, error) {}}
+	nobody := unmountCall{answer: func(StopReport, error) {}}
 	for {
 		select {
 		case call := <-h.unmounts:
 			if err := h.mount.Unmount(call.Lazy); err != nil {
-				call.answer(Farewell{}, err)
+				call.answer(StopReport{}, err)
 				continue
 			}
 			h.warn("cannot record the unmount for `mount --all`", h.settings.SetMounted(false))

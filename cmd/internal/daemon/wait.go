@@ -14,10 +14,10 @@ import (
 const (
 	// noticeableWait is when the user is told of waiting.
 	noticeableWait = 3 * time.Second
-	// lockPatience is how long a process may have the lock and no socket: it is opening the cache.
-	lockPatience = time.Minute
-	// mountPatience is how long a mount may have no socket: it is dying, or about to start afresh.
-	mountPatience = 3 * houseRound
+	// lockTimeout is how long a process may have the lock and no socket: it is opening the cache.
+	lockTimeout = time.Minute
+	// mountTimeout is how long a mount may have no socket: it is dying, or about to restart.
+	mountTimeout = 3 * monitorInterval
 	// maxDrops is how often a request may be cut off before it is taken for the cause.
 	maxDrops = 100
 )
@@ -51,8 +51,8 @@ func (w *wait) suspend() (resume func()) {
 	return func() { w.notice.Reset(time.Until(w.noticeAt)) }
 }
 
-// again pauses if another attempt may get past err, and otherwise returns the error to give.
-func (w *wait) again(ctx context.Context, err error) error {
+// beforeRetry pauses if another attempt may get past err, and otherwise returns the error to give.
+func (w *wait) beforeRetry(ctx context.Context, err error) error {
 	if err := w.giveUp(err); err != nil {
 		return err
 	}
@@ -72,11 +72,11 @@ func (w *wait) giveUp(err error) error {
 	case errors.Is(err, errDropped) && w.drops < maxDrops:
 		w.drops++
 	case errors.Is(err, sync.ErrLocked):
-		if time.Since(w.silent) > lockPatience {
+		if time.Since(w.silent) > lockTimeout {
 			return ops.WithHint(fmt.Errorf("%w and does not answer", err), "end the process that has %s/lock open", w.vault.State)
 		}
 	case errors.Is(err, errMounted):
-		if time.Since(w.silent) > mountPatience {
+		if time.Since(w.silent) > mountTimeout {
 			return ops.WithHint(err, "if it has another OHARNESS_HOME or user, use that; otherwise run `fusermount3 -u %s`", w.vault.Memory)
 		}
 	default:

@@ -129,7 +129,7 @@ func TestTheLogIsBoundedAndKeepsTheNewest(t *testing.T) {
 
 func TestTheDocsHaveEveryRoute(t *testing.T) {
 	docs := string(must(os.ReadFile("../../../docs/socket.md")))
-	for _, r := range append(routes[:len(routes):len(routes)], unmount) {
+	for _, r := range routes {
 		if !strings.Contains(docs, "`"+r.path()+"`") {
 			t.Errorf("%s is not documented", r.path())
 		}

@@ -38,14 +38,16 @@ func (m *Memory) Diff(ctx context.Context, r DiffRequest) (Difference, error) {
 		return Difference{}, err
 	}
 	if r.From == "" {
-		if r.From, err = m.predecessor(to); err != nil {
+		r.From, err = m.predecessor(to)
+		if err != nil {
 			return Difference{}, err
 		}
 	}
 	var from sync.Revision
 	var before []byte
 	if r.From != "" {
-		if from, before, err = m.Vault.Read(ctx, to.Path, r.From); err != nil {
+		from, before, err = m.Vault.Read(ctx, to.Path, r.From)
+		if err != nil {
 			return Difference{}, err
 		}
 	}

@@ -63,7 +63,8 @@ func (h *Host) prompt(r *http.Request) ([]Prompt, error) {
 	prompts := make([]Prompt, len(all))
 	for i, s := range all {
 		prompts[i].ID = s.ID
-		if prompts[i].Text, err = s.Render(r.Context()); err != nil {
+		prompts[i].Text, err = s.Render(r.Context())
+		if err != nil {
 			return nil, err
 		}
 	}

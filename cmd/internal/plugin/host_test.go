@@ -86,8 +86,8 @@ func TestTheClientCarriesParametersAndErrors(t *testing.T) {
 	if _, err := client.Act(ctx, "c", "say", nil); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("unknown page: %v", err)
 	}
-	broken = &Error{Message: "line 3", Next: "mend it"}
-	if _, err := client.Tools(ctx); err == nil || Refusal(err).Text != "line 3\nhint: mend it" {
+	broken = &Error{Message: "line 3", Next: "fix it"}
+	if _, err := client.Tools(ctx); err == nil || Refusal(err).Text != "line 3\nhint: fix it" {
 		t.Errorf("an unreadable switch: %v", err)
 	}
 }

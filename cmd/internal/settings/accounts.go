@@ -72,7 +72,8 @@ func (h *Home) parseAccounts(text []byte) (accountsFile, error) {
 func setRemoteField(r *sync.Remote, key, value string) (err error) {
 	texts, flags := remoteFields(r)
 	if flag, ok := flags[key]; ok {
-		if *flag, err = parseBool(value); err != nil {
+		*flag, err = parseBool(value)
+		if err != nil {
 			return fmt.Errorf("%s cannot be %q: %w", key, value, err)
 		}
 		return nil

@@ -21,10 +21,12 @@ func EnvironmentAccount() (a Account, ok bool, err error) {
 	if r.User == "" {
 		return a, true, hint.With(fmt.Errorf("%w: OHMEM_REMOTE is set and OHMEM_USER is not", sync.ErrSignedOut), "set OHMEM_USER to your name in the store")
 	}
-	if r.InsecureHTTP, err = parseBool(cmp.Or(os.Getenv("OHMEM_INSECURE_HTTP"), "false")); err != nil {
+	r.InsecureHTTP, err = parseBool(cmp.Or(os.Getenv("OHMEM_INSECURE_HTTP"), "false"))
+	if err != nil {
 		return a, true, fmt.Errorf("OHMEM_INSECURE_HTTP: %w", err)
 	}
-	if a.Remote, err = r.Canonical(); err != nil {
+	a.Remote, err = r.Canonical()
+	if err != nil {
 		return a, true, fmt.Errorf("the sign-in by OHMEM_REMOTE: %w", err)
 	}
 	return a, true, nil

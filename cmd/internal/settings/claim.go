@@ -121,7 +121,8 @@ func (p *Project) identify(i identity) (identity, error) {
 	if len(i.values) == 0 && i.fault == nil && !i.pinned() {
 		i = earlier
 	} else if earlier.get(Enabled) == "false" && i.values[Enabled] == "" {
-		if i, err = i.with(func(d *document) { d.set(string(Enabled), "false") }); err != nil {
+		i, err = i.with(func(d *document) { d.set(string(Enabled), "false") })
+		if err != nil {
 			return i, err
 		}
 	}

@@ -23,7 +23,8 @@ func (v *Vault) List() ([]Setting, error) {
 	list := make([]Setting, len(rules))
 	for n, r := range rules {
 		var err error
-		if list[n], err = v.Get(r.key); err != nil {
+		list[n], err = v.Get(r.key)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -69,7 +70,8 @@ func (v *Vault) Set(key Key, value string) error {
 	if err != nil {
 		return usage{err}
 	}
-	if value, err = v.complete(r.key, value); err != nil {
+	value, err = v.complete(r.key, value)
+	if err != nil {
 		return err
 	}
 	return v.change(func(i identity) (identity, error) {
@@ -118,7 +120,8 @@ func (v *Vault) change(edit func(identity) (identity, error)) error {
 		if err != nil {
 			return err
 		}
-		if i, err = edit(i); err != nil {
+		i, err = edit(i)
+		if err != nil {
 			return err
 		}
 		if err := write(v.copyFile(), i.text); err != nil {

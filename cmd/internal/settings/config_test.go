@@ -195,7 +195,8 @@ func FuzzIdentity(f *testing.F) {
 		if err != nil {
 			return // refused, so nothing is written
 		}
-		if before.values[Pattern] = value; !maps.Equal(after.values, before.values) || after.id != before.id || after.pin != before.pin {
+		before.values[Pattern] = value
+		if !maps.Equal(after.values, before.values) || after.id != before.id || after.pin != before.pin {
 			t.Errorf("%q became %q", text, after.text)
 		}
 	})

@@ -47,7 +47,7 @@ func parseDocument(text []byte) (*document, error) {
 	}
 	var more yaml.Node
 	if err := decoder.Decode(&more); !errors.Is(err, io.EOF) && (err != nil || more.Content[0].Tag != "!!null") {
-		return nil, errors.New("there is more after the end of the settings; remove the `---` line or mend the indentation")
+		return nil, errors.New("there is more after the end of the settings; remove the `---` line or fix the indentation")
 	}
 	if top := d.root.Content[0]; top.Tag == "!!null" {
 		open(top)
@@ -228,7 +228,8 @@ func editFile(path string, change func(*document) error) error {
 	if err != nil {
 		return err
 	}
-	if text, err = amend(text, change); err != nil {
+	text, err = amend(text, change)
+	if err != nil {
 		return inFile(path, err)
 	}
 	return write(paths.Resolve(path), text)

@@ -29,5 +29,5 @@ func inFile(path string, err error) error {
 	if hint.Of(err) != "" {
 		return err
 	}
-	return hint.With(err, "mend that file in an editor")
+	return hint.With(err, "fix that file in an editor")
 }

@@ -43,7 +43,8 @@ func findRepository(dir string) repository {
 func pointer(file, prefix string) (string, bool) {
 	text, _ := read(file)
 	path, ok := strings.CutPrefix(string(text), prefix)
-	if path = strings.TrimSpace(path); !ok || path == "" {
+	path = strings.TrimSpace(path)
+	if !ok || path == "" {
 		return "", false
 	}
 	if !filepath.IsAbs(path) {

@@ -30,7 +30,7 @@ type identity struct {
 	values  map[Key]string // those that the file sets, normalized
 	pattern *regexp.Regexp
 	// fault is the first setting that is wrong. It stops sync, but the vault can still be found,
-	// mounted and mended.
+	// mounted and fixed.
 	fault error
 }
 
@@ -59,7 +59,8 @@ func parseIdentity(text []byte) (identity, error) {
 		return i, err
 	}
 	if f, ok := d.find("vault_id"); ok {
-		if i.id = VaultID(strings.ToLower(d.get("vault_id"))); !madeOf(string(i.id), "-") || len(i.id) > 64 {
+		i.id = VaultID(strings.ToLower(d.get("vault_id")))
+		if !madeOf(string(i.id), "-") || len(i.id) > 64 {
 			return identity{}, hint.With(f.fail(fmt.Errorf("%q is no vault_id", i.id)), "delete that line; ohmem writes it again")
 		}
 	}

@@ -16,13 +16,15 @@ import (
 // environment what that shell may lack: static keys or a profile's name, the region and the
 // endpoint. Probe its Remote, then pass it to Login. The warning, if any, is for the user.
 func NewAccount(name string, r sync.Remote) (a Account, warning string, err error) {
-	if a.Name, err = accountName(cmp.Or(name, DefaultAccount)); err != nil {
+	a.Name, err = accountName(cmp.Or(name, DefaultAccount))
+	if err != nil {
 		return a, "", usage{err}
 	}
 	if strings.HasPrefix(strings.ToLower(strings.TrimSpace(r.URL)), "s3:") {
 		warning = takeCredentials(&r)
 	}
-	if a.Remote, err = r.Canonical(); err != nil {
+	a.Remote, err = r.Canonical()
+	if err != nil {
 		return a, "", usage{err}
 	}
 	return a, warning, checkStore(a.Remote)
@@ -58,7 +60,8 @@ func (h *Home) Login(a Account) error {
 			d.set(prefix+f.key, *f.value)
 		}
 		for _, key := range slices.Sorted(maps.Keys(flags)) {
-			if d.set(prefix+key, "true"); !*flags[key] {
+			d.set(prefix+key, "true")
+			if !*flags[key] {
 				d.set(prefix+key, "")
 			}
 		}

@@ -47,7 +47,8 @@ func (p *Project) origin() origin {
 		o.Remote = digest(url)
 	}
 	var err error
-	switch o.Commit, err = p.rootCommit(); {
+	o.Commit, err = p.rootCommit()
+	switch {
 	case errors.Is(err, errNo):
 		o.Kind = noCommits
 	case err != nil:

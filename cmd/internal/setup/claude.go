@@ -105,7 +105,8 @@ func projectFolder(root string) string {
 
 func hasNotes(dir string) (found bool) {
 	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if found = err == nil && entry.Type().IsRegular() && sync.IsNote(name); found {
+		if err == nil && entry.Type().IsRegular() && sync.IsNote(name) {
+			found = true
 			return fs.SkipAll
 		}
 		return nil

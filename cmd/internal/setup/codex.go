@@ -73,7 +73,8 @@ func parseCodex(text string) (others, server map[string]any, err error) {
 	}
 	servers, _ := others["mcp_servers"].(map[string]any)
 	server, _ = servers[serverName].(map[string]any)
-	if delete(servers, serverName); len(servers) == 0 {
+	delete(servers, serverName)
+	if len(servers) == 0 {
 		delete(others, "mcp_servers")
 	}
 	return others, server, err

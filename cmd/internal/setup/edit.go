@@ -27,11 +27,12 @@ func apply(o Options, advice []string, edits ...edit) (Result, error) {
 	before, after := make([]string, len(edits)), make([]string, len(edits))
 	for i, e := range edits {
 		var err error
-		if before[i], err = read(e.path); err == nil {
+		before[i], err = read(e.path)
+		if err == nil {
 			after[i], err = e.change(before[i])
 		}
 		if err != nil {
-			return Result{}, hint.With(fmt.Errorf("%s: %w", e.path, err), "nothing was changed; mend that file and run this again")
+			return Result{}, hint.With(fmt.Errorf("%s: %w", e.path, err), "nothing was changed; fix that file and run this again")
 		}
 	}
 	var r Result

@@ -13,8 +13,8 @@ import (
 // lastPushLimit bounds the push that a mount or watcher makes as it ends.
 const lastPushLimit = 10 * time.Second
 
-// A Farewell says how a mount or a watcher left the vault.
-type Farewell struct {
+// A StopReport says how a mount or a watcher left the vault.
+type StopReport struct {
 	Pushed      []sync.Change `json:"pushed"`
 	PushError   *ops.Failure  `json:"push_error,omitzero"`   // why the last push failed
 	RecordError *ops.Failure  `json:"record_error,omitzero"` // why the last saves may be in the plain files alone
@@ -22,36 +22,36 @@ type Farewell struct {
 	Status      ops.Status    `json:"status"`
 }
 
-// farewell captures the last saves and, if push and the vault would push by itself, publishes them.
-func (h *holder) farewell(push bool) Farewell {
+// lastPush captures the last saves and, if push and the vault would push by itself, publishes them.
+func (h *holder) lastPush(push bool) StopReport {
 	ctx, cancel := context.WithTimeout(context.Background(), lastPushLimit)
 	defer cancel()
-	var f Farewell
+	var r StopReport
 	err := h.Vault.Settle(ctx)
 	if err == nil && push && h.wouldPush() {
 		var report sync.Report
 		report, err = h.Vault.Sync(ctx, sync.SyncOptions{PushOnly: true})
-		f.Pushed = report.Pushed
+		r.Pushed = report.Pushed
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = fmt.Errorf("the last push did not finish within %v", lastPushLimit)
 	}
 	if err != nil {
-		f.PushError = ops.Describe(err)
+		r.PushError = ops.Describe(err)
 	}
-	f.Status = h.Status()
-	h.log.Info("stopped", "pushed", len(f.Pushed), "pending", f.Status.Pending, "error", err)
-	return f
+	r.Status = h.Status()
+	h.log.Info("stopped", "pushed", len(r.Pushed), "pending", r.Status.Pending, "error", err)
+	return r
 }
 
-// depart lets go of the vault. A cache that is full or damaged does not fail the ending, which has
+// releaseVault lets go of the vault. A cache that is full or damaged does not fail the ending, which has
 // happened all the same: whoever opens the vault next finds the saves in the plain files.
-func (h *holder) depart(f Farewell) Farewell {
+func (h *holder) releaseVault(r StopReport) StopReport {
 	if err := h.release(); err != nil {
 		h.warn("cannot record the last saves", err)
-		f.RecordError = ops.Describe(err)
+		r.RecordError = ops.Describe(err)
 	}
-	return f
+	return r
 }
 
 func (h *holder) wouldPush() bool {

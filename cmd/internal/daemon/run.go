@@ -14,56 +14,56 @@ import (
 	"ohmem/fs"
 )
 
-// houseRound is how often a process that stays looks at its surroundings.
-const houseRound = 2 * time.Second
+// monitorInterval is how often a mount or a watcher looks at its surroundings.
+const monitorInterval = 2 * time.Second
 
-// Options are those of a process that stays: a mount or a watcher.
+// Options are those of a mount or a watcher.
 type Options struct {
 	Guard []string         // the command line that runs fs.Guard
 	Echo  io.Writer        // gets a copy of the log
 	Ready func(ops.Status) // called once the vault is served
-	// Again returns the command line that takes this process's place if its state directory is deleted.
-	Again func(project string) []string
+	// RestartCommand returns the command line that takes this process's place if its state directory is deleted.
+	RestartCommand func(project string) []string
 }
 
 // Mount serves the project's notes as a mount, and syncs them, until it is unmounted or ctx ends.
 // A second mount fails with an fs.ErrExist. Mount takes over the process: the working
 // directory becomes the root, so as to pin nothing.
-func Mount(ctx context.Context, c Client, o Options) (Farewell, error) {
+func Mount(ctx context.Context, c Client, o Options) (StopReport, error) {
 	if err := fs.Available(); err != nil {
-		return Farewell{}, err
+		return StopReport{}, err
 	}
-	h, err := c.reside(ctx, RoleMount, o.Echo)
+	h, err := c.acquire(ctx, RoleMount, o.Echo)
 	if err != nil {
-		return Farewell{}, err
+		return StopReport{}, err
 	}
 	h.mount, err = fs.Mount(h.Vault, h.settings.Memory, fs.Options{Guard: o.Guard, Log: h.log})
 	if err != nil {
-		return Farewell{}, errors.Join(err, h.close())
+		return StopReport{}, errors.Join(err, h.close())
 	}
 	h.warn("cannot record the mount for `mount --all`", h.settings.SetMounted(true))
 	return h.stayMounted(ctx, h.start(o))
 }
 
 // Watch syncs the project's plain files until ctx ends. It takes over the process as Mount does.
-func Watch(ctx context.Context, c Client, o Options) (Farewell, error) {
-	h, err := c.reside(ctx, RoleWatch, o.Echo)
+func Watch(ctx context.Context, c Client, o Options) (StopReport, error) {
+	h, err := c.acquire(ctx, RoleWatch, o.Echo)
 	if err != nil {
-		return Farewell{}, err
+		return StopReport{}, err
 	}
 	if err := h.Vault.Settle(ctx); err != nil {
-		return Farewell{}, errors.Join(err, h.close())
+		return StopReport{}, errors.Join(err, h.close())
 	}
 	stopServices := h.start(o)
 	<-ctx.Done()
 	h.role.Store(RoleStopping)
 	stopServices()
 	defer h.drain()
-	return h.depart(h.farewell(true)), nil
+	return h.releaseVault(h.lastPush(true)), nil
 }
 
-// reside takes the vault for good, waiting for commands to finish but not for another resident.
-func (c Client) reside(ctx context.Context, role Role, echo io.Writer) (*holder, error) {
+// acquire takes the vault for good, waiting for commands to finish but not for another mount or watcher.
+func (c Client) acquire(ctx context.Context, role Role, echo io.Writer) (*holder, error) {
 	v, err := c.vault()
 	if err != nil {
 		return nil, err
@@ -74,19 +74,19 @@ func (c Client) reside(ctx context.Context, role Role, echo io.Writer) (*holder,
 	wait := c.newWait(v)
 	defer wait.end()
 	for {
-		h, err := c.succeed(ctx, v, role, echo)
+		h, err := c.tryAcquire(ctx, v, role, echo)
 		if err == nil {
 			h.warn("cannot record crashes", recordCrashes(v.State))
 			return h, nil
 		}
-		if err := wait.again(ctx, err); err != nil {
+		if err := wait.beforeRetry(ctx, err); err != nil {
 			return nil, err
 		}
 	}
 }
 
-func (c Client) succeed(ctx context.Context, v *settings.Vault, role Role, echo io.Writer) (*holder, error) {
-	other, err := askPatiently(ctx, Identify, v.State, None{})
+func (c Client) tryAcquire(ctx context.Context, v *settings.Vault, role Role, echo io.Writer) (*holder, error) {
+	other, err := askWithRetry(ctx, Identify, v.State, None{})
 	switch {
 	case errors.Is(err, errNobody):
 		return hold(c.Home, v, role, echo)
@@ -115,7 +115,7 @@ func (h *holder) start(o Options) (stop func()) {
 	h.Vault.Reload()
 	status := h.Status()
 	running.Go(func() { h.host.Run(ctx) })
-	running.Go(func() { h.keepHouse(ctx, o) })
+	running.Go(func() { h.monitor(ctx, o) })
 	h.serve()
 	h.log.Info("started", "role", h.role.Load(), "dir", status.Dir, "pid", os.Getpid())
 	o.Ready(status)
@@ -125,11 +125,11 @@ func (h *holder) start(o Options) (stop func()) {
 	}
 }
 
-// keepHouse follows a project that is moved while mounted, starts afresh if the state directory is
+// monitor follows a project that is moved while mounted, restarts if the state directory is
 // deleted, and hands back memory after bursts.
-func (h *holder) keepHouse(ctx context.Context, o Options) {
+func (h *holder) monitor(ctx context.Context, o Options) {
 	var heap heapTrimmer
-	for tick := time.Tick(houseRound); ; {
+	for tick := time.Tick(monitorInterval); ; {
 		select {
 		case <-ctx.Done():
 			return
@@ -139,7 +139,7 @@ func (h *holder) keepHouse(ctx context.Context, o Options) {
 			h.warn("cannot follow the project", h.settings.Follow(h.dir()))
 		}
 		if h.stateLost() {
-			h.warn("cannot start afresh", h.startAfresh(o))
+			h.warn("cannot restart", h.restart(o))
 			return
 		}
 		heap.trim()

@@ -13,25 +13,25 @@ import (
 	"ohmem/fs"
 )
 
-// A residence is a way for this process to stay with a vault.
-type residence struct {
-	run              func(context.Context, daemon.Client, daemon.Options) (daemon.Farewell, error)
+// A foregroundMode is a way for this process to hold a vault until it is stopped.
+type foregroundMode struct {
+	run              func(context.Context, daemon.Client, daemon.Options) (daemon.StopReport, error)
 	command          []string
 	started, stopped string
 }
 
 var (
-	mounting = residence{daemon.Mount, []string{"mount", "--foreground"}, "mounted", "unmounted"}
-	watching = residence{daemon.Watch, []string{"sync", "--watch"}, "watching", "stopped watching"}
+	mounting = foregroundMode{daemon.Mount, []string{"mount", "--foreground"}, "mounted", "unmounted"}
+	watching = foregroundMode{daemon.Watch, []string{"sync", "--watch"}, "watching", "stopped watching"}
 )
 
-func (r residence) options() (daemon.Options, error) {
+func (r foregroundMode) options() (daemon.Options, error) {
 	self, err := os.Executable()
-	again := func(project string) []string { return append([]string{self, "-C", project}, r.command...) }
-	return daemon.Options{Guard: []string{self, "guard"}, Again: again}, err
+	restart := func(project string) []string { return append([]string{self, "-C", project}, r.command...) }
+	return daemon.Options{Guard: []string{self, "guard"}, RestartCommand: restart}, err
 }
 
-func (c *cli) stay(ctx context.Context, dir string, r residence) error {
+func (c *cli) runInForeground(ctx context.Context, dir string, r foregroundMode) error {
 	vault, err := c.vaultAt(dir, true)
 	if err != nil {
 		return err
@@ -42,9 +42,9 @@ func (c *cli) stay(ctx context.Context, dir string, r residence) error {
 	}
 	signal.Ignore(syscall.SIGPIPE) // a reader of the log that goes away is no reason to die
 	o.Echo, o.Ready = c.stderr, func(status ops.Status) { c.printStarted(r.started, status) }
-	farewell, err := r.run(ctx, vault.Client, o)
+	report, err := r.run(ctx, vault.Client, o)
 	if err == nil {
-		c.printFarewell(r.stopped, farewell)
+		c.printStopped(r.stopped, report)
 	}
 	return err
 }

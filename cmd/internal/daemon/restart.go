@@ -23,9 +23,9 @@ func (h *holder) stateLost() bool {
 // isCache knows the name that the cache goes by while a rewritten one is taking its place.
 func isCache(entry fs.DirEntry) bool { return entry.Name() == "cache" || entry.Name() == "cache.old" }
 
-// startAfresh replaces this process, and returns only if it cannot. It closes nothing, because a cache
+// restart replaces this process, and returns only if it cannot. It closes nothing, because a cache
 // writes by path as it closes, and the path may be a new cache's by now. To the notes it is a crash.
-func (h *holder) startAfresh(o Options) error {
+func (h *holder) restart(o Options) error {
 	project, standard := strings.CutSuffix(h.dir(), "/.oharness/memory")
 	if !standard {
 		project = h.settings.Root
@@ -33,10 +33,10 @@ func (h *holder) startAfresh(o Options) error {
 	if h.mount == nil && !h.settings.Belongs() {
 		return errors.New("the state directory was deleted, and the project is no longer at " + project)
 	}
-	h.log.Warn("the state directory was deleted; starting afresh")
+	h.log.Warn("the state directory was deleted; restarting")
 	if err := os.Setenv("OHARNESS_HOME", h.home.Dir); err != nil {
 		return err
 	}
-	command := o.Again(project)
+	command := o.RestartCommand(project)
 	return syscall.Exec(command[0], command, os.Environ())
 }
