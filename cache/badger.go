@@ -4,13 +4,16 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"runtime/debug"
+	"os"
+	"path/filepath"
 
 	"github.com/dgraph-io/badger/v4"
 	"github.com/dgraph-io/badger/v4/options"
 )
 
 type transaction = badger.Txn
+
+const valueLogSize = 16 << 20
 
 // settings sizes badger for notes: its defaults make gigabytes of sparse files. It gets no compactors,
 // which would wake an idle daemon, and write whether or not the disk has room.
@@ -24,7 +27,7 @@ func settings(dir string) badger.Options {
 		WithMemTableSize(4 << 20).
 		WithNumMemtables(2).
 		WithValueThreshold(64 << 10).
-		WithValueLogFileSize(16 << 20).
+		WithValueLogFileSize(valueLogSize).
 		WithVerifyValueChecksum(true).
 		WithBaseTableSize(2 << 20).
 		WithBlockCacheSize(0).
@@ -36,77 +39,38 @@ func settings(dir string) badger.Options {
 }
 
 func openBadger(dir string) (db *badger.DB, err error) {
-	defer recoverDamage(&err)
+	defer recoverError(&err)
+	if err := removeEmptyLogs(dir); err != nil {
+		return nil, err
+	}
 	return badger.Open(settings(dir))
 }
 
-// recoverDamage turns the panic with which badger meets a malformed file into an error.
-func recoverDamage(err *error) {
-	switch cause := recover().(type) {
-	case nil:
-	case visitorPanic:
-		panic(cause.cause)
-	default:
+// closeBadger leaves a database that cannot be closed as a crash would leave it.
+func closeBadger(db *badger.DB) error {
+	if err := checkClosable(db.Opts().Dir); err != nil {
+		return err
+	}
+	return db.Close()
+}
+
+// recoverError turns the panic with which badger meets a malformed file into an error.
+func recoverError(err *error) {
+	if cause := recover(); cause != nil {
 		*err = fmt.Errorf("%v", cause)
 	}
 }
 
-// A visitorPanic is a bug of the caller's, and no reason to set the cache aside.
-type visitorPanic struct{ cause any }
-
-// blameVisitor marks any panic but a fault in the mapped value that the visitor was lent.
-func blameVisitor() {
-	switch cause := recover().(type) {
-	case nil:
-	case interface{ Addr() uintptr }:
-		panic(cause)
-	default:
-		panic(visitorPanic{cause})
-	}
-}
-
-// view reads the cache. Badger reads from memory maps, so a read that fails has met damage.
-func (c *Cache) view(read func(*transaction) error) error {
-	if c.db == nil {
-		return errClosed
-	}
-	c.releaseSoon()
-	switch err := viewMapped(c.db, read); {
-	case errors.Is(err, badger.ErrKeyNotFound):
-		return ErrNotFound
-	case err != nil:
-		return c.Condemn(err)
-	}
-	return nil
-}
-
-// viewMapped survives a mapped file that has been cut short or that the disk cannot read, which is a SIGBUS.
-func viewMapped(db *badger.DB, read func(*transaction) error) (err error) {
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	defer recoverDamage(&err)
-	return db.View(read)
-}
-
-// withValue lends an item's value. Badger passes one that fails its checksum off as empty.
-func withValue(item *badger.Item, use func(value []byte)) error {
-	return item.Value(func(value []byte) error {
-		if len(value) == 0 && item.ValueSize() > 0 {
-			return fmt.Errorf("the value of %x is missing or altered", item.Key())
-		}
-		use(value)
-		return nil
-	})
-}
-
-func each(txn *transaction, prefix []byte, visit func(key, value []byte) bool) error {
-	it := txn.NewIterator(badger.IteratorOptions{Prefix: prefix})
-	defer it.Close()
-	more := true
-	for it.Rewind(); more && it.Valid(); it.Next() {
-		item := it.Item()
-		if err := withValue(item, func(value []byte) { more = visit(item.Key(), value) }); err != nil {
-			return err
+// removeEmptyLogs clears what a crash leaves while badger is creating or deleting a log. Such a file
+// holds nothing, but badger would refuse to open.
+func removeEmptyLogs(dir string) error {
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		if ext := filepath.Ext(entry.Name()); ext == ".mem" || ext == ".vlog" {
+			if info, statErr := entry.Info(); statErr == nil && info.Size() == 0 {
+				err = errors.Join(err, os.Remove(filepath.Join(dir, entry.Name())))
+			}
 		}
 	}
-	return nil
+	return err
 }

@@ -62,6 +62,27 @@ func BenchmarkCommand(b *testing.B) {
 	}
 }
 
+// BenchmarkScrub reports the longest that a commit and a read wait for a Scrub.
+func BenchmarkScrub(b *testing.B) {
+	c := opened(b, newDir(b))
+	fill(b, c, 50_000)
+	var longest time.Duration
+	for b.Loop() {
+		done := make(chan error, 1)
+		go func() { done <- c.Scrub() }()
+		for len(done) == 0 {
+			start := time.Now()
+			must(b, c.Commit(sample[0]))
+			_, err := c.Get(sample[0].Table, sample[0].Key)
+			must(b, err)
+			longest = max(longest, time.Since(start))
+			time.Sleep(10 * time.Millisecond)
+		}
+		must(b, <-done)
+	}
+	b.ReportMetric(longest.Seconds()*1000, "longest-wait-ms")
+}
+
 func BenchmarkIdle(b *testing.B) {
 	opened(b, filepath.Join(b.TempDir(), "cache"))
 	start := processorTime(b)

@@ -1,6 +1,6 @@
 // Package cache keeps a vault's revisions, bodies and baselines on this machine, in tables of bytes
 // that change together or not at all. It is the only importer of badger, and touches nothing but
-// its own directory and that directory's ".lock", ".new", ".old" and ".damaged" neighbours.
+// its own directory and that directory's ".lock", ".new", ".old" and ".damaged*" neighbours.
 package cache
 
 import (
@@ -37,29 +37,18 @@ var (
 
 // Get returns the value of a key, which is never nil, or ErrNotFound.
 func (c *Cache) Get(table Table, key string) (value []byte, err error) {
-	c.mu.RLock()
-	defer c.mu.RUnlock()
-	err = c.view(func(txn *transaction) error {
-		item, err := txn.Get(table.key(key))
-		if err != nil {
-			return err
-		}
-		return withValue(item, func(lent []byte) { value = append([]byte{}, lent...) })
+	err = c.use(func() error {
+		value, err = c.get(table.key(key))
+		return err
 	})
 	return value, err
 }
 
 // Each visits in order the keys of a table that start with prefix, until visit returns false. The
-// value is valid only during the visit.
+// value is valid only during the visit. Each delays no other call, and so may see all, part or none of
+// a Commit that is made while it runs. It visits no key twice.
 func (c *Cache) Each(table Table, prefix string, visit func(key string, value []byte) bool) error {
-	c.mu.RLock()
-	defer c.mu.RUnlock()
-	return c.view(func(txn *transaction) error {
-		return each(txn, table.key(prefix), func(key, value []byte) bool {
-			defer blameVisitor()
-			return visit(string(key[1:]), value)
-		})
-	})
+	return c.each(table.key(prefix), func(key, value []byte) bool { return visit(string(key[1:]), value) })
 }
 
 // Commit makes all the writes durable, or none. There may be 4,096 and, values of 64 KiB or more
@@ -68,7 +57,7 @@ func (c *Cache) Each(table Table, prefix string, visit func(key string, value []
 func (c *Cache) Commit(writes ...Write) error {
 	err := c.refresh()
 	if err == nil {
-		err = c.write(writes)
+		err = c.use(func() error { return c.write(writes) })
 	}
 	if err != nil {
 		return fmt.Errorf("write to the cache: %w", err)
@@ -76,12 +65,8 @@ func (c *Cache) Commit(writes ...Write) error {
 	return nil
 }
 
+// write needs c.mu held.
 func (c *Cache) write(writes []Write) error {
-	c.mu.RLock()
-	defer c.mu.RUnlock()
-	if c.db == nil {
-		return errClosed
-	}
 	var size int64
 	for _, w := range writes {
 		size += int64(len(w.Key) + len(w.Value))
@@ -92,6 +77,7 @@ func (c *Cache) write(writes []Write) error {
 		return err
 	}
 	c.written.Add(size)
+	defer c.changed.add(writes) // afterwards, or Scrub could copy the old values and think itself done
 	return c.db.Update(func(txn *transaction) error {
 		for _, w := range writes {
 			if err := w.apply(txn); err != nil {

@@ -12,36 +12,33 @@ const (
 )
 
 // refresh reopens badger now and then, because all that it has written stays resident until it is
-// closed. It never waits for a reader, which may be its own caller.
-func (c *Cache) refresh() (err error) {
-	if c.written.Load() < refreshBytes || !c.mu.TryLock() {
+// closed. Other calls wait for the reopening, and not for the compaction before it.
+func (c *Cache) refresh() error {
+	if c.written.Load() < refreshBytes || !c.upkeep.TryLock() {
 		return nil
 	}
+	defer c.upkeep.Unlock()
+	if checkRoom(c.dir, reserve) != nil || checkCreatable(c.dir) != nil {
+		return nil // the write reports it, if it is hindered too
+	}
+	if err := c.use(c.compact); err != nil {
+		return err
+	}
+	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.db == nil || checkRoom(c.dir, reserve) != nil {
-		return nil // for the write to report
-	}
-	c.written.Store(0)
-	shutErr := c.shut()
-	if errors.Is(shutErr, ErrDamaged) {
-		return shutErr
-	}
-	c.db, err = openBadger(c.dir)
-	return errors.Join(shutErr, err)
+	return errors.Join(c.shut(), c.reopen())
 }
 
 // compact drops overwritten values. It rewrites every table, so it waits until the cache has grown
-// by half, which keeps the total work linear, and until there is room for a second copy.
-func (c *Cache) compact(db *badger.DB) error {
+// by half, which keeps the total work linear, and until there is room for a second copy. It needs
+// c.upkeep and c.mu held.
+func (c *Cache) compact() error {
 	// Measuring a table that was cut short is a SIGBUS, and compaction would give damaged values new checksums.
 	if err := verifyTables(c.dir); err != nil {
-		if errors.Is(judge(err), ErrDamaged) {
-			return c.Condemn(err)
-		}
-		return err
+		return c.condemnIfProved(err)
 	}
 	var loose, grown, settled int64
-	for _, t := range db.Tables() {
+	for _, t := range c.db.Tables() {
 		if t.Level == 0 {
 			loose, grown = loose+1, grown+int64(t.OnDiskSize)
 		} else {
@@ -51,9 +48,9 @@ func (c *Cache) compact(db *badger.DB) error {
 	if loose < maxLoose && grown < max(refreshBytes, settled/2) || checkRoom(c.dir, reserve+grown+settled) != nil {
 		return nil
 	}
-	err := db.Flatten(1)
+	err := c.db.Flatten(1)
 	for err == nil {
-		err = db.RunValueLogGC(0.5)
+		err = c.db.RunValueLogGC(0.5)
 	}
 	if errors.Is(err, badger.ErrNoRewrite) {
 		return nil

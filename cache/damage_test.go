@@ -86,19 +86,23 @@ func TestEachReportsADamagedLargeValue(t *testing.T) {
 	}
 }
 
-func TestCondemnedCacheIsSetAsideWithItsCause(t *testing.T) {
-	dir, cause := newDir(t), errors.New("a record is malformed")
-	for range 2 { // the second replaces the first
-		c := opened(t, dir)
+func TestEveryCondemnedCacheIsKeptWithItsCause(t *testing.T) {
+	dir, names := newDir(t), []string{".damaged", ".damaged.2", ".damaged.3"}
+	for _, name := range names {
+		c, cause := opened(t, dir), errors.New("the cause of "+name)
 		must(t, c.Commit(sample...))
 		if err := c.Condemn(cause); !errors.Is(err, ErrDamaged) || !errors.Is(err, cause) {
 			t.Fatalf("got %v", err)
 		}
 		must(t, c.Close())
 	}
-	wantStored(t, opened(t, dir), Write{Notes, "small", nil})
-	if text, err := os.ReadFile(filepath.Join(dir+".damaged", damagedFile)); string(text) != cause.Error()+"\n" {
-		t.Errorf("the cause is %q, %v", text, err)
+	c := opened(t, dir)
+	wantStored(t, c, Write{Notes, "small", nil})
+	must(t, c.Scrub())
+	for _, name := range names {
+		if text, err := os.ReadFile(filepath.Join(dir+name, damagedFile)); string(text) != "the cause of "+name+"\n" {
+			t.Errorf("the cause in %s is %q, %v", name, text, err)
+		}
 	}
 }
 

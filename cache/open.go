@@ -25,19 +25,26 @@ const (
 
 var errClosed = errors.New("the cache is closed")
 
-// A Cache is open in one process at a time, and is safe for concurrent use. A visit by Each may use
-// it, but not to Scrub or Close.
+// A Cache is open in one process at a time, and is safe for concurrent use, from a visit by Each too.
 type Cache struct {
-	dir     string
-	lock    *flock.Flock // beside dir, which is at times replaced
-	mu      sync.RWMutex // held for writing to replace db
-	db      *badger.DB
+	dir  string
+	lock *flock.Flock // beside dir, which is at times replaced
+
+	// upkeep is held for as long as tables are being rewritten, and by whatever closes db. It comes before mu.
+	upkeep sync.Mutex
+
+	mu     sync.RWMutex // held to use db, and for writing to replace it
+	db     *badger.DB   // nil once closed, or if it could not be opened again
+	closed bool         // set with upkeep held too
+
+	changed keyLog       // what a running Scrub has yet to copy
 	written atomic.Int64 // bytes, since db was opened
 	touched atomic.Bool  // a release is due
 }
 
-// Open opens the cache in dir, creating it if need be. A damaged one is moved to dir.damaged, and an
-// empty one takes its place. While it is open elsewhere the error wraps syscall.EWOULDBLOCK.
+// Open opens the cache in dir, creating it if need be. One that is proved to be damaged is moved to
+// dir.damaged, or dir.damaged.2 and so on, and an empty one takes its place. Any other failure leaves
+// it where it is. While it is open elsewhere the error wraps syscall.EWOULDBLOCK.
 func Open(dir string) (*Cache, error) {
 	dir = filepath.Clean(dir)
 	c := &Cache{dir: dir, lock: flock.New(dir + ".lock")}
@@ -52,10 +59,16 @@ func Open(dir string) (*Cache, error) {
 }
 
 // Close releases the cache. Every Commit is durable without it.
-func (c *Cache) Close() error {
+func (c *Cache) Close() (err error) {
+	c.upkeep.Lock()
+	defer c.upkeep.Unlock()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return errors.Join(c.shut(), c.lock.Unlock())
+	if c.db != nil && checkClosable(c.dir) == nil { // or else it is left as a crash would leave it
+		err = errors.Join(c.compact(), c.shut())
+	}
+	c.db, c.closed = nil, true
+	return errors.Join(err, c.lock.Unlock())
 }
 
 func (c *Cache) acquire() error {
@@ -72,28 +85,66 @@ func (c *Cache) load() (err error) {
 	if err := finishScrub(c.dir); err != nil {
 		return err
 	}
-	if c.db, err = open(c.dir); errors.Is(err, ErrDamaged) {
-		if err = errors.Join(os.RemoveAll(c.dir+".damaged"), os.Rename(c.dir, c.dir+".damaged")); err == nil {
-			c.db, err = open(c.dir)
-		}
+	c.db, err = open(c.dir)
+	if !errors.Is(err, ErrDamaged) {
+		return err
 	}
+	if err := setAside(c.dir); err != nil {
+		return err
+	}
+	c.db, err = open(c.dir)
 	return err
 }
 
-// shut closes badger. That writes a table, so on a full disk it is left as a crash would leave it.
+// use runs work with c.mu held and badger open.
+func (c *Cache) use(work func() error) error {
+	c.mu.RLock()
+	if c.db != nil {
+		defer c.mu.RUnlock()
+		return work()
+	}
+	c.mu.RUnlock()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if err := c.reopen(); err != nil {
+		return err
+	}
+	return work()
+}
+
+// shut closes badger until reopen is called. Both need c.mu held for writing.
 func (c *Cache) shut() error {
 	db := c.db
-	if c.db = nil; db == nil || checkRoom(c.dir, flushRoom) != nil {
+	c.db = nil
+	c.written.Store(0)
+	return db.Close()
+}
+
+// reopen never makes an empty cache or sets one aside, since its user relies on what it has stored.
+func (c *Cache) reopen() (err error) {
+	switch {
+	case c.closed:
+		return errClosed
+	case c.db != nil:
 		return nil
 	}
-	return errors.Join(c.compact(db), db.Close())
+	if err := installCopy(c.dir); err != nil {
+		return err
+	}
+	if err := checkUsable(c.dir); err != nil {
+		return err
+	}
+	if c.db, err = openBadger(c.dir); err != nil {
+		return c.condemnIfProved(err)
+	}
+	return nil
 }
 
 func open(dir string) (*badger.DB, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	if err := checkRoom(dir, reserve); err != nil {
+	if err := checkUsable(dir); err != nil {
 		return nil, err
 	}
 	if err := checkFormat(dir); err != nil {
@@ -102,12 +153,12 @@ func open(dir string) (*badger.DB, error) {
 	if _, err := os.Stat(filepath.Join(dir, damagedFile)); err == nil {
 		return nil, ErrDamaged
 	}
-	if err := errors.Join(verifyTables(dir), removeEmptyLogs(dir)); err != nil {
-		return nil, judge(err)
+	if err := verifyTables(dir); err != nil {
+		return nil, judge(dir, err)
 	}
 	db, err := openBadger(dir)
 	if err != nil {
-		return nil, judge(err)
+		return nil, judge(dir, err)
 	}
 	return db, nil
 }

@@ -23,8 +23,10 @@ func (c *Cache) releaseSoon() {
 
 // release leaves the tables' pages to the kernel's cache, where the next read finds them. The advice
 // would erase any other kind of memory, so it is given only for tables that badger has listed, which
-// stay mapped for as long as the lock is held.
+// stay mapped for as long as the locks are held.
 func (c *Cache) release() {
+	c.upkeep.Lock()
+	defer c.upkeep.Unlock()
 	c.mu.RLock()
 	defer c.mu.RUnlock()
 	c.touched.Store(false)

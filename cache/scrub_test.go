@@ -2,10 +2,13 @@ package cache
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
+	"sync"
 	"testing"
 )
 
@@ -26,12 +29,11 @@ func filesWith(t *testing.T, root, text string) (files []string) {
 func TestScrubLeavesDeletedTextInNoFile(t *testing.T) {
 	const secret = "what was forgotten"
 	dir := closedWith(t, Write{Bodies, "table", []byte(secret)}, Write{Bodies, "log", large(secret)})
-	must(t, os.CopyFS(dir+".damaged", os.DirFS(dir)))
 	c := opened(t, dir)
 	must(t, c.Commit(Write{Bodies, "memory", []byte(secret)}))
 	after := append([]Write{{Bodies, "table", nil}, {Bodies, "log", nil}, {Bodies, "memory", []byte{}}}, sample...)
 	must(t, c.Commit(after...))
-	if files := filesWith(t, filepath.Dir(dir), secret); len(files) != 5 {
+	if files := filesWith(t, filepath.Dir(dir), secret); len(files) != 3 {
 		t.Fatalf("before the scrub it is in %q", files)
 	}
 	must(t, c.Scrub())
@@ -41,6 +43,59 @@ func TestScrubLeavesDeletedTextInNoFile(t *testing.T) {
 	later := Write{Meta, "later", []byte("v")}
 	must(t, errors.Join(c.Commit(later), c.Close()))
 	wantStored(t, opened(t, dir), append(after, later)...)
+}
+
+func TestCommitsDuringAScrubAreKeptAndReadersSeeNoGap(t *testing.T) {
+	dir := newDir(t)
+	c := opened(t, dir)
+	const notes = 1000
+	fill(t, c, notes)
+	scrubbing, stop := context.WithCancel(t.Context())
+	var others sync.WaitGroup
+	var want []Write
+	others.Go(func() {
+		for n := 0; scrubbing.Err() == nil; n++ {
+			writes := []Write{{Meta, strconv.Itoa(n), []byte{}}, {Revisions, noteWrites(n)[1].Key, nil}}
+			if err := c.Commit(append(writes, Write{Meta, "last", large(strconv.Itoa(n))})...); err != nil {
+				t.Error(err)
+			}
+			want = append(want, writes...)
+			if got, err := c.Get(Meta, "last"); !bytes.Equal(got, large(strconv.Itoa(n))) {
+				t.Errorf("after commit %d it reads %.20q, %v", n, got, err)
+			}
+		}
+	})
+	others.Go(func() {
+		for scrubbing.Err() == nil {
+			seen := 0
+			if err := c.Each(Bodies, "", func(string, []byte) bool { seen++; return true }); err != nil || seen != notes {
+				t.Errorf("Each visited %d, %v", seen, err)
+			}
+		}
+	})
+	err := errors.Join(c.Scrub(), c.Scrub(), c.Scrub())
+	stop()
+	others.Wait()
+	must(t, errors.Join(err, c.Close()))
+	wantStored(t, opened(t, dir), want...)
+}
+
+// A visit that makes the other calls itself would never end if any of them waited for it.
+func TestNothingWaitsForAVisit(t *testing.T) {
+	c := opened(t, newDir(t))
+	const notes = 300
+	fill(t, c, notes)
+	seen := 0
+	must(t, c.Each(Bodies, "", func(key string, value []byte) bool {
+		if seen++; seen == 1 {
+			must(t, errors.Join(c.Commit(sample[0]), c.Scrub()))
+		}
+		wantStored(t, c, sample[0], Write{Bodies, key, value})
+		return true
+	}))
+	if seen != notes {
+		t.Errorf("it visited %d of %d", seen, notes)
+	}
 }
 
 func TestInterruptedScrubIsFinishedOrDropped(t *testing.T) {

@@ -51,9 +51,16 @@ func verifyTables(dir string) error {
 }
 
 func listTables(dir string) ([]uint64, error) {
-	present, _ := fs.Glob(os.DirFS(dir), "*.sst")
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	present := map[string]int{} // by extension
+	for _, entry := range entries {
+		present[filepath.Ext(entry.Name())]++
+	}
 	file, err := os.Open(filepath.Join(dir, badger.ManifestFilename))
-	if errors.Is(err, fs.ErrNotExist) && present == nil {
+	if errors.Is(err, fs.ErrNotExist) && present[".sst"] == 0 {
 		return nil, nil
 	}
 	if err != nil {
@@ -62,21 +69,16 @@ func listTables(dir string) ([]uint64, error) {
 	defer file.Close()
 	list, _, err := badger.ReplayManifestFile(file, 0, settings(dir))
 	// Only a crash leaves a table unlisted, and a crash leaves a memory table's log as well.
-	if logs, _ := fs.Glob(os.DirFS(dir), "*.mem"); err == nil && len(present) > len(list.Tables) && logs == nil {
+	if err == nil && present[".sst"] > len(list.Tables) && present[".mem"] == 0 {
 		err = errors.New("the list of tables is cut short")
 	}
 	return slices.Sorted(maps.Keys(list.Tables)), err
 }
 
 func verifyTable(file string, buffer *bytes.Buffer) (err error) {
-	defer recoverDamage(&err)
-	f, err := os.Open(file)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
+	defer recoverError(&err)
 	buffer.Reset()
-	if _, err := buffer.ReadFrom(f); err != nil {
+	if err := readFile(file, buffer); err != nil {
 		return err
 	}
 	t, err := table.OpenInMemoryTable(buffer.Bytes(), 0, &table.Options{})

@@ -22,6 +22,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"ohmem/cache"
+	"ohmem/sync/hint"
 	"ohmem/sync/internal/backup"
 	"ohmem/sync/internal/engine"
 	"ohmem/sync/internal/note"
@@ -98,7 +99,7 @@ func Open(o Options) (_ *Vault, err error) {
 
 func (v *Vault) load() (err error) {
 	if v.cache, err = cache.Open(filepath.Join(v.options.State, "cache")); err != nil {
-		return err
+		return hint.With(err, "the cache and its drafts are kept; fix the cause and try again")
 	}
 	if v.dir, err = openDirectory(v.options.Dir); err != nil {
 		return err
@@ -106,8 +107,9 @@ func (v *Vault) load() (err error) {
 	v.replica, err = replica.Open(replica.Parts{
 		Cache: v.cache, Dir: v.dir.Dir, Backups: backup.Folder(v.options.Backups),
 		Machine: v.options.Machine, Placement: v.options.Placement, Now: time.Now, NewID: note.NewID, Cleaned: v.options.Cleaned,
-		Alive: func(pid int) bool { return !errors.Is(syscall.Kill(pid, 0), syscall.ESRCH) },
-		Warn:  func(err error) { v.options.Log.Warn("carrying on", "error", err) },
+		Alive:  func(pid int) bool { return !errors.Is(syscall.Kill(pid, 0), syscall.ESRCH) },
+		Purged: func(purge note.Revision) error { return purgeDamagedCaches(v.options.State, purge) },
+		Warn:   func(err error) { v.options.Log.Warn("carrying on", "error", err) },
 	})
 	if err == nil && v.dir.unnamed != "" {
 		err = v.dir.install(v.replica)

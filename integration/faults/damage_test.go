@@ -4,6 +4,7 @@ package faults
 
 import (
 	"bytes"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -185,4 +186,98 @@ func TestACacheThatForgetsItsLastCommitsDeletesNothing(t *testing.T) {
 	a.Kill()
 	damage{"*.mem", func(file string) error { return os.Truncate(file, 100) }}.inflict(t, a)
 	wantRebuilt(t, a, b, files)
+}
+
+func TestAFileSizeLimitLeavesTheCacheAndItsDraftsAlone(t *testing.T) {
+	t.Parallel()
+	m := rig.NewProject(t).Machine("a")
+	for _, text := range []string{"first\n", "second\n"} {
+		m.Write("plan.md", text)
+		m.Must("status")
+	}
+	cache := filepath.Join(m.StateDir(), "cache")
+	before, err := rig.ReadTree(cache)
+	rig.Check(t, err)
+	for range 2 {
+		r := rig.Finish(m.Command("sh", "-c", `ulimit -f 4096; exec "$0" status`, rig.Binary(t)))
+		if r.Code != 1 {
+			t.Errorf("status gave %v", r)
+		}
+		wantMentions(t, r.Stderr, "ulimit -f", "hint: ")
+	}
+	if after, err := rig.ReadTree(cache); err != nil || !maps.Equal(before, after) {
+		t.Errorf("the cache has changed from %q to %q, %v", before.Names(), after.Names(), err)
+	}
+	if log := m.Log("plan.md"); len(log) != 2 {
+		t.Errorf("the history is %+v", log)
+	}
+}
+
+// setAside has a machine's cache set aside, and a new one made.
+func setAside(t *testing.T, m *rig.Machine) {
+	damages["TablesGarbled"].inflict(t, m)
+	m.Must("status")
+}
+
+func wantDamagedCaches(t *testing.T, m *rig.Machine, want int) {
+	t.Helper()
+	kept, _ := filepath.Glob(filepath.Join(m.StateDir(), "cache.damaged*"))
+	if len(kept) != want {
+		t.Fatalf("%s has %q, want %d", m.Name, kept, want)
+	}
+	wantMentions(t, m.Must("doctor"), kept...)
+}
+
+func TestDamagedCachesAreKeptUntilTheyMayHoldForgottenText(t *testing.T) {
+	t.Parallel()
+	a, b := rig.Pair(t, rig.Folder(t))
+	for _, text := range []string{"a secret\n", "nothing\n"} {
+		a.Write("keys.md", text)
+		rig.Sync(a, b)
+	}
+	setAside(t, a)
+	setAside(t, a)
+	setAside(t, b)
+	rig.Sync(a, b)
+	a.Write("other.md", "old\n")
+	a.Must("status")
+	a.Write("other.md", "new\n")
+	a.Must("gc", "--keep", "0s")
+	wantDamagedCaches(t, a, 2)
+	wantDamagedCaches(t, b, 1)
+
+	// Neither new cache has the old text, so neither needs rewriting.
+	a.Must("forget", "keys.md", "--yes")
+	rig.Sync(b)
+	wantDamagedCaches(t, a, 0)
+	wantDamagedCaches(t, b, 0)
+}
+
+func TestRebuildingKeepsADamagedCacheUnlessItMissedAForget(t *testing.T) {
+	t.Parallel()
+	a, b := rig.Pair(t, rig.Folder(t))
+	for _, text := range []string{"a secret\n", "nothing\n"} {
+		a.Write("keys.md", text)
+		rig.Sync(a, b)
+	}
+	a.Must("forget", "keys.md", "--yes")
+	for _, m := range []*rig.Machine{a, b} {
+		damages["ManifestGarbled"].inflict(t, m)
+		rig.Sync(m)
+	}
+	wantDamagedCaches(t, a, 1)
+	wantDamagedCaches(t, b, 0)
+}
+
+func TestForgetRemovesADamagedCacheOfNotesThatNeverSynced(t *testing.T) {
+	t.Parallel()
+	m := rig.NewProject(t).Machine("a")
+	for _, text := range []string{"a secret\n", "nothing\n"} {
+		m.Write("keys.md", text)
+		m.Must("status")
+	}
+	setAside(t, m)
+	wantDamagedCaches(t, m, 1)
+	m.Must("forget", "keys.md", "--yes")
+	wantDamagedCaches(t, m, 0)
 }

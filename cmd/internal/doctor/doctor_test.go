@@ -140,6 +140,7 @@ func TestEachAilment(t *testing.T) {
 		{"mkdir ../Dropbox; mv ../store ../Dropbox; ln -s Dropbox/store ../store", Settings, Fail, "Dropbox"},
 		{"mkdir ../OneDrive; cd ..; mv p OneDrive; ln -s OneDrive/p p", Project, Warn, "OneDrive"},
 		{"mv .oharness/memory ..; ln -s ../../memory .oharness", Project, Fail, "linked out"},
+		{`for d in ../home/memory-sync/*/cache; do cp -r $d $d.damaged; echo cause >$d/DAMAGED; done`, Disk, Warn, "cache.damaged.2"},
 		{"rm .oharness/identity.local", Identity, Warn, "missing"},
 		{"rm .oharness/.gitignore", Identity, Fail, "does not ignore"},
 		{"git add -f .oharness/identity.local", Identity, Fail, "tracked"},

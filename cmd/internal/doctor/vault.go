@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
 
 	"ohmem/cmd/internal/settings"
 	"ohmem/sync"
@@ -17,6 +20,7 @@ func (e *exam) vault(ctx context.Context, v *settings.Vault) {
 	}
 	explained := !allowed || Report{Findings: e.report.Findings[before:]}.Failed()
 	status, err := e.Status(ctx, v)
+	e.damagedCaches(v.State) // afterwards, since opening the vault may set one aside
 	if err != nil {
 		e.failure(Sync, err)
 		return
@@ -28,6 +32,16 @@ func (e *exam) vault(ctx context.Context, v *settings.Vault) {
 	e.notes(status)
 	if e.Verify != nil {
 		e.hashes(e.Verify(ctx, v))
+	}
+}
+
+func (e *exam) damagedCaches(state string) {
+	entries, _ := os.ReadDir(state) // if it cannot be read, the vault cannot be opened either
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), "cache.damaged") {
+			e.add(Disk, Warn, "a damaged cache was set aside as "+filepath.Join(state, entry.Name()),
+				"no note was lost, but only that folder has the history that was never published; check the disk, and delete the folder unless you need that")
+		}
 	}
 }
 

@@ -131,7 +131,8 @@ func (r *Replica) eraseForgotten(rec *record) error {
 		return nil
 	}
 	bodies, revisions := map[note.Hash]bool{}, map[note.ID]bool{}
-	for _, rev := range r.history(rec) {
+	history := r.history(rec)
+	for _, rev := range history {
 		if !rec.forgot(rev) {
 			bodies[rev.Body], revisions[rev.ID] = true, true
 		}
@@ -145,6 +146,9 @@ func (r *Replica) eraseForgotten(rec *record) error {
 			r.erased.Backups.Add(c.Size)
 			err = errors.Join(err, r.Backups.Remove(c))
 		}
+	}
+	if last := slices.IndexFunc(history, func(rev Revision) bool { return rev.Kind == note.Purge }); last >= 0 && r.Purged != nil {
+		err = errors.Join(err, r.Purged(history[last].Revision))
 	}
 	rec.purge.pending = err != nil
 	r.changed(rec)

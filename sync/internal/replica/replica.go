@@ -57,8 +57,9 @@ type Parts struct {
 	Now       func() time.Time
 	NewID     func() note.ID
 	Alive     func(pid int) bool
-	Cleaned   func() bool // the files that git ignores have just been removed; may be nil
-	Warn      func(error) // for failures that lose nothing and stop nothing
+	Cleaned   func() bool                     // the files that git ignores have just been removed; may be nil
+	Purged    func(purge note.Revision) error // erases what is kept elsewhere of the text that a purge forgets; may be nil
+	Warn      func(error)                     // for failures that lose nothing and stop nothing
 }
 
 // A Replica is safe for concurrent use. Its mutex covers a change and its bookkeeping, and is never
