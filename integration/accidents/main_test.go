@@ -105,6 +105,12 @@ func awaitState(m *rig.Machine, state string) rig.Status {
 	return m.AwaitStatus(func(s rig.Status) bool { return s.State == state })
 }
 
+// awaitStopped waits until a mount has recorded some saves, and is in a state in which it sends nothing.
+// The engine's tests show, on a fake clock, that no length of time takes it out of one.
+func awaitStopped(m *rig.Machine, state string, pending int) {
+	m.AwaitStatus(func(s rig.Status) bool { return s.State == state && s.Pending == pending })
+}
+
 // wantHeld checks the reason of every held note.
 func wantHeld(t *testing.T, m *rig.Machine, want map[string]string) {
 	t.Helper()

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"testing"
-	"time"
 
 	"ohmem/integration/internal/rig"
 )
@@ -164,7 +163,8 @@ func TestAReadOnlyVaultPullsAndWritesNothing(t *testing.T) {
 	wantMentions(t, reader.Must("gc", "--keep", "0s"), "left the store alone")
 	reader.Must("config", "sync.role", "read-write") // the sign-in's role prevails
 	reader.Exits(exitReadOnly, "sync", "--push")
-	time.Sleep(quietSpell)
+	publish(a, "plan.md", "three\n") // the mount can pull this only in a round that follows all of the above
+	reader.Await(notes{"plan.md": "three\n", "mine.md": "stays here\n"})
 	wantMentions(t, reader.Unmount().Stdout, "1 note pending")
 	wantNoWrite(t, proxy)
 }

@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"slices"
 	"testing"
-	"time"
 
 	"ohmem/integration/internal/rig"
 )
@@ -77,7 +76,7 @@ func TestRefusedCredentialsAreNotTriedAgainUntilTheUserAsks(t *testing.T) {
 	a.Mount()
 	wantMentions(t, awaitState(a, "auth_required").Hint, "login")
 	a.Write("plan.md", "two\n")
-	time.Sleep(quietSpell)
+	awaitStopped(a, "auth_required", 1)
 	a.Unmount()
 	if tries := proxy.Requests()[before:]; len(tries) != 1 {
 		t.Errorf("want one request, got %v", tries)

@@ -9,13 +9,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"ohmem/integration/internal/rig"
 )
-
-// quietSpell outlasts two polls of a mount in use. Only waiting can show that nothing is sent.
-const quietSpell = 2500 * time.Millisecond
 
 // backUp copies a store as it is now, and returns a function that puts the copy in its place.
 func backUp(t *testing.T, s rig.Store) (restore func()) {

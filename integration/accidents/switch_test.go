@@ -7,7 +7,6 @@ import (
 	"os"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -32,7 +31,7 @@ func TestLoginStartsARunningMountAndLogoutStopsIt(t *testing.T) {
 	a.Must("logout")
 	wantNoRequest := watchRequests(t, proxy)
 	a.Write("plan.md", "saved after logout\n")
-	time.Sleep(quietSpell)
+	awaitStopped(a, "disabled", 1)
 	a.Unmount()
 	wantNoRequest()
 }
@@ -57,7 +56,8 @@ func TestSyncOffCancelsAPushAndOutlastsEverything(t *testing.T) {
 			a.Exits(exitOff, "forget", "plan.md", "--yes")
 			a.Must("doctor", "--deep")
 			a.Must("gc")
-			time.Sleep(quietSpell)
+			awaitStopped(a, "disabled", 2)
+			rig.Until(t, "the upload has been given up", proxy.Idle)
 			release()
 			a.Kill()
 			wantNoRequest()

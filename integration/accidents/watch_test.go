@@ -5,7 +5,6 @@ package accidents
 import (
 	"syscall"
 	"testing"
-	"time"
 
 	"ohmem/integration/internal/rig"
 )
@@ -71,8 +70,7 @@ func TestAWatcherLeavesAloneAnotherProjectPutInItsPlace(t *testing.T) {
 	stop := watch(t, a, store)
 	a.Sh(`cd ..; git clone -q "$1" other; mkdir -p other/.oharness/memory; echo private >other/.oharness/memory/other.md
 		mv shop old; mv other shop; rm -rf old`, rig.NewProject(t).Origin)
-	time.Sleep(quietSpell)
-	stop()
+	stop() // a watcher ends with a last scan and push, so it has met the other project by now
 	if a.Want(notes{"other.md": "private\n"}); store.Objects(t).Mention("other.md") {
 		t.Error("the other project's note was sent")
 	}

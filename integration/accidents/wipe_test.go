@@ -5,13 +5,20 @@ package accidents
 import (
 	"strings"
 	"testing"
-	"time"
 
 	"ohmem/integration/internal/rig"
 )
 
-// A wipe that pauses for this long, as any may on a busy machine, is a slow one: its start can be published.
-const grace = 400 * time.Millisecond
+// wipeMounted mounts, and keeps the mount from pushing until the wipe is over. Otherwise a busy machine
+// could make it a slow wipe, whose start may be published. What a push in the middle of a wipe sends is
+// tested in the core, on a fake clock.
+func wipeMounted(m *rig.Machine, wipe string) {
+	m.Must("config", "sync.auto_push", "false")
+	m.Mount()
+	m.Sh(wipe)
+	m.Must("status") // which waits until the wipe is recorded
+	m.Must("config", "sync.auto_push", "true")
+}
 
 func TestAWipeThroughTheMountIsHeldAndUndone(t *testing.T) {
 	t.Parallel()
@@ -26,19 +33,14 @@ func TestAWipeThroughTheMountIsHeldAndUndone(t *testing.T) {
 			t.Parallel()
 			start := numbered(12)
 			a, b := inSync(t, rig.Folder(t), start)
-			a.Mount()
-			began := time.Now()
-			a.Sh(wipe)
-			mayHavePaused := time.Since(began) >= grace
+			wipeMounted(a, wipe)
 			a.Write("after.md", "the others keep syncing\n")
 			r := a.Exits(exitDecision, "sync")
 			rig.Sync(b)
-			after, left := with(start, notes{"after.md": "the others keep syncing\n"}), b.Files()
-			for name, text := range after {
-				held := strings.Contains(r.Stderr, "held: "+name)
-				if kept := left[name] == text; !kept && (held || !mayHavePaused) || kept && !held && start[name] != "" {
-					t.Fatalf("b has %s as %q after %v", name, left[name], r)
-				}
+			after := with(start, notes{"after.md": "the others keep syncing\n"})
+			b.Want(after)
+			for name := range start {
+				wantMentions(t, r.Stderr, "held: "+name)
 			}
 
 			a.Must("restore", "--deleted")
@@ -54,8 +56,7 @@ func TestAHeldWipeOutlastsUnmountingAndGoesOutWhenConfirmed(t *testing.T) {
 	t.Parallel()
 	start := numbered(12)
 	a, b := inSync(t, rig.Folder(t), start)
-	a.Mount()
-	a.Remove(start.Names()...)
+	wipeMounted(a, `rm -r "$M"/*`)
 	wantMentions(t, a.Unmount().Stderr, "held: ", "--confirm-deletes", "restore --deleted")
 	a.Exits(exitDecision, "sync")
 	rig.Sync(b)

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 )
@@ -23,6 +24,7 @@ type Proxy struct {
 	mu       sync.Mutex
 	hook     Hook
 	requests []Request
+	serving  atomic.Int64
 }
 
 // A Request is one that reached a proxy.
@@ -74,6 +76,8 @@ func (u upstream) RoundTrip(r *http.Request) (*http.Response, error) {
 
 // serve reads the body first, because only then does a request's context end when its client leaves.
 func (p *Proxy) serve(w http.ResponseWriter, r *http.Request, store http.Handler) {
+	p.serving.Add(1)
+	defer p.serving.Add(-1)
 	body, err := io.ReadAll(r.Body)
 	if err != nil {
 		return
@@ -105,6 +109,9 @@ func (p *Proxy) Requests() []Request {
 	defer p.mu.Unlock()
 	return slices.Clone(p.requests)
 }
+
+// Idle reports whether every request so far has been answered or dropped.
+func (p *Proxy) Idle() bool { return p.serving.Load() == 0 }
 
 // Only limits a hook to some requests, as in Fail(500, "InternalError").Only(Request.IsSwap).
 func (h Hook) Only(match func(Request) bool) Hook {
