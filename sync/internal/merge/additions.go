@@ -64,7 +64,7 @@ func (s *side) passages(other *side, at []int) map[id]bool {
 		l := &s.note[j]
 		for _, p := range []int{l.parent, s.joins[j].opener} {
 			if p != none && s.origin[p] == none && other.has(s.idAt(p)) {
-				prose[s.idAt(p)] = prose[s.idAt(p)] || l.kind == plain || l.kind == fence || l.kind == step
+				prose[s.idAt(p)] = prose[s.idAt(p)] || l.kind == plain || l.kind == codeBlock || l.kind == step
 			}
 		}
 	}

@@ -141,7 +141,7 @@ func (s *side) opensBlock(j int) bool {
 	next := s.nextWritten(j, +1)
 	leads := next < len(s.note) && (s.note[next].parent == j || s.joins[next].opener == j)
 	k := s.note[j].kind
-	return k == fence || leads && (k == row || k == plain)
+	return k == codeBlock || leads && (k == row || k == plain)
 }
 
 // nextWritten returns the nearest line that is not blank, or an index outside n.

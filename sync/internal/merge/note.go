@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"ohmem/internal/fence"
 )
 
 type kind uint8
@@ -15,9 +17,9 @@ const (
 	step // an item of a numbered list
 	row
 	heading
-	fence // a whole fenced code block
-	edge  // the line that opens or closes front matter
-	field // a key of front matter
+	codeBlock // a whole fenced one
+	edge      // the line that opens or closes front matter
+	field     // a key of front matter
 )
 
 const none = -1
@@ -71,7 +73,7 @@ func parse(text string) note {
 	for i := len(n); i < len(raw); {
 		l, length := parseLine(raw[i]), fenceLength(raw[i:])
 		if length > 0 {
-			l.kind, l.text = fence, strings.Join(raw[i:i+length], "")
+			l.kind, l.text = codeBlock, strings.Join(raw[i:i+length], "")
 			l.key = trimEnd(strings.ReplaceAll(l.text, "\r\n", "\n"))
 		}
 		l.number = i + 1
@@ -112,22 +114,13 @@ func parseLine(text string) line {
 
 // fenceLength counts the lines of the code block that raw starts with, if any.
 func fenceLength(raw []string) int {
-	if !strings.Contains(raw[0], "```") && !strings.Contains(raw[0], "~~~") {
-		return 0
-	}
-	opener := strings.TrimLeft(raw[0], " \t>")
-	opener = opener[len(itemMark.FindString(opener)):]
-	if !strings.HasPrefix(opener, "```") && !strings.HasPrefix(opener, "~~~") {
-		return 0
-	}
-	info := strings.TrimLeft(opener, opener[:1])
-	mark := opener[:len(opener)-len(info)]
-	if mark[0] == '`' && strings.Contains(info, "`") {
+	const quoting = " \t>"
+	mark := fence.OpenedBy(strings.TrimLeft(raw[0], quoting))
+	if mark == "" {
 		return 0
 	}
 	for i, text := range raw[1:] {
-		closer := trimEnd(strings.TrimLeft(text, " \t>"))
-		if strings.HasPrefix(closer, mark) && strings.Trim(closer, mark[:1]) == "" {
+		if mark.ClosedBy(strings.TrimLeft(text, quoting)) {
 			return i + 2
 		}
 	}

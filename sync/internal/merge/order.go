@@ -58,7 +58,7 @@ func (m *merger) checkMoves() *Declined {
 		}
 		for i := range m.base {
 			l := &m.base[i]
-			unordered := l.kind != step && l.kind != fence
+			unordered := l.kind != step && l.kind != codeBlock
 			apart := s.moved[i] && other.moved[i] && s.parentOf(id(i)) != other.parentOf(id(i))
 			if apart || s.moved[i] && !unordered && rearranged[l.parent] {
 				return m.decline(movedApart, id(i))

@@ -42,7 +42,7 @@ type membership struct {
 func (s *side) paragraphOf(j int) id { return max(s.joins[j].old, s.idAt(s.joins[j].opener)) }
 
 func (n note) breaksAt(i int) bool {
-	apart := func(k kind) bool { return k == blank || k == heading || k == fence || k == edge }
+	apart := func(k kind) bool { return k == blank || k == heading || k == codeBlock || k == edge }
 	return apart(n.kindAt(i)) || apart(n.kindAt(i-1))
 }
 

@@ -40,7 +40,7 @@ func (m *merger) wasTakenAway(i int, s, other *side) bool {
 
 func clash(l *line) string {
 	switch l.kind {
-	case fence:
+	case codeBlock:
 		return sameFence
 	case field:
 		return sameKey
@@ -56,7 +56,7 @@ func mergeLine(base, a, b *line) (*line, bool) {
 		return a, true
 	case a.key == base.key:
 		return b, true
-	case base.kind == fence:
+	case base.kind == codeBlock:
 		return nil, false
 	}
 	text, ok := mergeEdits(base, a, b)

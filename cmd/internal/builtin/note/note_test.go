@@ -87,6 +87,8 @@ var summaries = map[string]string{
 	"---\n---\n# C#\n---\n":                                "C#",
 	"---\nnever closed\n# Title\n":                         "Title",
 	"````sh\n```\n# comment\n````\nTitle\n=====\n":         "Title",
+	"```a``` b\n# Title\n":                                 "Title",
+	"- ```\n  # comment\n  ```\n# Title\n":                 "Title",
 	"| a | b |\n|---|---|\n| c | d |\n\nwords\n":           "words",
 	"intro\n\n#\n# Title\n":                                "Title",
 	"\n#hashtag and words\nmore\n":                         "#hashtag and words",

@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
+
+	"ohmem/internal/fence"
 )
 
 const (
@@ -60,16 +62,16 @@ func described(front string) string {
 }
 
 func title(text string) string {
-	var first, previous, fence string
+	var first, previous string
+	var block fence.Mark
 	for line := range strings.Lines(text) {
-		trimmed := strings.TrimSpace(line)
+		trimmed, opened := strings.TrimSpace(line), fence.OpenedBy(line)
 		switch heading := atxHeading.FindStringSubmatch(line); {
-		case fence != "":
-			if strings.HasPrefix(trimmed, fence) {
-				fence = ""
-			}
-		case strings.HasPrefix(trimmed, "```"), strings.HasPrefix(trimmed, "~~~"):
-			fence, previous = trimmed[:len(trimmed)-len(strings.TrimLeft(trimmed, trimmed[:1]))], ""
+		case block.ClosedBy(line):
+			block = ""
+		case block != "":
+		case opened != "":
+			block, previous = opened, ""
 		case heading != nil && heading[1] != "":
 			return heading[1]
 		case previous != "" && underline.MatchString(line):
