@@ -134,7 +134,8 @@ func (c *Cache) reopen() (err error) {
 	if err := checkUsable(c.dir); err != nil {
 		return err
 	}
-	if c.db, err = openBadger(c.dir); err != nil {
+	c.db, err = openBadger(c.dir)
+	if err != nil {
 		return c.condemnIfProved(err)
 	}
 	return nil

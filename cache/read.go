@@ -57,7 +57,8 @@ func (p *page) read(txn *transaction, prefix []byte) (err error) {
 	p.data, p.rows = p.data[:0], p.rows[:0]
 	for it.Seek(p.next); it.Valid() && len(p.data) < pageBytes; it.Next() {
 		start, key := len(p.data), it.Item().Key()
-		if p.data, err = appendValue(append(p.data, key...), it.Item()); err != nil {
+		p.data, err = appendValue(append(p.data, key...), it.Item())
+		if err != nil {
 			return err
 		}
 		p.rows = append(p.rows, row{start, start + len(key), len(p.data)})

@@ -37,7 +37,8 @@ func verifyTables(dir string) error {
 			return fmt.Errorf("%s: %w", file, err)
 		}
 		line := fmt.Appendf(nil, "table %d size %d ctime %d hour %d\n", id, st.Size, st.Ctim.Nano(), time.Now().Unix()/3600)
-		if after = append(after, line...); bytes.Contains(before, line) {
+		after = append(after, line...)
+		if bytes.Contains(before, line) {
 			continue
 		}
 		if err := verifyTable(file, &buffer); err != nil {

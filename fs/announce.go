@@ -11,7 +11,7 @@ import (
 )
 
 // Only a system call through the mount raises an inotify event there. So the guard repeats each
-// change after the fact, and the filesystem plays along without touching the disk.
+// change after the fact, and the filesystem fakes the answers without touching the disk.
 
 const (
 	backlog = 4096 // changes waiting to be announced; more are dropped
@@ -21,24 +21,24 @@ const (
 func (f *filesystem) announceLater(changes []change) {
 	for _, c := range changes {
 		select {
-		case f.news <- c:
+		case f.announcements <- c:
 		default:
 		}
 	}
 }
 
-// relay announces waiting changes until stop is closed. Unseen files are paced, or they would slow a first pull.
-func (f *filesystem) relay(stop <-chan struct{}) {
+// announceQueued announces waiting changes until stop is closed. Unseen files are paced, or they would slow a first pull.
+func (f *filesystem) announceQueued(stop <-chan struct{}) {
 	for {
 		select {
 		case <-stop:
 			return
-		case c := <-f.news:
+		case c := <-f.announcements:
 			if f.isKnown(c.path) {
 				f.announce(c)
-			} else if len(f.news) < flood {
+			} else if len(f.announcements) < flood {
 				f.announce(c)
-				time.Sleep(restTime)
+				time.Sleep(batchDelay)
 			}
 		}
 	}
@@ -81,8 +81,8 @@ func (f *filesystem) verbs(c change) []verb {
 	return []verb{makeFile, touch}
 }
 
-// ordered returns the order that the guard is carrying out, if this request is the guard's and for that path.
-func (f *filesystem) ordered(in *fuse.InHeader, dir *node, name string) (order, bool) {
+// guardOrder returns the order that the guard is carrying out, if this request is the guard's and for that path.
+func (f *filesystem) guardOrder(in *fuse.InHeader, dir *node, name string) (order, bool) {
 	if !f.guard.sent(in) {
 		return order{}, false
 	}
@@ -94,33 +94,33 @@ func (f *filesystem) ordered(in *fuse.InHeader, dir *node, name string) (order, 
 	return *o, true
 }
 
-// feignLookup shows the guard a name as it was before the change. The kernel may not cache the answer.
-func (f *filesystem) feignLookup(o order, out *fuse.EntryOut) error {
-	var phantom info
+// fakeLookup shows the guard a name as it was before the change. The kernel may not cache the answer.
+func (f *filesystem) fakeLookup(o order, out *fuse.EntryOut) error {
+	var placeholder info
 	switch o.Verb {
 	case removeFile:
-		phantom.kind = unix.S_IFREG
+		placeholder.kind = unix.S_IFREG
 	case removeFolder:
-		phantom.kind = unix.S_IFDIR
+		placeholder.kind = unix.S_IFDIR
 	default:
 		return unix.ENOENT
 	}
-	phantom.attr = fuse.Attr{Mode: phantom.kind, Nlink: 1, Owner: f.tree.root.attr.Owner}
-	f.tree.add(phantom).hand(out)
+	placeholder.attr = fuse.Attr{Mode: placeholder.kind, Nlink: 1, Owner: f.tree.root.attr.Owner}
+	f.tree.add(placeholder).giveToKernel(out)
 	out.SetEntryTimeout(0)
 	return nil
 }
 
-// feignMake hands over what is on the disk, unless it is of another kind than the guard is making:
+// fakeMake hands over what is on the disk, unless it is of another kind than the guard is making:
 // the kernel would drop that answer without ever forgetting the node.
-func (f *filesystem) feignMake(in *fuse.InHeader, dir *node, name string, out *fuse.EntryOut) error {
-	o, _ := f.ordered(in, dir, name)
-	e, err := f.look(dir, name)
+func (f *filesystem) fakeMake(in *fuse.InHeader, dir *node, name string, out *fuse.EntryOut) error {
+	o, _ := f.guardOrder(in, dir, name)
+	e, err := f.refreshEntry(dir, name)
 	if err != nil {
 		return err
 	}
 	if n := e.node; o.Verb == makeFile && n.kind == unix.S_IFREG || o.Verb == makeFolder && n.isDir() {
-		n.hand(out)
+		n.giveToKernel(out)
 		out.SetAttrTimeout(0)
 		return nil
 	}
@@ -128,7 +128,7 @@ func (f *filesystem) feignMake(in *fuse.InHeader, dir *node, name string, out *f
 	return unix.EEXIST
 }
 
-func (f *filesystem) feignRemove(dir *node, name, path string) error {
+func (f *filesystem) fakeRemove(dir *node, name, path string) error {
 	if _, err := f.disk.infoAt(path); !isMissing(err) {
 		return unix.EBUSY // it is back
 	}

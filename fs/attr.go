@@ -19,7 +19,7 @@ func (f *filesystem) GetAttr(_ <-chan struct{}, in *fuse.GetAttrIn, out *fuse.At
 }
 
 func (f *filesystem) describe(in *fuse.InHeader, n *node, sure bool, out *fuse.AttrOut) error {
-	t, err := f.reach(in, n, sure)
+	t, err := f.openTarget(in, n, sure)
 	if errors.Is(err, unix.ENOENT) {
 		out.Attr = n.attr
 		out.Nlink = 0
@@ -38,7 +38,7 @@ func (f *filesystem) describe(in *fuse.InHeader, n *node, sure bool, out *fuse.A
 
 func (f *filesystem) Access(_ <-chan struct{}, in *fuse.AccessIn) fuse.Status {
 	return f.serve(&in.InHeader, func(n *node) error {
-		t, err := f.reach(&in.InHeader, n, n.unlinked)
+		t, err := f.openTarget(&in.InHeader, n, n.unlinked)
 		if errors.Is(err, unix.ENOENT) {
 			return nil // it was there when it was looked up
 		}
@@ -52,7 +52,7 @@ func (f *filesystem) Access(_ <-chan struct{}, in *fuse.AccessIn) fuse.Status {
 
 func (f *filesystem) Readlink(_ <-chan struct{}, in *fuse.InHeader) (text []byte, status fuse.Status) {
 	status = f.serve(in, func(n *node) error {
-		t, err := f.reach(in, n, n.unlinked)
+		t, err := f.openTarget(in, n, n.unlinked)
 		if err == nil {
 			t.close()
 		} else if !errors.Is(err, unix.ENOENT) {
@@ -71,7 +71,7 @@ func (f *filesystem) SetAttr(_ <-chan struct{}, in *fuse.SetAttrIn, out *fuse.At
 		if f.guard.sent(&in.InHeader) {
 			return f.describe(&in.InHeader, n, true, out)
 		}
-		t, err := f.reach(&in.InHeader, n, n.isBeingWritten())
+		t, err := f.openTarget(&in.InHeader, n, n.isBeingWritten())
 		if err != nil {
 			return err
 		}
@@ -94,7 +94,7 @@ func (f *filesystem) setAttr(in *fuse.SetAttrIn, n *node, t target) error {
 		}
 	}
 	act := func() error {
-		return f.alter(n, t.file, func() error { return setMetadata(t.file, in) })
+		return f.modify(n, t.file, func() error { return setMetadata(t.file, in) })
 	}
 	if !t.named || t.path == "" { // to the vault, "" is every note
 		return act()
@@ -107,7 +107,7 @@ func (f *filesystem) setSize(in *fuse.SetAttrIn, n *node, t target, size int64) 
 	if id, ok := in.GetFh(); ok {
 		return f.truncate(f.handle(id), size, by)
 	}
-	act := func() error { return f.alter(n, t.file, func() error { return unix.Truncate(t.link(), size) }) }
+	act := func() error { return f.modify(n, t.file, func() error { return unix.Truncate(t.link(), size) }) }
 	if !t.named {
 		return act()
 	}
@@ -118,7 +118,7 @@ func (f *filesystem) setSize(in *fuse.SetAttrIn, n *node, t target, size int64) 
 		return act()
 	})
 	if err == nil {
-		f.tellOtherNames(n, t.path, by)
+		f.reportOtherNames(n, t.path, by)
 	}
 	return err
 }

@@ -76,7 +76,8 @@ func identify(t thread) (c caller, err error) {
 		return c, err
 	}
 	c.comm = file(comm)
-	if c.text, err = c.read(); err == nil {
+	c.text, err = c.read()
+	if err == nil {
 		c.process, err = processOf(t)
 	}
 	if err != nil {
@@ -111,7 +112,7 @@ func processOf(t thread) (p sync.Process, err error) {
 }
 
 // programName is what the user typed. The kernel's short name is right for scripts, but it is cut
-// at 15 bytes and some runtimes overwrite it, so it counts only as far as the arguments bear it out.
+// at 15 bytes and some runtimes overwrite it, so it counts only as far as the arguments confirm it.
 func programName(short string, args []string) string {
 	const cutAt = 15
 	for _, arg := range args[:min(len(args), 3)] { // an interpreter, its option, the script

@@ -11,8 +11,8 @@ import (
 	"ohmem/sync"
 )
 
-// restTime lets the events of a burst of saves pile up, so that they cost one wake-up.
-const restTime = 10 * time.Millisecond
+// batchDelay lets the events of a burst of saves pile up, so that they cost one wake-up.
+const batchDelay = 10 * time.Millisecond
 
 // observe records a node's attributes as found on the disk. A difference is someone else's doing.
 func (f *filesystem) observe(n *node, attr fuse.Attr) {
@@ -33,28 +33,28 @@ func (f *filesystem) observeName(path string) {
 	}
 }
 
-// alter makes a change of the mount's own to a node's file, without hiding an earlier one by someone else.
-func (f *filesystem) alter(n *node, open file, act func() error) error {
+// modify makes a change of the mount's own to a node's file, without hiding an earlier one by someone else.
+func (f *filesystem) modify(n *node, open file, act func() error) error {
 	if before, err := open.attr(); err == nil {
 		f.observe(n, before)
 	}
 	err := act()
 	if after, err := open.attr(); err == nil {
 		n.attr = after
-		f.claim(n)
+		f.expectNode(n)
 	}
 	return err
 }
 
-// claim tells the watcher that the mount left a file as its node describes it.
-func (f *filesystem) claim(n *node) {
+// expectNode tells the watcher that the mount left a file as its node describes it.
+func (f *filesystem) expectNode(n *node) {
 	for path := range n.paths() {
 		f.watcher.expect(path, stampOf(n.attr))
 	}
 }
 
-// claimName tells the watcher that the mount put at a path whatever is there now.
-func (f *filesystem) claimName(path string) {
+// expectName tells the watcher that the mount put at a path whatever is there now.
+func (f *filesystem) expectName(path string) {
 	i, _ := f.disk.infoAt(path)
 	if _, n := f.tree.descend(path); n != nil && n.is(i.identity) {
 		n.attr = i.attr
@@ -65,22 +65,22 @@ func (f *filesystem) claimName(path string) {
 	f.watcher.expect(path, stampOf(i.attr))
 }
 
-// follow passes on changes made under the mount until stop is closed and the watcher woken.
+// watchDisk passes on changes made under the mount until stop is closed and the watcher woken.
 // Check-outs are among them, which tells the vault nothing new.
-func (f *filesystem) follow(stop <-chan struct{}) {
+func (f *filesystem) watchDisk(stop <-chan struct{}) {
 	for {
 		f.watcher.wait()
-		f.passOn()
+		f.forwardChanges()
 		select {
 		case <-stop:
-			f.passOn()
+			f.forwardChanges()
 			return
-		case <-time.After(restTime):
+		case <-time.After(batchDelay):
 		}
 	}
 }
 
-func (f *filesystem) passOn() {
+func (f *filesystem) forwardChanges() {
 	f.mu.Lock()
 	changes := f.watcher.drain()
 	f.mu.Unlock()
@@ -88,7 +88,7 @@ func (f *filesystem) passOn() {
 	f.invalidate(changes)
 	f.announceLater(changes)
 	for _, c := range changes {
-		f.tell(sync.Op{Kind: sync.OpChange, Path: c.path})
+		f.report(sync.Op{Kind: sync.OpChange, Path: c.path})
 	}
 }
 

@@ -28,12 +28,12 @@ type vault interface {
 // locks, opening folders, seeking, and copying ranges by plain reads and writes.
 type filesystem struct {
 	fuse.RawFileSystem
-	vault   vault
-	disk    file // the directory under the mount
-	log     *slog.Logger
-	guard   *guard
-	news    chan change // waiting to be announced
-	handles gosync.Map  // *handle by its id
+	vault         vault
+	disk          file // the directory under the mount
+	log           *slog.Logger
+	guard         *guard
+	announcements chan change // waiting to be announced
+	handles       gosync.Map  // *handle by its id
 
 	// mu is held from working out a path until the disk, the vault and the tree agree on the
 	// result, so no rename comes between. It is taken before the vault's mutex.
@@ -63,7 +63,7 @@ func newFilesystem(v vault, disk file, g *guard, log *slog.Logger) (*filesystem,
 		disk:          disk,
 		log:           log,
 		guard:         g,
-		news:          make(chan change, backlog),
+		announcements: make(chan change, backlog),
 		tree:          newTree(root),
 		watcher:       w,
 		callers:       newCallers(),
@@ -116,8 +116,8 @@ func (f *filesystem) status(err error) fuse.Status {
 	return fuse.EIO
 }
 
-// tell reports an operation that has happened already and so cannot be refused.
-func (f *filesystem) tell(op sync.Op) {
+// report tells the vault of an operation that has happened already and so cannot be refused.
+func (f *filesystem) report(op sync.Op) {
 	if err := f.vault.Do(op, nil); err != nil {
 		f.log.Warn("a change was not recorded", "path", op.Path, "error", err)
 	}

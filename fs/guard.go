@@ -90,7 +90,8 @@ func startGuardProcess(argv []string) (*guardProcess, error) {
 // exchange sends a message and waits for the answer, which is always the guard's thread.
 func exchange[M source | order](p *guardProcess, message M) (t thread, err error) {
 	defer time.AfterFunc(answerTime, p.end).Stop()
-	if err = p.orders.Encode(message); err == nil {
+	err = p.orders.Encode(message)
+	if err == nil {
 		err = p.answers.Decode(&t)
 	}
 	return t, err
@@ -101,8 +102,8 @@ func (p *guardProcess) end() {
 	<-p.exited
 }
 
-// keep replaces the process whenever it dies, and ends it when stop is closed.
-func (g *guard) keep(stop <-chan struct{}) {
+// supervise replaces the process whenever it dies, and ends it when stop is closed.
+func (g *guard) supervise(stop <-chan struct{}) {
 	for g.process != nil {
 		select {
 		case <-stop:

@@ -28,18 +28,18 @@ func (f *filesystem) nextHandle() sync.Handle {
 	return f.lastHandle
 }
 
-func (f *filesystem) hold(h *handle) *handle {
+func (f *filesystem) addHandle(h *handle) *handle {
 	h.node.handles = append(h.node.handles, h)
 	f.handles.Store(h.id, h)
 	return h
 }
 
-func (f *filesystem) drop(h *handle) {
+func (f *filesystem) closeHandle(h *handle) {
 	h.file.close()
-	f.letGo(h)
+	f.removeHandle(h)
 }
 
-func (f *filesystem) letGo(h *handle) {
+func (f *filesystem) removeHandle(h *handle) {
 	f.handles.Delete(h.id)
 	h.node.handles = without(h.node.handles, h)
 	f.tree.prune(h.node)
@@ -51,8 +51,8 @@ func (f *filesystem) handle(id uint64) *handle {
 	return h.(*handle)
 }
 
-// through runs act as an operation on a handle. The process is its opener's if no other is known.
-func (f *filesystem) through(h *handle, kind sync.OpKind, by sync.Process, act func() error) error {
+// doOnHandle runs act as an operation on a handle. The process is its opener's if no other is known.
+func (f *filesystem) doOnHandle(h *handle, kind sync.OpKind, by sync.Process, act func() error) error {
 	if by == (sync.Process{}) {
 		by = h.by
 	}
@@ -78,7 +78,7 @@ func (f *filesystem) Read(_ <-chan struct{}, in *fuse.ReadIn, buf []byte) (fuse.
 	return fuse.ReadResultData(buf[:max(n, 0)]), f.status(err)
 }
 
-// Write appends at the disk's end of file rather than the kernel's, which a write round the mount may have passed.
+// Write appends at the disk's end of file, since the kernel's lags after a write that bypasses the mount.
 func (f *filesystem) Write(_ <-chan struct{}, in *fuse.WriteIn, data []byte) (written uint32, status fuse.Status) {
 	flags := 0
 	if in.Flags&unix.O_APPEND != 0 && in.WriteFlags&fuse.WRITE_CACHE == 0 {
@@ -102,15 +102,15 @@ func (f *filesystem) write(in *fuse.InHeader, id uint64, act func(file) error) f
 	return f.serve(in, func(n *node) error {
 		h := f.handle(id)
 		h.wrote = true
-		return f.through(h, sync.OpWrite, f.callers.of(in), func() error {
-			return f.alter(n, h.file, func() error { return act(h.file) })
+		return f.doOnHandle(h, sync.OpWrite, f.callers.of(in), func() error {
+			return f.modify(n, h.file, func() error { return act(h.file) })
 		})
 	})
 }
 
 func (f *filesystem) truncate(h *handle, size int64, by sync.Process) error {
-	return f.through(h, sync.OpTruncate, by, func() error {
-		return f.alter(h.node, h.file, func() error { return h.truncate(size) })
+	return f.doOnHandle(h, sync.OpTruncate, by, func() error {
+		return f.modify(h.node, h.file, func() error { return h.truncate(size) })
 	})
 }
 
@@ -124,7 +124,7 @@ func (h *handle) truncate(size int64) error {
 
 func (f *filesystem) Flush(_ <-chan struct{}, in *fuse.FlushIn) fuse.Status {
 	return f.serve(&in.InHeader, func(*node) error {
-		return f.through(f.handle(in.Fh), sync.OpFlush, sync.Process{}, nothing)
+		return f.doOnHandle(f.handle(in.Fh), sync.OpFlush, sync.Process{}, nothing)
 	})
 }
 
@@ -139,8 +139,8 @@ func (f *filesystem) Fsync(_ <-chan struct{}, in *fuse.FsyncIn) fuse.Status {
 		return f.status(err)
 	}
 	return f.serve(&in.InHeader, func(*node) error {
-		defer f.spread(h)
-		return f.through(h, sync.OpFsync, sync.Process{}, func() error {
+		defer f.reportLinkedWrite(h)
+		return f.doOnHandle(h, sync.OpFsync, sync.Process{}, func() error {
 			if after, _ := h.file.attr(); stampOf(after) != stampOf(before) {
 				return flush(int(h.file)) // the vault takes all that it finds to be durable
 			}
@@ -160,31 +160,31 @@ func (f *filesystem) Release(_ <-chan struct{}, in *fuse.ReleaseIn) {
 	if h.writes {
 		f.release(h)
 	} else {
-		f.letGo(h)
+		f.removeHandle(h)
 	}
 }
 
 func (f *filesystem) release(h *handle) {
-	if err := f.through(h, sync.OpRelease, sync.Process{}, nothing); err != nil {
+	if err := f.doOnHandle(h, sync.OpRelease, sync.Process{}, nothing); err != nil {
 		f.log.Warn("a save was not recorded", "path", h.path, "error", err)
 	}
-	f.spread(h)
+	f.reportLinkedWrite(h)
 	if h.writes {
-		f.claim(h.node) // closing raises an event too
+		f.expectNode(h.node) // closing raises an event too
 	}
-	f.drop(h)
+	f.closeHandle(h)
 }
 
-// spread reports a finished write under the file's other names.
-func (f *filesystem) spread(h *handle) {
+// reportLinkedWrite reports a finished write under the file's other names.
+func (f *filesystem) reportLinkedWrite(h *handle) {
 	if h.wrote {
 		h.wrote = false
 		path, _ := h.entry.path()
-		f.tellOtherNames(h.node, path, h.by)
+		f.reportOtherNames(h.node, path, h.by)
 	}
 }
 
-func (f *filesystem) tellOtherNames(n *node, path string, by sync.Process) {
+func (f *filesystem) reportOtherNames(n *node, path string, by sync.Process) {
 	if n.attr.Nlink == 0 || n.attr.Nlink == 1 && path != "" {
 		return
 	}
@@ -193,6 +193,6 @@ func (f *filesystem) tellOtherNames(n *node, path string, by sync.Process) {
 		names = f.disk.namesOf(map[uint64]bool{n.ino: true})
 	}
 	for _, name := range without(names, path) {
-		f.tell(sync.Op{Kind: sync.OpChange, Path: name, By: by})
+		f.report(sync.Op{Kind: sync.OpChange, Path: name, By: by})
 	}
 }

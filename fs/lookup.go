@@ -14,15 +14,15 @@ import (
 // Lookup never lets the kernel remember that a name is missing, so a new note needs no notification.
 func (f *filesystem) Lookup(_ <-chan struct{}, in *fuse.InHeader, name string, out *fuse.EntryOut) fuse.Status {
 	return f.serve(in, func(dir *node) error {
-		if o, ok := f.ordered(in, dir, name); ok && o.Verb != touch {
-			return f.feignLookup(o, out)
+		if o, ok := f.guardOrder(in, dir, name); ok && o.Verb != touch {
+			return f.fakeLookup(o, out)
 		}
 		if r := f.retries[threadOf(in)]; r != nil {
-			return f.lookAgain(r, dir, name, out)
+			return f.retryLookup(r, dir, name, out)
 		}
-		e, err := f.look(dir, name)
+		e, err := f.refreshEntry(dir, name)
 		if err == nil {
-			e.node.hand(out)
+			e.node.giveToKernel(out)
 		}
 		return err
 	})
@@ -37,8 +37,8 @@ func (f *filesystem) Forget(id, lookups uint64) {
 	}
 }
 
-// look brings one name in the tree up to date with the disk.
-func (f *filesystem) look(dir *node, name string) (*entry, error) {
+// refreshEntry brings one name in the tree up to date with the disk.
+func (f *filesystem) refreshEntry(dir *node, name string) (*entry, error) {
 	path, err := dir.child(name)
 	if err != nil {
 		return nil, unix.ENOENT
@@ -66,8 +66,8 @@ func (n *node) child(name string) (string, error) {
 	return path, nil
 }
 
-// hand gives the kernel one more reference to a node.
-func (n *node) hand(out *fuse.EntryOut) {
+// giveToKernel answers a lookup, which leaves the kernel with one more reference to the node.
+func (n *node) giveToKernel(out *fuse.EntryOut) {
 	n.lookups++
 	out.NodeId, out.Attr = n.id, n.attr
 	out.SetEntryTimeout(cacheTime)
@@ -110,7 +110,7 @@ func (f *filesystem) list(dir *node, e fuse.DirEntry, list *fuse.DirEntryList) b
 	if i, err := f.disk.infoAt(path); err == nil {
 		n := f.tree.place(dir, e.Name, i).node
 		f.observe(n, i.attr)
-		n.hand(out)
+		n.giveToKernel(out)
 	}
 	return true
 }

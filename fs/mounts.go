@@ -147,7 +147,8 @@ func unmount(point string, lazy bool) error {
 	cmd := exec.Command(helper, option, "--", point)
 	cmd.Env = []string{"LC_ALL=C"}
 	said, err := cmd.CombinedOutput()
-	if said = bytes.TrimSpace(said); bytes.HasSuffix(said, []byte("resource busy")) {
+	said = bytes.TrimSpace(said)
+	if bytes.HasSuffix(said, []byte("resource busy")) {
 		return unix.EBUSY
 	}
 	if err != nil {

@@ -41,12 +41,12 @@ func (f *filesystem) Symlink(_ <-chan struct{}, in *fuse.InHeader, text, name st
 func (f *filesystem) Link(_ <-chan struct{}, in *fuse.LinkIn, name string, out *fuse.EntryOut) fuse.Status {
 	return f.make(&in.InHeader, name, out, func(dir int, name string) error {
 		n := f.tree.nodes[in.Oldnodeid]
-		t, err := f.reach(&in.InHeader, n, n.isBeingWritten())
+		t, err := f.openTarget(&in.InHeader, n, n.isBeingWritten())
 		if err != nil {
 			return err
 		}
 		defer t.close()
-		return f.alter(n, t.file, func() error {
+		return f.modify(n, t.file, func() error {
 			return unix.Linkat(unix.AT_FDCWD, t.link(), dir, name, unix.AT_SYMLINK_FOLLOW)
 		})
 	})
@@ -56,7 +56,7 @@ func (f *filesystem) Link(_ <-chan struct{}, in *fuse.LinkIn, name string, out *
 func (f *filesystem) make(in *fuse.InHeader, name string, out *fuse.EntryOut, act func(int, string) error) fuse.Status {
 	return f.serve(in, func(dir *node) error {
 		if f.guard.sent(in) {
-			return f.feignMake(in, dir, name, out)
+			return f.fakeMake(in, dir, name, out)
 		}
 		path, err := dir.child(name)
 		if err != nil {
@@ -66,10 +66,10 @@ func (f *filesystem) make(in *fuse.InHeader, name string, out *fuse.EntryOut, ac
 			if err := f.disk.within(path, act); err != nil {
 				return err
 			}
-			e, err := f.look(dir, name)
+			e, err := f.refreshEntry(dir, name)
 			if err == nil {
-				f.claimName(path)
-				e.node.hand(out)
+				f.expectName(path)
+				e.node.giveToKernel(out)
 			}
 			return err
 		})
@@ -91,7 +91,7 @@ func (f *filesystem) remove(in *fuse.InHeader, name string, kind sync.OpKind, fl
 			return err
 		}
 		if f.guard.sent(in) {
-			return f.feignRemove(dir, name, path)
+			return f.fakeRemove(dir, name, path)
 		}
 		return f.vault.Do(sync.Op{Kind: kind, Path: path, By: f.callers.of(in)}, func() error {
 			err := f.disk.within(path, func(dir int, name string) error { return unix.Unlinkat(dir, name, flags) })
@@ -111,10 +111,12 @@ func (f *filesystem) Rename(_ <-chan struct{}, in *fuse.RenameIn, name, newName 
 	return f.serve(&in.InHeader, func(dir *node) (err error) {
 		newDir := f.tree.nodes[in.Newdir]
 		op := sync.Op{Kind: sync.OpRename, Exchange: in.Flags&unix.RENAME_EXCHANGE != 0, By: f.callers.of(&in.InHeader)}
-		if op.Path, err = dir.child(name); err != nil {
+		op.Path, err = dir.child(name)
+		if err != nil {
 			return err
 		}
-		if op.To, err = newDir.child(newName); err != nil {
+		op.To, err = newDir.child(newName)
+		if err != nil {
 			return err
 		}
 		return f.vault.Do(op, func() error {
@@ -124,8 +126,8 @@ func (f *filesystem) Rename(_ <-chan struct{}, in *fuse.RenameIn, name, newName 
 				return err
 			}
 			dir.move(name, newDir, newName, op.Exchange)
-			f.claimName(op.Path)
-			f.claimName(op.To)
+			f.expectName(op.Path)
+			f.expectName(op.To)
 			return nil
 		})
 	})

@@ -47,19 +47,19 @@ func (f *filesystem) Open(_ <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut)
 func (f *filesystem) open(t thread, n *node, o opening) (h *handle, err error) {
 	err = unix.ESTALE
 	if r := f.retries[t]; r != nil && r.open != nil && *r.open == o {
-		h, err = f.openAgain(r, n, o)
+		h, err = f.retryOpen(r, n, o)
 	} else if len(n.names) == 1 || t == unknownThread { // only a second attempt shows which hard link is meant
 		h, err = f.openNode(n, o)
 	}
 	if errors.Is(err, unix.ESTALE) {
-		return nil, f.again(t, &o)
+		return nil, f.startRetry(t, &o)
 	}
 	f.endRetry(t)
 	return h, err
 }
 
-// openAgain serves a second attempt. One that looked nothing up came by way of /proc/self/fd.
-func (f *filesystem) openAgain(r *retry, n *node, o opening) (*handle, error) {
+// retryOpen serves a second attempt. One that looked nothing up came by way of /proc/self/fd.
+func (f *filesystem) retryOpen(r *retry, n *node, o opening) (*handle, error) {
 	h := r.handle
 	if h == nil || h.node != n {
 		h, err := f.openNode(n, o)
@@ -112,11 +112,11 @@ func (f *filesystem) openName(dir *node, name string, o opening, want *node) (h 
 		}
 		e := f.tree.place(dir, name, i)
 		f.observe(e.node, i.attr)
-		h = f.hold(&handle{id: id, file: open, node: e.node, entry: e, path: path, opening: o})
+		h = f.addHandle(&handle{id: id, file: open, node: e.node, entry: e, path: path, opening: o})
 		return f.prepare(h)
 	})
 	if err != nil && h != nil {
-		f.drop(h)
+		f.closeHandle(h)
 		return nil, err
 	}
 	return h, err
@@ -144,9 +144,9 @@ func (f *filesystem) openDisk(path string, o opening, want *node) (file, info, e
 func (f *filesystem) prepare(h *handle) error {
 	switch {
 	case h.flags&unix.O_CREAT != 0:
-		f.claim(h.node)
+		f.expectNode(h.node)
 	case h.flags&unix.O_TRUNC != 0:
-		return f.alter(h.node, h.file, func() error { return h.truncate(0) })
+		return f.modify(h.node, h.file, func() error { return h.truncate(0) })
 	}
 	return nil
 }
@@ -156,7 +156,7 @@ func (f *filesystem) openNameless(n *node, o opening) (*handle, error) {
 	if err != nil {
 		return nil, err
 	}
-	return f.hold(&handle{id: f.nextHandle(), file: open, node: n, opening: o}), nil
+	return f.addHandle(&handle{id: f.nextHandle(), file: open, node: n, opening: o}), nil
 }
 
 func (f *filesystem) Create(_ <-chan struct{}, in *fuse.CreateIn, name string, out *fuse.CreateOut) fuse.Status {
@@ -166,12 +166,13 @@ func (f *filesystem) Create(_ <-chan struct{}, in *fuse.CreateIn, name string, o
 		fresh := opening{flags: existing.flags | unix.O_CREAT | unix.O_EXCL, mode: in.Mode & 0o7777, writes: true, by: existing.by}
 		h, err := f.openName(dir, name, fresh, nil)
 		if errors.Is(err, unix.EEXIST) && in.Flags&unix.O_EXCL == 0 { // it arrived since the kernel looked
-			if h, err = f.openName(dir, name, existing, nil); isMissing(err) {
+			h, err = f.openName(dir, name, existing, nil)
+			if isMissing(err) {
 				return unix.ESTALE
 			}
 		}
 		if err == nil {
-			h.node.hand(&out.EntryOut)
+			h.node.giveToKernel(&out.EntryOut)
 			f.grant(h, h.opening, &out.OpenOut)
 		}
 		return err
@@ -191,8 +192,8 @@ func (f *filesystem) Tmpfile(_ <-chan struct{}, in *fuse.CreateIn, out *fuse.Cre
 		if err != nil {
 			return err
 		}
-		h := f.hold(&handle{id: f.nextHandle(), file: open, node: f.tree.add(i), opening: o})
-		h.node.hand(&out.EntryOut)
+		h := f.addHandle(&handle{id: f.nextHandle(), file: open, node: f.tree.add(i), opening: o})
+		h.node.giveToKernel(&out.EntryOut)
 		out.Nlink = 1 // the kernel takes one away
 		f.grant(h, o, &out.OpenOut)
 		return nil

@@ -32,7 +32,7 @@ type Server struct {
 func Mount(v *sync.Vault, dir string, o Options) (*Server, error) { return mount(v, dir, o) }
 
 func mount(v vault, dir string, o Options) (*Server, error) {
-	point, err := vacant(dir)
+	point, err := freeMountPoint(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +43,8 @@ func mount(v vault, dir string, o Options) (*Server, error) {
 	s := &Server{source: newSource(), done: make(chan struct{})}
 	log := cmp.Or(o.Log, slog.New(slog.DiscardHandler))
 	g := &guard{argv: o.Guard, source: s.source, log: log}
-	if s.fs, err = newFilesystem(v, file(disk), g, log); err != nil {
+	s.fs, err = newFilesystem(v, file(disk), g, log)
+	if err != nil {
 		file(disk).close()
 		return nil, fmt.Errorf("cannot mount %s: %w", dir, err)
 	}
@@ -54,8 +55,8 @@ func mount(v vault, dir string, o Options) (*Server, error) {
 	return s, nil
 }
 
-// vacant returns dir's real path if a mount can be made there.
-func vacant(dir string) (string, error) {
+// freeMountPoint returns dir's real path if a mount can be made there.
+func freeMountPoint(dir string) (string, error) {
 	if err := Available(); err != nil {
 		return "", err
 	}
@@ -120,9 +121,9 @@ func (s *Server) run(kernel *fuse.Server, detach func()) {
 	defer close(s.done)
 	stop := make(chan struct{})
 	var helpers gosync.WaitGroup
-	helpers.Go(func() { s.fs.follow(stop) })
-	helpers.Go(func() { s.fs.guard.keep(stop) })
-	helpers.Go(func() { s.fs.relay(stop) })
+	helpers.Go(func() { s.fs.watchDisk(stop) })
+	helpers.Go(func() { s.fs.guard.supervise(stop) })
+	helpers.Go(func() { s.fs.announceQueued(stop) })
 	kernel.Serve()
 	close(stop)
 	s.fs.watcher.wake()

@@ -26,8 +26,8 @@ type retry struct {
 	expiry *time.Timer
 }
 
-// again sends a thread back to look its path up.
-func (f *filesystem) again(t thread, open *opening) error {
+// startRetry sends a thread back to look its path up.
+func (f *filesystem) startRetry(t thread, open *opening) error {
 	f.endRetry(t)
 	if t == unknownThread {
 		return unix.ESTALE
@@ -48,21 +48,21 @@ func (f *filesystem) endRetry(t thread) {
 	if r := f.retries[t]; r != nil {
 		delete(f.retries, t)
 		r.expiry.Stop()
-		f.dropHandle(r)
+		f.releaseRetryHandle(r)
 	}
 }
 
-func (f *filesystem) dropHandle(r *retry) {
+func (f *filesystem) releaseRetryHandle(r *retry) {
 	if r.handle != nil {
 		f.release(r.handle)
 		r.handle = nil
 	}
 }
 
-// lookAgain answers a lookup that is part of a second attempt.
-func (f *filesystem) lookAgain(r *retry, dir *node, name string, out *fuse.EntryOut) error {
-	f.dropHandle(r)
-	e, err := f.look(dir, name)
+// retryLookup answers a lookup that is part of a second attempt.
+func (f *filesystem) retryLookup(r *retry, dir *node, name string, out *fuse.EntryOut) error {
+	f.releaseRetryHandle(r)
+	e, err := f.refreshEntry(dir, name)
 	if err != nil {
 		f.endRetry(r.thread)
 		return err
@@ -70,13 +70,14 @@ func (f *filesystem) lookAgain(r *retry, dir *node, name string, out *fuse.Entry
 	if found := e.node; r.open != nil && found.kind == unix.S_IFREG {
 		// The kernel may look more than once, so truncating waits for the open itself.
 		early := opening{flags: r.open.flags &^ unix.O_TRUNC, by: r.open.by, writes: r.open.writes}
-		if r.handle, err = f.openName(dir, name, early, nil); err == nil {
+		r.handle, err = f.openName(dir, name, early, nil)
+		if err == nil {
 			e = r.handle.entry
 			defer f.tree.prune(found)
 		}
 	}
 	r.node = e.node
-	e.node.hand(out)
+	e.node.giveToKernel(out)
 	if r.open == nil {
 		out.SetAttrTimeout(0) // so that a stat comes back, and ends the retry
 	}
@@ -112,9 +113,9 @@ type target struct {
 	fresh bool
 }
 
-// reach opens the file that a request is for. If the node is stale the thread must look again,
+// openTarget opens the file that a request is for. If the node is stale the thread must look again,
 // unless it has just done so or is sure to mean this very file. ENOENT says that the file is gone.
-func (f *filesystem) reach(in *fuse.InHeader, n *node, sure bool) (target, error) {
+func (f *filesystem) openTarget(in *fuse.InHeader, n *node, sure bool) (target, error) {
 	t := threadOf(in)
 	if r := f.retries[t]; r != nil && r.node == n {
 		sure = true
@@ -128,7 +129,7 @@ func (f *filesystem) reach(in *fuse.InHeader, n *node, sure bool) (target, error
 		if at >= 0 {
 			at.close()
 		}
-		return target{}, f.again(t, nil)
+		return target{}, f.startRetry(t, nil)
 	}
 	if at >= 0 {
 		return target{file: at, path: path, named: true, fresh: fresh}, nil

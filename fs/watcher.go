@@ -28,13 +28,13 @@ type change struct {
 	events uint32 // inotify's
 }
 
-// A watcher hears of every change to the disk, and sets aside those that the mount made itself.
+// A watcher hears of every change to the disk, and filters out those that the mount made itself.
 // All but wait and wake need the filesystem's mutex.
 type watcher struct {
 	disk     file
 	log      *slog.Logger
 	inotify  file
-	bell     file // an eventfd that ends wait
+	wakeup   file // an eventfd that ends wait
 	folders  map[int32]string
 	expected map[string]stamp // how the mount left each path it changed since the last drain
 	suspects map[string]bool  // paths seen to have changed otherwise, whatever came after
@@ -46,13 +46,13 @@ func newWatcher(disk file, log *slog.Logger) (*watcher, error) {
 	if err != nil {
 		return nil, hint.With(fmt.Errorf("cannot watch the directory: %w", err), watchHint)
 	}
-	bell, err := unix.Eventfd(0, unix.EFD_CLOEXEC|unix.EFD_NONBLOCK)
+	wakeup, err := unix.Eventfd(0, unix.EFD_CLOEXEC|unix.EFD_NONBLOCK)
 	if err != nil {
 		file(inotify).close()
 		return nil, err
 	}
 	w := &watcher{
-		disk: disk, log: log, inotify: file(inotify), bell: file(bell), buf: make([]byte, 32<<10),
+		disk: disk, log: log, inotify: file(inotify), wakeup: file(wakeup), buf: make([]byte, 32<<10),
 		folders: map[int32]string{}, expected: map[string]stamp{}, suspects: map[string]bool{},
 	}
 	w.add("")
@@ -61,7 +61,7 @@ func newWatcher(disk file, log *slog.Logger) (*watcher, error) {
 
 func (w *watcher) close() {
 	w.inotify.close()
-	w.bell.close()
+	w.wakeup.close()
 }
 
 // add watches a folder and those below it. Adding a moved folder again corrects its path.
@@ -76,7 +76,7 @@ func (w *watcher) add(path string) {
 		w.folders[int32(id)] = path
 	}, func(string, fuse.DirEntry) {})
 	if failure != nil {
-		w.log.Warn("some folders cannot be watched, so writes round the mount may be missed", "error", failure, "hint", watchHint)
+		w.log.Warn("some folders cannot be watched, so writes that bypass the mount may be missed", "error", failure, "hint", watchHint)
 	}
 }
 
@@ -87,13 +87,13 @@ func (w *watcher) suspect(path string) {
 	w.wake()
 }
 
-func (w *watcher) wake() { _, _ = unix.Write(int(w.bell), binary.NativeEndian.AppendUint64(nil, 1)) }
+func (w *watcher) wake() { _, _ = unix.Write(int(w.wakeup), binary.NativeEndian.AppendUint64(nil, 1)) }
 
 // wait returns when there may be something to drain. It stays out of Go's poller, which would
 // wake a thread for each of the mount's own writes.
 func (w *watcher) wait() {
-	_, _ = unix.Poll([]unix.PollFd{{Fd: int32(w.inotify), Events: unix.POLLIN}, {Fd: int32(w.bell), Events: unix.POLLIN}}, -1)
-	_, _ = unix.Read(int(w.bell), make([]byte, 8))
+	_, _ = unix.Poll([]unix.PollFd{{Fd: int32(w.inotify), Events: unix.POLLIN}, {Fd: int32(w.wakeup), Events: unix.POLLIN}}, -1)
+	_, _ = unix.Read(int(w.wakeup), make([]byte, 8))
 }
 
 // drain returns the changes since it was last called, each path once, in the order they ended.

@@ -1,5 +1,5 @@
 // Package doctor examines a project, its settings and its store, and says what is wrong and how to
-// mend it. It changes no setting, and writes nothing in a project that has no memory.
+// fix it. It changes no setting, and writes nothing in a project that has no memory.
 package doctor
 
 import (
@@ -72,7 +72,7 @@ func (r Report) Failed() bool {
 
 // Options say what to examine. Status and Verify reach the vault's notes, by the daemon or by
 // opening them. They are called only if the project has a vault, after its files have been examined,
-// so call Run before anything else has had the chance to mend those.
+// so call Run before anything else has had the chance to fix those.
 type Options struct {
 	Home   *settings.Home
 	Dir    string // any directory of the project
@@ -130,6 +130,6 @@ func (e *exam) check(probe Probe, err error, well string) bool {
 	return err == nil
 }
 
-const tryAgain = "mend the cause, then run `ohmem doctor` again"
+const tryAgain = "fix the cause, then run `ohmem doctor` again"
 
 func remedy(err error) string { return cmp.Or(hint.Of(err), tryAgain) }

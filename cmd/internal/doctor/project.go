@@ -22,7 +22,7 @@ func (e *exam) project(p *settings.Project) {
 // identity returns the project's vault, if it has one that commands accept. If they refuse the
 // project, nothing may be asked of the store on its behalf.
 func (e *exam) identity(p *settings.Project) (v *settings.Vault, refused bool) {
-	// Finding the vault mends both files, so look at them first.
+	// Finding the vault fixes both files, so look at them first.
 	absent := p.Identified() != nil
 	ignored, unsure := p.IdentityIgnored()
 	v, err := p.Existing()

@@ -86,8 +86,8 @@ func (e *exam) hashes(v sync.Verified, err error) {
 		e.failure(Hashes, err)
 		return
 	}
-	for _, mended := range v.Mended {
-		e.add(Hashes, Warn, mended, "nothing is lost; unless gc was given a short --keep, check the disk and the store's lifecycle rules")
+	for _, repaired := range v.Mended {
+		e.add(Hashes, Warn, repaired, "nothing is lost; unless gc was given a short --keep, check the disk and the store's lifecycle rules")
 	}
 	for _, damaged := range v.Damaged {
 		e.add(Hashes, Fail, damaged, "run `ohmem doctor --deep` on a machine that still has this text")

@@ -48,7 +48,8 @@ func (m *merger) identify() {
 	for s := range m.bothWays {
 		s.joins = s.paragraphs(m.base)
 		for j := range s.note {
-			if s.note[j].id = id(s.origin[j]); s.origin[j] == none {
+			s.note[j].id = id(s.origin[j])
+			if s.origin[j] == none {
 				s.note[j].id, next = next, next+1
 			}
 		}

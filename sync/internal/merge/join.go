@@ -61,7 +61,8 @@ func concatenate(after *line, blocks []block) note {
 		} else if !sameList && next.lines[0].kind != blank {
 			out, space = append(out, space...), nil
 		}
-		if out = append(out, next.lines...); len(next.space) > len(space) {
+		out = append(out, next.lines...)
+		if len(next.space) > len(space) {
 			space = next.space
 		}
 	}

@@ -7,7 +7,8 @@ package merge
 func (s *side) paragraphs(base note) []membership {
 	first := make([]int, len(base))
 	for i := range base {
-		if first[i] = i; !base.breaksAt(i) {
+		first[i] = i
+		if !base.breaksAt(i) {
 			first[i] = first[i-1]
 		}
 	}

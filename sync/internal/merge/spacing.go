@@ -6,7 +6,8 @@ func (m *merger) respace(woven note) note {
 	out := make(note, 0, len(woven))
 	for i := 0; i < len(woven); i++ {
 		start := i
-		if i = woven.nextWritten(i-1, +1); i == len(woven) {
+		i = woven.nextWritten(i-1, +1)
+		if i == len(woven) {
 			return append(out, woven[start:]...)
 		}
 		space := woven[start:i]

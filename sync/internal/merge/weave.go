@@ -46,7 +46,8 @@ func (m *merger) runs(s, other *side, previous []id, spaced map[id]line) map[id]
 		} else if len(run) > 0 {
 			runs[last] = append(runs[last], run...)
 		}
-		if last = s.idAt(j); !m.movedBy(other, last) || m.movedBy(s, last) {
+		last = s.idAt(j)
+		if !m.movedBy(other, last) || m.movedBy(s, last) {
 			stayed = last
 		}
 	}

@@ -88,7 +88,8 @@ func (m *Machine) Place() ops.Place {
 // SetOff implements ops.Site.
 func (m *Machine) SetOff(off, _ bool) error {
 	m.set(func(s *sync.Settings) {
-		if s.Blocked = nil; off {
+		s.Blocked = nil
+		if off {
 			s.Blocked = sync.ErrOff
 		}
 	})
@@ -167,7 +168,8 @@ func Contains(t testing.TB, text string, parts ...string) {
 	rest := text
 	for _, part := range parts {
 		var found bool
-		if _, rest, found = strings.Cut(rest, part); !found {
+		_, rest, found = strings.Cut(rest, part)
+		if !found {
 			t.Fatalf("%q is missing or out of order in:\n%s", part, text)
 		}
 	}

@@ -62,10 +62,12 @@ func (p page) revision(ctx context.Context, path string, id sync.RevisionID) (pl
 		return plugin.View{}, err
 	}
 	block := plugin.Block{Diff: &plugin.Diff{}, Links: []plugin.Link{{Label: "All revisions of this note", To: views.History("", path)}}}
-	if block.Diff.Left, err = p.side(ctx, "Before", d.From); err != nil {
+	block.Diff.Left, err = p.side(ctx, "Before", d.From)
+	if err != nil {
 		return plugin.View{}, err
 	}
-	if block.Diff.Right, err = p.side(ctx, "After", d.To); err != nil {
+	block.Diff.Right, err = p.side(ctx, "After", d.To)
+	if err != nil {
 		return plugin.View{}, err
 	}
 	if restorable(d.To) {

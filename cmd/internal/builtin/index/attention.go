@@ -36,7 +36,7 @@ func held(notes []sync.Held) string {
 		return ""
 	}
 	var told string // a wipe gives every note the same way out
-	return fmt.Sprintf("- %s held back from sync. Mend what you can, and leave releasing a note to the user.\n", count(len(notes), "note")) +
+	return fmt.Sprintf("- %s held back from sync. Fix what you can, and leave releasing a note to the user.\n", count(len(notes), "note")) +
 		some(notes, "  - ", func(h sync.Held) string {
 			line := fmt.Sprintf("%s (%s)", note.Name(h.Path), strings.ReplaceAll(string(h.Reason), "_", " "))
 			if h.Hint != told {

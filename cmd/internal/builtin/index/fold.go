@@ -65,7 +65,8 @@ func folded(notes []sync.Revision, line func(sync.Revision) string, room int) st
 		for !full && len(f.notes) > 0 {
 			rest, text := folder{f.path, f.notes[1:], f.all}, line(f.notes[0])
 			cost := len(text) + len(rest.line()) - len(f.line())
-			if full = cost > room; !full {
+			full = cost > room
+			if !full {
 				lines[f.notes[0].Path] = text
 				f, room, left = rest, room-cost, left-1
 			}
@@ -84,12 +85,14 @@ func folded(notes []sync.Revision, line func(sync.Revision) string, room int) st
 func fold(notes []sync.Revision, room int) []folder {
 	var folders []folder
 	for depth := deepestFold; depth > 0; depth-- {
-		if folders = group(notes, depth); size(folders) <= room {
+		folders = group(notes, depth)
+		if size(folders) <= room {
 			return folders
 		}
 	}
 	for i, f := range slices.Backward(folders) {
-		if room -= len(f.line()); room < 0 {
+		room -= len(f.line())
+		if room < 0 {
 			for _, small := range folders[1 : i+1] {
 				folders[0].notes = append(folders[0].notes, small.notes...)
 			}

@@ -41,7 +41,7 @@ func TestTroubleThenArrivalsThenNotes(t *testing.T) {
 
 - 1 note in conflict: another version waits beside yours. Read the note with the ` + "`memory` tool to see both, then settle it with the action `resolve`." + `
   - n0.md
-- 1 note held back from sync. Mend what you can, and leave releasing a note to the user.
+- 1 note held back from sync. Fix what you can, and leave releasing a note to the user.
   - n2.md (conflict markers): remove them
 - Sync has stopped: access denied. Notes are saved here, but other machines' changes are not arriving. Tell the user: sign in again
 

@@ -48,7 +48,7 @@ func heldRow(h sync.Held) []plugin.Cell {
 	case sync.HoldWipe:
 		why.Detail = "" // the buttons above are its way out
 	case sync.HoldMarkers, sync.HoldNULBytes, sync.HoldCredential, sync.HoldCutShort:
-		name.To, why.Detail = new(views.Memory("note", h.Path)), "Mend the note, or allow it as it is."
+		name.To, why.Detail = new(views.Memory("note", h.Path)), "Fix the note, or allow it as it is."
 		way.Actions = []plugin.Action{{
 			Label: "Allow", Name: "allow", Params: plugin.Params{"path": h.Path},
 			Confirm: "The next sync sends it, as it is, to the store and every machine.",

@@ -23,7 +23,8 @@ func (p page) list(ctx context.Context, params plugin.Params) (v plugin.View, er
 	found, empty := unranked(all), noNotes
 	v = plugin.View{Title: "Notes", Subtitle: views.Count(len(all), "note")}
 	if query != "" {
-		if found, err = p.search(ctx, all, query); err != nil {
+		found, err = p.search(ctx, all, query)
+		if err != nil {
 			return v, err
 		}
 		v.Subtitle, empty = humanize.Comma(int64(len(found)))+" of "+v.Subtitle, "No note has all of those words."

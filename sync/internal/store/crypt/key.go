@@ -91,7 +91,8 @@ func readIdentity(path string) (*age.X25519Identity, error) {
 // keyLines forgives what pasting from a password manager adds: a BOM, CRLF and spaces.
 func keyLines(text []byte) (lines []string) {
 	for line := range bytes.Lines(bytes.TrimPrefix(text, []byte("\ufeff"))) {
-		if line = bytes.TrimSpace(line); len(line) > 0 && line[0] != '#' {
+		line = bytes.TrimSpace(line)
+		if len(line) > 0 && line[0] != '#' {
 			lines = append(lines, string(line))
 		}
 	}

@@ -77,7 +77,8 @@ func createSynced(root *os.Root, name string, data []byte) error {
 	if err != nil {
 		return err
 	}
-	if _, err = file.Write(data); err == nil {
+	_, err = file.Write(data)
+	if err == nil {
 		err = file.Sync()
 	}
 	return errors.Join(err, file.Close())

@@ -50,7 +50,7 @@ func (b *branch) prepare(ctx context.Context) (err error) {
 	return err
 }
 
-// reconsider has the user's ssh command read again after a failure that a new one may mend.
+// reconsider has the user's ssh command read again after a failure that a new one may fix.
 func (b *branch) reconsider(err error) {
 	if errors.Is(err, store.ErrAuth) || errors.Is(err, store.ErrUnreachable) {
 		b.repo = nil
@@ -70,7 +70,8 @@ func (b *branch) show(c commit) {
 
 func (b *branch) Manifest(ctx context.Context, known store.ETag) (manifest []byte, tip store.ETag, err error) {
 	err = b.enter(ctx, func() error {
-		if tip, err = b.askTip(ctx); err != nil {
+		tip, err = b.askTip(ctx)
+		if err != nil {
 			return err
 		}
 		if tip == known && known != "" {

@@ -27,7 +27,7 @@ var causes = []struct {
 	{`exists; cannot create|refname conflict|directory file conflict`, store.ErrPolicy, "rename the repository's branch that is a prefix of ohmem/USER/PROJECT"},
 	{`internal server error|internal api (unreachable|error)|fatal error in commit_refs|(error:|http) (429|5\d\d)`, store.ErrUnreachable, tryLater},
 	{`(error:|http) 413`, store.ErrPolicy, "let the host, and any proxy in front of it, accept larger pushes"},
-	{`hook declined|push declined|protected branch|GH0\d\d|not allowed to (force )?push|prohibited|denying|deny updating|checked out`, store.ErrPolicy, "let the repository accept pushes to ohmem/*, or mend what its message names"},
+	{`hook declined|push declined|protected branch|GH0\d\d|not allowed to (force )?push|prohibited|denying|deny updating|checked out`, store.ErrPolicy, "let the repository accept pushes to ohmem/*, or fix what its message names"},
 	{`transport '\w+' not allowed|dubious ownership`, store.ErrPolicy, "allow this repository in your git configuration"},
 	{`mismatched algorithms|does not support this repository's hash`, store.ErrPolicy, "use a repository with SHA-1 object names"},
 	{`no space left|quota exceeded`, store.ErrUnreachable, "make room on this disk, or on the repository's"},
@@ -38,7 +38,7 @@ var causes = []struct {
 	{`error: 30\d`, store.ErrUnreachable, "the host redirects this URL: sign in with the one it leads to, which often ends in .git"},
 	{`repository.* not found|does not appear to be a git repository|could not be found|error: 404|is this a git repository`, store.ErrUnreachable, "create the repository, or check its URL and that your account may see it"},
 	{`\[remote rejected\].*\((unpacker error|missing necessary objects)`, store.ErrUnreachable, tryLater},
-	{`\[remote rejected\]`, store.ErrPolicy, "mend what the repository's message names"},
+	{`\[remote rejected\]`, store.ErrPolicy, "fix what the repository's message names"},
 	{`couldn't find remote ref|unable to access|could not resolve|connection|timed out|unreachable|hung up|early eof|rpc failed|unexpected disconnect|broken pipe|could not read from remote|remote failure`, store.ErrUnreachable, checkNetwork},
 }
 

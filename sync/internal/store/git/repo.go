@@ -45,7 +45,7 @@ func openRepo(ctx context.Context, c Config) (*repo, error) {
 }
 
 // create lays out what `git init --bare` would, with none of the user's templates or defaults, and
-// mends whatever a crash left undone.
+// fixes whatever a crash left undone.
 func (r *repo) create() error {
 	for _, dir := range []string{"objects", "refs/heads"} {
 		if err := os.MkdirAll(filepath.Join(r.dir, dir), 0o700); err != nil {

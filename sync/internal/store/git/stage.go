@@ -44,7 +44,8 @@ func (s *stage) openSpool() (err error) {
 	if err := os.MkdirAll(s.dir, 0o700); err != nil {
 		return err
 	}
-	if s.spool, err = os.CreateTemp(s.dir, "spool-"); err != nil {
+	s.spool, err = os.CreateTemp(s.dir, "spool-")
+	if err != nil {
 		return err
 	}
 	return os.Remove(s.spool.Name())

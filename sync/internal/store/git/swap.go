@@ -40,7 +40,8 @@ func (b *branch) Swap(ctx context.Context, old store.ETag, manifest []byte) (sto
 
 // commitOn makes the commit that would replace the manifest tagged old.
 func (b *branch) commitOn(ctx context.Context, old store.ETag, manifest []byte) (parent, child commit, err error) {
-	if parent, err = b.parentFor(ctx, old); err != nil {
+	parent, err = b.parentFor(ctx, old)
+	if err != nil {
 		return "", "", err
 	}
 	child, err = b.repo.commit(ctx, parent, func(w *importer) error {

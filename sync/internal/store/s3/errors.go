@@ -117,7 +117,7 @@ func (h *Home) refusal(name string, a answer) error {
 		return as(store.ErrUnreachable, "sign in again with --region %s", cmp.Or(a.region, "set to the bucket's region"))
 	case a.locked():
 		return as(store.ErrPolicy, "remove the bucket's lock rule: the manifest has to be replaced at every push")
-	case a.code == "InvalidObjectState": // a 403 that no sign-in mends
+	case a.code == "InvalidObjectState": // a 403 that no sign-in fixes
 		return as(store.ErrPolicy, "restore the object from its archive class, and remove the lifecycle rule that moved it")
 	case a.denied():
 		return as(store.ErrAuth, "sign in with credentials that may list, read and write %s/", h.name(store.UserDir(h.User)))

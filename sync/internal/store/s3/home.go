@@ -62,14 +62,16 @@ func (h *Home) ReachesOthers(ctx context.Context) (bool, error) {
 	_, err := h.exists(ctx, name)
 	if answerOf(err).denied() {
 		var object *http.Response
-		if object, err = h.direct.get(ctx, name, nil); err == nil {
+		object, err = h.direct.get(ctx, name, nil)
+		if err == nil {
 			return true, object.Body.Close()
 		}
 	}
 	if answerOf(err).denied() {
 		return false, nil
 	}
-	if err = h.classify(ctx, name, err); err != nil && !errors.Is(err, store.ErrNotFound) {
+	err = h.classify(ctx, name, err)
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return false, err
 	}
 	return true, nil

@@ -21,7 +21,7 @@ type sighting struct {
 	at  time.Time
 }
 
-// quoting is what goes round an ETag in If-Match. HTTP asks for quotes; Ceph refuses them.
+// quoting is what surrounds an ETag in If-Match. HTTP asks for quotes; Ceph refuses them.
 type quoting string
 
 const (

@@ -40,7 +40,8 @@ func wantKeys(t *testing.T, s store.Store, folder store.Key, want ...store.Key) 
 	Want(t, err, nil)
 	var got []store.Key
 	for _, object := range objects {
-		if got = append(got, object.Key); object.Size == 0 {
+		got = append(got, object.Key)
+		if object.Size == 0 {
 			t.Errorf("%s is listed with no size", object.Key)
 		}
 	}
