@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"runtime"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -63,10 +62,6 @@ ohmem sync off --all`,
 	return cmd
 }
 
-// ballast is never touched, and so takes no memory. It only makes the collector wait, which with a
-// heap of a few megabytes would run hundreds of times in a first sync.
-const ballast = 32 << 20
-
 func (c *cli) sync(ctx context.Context, r ops.SyncRequest) error {
 	vault, err := c.startVault()
 	if err != nil {
@@ -76,7 +71,6 @@ func (c *cli) sync(ctx context.Context, r ops.SyncRequest) error {
 	if err != nil {
 		return err
 	}
-	defer runtime.KeepAlive(make([]byte, ballast))
 	bar := newProgress(c.stderr)
 	synced, err := daemon.Call(daemon.WithProgress(ctx, bar.show), vault.Client, daemon.Sync, r)
 	bar.clear()
