@@ -21,7 +21,8 @@ func (c *Cache) refresh() error {
 	if checkRoom(c.dir, reserve) != nil || checkCreatable(c.dir) != nil {
 		return nil // the write reports it, if it is hindered too
 	}
-	if err := c.use(c.compact); err != nil {
+	c.written.Store(0)
+	if err := c.compact(); err != nil {
 		return err
 	}
 	c.mu.Lock()
@@ -31,14 +32,20 @@ func (c *Cache) refresh() error {
 
 // compact drops overwritten values. It rewrites every table, so it waits until the cache has grown
 // by half, which keeps the total work linear, and until there is room for a second copy. It needs
-// c.upkeep and c.mu held.
+// c.upkeep held, which keeps badger open.
 func (c *Cache) compact() error {
+	c.mu.RLock()
+	db := c.db
+	c.mu.RUnlock()
+	if db == nil {
+		return nil
+	}
 	// Measuring a table that was cut short is a SIGBUS, and compaction would give damaged values new checksums.
 	if err := verifyTables(c.dir); err != nil {
 		return c.condemnIfProved(err)
 	}
 	var loose, grown, settled int64
-	for _, t := range c.db.Tables() {
+	for _, t := range db.Tables() {
 		if t.Level == 0 {
 			loose, grown = loose+1, grown+int64(t.OnDiskSize)
 		} else {
@@ -48,9 +55,12 @@ func (c *Cache) compact() error {
 	if loose < maxLoose && grown < max(refreshBytes, settled/2) || checkRoom(c.dir, reserve+grown+settled) != nil {
 		return nil
 	}
-	err := c.db.Flatten(1)
+	err := db.Flatten(1)
 	for err == nil {
-		err = c.db.RunValueLogGC(0.5)
+		// Badger would delete a log that a Get is about to read, and the Get would take that for damage.
+		c.mu.Lock()
+		err = db.RunValueLogGC(0.5)
+		c.mu.Unlock()
 	}
 	if errors.Is(err, badger.ErrNoRewrite) {
 		return nil

@@ -62,10 +62,14 @@ func Open(dir string) (*Cache, error) {
 func (c *Cache) Close() (err error) {
 	c.upkeep.Lock()
 	defer c.upkeep.Unlock()
+	closable := checkClosable(c.dir) == nil // or else it is left as a crash would leave it
+	if closable {
+		err = c.compact()
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.db != nil && checkClosable(c.dir) == nil { // or else it is left as a crash would leave it
-		err = errors.Join(c.compact(), c.shut())
+	if closable {
+		err = errors.Join(err, c.shut())
 	}
 	c.db, c.closed = nil, true
 	return errors.Join(err, c.lock.Unlock())
@@ -115,8 +119,10 @@ func (c *Cache) use(work func() error) error {
 // shut closes badger until reopen is called. Both need c.mu held for writing.
 func (c *Cache) shut() error {
 	db := c.db
+	if db == nil {
+		return nil
+	}
 	c.db = nil
-	c.written.Store(0)
 	return db.Close()
 }
 
