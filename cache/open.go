@@ -37,7 +37,7 @@ type Cache struct {
 	db     *badger.DB   // nil once closed, or if it could not be opened again
 	closed bool         // set with upkeep held too
 
-	changed keyLog       // what a running Scrub has yet to copy
+	changed *keyLog      // what a running Scrub has yet to copy; a pointer, so that Cache stays comparable
 	written atomic.Int64 // bytes, since db was opened
 	touched atomic.Bool  // a release is due
 }
@@ -47,7 +47,7 @@ type Cache struct {
 // it where it is. While it is open elsewhere the error wraps syscall.EWOULDBLOCK.
 func Open(dir string) (*Cache, error) {
 	dir = filepath.Clean(dir)
-	c := &Cache{dir: dir, lock: flock.New(dir + ".lock")}
+	c := &Cache{dir: dir, lock: flock.New(dir + ".lock"), changed: new(keyLog)}
 	err := c.acquire()
 	if err == nil {
 		err = c.load()
