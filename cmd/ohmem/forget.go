@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -22,7 +23,8 @@ func (c *cli) forgetCommand() *cobra.Command {
 		Short: "erase a note's past text everywhere",
 		Long: `Erase the text of every past revision of a note from the store, and from the
 cache and backups of every machine. The note as it is now stays, so edit or
-delete it first. There is no undo.
+delete it first. A damaged cache that was set aside is deleted whole, with every
+note's unpublished history in it. There is no undo.
 
 ` + forgetLimits,
 		Args:              takes(1, 1),
@@ -44,14 +46,41 @@ func (c *cli) forget(ctx context.Context, note string, confirmed bool) error {
 	if err != nil {
 		return err
 	}
-	if !confirmed && !c.confirm(ctx, "Erase all past text of "+path+" from the store and every machine? Its present text stays, and there is no undo.") {
+	damaged := vault.damagedCaches()
+	question := "Erase all past text of " + path + " from the store and every machine? Its present text stays, and there is no undo."
+	if len(damaged) > 0 {
+		question += " Damaged caches that were set aside are deleted too, with every note's unpublished history in them."
+	}
+	if !confirmed && !c.confirm(ctx, question) {
 		return cmp.Or(ctx.Err(), ops.WithHint(errors.New("nothing was erased"), "answer yes, or give --yes"))
 	}
 	erased, err := daemon.Call(ctx, vault.Client, daemon.Forget, daemon.ForgetRequest{Path: path, Program: program})
+	c.reportDamagedCaches(path, damaged, vault.damagedCaches())
 	if err != nil {
 		return err
 	}
 	c.printReclaimed("erased", erased)
 	fmt.Fprintln(c.stderr, "The present text stays, and so does any other version in a conflict.\n"+forgetLimits)
 	return nil
+}
+
+// reportDamagedCaches says what became of the caches that were set aside. They all remain if forget
+// fails, as it does for a note that only they remember.
+func (c *cli) reportDamagedCaches(path string, before, after []string) {
+	for _, dir := range before {
+		if !slices.Contains(after, dir) {
+			c.stderr.line("deleted the damaged cache %s", dir)
+		}
+	}
+	for _, dir := range after {
+		c.stderr.line("the damaged cache %s may still hold text of %s; delete that folder to erase it", dir, path)
+	}
+}
+
+func (v vault) damagedCaches() []string {
+	found, err := v.Project.Existing()
+	if err != nil {
+		return nil // the request reports it
+	}
+	return found.DamagedCaches()
 }

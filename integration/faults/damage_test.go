@@ -278,6 +278,26 @@ func TestForgetRemovesADamagedCacheOfNotesThatNeverSynced(t *testing.T) {
 	}
 	setAside(t, m)
 	wantDamagedCaches(t, m, 1)
-	m.Must("forget", "keys.md", "--yes")
+	r := rig.Finish(m.Command("ohmem", "forget", "keys.md", "--yes"))
+	if r.Code != 0 {
+		t.Errorf("forget gave %v", r)
+	}
+	wantMentions(t, r.Stderr, "deleted the damaged cache "+filepath.Join(m.StateDir(), "cache.damaged"))
 	wantDamagedCaches(t, m, 0)
+}
+
+func TestForgetNamesADamagedCacheThatAloneRemembersTheNote(t *testing.T) {
+	t.Parallel()
+	m := rig.NewProject(t).Machine("a")
+	m.WriteAll(rig.Notes{"keys.md": "a secret\n", "plan.md": "plan\n"})
+	m.Must("status")
+	rig.Check(t, os.Remove(m.Path("keys.md")))
+	m.Must("status")
+	setAside(t, m)
+	r := rig.Finish(m.Command("ohmem", "forget", "keys.md", "--yes"))
+	if r.Code != 1 {
+		t.Errorf("forget gave %v", r)
+	}
+	wantMentions(t, r.Stderr, "there is no note keys.md", filepath.Join(m.StateDir(), "cache.damaged")+" may still hold text of keys.md")
+	wantDamagedCaches(t, m, 1)
 }

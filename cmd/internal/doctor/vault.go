@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
-	"strings"
 
 	"ohmem/cmd/internal/settings"
 	"ohmem/sync"
@@ -20,7 +17,7 @@ func (e *exam) vault(ctx context.Context, v *settings.Vault) {
 	}
 	explained := !allowed || Report{Findings: e.report.Findings[before:]}.Failed()
 	status, err := e.Status(ctx, v)
-	e.damagedCaches(v.State) // afterwards, since opening the vault may set one aside
+	e.damagedCaches(v) // afterwards, since opening the vault may set one aside
 	if err != nil {
 		e.failure(Sync, err)
 		return
@@ -35,13 +32,10 @@ func (e *exam) vault(ctx context.Context, v *settings.Vault) {
 	}
 }
 
-func (e *exam) damagedCaches(state string) {
-	entries, _ := os.ReadDir(state) // if it cannot be read, the vault cannot be opened either
-	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), "cache.damaged") {
-			e.add(Disk, Warn, "a damaged cache was set aside as "+filepath.Join(state, entry.Name()),
-				"no note was lost, but only that folder has the history that was never published; check the disk, and delete the folder unless you need that")
-		}
+func (e *exam) damagedCaches(v *settings.Vault) {
+	for _, dir := range v.DamagedCaches() {
+		e.add(Disk, Warn, "a damaged cache was set aside as "+dir,
+			"no note was lost, but only that folder has the history that was never published; check the disk, and delete the folder unless you need that")
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	gosync "sync"
 
 	"ohmem/cmd/internal/paths"
@@ -25,6 +26,17 @@ type Vault struct {
 
 	placement string
 	*vaultFiles
+}
+
+// DamagedCaches returns the folders of the caches that were set aside.
+func (v *Vault) DamagedCaches() (dirs []string) {
+	entries, _ := os.ReadDir(v.State) // if it cannot be read, the vault cannot be opened either
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), "cache.damaged") {
+			dirs = append(dirs, filepath.Join(v.State, entry.Name()))
+		}
+	}
+	return dirs
 }
 
 // vaultFiles is what a home remembers of one vault's files, to spare parsing them again.
