@@ -13,6 +13,7 @@ const (
 
 // refresh reopens badger now and then, because all that it has written stays resident until it is
 // closed. Other calls wait for the reopening, and not for the compaction before it.
+// docs/benchmarks.md has what this saves.
 func (c *Cache) refresh() error {
 	if c.written.Load() < refreshBytes || !c.upkeep.TryLock() {
 		return nil

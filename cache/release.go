@@ -13,6 +13,7 @@ import (
 
 // releaseAfter is how long the pages that a read has touched stay with this process. Badger maps its
 // tables and never lets go of a page, so reading every note would leave the whole cache resident.
+// docs/benchmarks.md has what this saves.
 const releaseAfter = 2 * time.Second
 
 func (c *Cache) releaseSoon() {

@@ -6,7 +6,6 @@ import (
 	"encoding/gob"
 	"fmt"
 	"log/slog"
-	"os"
 	"os/exec"
 	gosync "sync"
 	"sync/atomic"
@@ -66,7 +65,6 @@ func (g *guard) start() error {
 func startGuardProcess(argv []string) (*guardProcess, error) {
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Dir = "/"
-	cmd.Env = append(os.Environ(), "GOMAXPROCS=1")
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // to outlive a signal to the daemon's group
 	input, err := cmd.StdinPipe()
 	if err != nil {

@@ -24,7 +24,8 @@ import (
 const maxRefusal = 64 << 10
 
 // direct reads and writes objects with the client's endpoint, credentials and transport, but without
-// its middleware, which would double the processor time of a first sync and of every poll.
+// its middleware, which costs processor time on every request.
+// docs/benchmarks.md has what this saves.
 type direct struct {
 	options s3.Options
 	base    string // the bucket's URL, ending in a slash
