@@ -111,7 +111,7 @@ func (r *recorder) told() (lines []string) {
 	return lines
 }
 
-// A fixture is a mount with a way round it.
+// A fixture is a mount with a way to bypass it.
 type fixture struct {
 	testing.TB
 	*recorder

@@ -55,17 +55,17 @@ func TestAStaleSaveIsStillAConflictAfterAKill(t *testing.T) {
 
 func TestEditsMadeWhileUnmountedOrRoundTheMountAreSent(t *testing.T) {
 	t.Parallel()
-	a, b := inSync(t, rig.Folder(t), notes{"before.md": "old\n", "round.md": "old\n", "gone.md": "old\n"})
+	a, b := inSync(t, rig.Folder(t), notes{"before.md": "old\n", "bypass.md": "old\n", "gone.md": "old\n"})
 	plain, err := os.OpenRoot(a.Path(""))
 	rig.Check(t, err)
 	defer plain.Close()
 	a.Write("before.md", "while unmounted\n")
 	a.Mount()
 	b.Mount()
-	a.Read("round.md")
-	rig.Check(t, plain.WriteFile("round.md", []byte("round the mount\n"), 0o644))
+	a.Read("bypass.md")
+	rig.Check(t, plain.WriteFile("bypass.md", []byte("bypassed the mount\n"), 0o644))
 	rig.Check(t, plain.Remove("gone.md"))
-	want := notes{"before.md": "while unmounted\n", "round.md": "round the mount\n"}
+	want := notes{"before.md": "while unmounted\n", "bypass.md": "bypassed the mount\n"}
 	a.Await(want)
 	b.Await(want)
 }

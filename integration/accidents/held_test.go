@@ -15,7 +15,7 @@ const (
 	markers = "<<<<<<< HEAD\nours\n=======\ntheirs\n>>>>>>> main\n"
 )
 
-func TestSuspectTextIsHeldUntilItIsMendedOrAllowed(t *testing.T) {
+func TestSuspectTextIsHeldUntilItIsFixedOrAllowed(t *testing.T) {
 	t.Parallel()
 	store := rig.Folder(t)
 	suspect := notes{"conflict_markers": markers, "credential": "use " + token + "\n", "nul_bytes": "half a save\x00\x00\x00\x00"}

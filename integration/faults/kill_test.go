@@ -110,7 +110,7 @@ type victim struct {
 }
 
 // write saves until ctx ends, mounted or not. Only the daemon's death may fail a save, and the writer
-// then waits for the next mount, to which it falls to mend a note that was left truncated.
+// then waits for the next mount, which must repair a note that was left truncated.
 func (v *victim) write(ctx context.Context, save func() error) {
 	for ctx.Err() == nil {
 		life := v.life.Load()

@@ -120,7 +120,7 @@ func TestConfigDoesNotGuessPastWrongSignIns(t *testing.T) {
 	w.explains(err, nil, "accounts.yaml: line 2")
 }
 
-func TestConfigMendsAWrongValue(t *testing.T) {
+func TestConfigFixesAWrongValue(t *testing.T) {
 	w := newWorld(t)
 	w.write(identityPath, "sync.merge: sometimes")
 	v := w.vault("p")

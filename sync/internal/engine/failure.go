@@ -42,7 +42,7 @@ func outcome(err error, pending bool) (State, error) {
 	case errors.Is(err, ErrDecision):
 		return NeedsDecision, err
 	case !passing(err):
-		return NeedsDecision, orHint(fmt.Errorf("%w: %w", ErrDecision, err), "mend the cause, then run `ohmem sync --resume`")
+		return NeedsDecision, orHint(fmt.Errorf("%w: %w", ErrDecision, err), "fix the cause, then run `ohmem sync --resume`")
 	case pending:
 		return CommittedNotPushed, err
 	}

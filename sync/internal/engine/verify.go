@@ -86,10 +86,10 @@ func (r *round) inspect(ctx context.Context, revisions []replica.Aged, f *Findin
 	if f.Bodies = len(revisions); err != nil || errors.Join(faults...) == nil {
 		return err
 	}
-	mended, err := r.mend(ctx, revisions, faults)
+	repaired, err := r.repair(ctx, revisions, faults)
 	for i, rev := range revisions {
 		switch finding := describe(rev.Revision.Revision, faults[i]); {
-		case mended[i]:
+		case repaired[i]:
 			f.Mended = append(f.Mended, finding+"; it has been sent again")
 		case faults[i] != nil && (rev.Head || !errors.Is(faults[i], store.ErrNotFound)): // gc may have been told to keep less
 			f.Damaged = append(f.Damaged, finding)
@@ -98,17 +98,17 @@ func (r *round) inspect(ctx context.Context, revisions []replica.Aged, f *Findin
 	return err
 }
 
-func (r *round) mend(ctx context.Context, revisions []replica.Aged, faults []error) ([]bool, error) {
-	mended := make([]bool, len(revisions))
+func (r *round) repair(ctx context.Context, revisions []replica.Aged, faults []error) ([]bool, error) {
+	repaired := make([]bool, len(revisions))
 	if r.terms.ReadOnly {
-		return mended, nil
+		return repaired, nil
 	}
 	if err := r.admit(ctx); err != nil {
-		return mended, err
+		return repaired, err
 	}
-	return mended, r.withProgress(ctx, Pushing, len(revisions), func(ctx context.Context, i int) (err error) {
+	return repaired, r.withProgress(ctx, Pushing, len(revisions), func(ctx context.Context, i int) (err error) {
 		if faults[i] != nil {
-			mended[i], err = r.putBody(ctx, revisions[i].Revision.Revision)
+			repaired[i], err = r.putBody(ctx, revisions[i].Revision.Revision)
 		}
 		return err
 	})

@@ -43,7 +43,7 @@ var merges = []struct{ name, base, ours, theirs, want string }{
 	{"both start the same list", "x\n", "x\n\n## See\n\n- a\n", "x\n\n## See\n\n- b\n", "x\n\n## See\n\n- a\n- b\n"},
 	{"both create a list", "", "# Index\n\n- b\n", "# Index\n\n- a\n", "# Index\n\n- a\n- b\n"},
 	{"different words", "The job runs daily at noon.\n", "The task runs daily at noon.\n", "The job runs daily at six.\n", "The task runs daily at six.\n"},
-	{"a tick and a wording", "- [ ] fix the build\n", "- [x] fix the build\n", "- [ ] mend the build\n", "- [x] mend the build\n"},
+	{"a tick and a wording", "- [ ] fix the build\n", "- [x] fix the build\n", "- [ ] repair the build\n", "- [x] repair the build\n"},
 	{"different cells", "| api | 80 | up |\n", "| api | 81 | up |\n", "| api | 80 | down |\n", "| api | 81 | down |\n"},
 	{"sorted rows and a cell", "| b | 1 | x |\n| a | 2 | y |\n", "| a | 3 | y |\n| b | 1 | x |\n", "| b | 1 | x |\n| a | 2 | z |\n", "| a | 3 | z |\n| b | 1 | x |\n"},
 	{"an edit follows a move", "# Todo\n- a\n- pay rent\n# Done\n- c\n", "# Todo\n- a\n# Done\n- c\n- pay rent\n",
