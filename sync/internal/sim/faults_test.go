@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"syscall"
+	"time"
 
 	"ohmem/sync/internal/note"
 )
@@ -88,7 +89,7 @@ func (m *machine) land() {
 
 // race has a save come at the worst moment, round any mount.
 func (m *machine) race() {
-	if m.typing || m.saving != nil {
+	if m.typing || m.saving != nil || m.aside != nil {
 		return
 	}
 	if s := due(&m.racer); s != nil {
@@ -122,6 +123,7 @@ func (m *machine) reap() {
 		return
 	}
 	m.drop()
+	m.lostProcess()
 	torn := m.saving
 	if torn != nil && torn.mount == nil {
 		if torn = nil; m.powerCut != nil {
@@ -147,7 +149,7 @@ func (m *machine) reap() {
 func (m *machine) retry(torn *save) {
 	if (torn.fresh || torn.over.text == absent) && m.shown(torn.over.note) == "" {
 		m.doubt(m.unsaved & m.leaving(torn.over.note, absent)) // as if an editor had moved the file aside
-		m.known |= m.record(act{note: torn.over.note})
+		m.known |= m.found(torn.over.note, "", torn.over.identity)
 	}
 	armed := m.faults
 	m.faults = faults{}
@@ -160,6 +162,9 @@ func (m *machine) retry(torn *save) {
 }
 
 func (m *machine) loseCache() {
+	if m.exhausted() {
+		return
+	}
 	m.finishSave()
 	m.stop()
 	clear(m.cache)
@@ -180,10 +185,12 @@ func (m *machine) startAfresh() {
 
 // loseFolder is a project that was removed, and cloned again at the same path.
 func (m *machine) loseFolder() {
-	if m.finishSave(); m.settle() {
+	if m.finishSave(); m.settle() && !m.exhausted() {
+		held := m.heldWipe()
 		m.stop()
 		if m.unsaved == 0 {
-			m.folder = &folder{names: names{}, inodes: m.folder.inodes, now: m.now}
+			m.folderGoneAfterWipe(held)
+			m.folder = newFolder(m.now)
 			m.placement++
 			m.lostFolder()
 		}
@@ -203,9 +210,11 @@ func (m *machine) clone() {
 	m.stop()
 	twin := m.machine(name)
 	m.cloned = true
+	twin.skew = m.skew + time.Duration(name-'A')*time.Hour // or its files would come from the future
 	twin.folder.copyFrom(m.folder)
 	twin.cache, twin.placement, twin.pin, twin.mounts = maps.Clone(m.cache), m.placement, m.pin, m.mounts
 	twin.settings, twin.viewer = m.settings, m.clonedViewer()
+	twin.wipes = m.wipes.clone()
 }
 
 func (m *machine) rollBack() {

@@ -3,6 +3,7 @@ package sim
 import (
 	"io/fs"
 	"maps"
+	"math/bits"
 	"slices"
 	"strings"
 	"time"
@@ -17,8 +18,9 @@ const stampStep = 4 * time.Millisecond
 type inode struct {
 	number        uint64
 	data, durable string
-	changed       int64
+	born, changed int64
 	open          bool // for writing
+	settled       bool // it was a note when the folder was last at rest
 	known         bool // ohmem has read or written it
 	edited        bool // in place, by the user
 	foreign       bool // named like a sibling, but not one that the present cache knows
@@ -34,15 +36,24 @@ type names map[string]*inode
 // each file's data at any time. Its subfolders exist while they hold a file.
 type folder struct {
 	names
-	journal []names // every state that a power cut could leave, but the present
-	inodes  uint64
+	journal []names          // every state that a power cut could leave, but the present
+	stamps  map[uint64]int64 // by number: when the last file that had it was changed
+	writing *inode           // the last to be opened, which keeps its number while it is open
+	looks   int              // how often ohmem has examined it
 	now     func() time.Time
 }
+
+func newFolder(now func() time.Time) *folder {
+	return &folder{names: names{}, stamps: map[uint64]int64{}, now: now}
+}
+
+func (f *folder) stamp() int64 { return f.now().Truncate(stampStep).UnixNano() + 1 }
 
 func (f *folder) paths() []string { return slices.Sorted(maps.Keys(f.names)) }
 
 func (f *folder) write(n *inode, data string) {
-	n.data, n.changed = data, f.now().Truncate(stampStep).UnixNano()+1
+	n.data, n.changed = data, f.stamp()
+	f.stamps[n.number] = n.changed
 }
 
 // rename gives each path the file that follows it, or none, at a stroke.
@@ -58,9 +69,20 @@ func (f *folder) rename(changes names) {
 	}
 }
 
+// freeNumber returns the lowest inode number that no file has, as ext4 does.
+func (f *folder) freeNumber() uint64 {
+	taken := uint64(1)
+	for _, n := range f.names {
+		taken |= 1 << n.number
+	}
+	if f.writing != nil && f.writing.open {
+		taken |= 1 << f.writing.number
+	}
+	return uint64(bits.TrailingZeros64(^taken))
+}
+
 func (f *folder) create(path string) *inode {
-	f.inodes++
-	n := &inode{number: f.inodes}
+	n := &inode{number: f.freeNumber(), born: f.stamp()}
 	f.rename(names{path: n})
 	return n
 }
@@ -96,11 +118,12 @@ func (f *folder) cut(spared manner) {
 	f.sync(append(f.paths(), "")...)
 }
 
+// copyFrom copies a whole disk, on which each file keeps its inode.
 func (f *folder) copyFrom(other *folder) {
-	for _, path := range other.paths() {
-		n := f.create(path)
-		was := other.names[path]
-		n.data, n.known, n.foreign, n.edited = was.data, was.known, was.foreign, was.edited
+	for path, n := range other.names {
+		twin := *n
+		f.names[path] = &twin
+		f.write(&twin, n.data)
 		f.sync(path)
 	}
 }
@@ -112,6 +135,7 @@ type dir struct {
 }
 
 func (d dir) List(parent string) (entries []disk.Entry, _ error) {
+	d.looks++
 	if parent != "" {
 		parent += "/"
 	}
@@ -126,6 +150,7 @@ func (d dir) List(parent string) (entries []disk.Entry, _ error) {
 }
 
 func (d dir) Stat(file string) (disk.Stat, error) {
+	d.looks++
 	if err := d.p.alive(); err != nil {
 		return disk.Stat{}, err
 	}
@@ -140,7 +165,16 @@ func (d dir) Stat(file string) (disk.Stat, error) {
 	return disk.Stat{}, fs.ErrNotExist
 }
 
+// Born returns when a file was created, or 0 if there is none.
+func (d dir) Born(file string) int64 {
+	if n := d.names[file]; n != nil && !d.p.dead {
+		return n.born
+	}
+	return 0
+}
+
 func (d dir) Read(file string, _ int64) ([]byte, disk.Stat, error) {
+	d.looks++
 	if err := d.p.reading(file); err != nil {
 		return nil, disk.Stat{}, err
 	}

@@ -13,16 +13,21 @@ import (
 // fullManifest is how many entries a manifest holds before the next push seals some.
 const fullManifest = 128
 
-// published reports whether the store's log has this text for a note.
-func (w *world) published(path string, t text) bool {
-	log, _ := manifest.Parse(w.bucket.manifest)
+// entries returns those of a manifest and of its segments, in no order.
+func (w *world) entries(data []byte) []manifest.Entry {
+	log, _ := manifest.Parse(data)
 	entries := log.Entries
 	for n, s := range log.Segments {
 		sealed, _ := log.Open(n, w.bucket.objects[s.Key()])
 		entries = append(entries, sealed...)
 	}
+	return entries
+}
+
+// published reports whether the store's log has this text for a note.
+func (w *world) published(path string, t text) bool {
 	hash := []byte(note.Sum([]byte(t)).String())
-	return slices.ContainsFunc(entries, func(e manifest.Entry) bool {
+	return slices.ContainsFunc(w.entries(w.bucket.manifest), func(e manifest.Entry) bool {
 		return bytes.Contains(e, hash) && bytes.Contains(e, []byte(`"path":"`+path))
 	})
 }

@@ -24,6 +24,7 @@ var errDead = errors.New("the process has died")
 type machine struct {
 	*world
 	name      rune
+	skew      time.Duration // of its clock
 	folder    *folder
 	cache     map[slot]string
 	backups   []backup.Copy
@@ -35,6 +36,7 @@ type machine struct {
 	p *process // nil while none runs
 	faults
 	user
+	wipes
 }
 
 type settings struct{ off, readOnly, elsewhere, autoMerge bool }
@@ -51,15 +53,15 @@ type process struct {
 }
 
 func newMachine(w *world, name rune) *machine {
-	m := &machine{world: w, name: name, cache: map[slot]string{}, user: newUser()}
-	m.folder = &folder{names: names{}, now: m.now}
+	m := &machine{world: w, name: name, skew: time.Duration(name*3%7) * 24 * time.Hour, cache: map[slot]string{}, user: newUser(), wipes: newWipes()}
+	m.folder = newFolder(m.now)
 	return m
 }
 
 func (m *machine) String() string { return string(m.name) }
 
-// now is a day apart on any two machines.
-func (m *machine) now() time.Time { return m.clock.Add(time.Duration(m.name*3%7) * 24 * time.Hour) }
+// now is at least an hour apart on any two machines.
+func (m *machine) now() time.Time { return m.clock.Add(m.skew) }
 
 func (m *machine) terms() engine.Terms {
 	s, url := m.settings, homeURL

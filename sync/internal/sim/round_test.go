@@ -14,12 +14,13 @@ import (
 
 // A round is a use of the store that the script can pause at any request. Only one thing runs at a time.
 type round struct {
-	resume func() (struct{}, bool)
-	yield  func(struct{}) bool
-	budget int             // pauses to pass before stopping at one; 0 passes all
-	ctx    context.Context // of the request that it is paused at
-	err    error
-	then   func() // if it succeeds
+	resume   func() (struct{}, bool)
+	yield    func(struct{}) bool
+	budget   int             // pauses to pass before stopping at one; 0 passes all
+	ctx      context.Context // of the request that it is paused at
+	resuming bool
+	err      error
+	then     func() // if it succeeds
 }
 
 func (p *process) pause(ctx context.Context) {
@@ -124,6 +125,7 @@ func (m *machine) sync(s step) {
 	carried, known, rollbacks := m.bucket.carried, m.known, m.rollbacks
 	pushes := calm && !o.PullOnly && !m.settings.readOnly
 	m.begin(s.n, func(ctx context.Context) error {
+		m.p.round.resuming = o.Resume
 		_, err := m.p.engine.Sync(ctx, o)
 		return err
 	}, func() {
@@ -141,6 +143,7 @@ func (m *machine) sync(s step) {
 }
 
 func (m *machine) gc(s step) {
+	m.collected = true
 	if _, running := m.ready(); running {
 		before := m.now().Add(time.Duration(s.n%2) * 7 * 24 * time.Hour)
 		m.begin(s.n, func(ctx context.Context) error {
@@ -154,6 +157,7 @@ func (m *machine) gc(s step) {
 }
 
 func (m *machine) forget(s step) {
+	m.forgot = true
 	if _, running := m.ready(); running {
 		m.begin(s.n, func(ctx context.Context) error {
 			_, err := m.p.engine.Forget(ctx, s.note, "forget")

@@ -25,6 +25,15 @@ type save struct {
 
 func (m *machine) newProcess() settle.Process { return settle.Process{PID: m.next(), Name: "program"} }
 
+// create makes a file for a program. None is so quick that its file is born within one timestamp of the
+// last change to another that had its number, which nothing could tell from a rename.
+func (m *machine) create(path string) *inode {
+	if m.folder.stamps[m.folder.freeNumber()] == m.folder.stamp() {
+		m.clock = m.clock.Add(stampStep)
+	}
+	return m.folder.create(path)
+}
+
 // mount returns the process that sees the user's file operations, if any does.
 func (m *machine) mount() *process {
 	if m.p != nil && m.p.mounted && !m.racing {
@@ -67,7 +76,7 @@ func (m *machine) save(s *save, how manner) {
 	case byRename:
 		temporary := "." + string(m.name) + ".tmp"
 		m.do(s.mount, settle.Op{Kind: settle.Rename, Path: temporary, To: path, By: s.by}, func() {
-			n := m.folder.create(temporary)
+			n := m.create(temporary)
 			n.data, n.durable = string(s.text), string(s.text)
 			m.folder.rename(names{temporary: nil, path: n})
 			m.saved(s)
@@ -86,12 +95,14 @@ func (m *machine) open(s *save, how manner) {
 	} else if how == appending && n.data == string(s.over.text) {
 		flags = os.O_WRONLY | os.O_APPEND
 	}
+	m.expectNoWipe()
 	s.handle = settle.Handle(m.next())
 	m.do(s.mount, settle.Op{Kind: settle.Open, Path: path, Handle: s.handle, Flags: flags, By: s.by}, func() {
 		if s.file = m.folder.names[path]; s.file == nil {
-			s.file, s.fresh = m.folder.create(path), true
+			s.file, s.fresh = m.create(path), true
 		}
-		if s.file.open, m.saving = true, s; flags&os.O_TRUNC != 0 {
+		s.file.open, m.saving, m.folder.writing = true, s, s.file
+		if flags&os.O_TRUNC != 0 {
 			m.folder.write(s.file, "")
 			s.risky = m.hurt
 		}
@@ -100,6 +111,7 @@ func (m *machine) open(s *save, how manner) {
 
 // finishSave lets the program that has a note open write and close it.
 func (m *machine) finishSave() {
+	m.finishAside()
 	s := m.saving
 	if s == nil {
 		return
@@ -131,12 +143,18 @@ func (m *machine) saved(s *save) {
 
 // command has ohmem itself change a note. If that fails, the change may or may not have been recorded.
 func (m *machine) command(over view, left text, run func(*replica.Replica) error, alsoShown ...text) {
-	self := m.did(over, left, alsoShown...)
+	m.run(m.did(over, left, alsoShown...), run)
+}
+
+// run gives the command that some acts stand for.
+func (m *machine) run(made acts, command func(*replica.Replica) error) {
 	m.typing = true
 	defer func() { m.typing = false }()
-	if err := run(m.p.replica); err != nil || m.p.dead || m.hurt {
-		m.doubt(self)
-		m.unsure(over.note)
+	if err := command(m.p.replica); err != nil || m.p.dead || m.hurt {
+		m.doubt(made)
+		for i := range made.all() {
+			m.unsure(m.acts[i].note)
+		}
 		if !m.hurt {
 			m.succeeded(err)
 		}

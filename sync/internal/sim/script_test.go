@@ -2,18 +2,18 @@ package sim
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"strconv"
 	"strings"
 )
 
-// A step is a line of a script: MACHINE VERB [NOTE] [MANNER] [N]. One that cannot be done does nothing,
+// A step is a line of a script: MACHINE VERB [NOTE [TO]] [MANNER] [N]. One that cannot be done does nothing,
 // so any part of a script is a script.
 type step struct {
 	who  rune
 	verb string
 	note string
+	to   string
 	how  manner
 	n    int
 }
@@ -21,11 +21,19 @@ type step struct {
 type script []step
 
 func (s step) String() string {
-	line := fmt.Sprintf("%c %s %s %s", s.who, s.verb, s.note, s.how)
+	line := fmt.Sprintf("%c %s %s %s %s", s.who, s.verb, s.note, s.to, s.how)
 	if s.n > 0 {
 		line += " " + strconv.Itoa(s.n)
 	}
 	return strings.Join(strings.Fields(line), " ")
+}
+
+func (s script) String() string {
+	var source strings.Builder
+	for _, step := range s {
+		source.WriteString(step.String() + "\n")
+	}
+	return source.String()
 }
 
 func parse(source string) (s script) {
@@ -39,6 +47,8 @@ func parse(source string) (s script) {
 		for _, word := range words[2:] {
 			if n, err := strconv.Atoi(word); err == nil {
 				next.n = n
+			} else if strings.HasSuffix(word, ".md") && next.note != "" {
+				next.to = word
 			} else if strings.HasSuffix(word, ".md") {
 				next.note = word
 			} else {
@@ -48,63 +58,6 @@ func parse(source string) (s script) {
 		s = append(s, next)
 	}
 	return s
-}
-
-// generate leaves many verbs out of each script, so that the rest come often enough to meet.
-func generate(seed uint64) (s script) {
-	dice := rand.New(rand.NewPCG(seed, 0))
-	machines, paths := 2+dice.IntN(2)*dice.IntN(maxMachines-1), notes[:1+dice.IntN(2)*dice.IntN(len(notes))]
-	merges := dice.IntN(3) == 0
-	for i := range rune(machines) {
-		if dice.IntN(3) > 0 {
-			s = append(s, step{who: 'A' + i, verb: "mount"})
-		}
-		if merges && dice.IntN(4) > 0 {
-			s = append(s, step{who: 'A' + i, verb: "auto"})
-		}
-	}
-	bag, who := fillBag(dice, merges), 'A'
-	for range 15 + dice.IntN(60) {
-		if dice.IntN(5) < 2 {
-			who = 'A' + rune(dice.IntN(machines))
-		}
-		v := bag[dice.IntN(len(bag))]
-		next := step{who: who, verb: v.name, n: dice.IntN(v.most + 1)}
-		if v.onNote {
-			next.note = paths[dice.IntN(len(paths))]
-		}
-		if v.manners != nil {
-			next.how = v.manners[dice.IntN(len(v.manners))]
-		}
-		if v.name == "clone" {
-			machines = min(machines+1, maxMachines)
-		}
-		s = append(s, next)
-	}
-	if dice.IntN(50) == 0 { // seldom, for a long log is slow to read
-		for range 3 {
-			s = slices.Insert(s, dice.IntN(len(s)), step{who: 'A', verb: "crowd"})
-		}
-	}
-	return s
-}
-
-// fillBag returns some of the verbs, each as many times as its weight.
-func fillBag(dice *rand.Rand, merges bool) (bag []*verb) {
-	weights := map[string]int{}
-	for share, i := 2+dice.IntN(7), 0; i < len(verbs); i++ {
-		if v := verbs[i]; v.weight > 10 || dice.IntN(10) < share && (merges || v.name != "auto") {
-			weights[v.name] = v.weight
-		}
-	}
-	weights["read"] = weights["save"]
-	if dice.IntN(6) == 0 {
-		weights["snapshot"], weights["rollback"], weights["resume"] = 3, 2, 8
-	}
-	for i, v := range verbs {
-		bag = append(bag, slices.Repeat([]*verb{&verbs[i]}, weights[v.name])...)
-	}
-	return bag
 }
 
 // shrink returns a script that still fails, and would not with any step left out or made plainer.

@@ -70,7 +70,9 @@ func (c client) Manifest(ctx context.Context, known store.ETag) (data []byte, ta
 }
 
 func (c client) Swap(ctx context.Context, old store.ETag, manifest []byte) (tag store.ETag, err error) {
+	c.p.m.checkWithheld(old, manifest)
 	err = c.request(ctx, "swap", "", func(b *bucket) error {
+		// Rule: The manifest is replaced by compare-and-swap.
 		if b.tag != old {
 			return store.ErrRace
 		}

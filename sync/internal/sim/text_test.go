@@ -6,7 +6,7 @@ import (
 )
 
 // notes are the paths that users write to. They are few, so that they collide.
-var notes = []string{"a.md", "b.md", "d/c.md"}
+var notes = []string{"a.md", "b.md", "d/c.md", "e/c.md"}
 
 // A text is what a file says. Each edit adds a line that names it, so it can be followed through merges.
 type text string

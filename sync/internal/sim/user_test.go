@@ -12,17 +12,12 @@ import (
 // A user is the person and the programs at one machine.
 type user struct {
 	viewer
-	saving  *save              // a program has this note open, and has yet to write
-	editors map[string]*editor // by note
-	typing  bool               // in the middle of an operation
-	racing  bool
-}
-
-// An editor keeps a note in its buffer while the file may change.
-type editor struct {
-	view
-	by    settle.Process
-	mount *process // that saw it read
+	saving    *save              // a program has this note open, and has yet to write
+	aside     *aside             // an editor has moved this note aside, and has yet to write the new file
+	editors   map[string]*editor // by note
+	typing    bool               // in the middle of an operation
+	collected bool               // has run gc
+	racing    bool
 }
 
 func newUser() user { return user{viewer: newViewer(), editors: map[string]*editor{}} }
@@ -108,57 +103,6 @@ func (m *machine) remove(s step) {
 	})
 }
 
-func (m *machine) move(s step) {
-	to := notes[(slices.Index(notes, s.note)+1+s.n%(len(notes)-1))%len(notes)]
-	if !m.prepare(plain) || m.shown(s.note) == absent {
-		return
-	}
-	from, over := m.view(s.note), m.view(to)
-	m.do(m.mount(), settle.Op{Kind: settle.Rename, Path: s.note, To: to, By: m.newProcess()}, func() {
-		m.folder.rename(names{s.note: nil, to: m.folder.names[s.note]})
-		moved := from.text
-		from.text = absent // which drops no line
-		for i := range (m.did(from, absent) | m.did(over, moved, moved)).all() {
-			m.acts[i].moved = true
-		}
-		for _, line := range moved.lines() {
-			m.roaming[line] = true
-		}
-		m.trips[trip{s.note, to}] = append(m.trips[trip{s.note, to}], moved)
-	})
-}
-
-func (m *machine) read(s step) {
-	if !m.prepare(plain) || m.shown(s.note) == absent {
-		return
-	}
-	e := &editor{m.view(s.note), m.newProcess(), m.mount()}
-	if e.mount == nil || m.do(e.mount, settle.Op{Kind: settle.Read, Path: s.note, By: e.by}, func() {}) {
-		m.editors[s.note] = e
-	}
-}
-
-// saveBuffer has an editor save what it read, with a change. Only a mount that saw it read can tell.
-func (m *machine) saveBuffer(s step) {
-	e := m.editors[s.note]
-	if e == nil || !m.prepare(plain) {
-		return
-	}
-	next := &save{over: e.view, text: e.text.with(m.newLine(), s.n), by: e.by}
-	if e.mount == nil || e.mount != m.mount() {
-		next.over = m.view(s.note)
-	}
-	next.then = func(self acts) {
-		m.seen &^= m.on(s.note)
-		e.view = view{s.note, next.text, next.over.past | self}
-	}
-	if e.mount != nil && m.shown(s.note) == absent {
-		// A removal that a save follows at once was an editor moving the file aside.
-		m.doubt(m.unsaved & m.leaving(s.note, absent))
-	}
-	m.save(next, s.how)
-}
-
 // resolve settles a note against one of its siblings.
 func (m *machine) resolve(s step) {
 	if s.verb == "merge" {
@@ -195,6 +139,11 @@ func (m *machine) resolve(s step) {
 // merge drops no line: what it leaves out, someone else must have dropped.
 func (m *machine) merge(v view, sibling string) {
 	was := m.merging
+	// Whoever asks for two texts to be merged makes them one note, whatever they were before.
+	if theirs := m.shown(sibling); v.text != absent && theirs != absent {
+		v.identity |= m.fitting(v.note, theirs)
+		m.unite(v.identity)
+	}
 	m.merging, m.typing = true, true
 	fact, err := m.p.replica.Resolve(replica.Edit{Path: sibling, Program: "tool"}, replica.MergeBoth)
 	m.typing = false

@@ -19,6 +19,18 @@ const (
 	slowly    manner = "slowly" // truncated now, and written when the user next does anything
 	appending manner = "appending"
 
+	movedAside manner = "aside" // the old file is moved aside now, and the new one written likewise
+
+	// Moves, besides by one rename.
+	twoRenames manner = "via"    // by way of a name that is no note
+	withFolder manner = "folder" // if the note is alone in it
+
+	emptying manner = "emptying" // a wipe that leaves the files
+
+	// What the user does in the end about a held wipe, besides confirming it.
+	restoring manner = "restore"
+	leaving   manner = "leave"
+
 	pullOnly manner = "pull"
 	pushOnly manner = "push"
 
@@ -67,14 +79,18 @@ func init() {
 		{"echo", 6, true, saves, 0, (*machine).echo},
 		{"revert", 5, true, saves, 2, (*machine).revert},
 		{"rm", 6, true, byAny, 0, (*machine).remove},
-		{"mv", 4, true, nil, 1, (*machine).move},
+		{"mv", 5, true, []manner{plain, plain, plain, plain, byTool, twoRenames, withFolder}, 0, (*machine).move},
+		{"cp", 3, true, []manner{plain, byRename}, 0, (*machine).copy},
+		{"wipe", 2, false, []manner{plain, plain, byTool, emptying}, 0, (*machine).wipe},
 		{"read", 5, true, nil, 0, (*machine).read},
-		{"save", 6, true, []manner{plain, byRename, slowly}, 6, (*machine).saveBuffer},
+		{"save", 6, true, []manner{plain, byRename, slowly, movedAside, movedAside}, 6, (*machine).saveBuffer},
 		{"close", 2, false, nil, 0, simply((*machine).finishSave)},
 		{"mine", 4, true, byAny, 1, (*machine).resolve},
 		{"theirs", 4, true, byAny, 1, (*machine).resolve},
 		{"merge", 3, true, nil, 1, (*machine).resolve},
 		{"confirm", 1, false, nil, 0, simply((*machine).confirm)},
+		{"restore", 1, false, nil, 0, simply((*machine).restore)},
+		{"on-hold", 0, false, nil, 0, func(m *machine, s step) { m.onHold = s.how }},
 
 		{"tick", 4, false, nil, 9, func(m *machine, s step) { m.tick(time.Duration(s.n) * 60 * time.Millisecond) }},
 		{"status", 3, false, nil, 0, func(m *machine, _ step) { m.settle() }},
@@ -102,11 +118,7 @@ func init() {
 		{"race", 4, true, []manner{plain, byRename, slowly}, 4, func(m *machine, s step) { m.racer = &s }},
 		{"mishap", 5, false, []manner{plain, plain, unanswered, late, stranded}, 3, func(m *machine, s step) { m.request = &s }},
 		{"land", 2, false, nil, 0, simply((*machine).land)},
-		{"lose-cache", 2, false, nil, 0, simply(func(m *machine) {
-			if !m.exhausted() {
-				m.loseCache()
-			}
-		})},
+		{"lose-cache", 2, false, nil, 0, simply((*machine).loseCache)},
 		{"lose-folder", 1, false, nil, 0, simply((*machine).loseFolder)},
 		{"clone", 2, false, nil, 0, simply((*machine).clone)},
 		{"crowd", 0, false, nil, 0, simply((*machine).crowd)},
@@ -117,5 +129,9 @@ func init() {
 }
 
 func verbNamed(name string) verb {
-	return verbs[slices.IndexFunc(verbs, func(v verb) bool { return v.name == name })]
+	i := slices.IndexFunc(verbs, func(v verb) bool { return v.name == name })
+	if i < 0 {
+		panic("there is no verb " + name)
+	}
+	return verbs[i]
 }

@@ -11,12 +11,13 @@ import (
 // A viewer is what the user of one machine can be sure of, from their own acts and from commands that
 // reported success.
 type viewer struct {
-	known   acts // made here, or brought by a completed sync
-	seen    acts // of those, the ones that the folder has had time to show
-	behind  acts // what the notes' own files hold, or came from
-	own     acts // made here
-	unsaved acts // made here since the last command
-	amnesic bool // the cache was lost, and no sync has completed since
+	known    acts // made here, or brought by a completed sync
+	seen     acts // of those, the ones that the folder has had time to show
+	behind   acts // what the notes' own files hold, or came from
+	own      acts // made here
+	unsaved  acts // made here since the last command
+	reviewed int  // how many acts there were when its moves were last reviewed
+	amnesic  bool // the cache was lost, and no sync has completed since
 
 	held map[string]bool // lines that have been in the folder since it last settled
 	last map[string]text // each note's own file, when it was last looked at
@@ -34,9 +35,10 @@ func (m *machine) clonedViewer() viewer {
 
 // A view is a note as someone read it.
 type view struct {
-	note string
-	text text
-	past acts // what an edit of it replaces
+	note     string
+	text     text
+	identity identities
+	past     acts // what an edit of it replaces
 }
 
 func (m *machine) shown(path string) text {
@@ -50,17 +52,22 @@ func (m *machine) siblings(path string) []string {
 	return slices.DeleteFunc(m.folder.paths(), func(file string) bool { return !note.IsSibling(file) || noteOf(file) != path })
 }
 
-func (m *machine) ownFiles() (files []text) {
-	for _, path := range notes {
-		files = append(files, m.shown(path))
+// doubtRecords is doubt for when the files remain: the lines that their notes still have are owed.
+func (m *machine) doubtRecords(unsafe acts) {
+	for i := range unsafe.all() {
+		a := &m.acts[i]
+		a.past = 0
+		a.wrote = slices.DeleteFunc(slices.Clone(a.wrote), func(line string) bool {
+			return !slices.ContainsFunc(notes, func(path string) bool { return m.keeps(path, m.shown(path), line, *a) })
+		})
 	}
-	return files
 }
 
 // view reads a note, and the siblings that are about to be dismissed. If no other is left, the user has
 // been shown all that this machine has heard of.
 func (m *machine) view(path string, dismissed ...string) view {
 	v := view{note: path, text: m.shown(path)}
+	v.identity = m.identify(path, v.text)
 	if m.amnesic {
 		return v
 	}
@@ -80,9 +87,20 @@ func (m *machine) view(path string, dismissed ...string) view {
 
 // did records that a user who had a view, and perhaps was shown more, left a text in its place.
 func (m *machine) did(over view, left text, alsoShown ...text) acts {
-	dropped := over.text.without(left)
+	identity := over.identity
+	if left != over.text && left != absent && slices.Contains(alsoShown, left) {
+		identity = m.fitting(over.note, left)
+	}
+	return m.placed(identity, over, left, alsoShown...)
+}
+
+// placed is did for a text that is known to be of a certain note.
+func (m *machine) placed(identity identities, over view, left text, alsoShown ...text) acts {
+	m.dropLines(over.text, over.identity, left, identity)
 	for _, t := range alsoShown {
-		dropped = append(dropped, t.without(left)...)
+		if t != left && t != absent {
+			m.dropLines(t, m.fitting(over.note, t), left, identity)
+		}
 	}
 	exposed := (m.cloned || m.editors[over.note] != nil) && !m.published(over.note, over.text) || len(m.inFlight) > 0 || m.p != nil && m.p.round != nil
 	yielded := left != over.text && slices.Contains(alsoShown, left) // to a sibling, which undoes this machine's drafts
@@ -94,14 +112,43 @@ func (m *machine) did(over view, left text, alsoShown ...text) acts {
 	if undid {
 		wrote = nil // this counts as no change, so it yields to an edit of what it undid
 	}
-	self := m.record(act{note: over.note, text: left, by: m.name, past: over.past, undid: undid, wrote: wrote}, dropped...)
+	self := m.record(act{
+		note: over.note, identity: identity, was: m.before(over), text: left, by: m.name,
+		past: over.past, undid: undid, wrote: wrote, looks: m.folder.looks,
+	})
 	m.known |= self
 	m.own |= self
 	m.unsaved |= self
 	m.behind = m.behind&^m.on(over.note) | over.past | self
 	delete(m.last, over.note)
 	m.hold(left)
+	m.changedSinceWipe(over.note)
 	return self
+}
+
+// before returns what a note's file held, which for a stale writer is not what the writer saw.
+func (m *machine) before(over view) text {
+	if t, ok := m.last[over.note]; ok {
+		return t
+	}
+	return over.text
+}
+
+// dropLines comes before the act that leaves one text where another was shown. A line that both have
+// still leaves the note that was shown, if another note has taken its place.
+func (m *machine) dropLines(shown text, from identities, left text, kept identities) {
+	for _, line := range shown.lines() {
+		if !left.has(line) {
+			m.drops = append(m.drops, drop{line, len(m.acts), from})
+		} else if from&^kept != 0 {
+			m.drops = append(m.drops, drop{line, len(m.acts), from &^ kept})
+		}
+	}
+}
+
+// found records a text that ohmem will take for a new save, though no user has just made it.
+func (m *machine) found(path string, t text, identity identities) acts {
+	return m.record(act{note: path, identity: identity, was: t, text: t})
 }
 
 // unsure allows for a note's file not being all that the user might take it for, until it has settled.
@@ -122,9 +169,11 @@ func (m *machine) holds(line string) bool {
 
 // look follows every step.
 func (m *machine) look() {
-	for path, n := range m.folder.names {
-		if note.IsMarkdown(path) {
+	m.reviewMoves()
+	for _, path := range m.folder.paths() {
+		if n := m.folder.names[path]; note.IsMarkdown(path) {
 			m.hold(textOf(n.data))
+			m.checkPlace(path)
 		}
 	}
 	for _, path := range notes {
@@ -142,6 +191,11 @@ func (m *machine) settled() bool {
 		return false
 	}
 	m.folder.dropUnknown()
+	m.reviewMoves()
+	m.checkWipe()
+	for path, n := range m.folder.names {
+		n.settled = note.IsNote(path)
+	}
 	m.seen, m.unsaved = m.known, 0
 	clear(m.held)
 	m.look()
@@ -157,9 +211,25 @@ func (m *machine) synced(carried acts) {
 	}
 }
 
+// lostProcess allows for what a mount had been told, and had not yet stored.
+func (m *machine) lostProcess() {
+	for _, mv := range m.recentMoves() {
+		mv.told = false
+	}
+	m.reviewed = 0
+	// A note that a dead mount leaves empty is taken for a save that failed, and is written again.
+	for i := range (m.unsaved & m.where(func(a act) bool { return a.text == "" })).all() {
+		m.doubt(1 << i)
+		m.unsure(m.acts[i].note)
+		m.expectNoWipe()
+	}
+}
+
 // lostPower allows for saves that no command had acknowledged.
 func (m *machine) lostPower() {
-	m.doubt(m.unsaved, m.ownFiles()...)
+	m.blurMoves(m.unsaved)
+	m.expectNoWipe()
+	m.doubtRecords(m.unsaved)
 	for i := range m.unsaved.all() {
 		m.unsure(m.acts[i].note)
 	}
@@ -169,7 +239,7 @@ func (m *machine) lostPower() {
 	}
 	for _, path := range notes { // a move may have outlasted the save before it
 		if t := m.shown(path); t != "" && m.unsaved&m.on(path) != 0 && m.leaving(path, t)&(m.known|m.own) == 0 {
-			m.known |= m.record(act{note: path, text: t})
+			m.known |= m.found(path, t, m.identityOf(m.unsaved&m.on(path)))
 		}
 	}
 }
@@ -187,11 +257,13 @@ func (m *machine) lostCache() {
 		m.spilled[line] = m.spilled[line] || !m.holds(line)
 	}
 	m.amnesia = true
-	m.doubt(unsafe, m.ownFiles()...)
+	m.blurMoves(unsafe & m.own)
+	m.release()
+	m.doubtRecords(unsafe)
 	m.known, m.seen, m.behind, m.amnesic = origin, origin, 0, true
 	for _, path := range notes {
 		if t := m.shown(path); t != absent && (m.fragile || !m.published(path, t)) {
-			m.known |= m.record(act{note: path, text: t})
+			m.known |= m.found(path, t, m.fitting(path, t))
 		}
 	}
 }

@@ -29,10 +29,29 @@ type world struct {
 	rollbacks int
 	fragile   bool // the script rolls the store back at some point
 
+	occurred map[event]bool
+
 	trace    *strings.Builder // nil unless someone will read it
 	detailed bool
 	failure  *failure
 }
+
+// An event is a situation that seeds must reach, or a check would pass for want of anything to judge.
+type event string
+
+const (
+	wipeHeld      event = "a wipe is held"
+	wipeConfirmed event = "a wipe is confirmed"
+	wipeRestored  event = "a wipe is restored"
+	wipeLeft      event = "a wipe is left held"
+	slowSave      event = "a stale save outlasts the grace"
+	editFollowed  event = "an edit follows a move"
+	nameReused    event = "the old name of a note is used again at once"
+	movedOver     event = "a note is moved over another"
+	movedUnseen   event = "a note is moved with no mount"
+	copyRemains   event = "a note is copied, and then moved or removed"
+	severalNotes  event = "several notes are written"
+)
 
 // A failure is the first promise that a run broke.
 type failure struct {
@@ -44,7 +63,7 @@ func (f *failure) Error() string { return fmt.Sprintf("%s: %s", f.promise, f.det
 
 func newWorld() *world {
 	empty := bucket{objects: map[store.Key][]byte{}}
-	return &world{witness: newWitness(), clock: time.Unix(1e9, 0), bucket: empty, snapshot: empty.clone()}
+	return &world{witness: newWitness(), clock: time.Unix(1e9, 0), bucket: empty, snapshot: empty.clone(), occurred: map[event]bool{}}
 }
 
 // play runs a script, lets the machines come to rest, and returns the first promise broken.
