@@ -43,6 +43,7 @@ func (r *round) since(ctx context.Context, m reading, from manifest.Position, vi
 	passed := false
 	run := func(start manifest.Position, entries []manifest.Entry) error {
 		seen := max(0, from.Count-start.Count)
+		// Rule: The log must extend the one last seen.
 		if !passed && start.After(entries[:seen]...) != from {
 			return rewritten(m, from)
 		}

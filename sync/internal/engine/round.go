@@ -88,7 +88,13 @@ func (r *round) sync(ctx context.Context) error {
 	return r.exchange(ctx, r.drafts)
 }
 
-func (r *round) pushes() bool { return !r.PullOnly && !r.terms.ReadOnly }
+func (r *round) pushes() bool {
+	// Rule: Nothing is sent from a read-only vault.
+	if r.terms.ReadOnly {
+		return false
+	}
+	return !r.PullOnly
+}
 
 // drafts composes an ordinary push. The first one creates the project, be it empty.
 func (r *round) drafts(context.Context) ([]replica.Outgoing, bool, error) {

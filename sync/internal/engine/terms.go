@@ -34,6 +34,7 @@ type Terms struct {
 
 // refusal returns why sync may not run, as far as that can be told without a connection.
 func (t Terms) refusal() error {
+	// Rule: Nothing is sent while sync is off.
 	if t.Blocked != nil {
 		return blocked{t.Blocked}
 	}
@@ -67,6 +68,7 @@ func (p Pin) admit(to Pin) error {
 	case p.User != to.User:
 		return differ(fmt.Sprintf("sign in as %s again, or use a separate directory for %s's notes", p.User, to.User),
 			"as %s to %s, and you are signed in as %s", p.User, p.place(), to.User)
+	// Rule: Nothing is sent under another pin.
 	case p.place() != to.place():
 		return differ("sign in to the first store again, or use a separate directory for the other",
 			"to %s, and you are signed in to %s", p.place(), to.place())

@@ -143,6 +143,7 @@ func (r *round) admit(ctx context.Context) error {
 	if err := cmp.Or(context.Cause(ctx), r.terms.overtakenBy(now)); err != nil {
 		return err
 	}
+	// Rule: Nothing is sent from a read-only vault.
 	if now.ReadOnly {
 		return errReadOnly
 	}

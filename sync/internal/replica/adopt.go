@@ -23,6 +23,7 @@ func (r *Replica) adopt(rec *record, eligible func(Revision) bool) {
 				return rev.Body == root.Body && !version(line).has(rev.ID) && eligible(rev)
 			}
 			if match, ok := r.findRevision(rec, fits); ok {
+				// Rule: A file without a baseline adopts the revision that it equals.
 				r.graft(rec, root, match)
 			}
 		}
@@ -87,6 +88,7 @@ func (r *Replica) adoptSibling(rec *record, steps []step) bool {
 			if r.owners[want.path] != nil {
 				continue
 			}
+			// Rule: An unknown sibling adopts the head that it equals.
 			if body, _, err := r.Dir.Read(want.path, note.MaxSize); err == nil && note.Sum(body) == want.body {
 				r.setBaseline(rec, want, true)
 				return true

@@ -99,6 +99,7 @@ func (r *Replica) captureChange(rec *record, found sighting, removed []baseline,
 		// Only what the user was shown is settled: other siblings, and newer heads, stay in conflict.
 		rev.Kind = note.Resolution
 		for _, b := range removed {
+			// Rule: Removing a sibling settles the version that it showed.
 			rev.Parents = append(rev.Parents, r.givenUp(rec, b, found.body))
 		}
 	}

@@ -69,6 +69,7 @@ func (rec *record) versions() []version {
 func (rec *record) withEquals(rev Revision) version {
 	v := version{rev}
 	for _, h := range rec.heads() {
+		// Rule: A revision descends from every head of its version.
 		if h.Body == rev.Body && h.ID != rev.ID {
 			v = append(v, h)
 		}

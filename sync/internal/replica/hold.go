@@ -82,6 +82,7 @@ func (r *Replica) screen(rec *record, t *tip, body []byte) {
 
 func (r *Replica) holdOn(rec *record, t tip) (Reason, string) {
 	switch {
+	// Rule: A wipe is held until it is confirmed.
 	case rec.wiped && t.Size == 0:
 		return Wipe, ""
 	case len(rec.published) == 0 && r.total.published >= note.MaxNotes:

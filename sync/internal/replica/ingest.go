@@ -183,6 +183,7 @@ func (r *Replica) Lost(present func(note.ID) bool) (lost []Outgoing, err error) 
 		}
 		r.each(cache.Entries, "", func(_ string, value []byte) {
 			if rev, err := manifest.ParseEntry(value); r.check(err) && !present(rev.ID) {
+				// Rule: Resuming publishes the lost entries again.
 				lost = append(lost, Outgoing{rev, slices.Clone(value)})
 			}
 		})

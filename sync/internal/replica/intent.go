@@ -105,6 +105,7 @@ func (r *Replica) keepDisplaced(rec *record, in intent) bool {
 			r.backUp(rec, in.from)
 		}
 	case err == nil && !in.sibling:
+		// Rule: A save that check-out displaces becomes a draft.
 		r.draft(rec, note.Revision{Path: in.from.path, Kind: note.Save, Parents: []note.ID{in.from.rev}}.WithBody(body), body)
 	default:
 		stray := r.freePath(rec, step{sibling: true})

@@ -139,6 +139,7 @@ func (r *Replica) flush() error {
 
 func (r *Replica) commit() error {
 	// Were a baseline to outlive the bytes in a power cut, the old text would be captured as an edit.
+	// Rule: Files are synced before their baselines are committed.
 	if err := r.Dir.Sync(slices.Sorted(maps.Keys(r.touched))); err != nil {
 		return err
 	}

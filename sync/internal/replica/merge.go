@@ -110,6 +110,7 @@ func (r *Replica) mergeAll(rec *record, sides []version, asked bool) (outcome, e
 func (r *Replica) recordMerge(rec *record, o outcome, program string) Revision {
 	add := func(rec *record, rev note.Revision, body []byte, sources []note.ID) Revision {
 		rev.Path, rev.Kind, rev.Program = rec.path(), note.Merge, program
+		// Rule: An automatic merge has the same id on every machine.
 		if program == "" {
 			rev.ID = mergeID(union(sources, rev.Parents), rev.Body)
 		}
@@ -176,6 +177,7 @@ func (m *merger) combine(ours []byte, ids []note.ID, side version) ([]byte, erro
 func (m *merger) base(ours, theirs []note.ID) ([]byte, error) {
 	var bases []version
 	common := m.nearestCommon(m.rec, ours, theirs)
+	// Rule: An edit is not merged into another note that has taken the name.
 	if m.replacedByMove(ours, common) || m.replacedByMove(theirs, common) {
 		return nil, declined("a move has put other text under this name since they parted")
 	}
@@ -215,6 +217,7 @@ func (m *merger) acrossMove(gone, edited version) (*record, []byte, error) {
 	if to == m.rec || len(to.versions()) != 1 {
 		return nil, nil, declined("it was moved to %s, which has a conflict of its own", to.path())
 	}
+	// Rule: An edit follows a move only into the note that was moved.
 	if !m.cameFrom(to, m.rec) {
 		return nil, nil, declined("it was moved, but what %s holds now came from elsewhere", to.path())
 	}

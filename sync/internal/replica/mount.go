@@ -13,6 +13,7 @@ import (
 // note of the result. Trouble with the cache never fails a file operation.
 func (r *Replica) Do(op settle.Op, act func() error) (err error) {
 	_ = r.locked(func() error {
+		// Rule: A save that outlasts the grace keeps what its writer never saw.
 		r.undoRemoval(op)
 		saves, replacement := r.settler.Before(op)
 		r.captureAll(saves)

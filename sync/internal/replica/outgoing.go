@@ -81,6 +81,7 @@ func (r *Replica) publishable(rec *record, t tip) bool {
 func (r *Replica) outgoing(rec *record, draft Revision) (Outgoing, error) {
 	bases, skipped := r.lineage(rec, draft)
 	rev := draft.Revision
+	// Rule: An entry names its published ancestors and the drafts that it skips.
 	rev.Parents, rev.Supersedes = version(bases).ids(), version(skipped[:min(len(skipped), note.MaxLinks)]).ids()
 	if to := r.movedTo(draft); to != nil {
 		rev.Move = to.path()

@@ -63,11 +63,14 @@ func ownVersion(versions []version, file baseline, descends descent) int {
 	for i, v := range versions {
 		rank := 0
 		switch {
+		// Rule: Each machine keeps its own version under the name of the note.
 		case v.has(file.rev), len(versions) == 1:
 			return i
+		// Rule: Each machine keeps its own version under the name of the note.
 		case !file.rev.IsZero() && v.descendsFrom(file.rev, descends):
 			rank = 4
 		}
+		// Rule: A tie goes to the version that is not deleted.
 		if !v[0].Deleted() {
 			rank += 2
 		}

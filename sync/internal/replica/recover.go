@@ -49,6 +49,7 @@ func (r *Replica) recoverIntents(rec *record) error {
 			if err != nil {
 				return err
 			}
+			// Rule: Recovery finishes a check-out that a crash interrupted.
 			if done {
 				r.happened(rec, in)
 			}

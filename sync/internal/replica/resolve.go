@@ -55,6 +55,7 @@ func (r *Replica) sides(rec *record, named string, choice Choice) ([]version, er
 		sides[0] = rec.withEquals(own)
 	}
 	for _, b := range rec.siblings {
+		// Rule: A resolution settles only the sibling that it names.
 		if b.path != named && !note.IsNote(named) {
 			continue
 		}

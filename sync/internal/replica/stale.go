@@ -21,6 +21,7 @@ func (r *Replica) expect(replacement settle.Replacement) {
 		return
 	}
 	stale := r.staleParent(rec, replacement.By)
+	// Rule: A stale save descends from what its writer read.
 	if stale != rec.file.stale {
 		rec.file.stale, rec.file.sure = stale, false
 		r.changed(rec)

@@ -35,6 +35,7 @@ func (r *Replica) noteLoss(rec *record, was baseline, rev note.Revision) {
 	}
 	ongoing := len(r.wipe) > 0 && now.Sub(r.lastWiped) <= wipeWindow
 	if n := len(r.losses); ongoing || n >= wipeSize || n >= wipeAll && r.textsBesides(rec) == 0 {
+		// Rule: The loss of all of three or more notes is a wipe.
 		r.holdLosses()
 	}
 }

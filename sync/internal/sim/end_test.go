@@ -25,9 +25,7 @@ func (w *world) comeToRest() {
 			resumes[w.rollbacks]++
 		}
 		for _, m := range w.machines {
-			if w.failure == nil && m.settle() && len(m.heldWipe()) > 0 {
-				m.answerHold()
-			}
+			w.take(step{who: m.name, verb: "answer"})
 			w.take(step{who: m.name, verb: verb})
 		}
 	}

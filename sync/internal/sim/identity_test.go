@@ -51,14 +51,25 @@ func (w *witness) fitting(path string, t text) identities {
 func (w *witness) confusable(ids identities) identities {
 	for was := identities(0); was != ids; {
 		was = ids
-		ids |= w.identityOf(w.where(func(a act) bool { return a.identity&was != 0 }))
+		for _, a := range w.acts {
+			if a.identity&ids == 0 {
+				continue
+			}
+			if ids |= a.identity; a.text != absent { // heads with one body are one version
+				ids |= w.fitting(a.note, a.text)
+			}
+		}
 	}
 	return ids
 }
 
 // keeps reports whether a text under a name has a line, and is of the note that the line was written to.
 func (w *witness) keeps(path string, t text, line string, writing act) bool {
-	return t.has(line) && (path == writing.note || w.fitting(path, t)&w.confusable(writing.identity) != 0)
+	if !t.has(line) || path == writing.note {
+		return t.has(line)
+	}
+	ids := w.fitting(path, t)
+	return ids&writing.identity != 0 || ids&w.confusable(writing.identity) != 0
 }
 
 // identify returns the note that a user changes by writing to a name.

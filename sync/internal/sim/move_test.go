@@ -43,6 +43,8 @@ func (m *machine) move(s step) {
 	}
 	rename := func() {
 		m.folder.rename(names{at: nil, s.to: file})
+		// A power cut that left the note under its passing name would only hide it from the checks.
+		m.folder.journal = slices.DeleteFunc(m.folder.journal, func(state names) bool { return state[s.note+".tmp"] != nil })
 		m.moved(from, over, &move{file: file, told: mount != nil && at == s.note, traceable: file.settled})
 	}
 	if !m.do(mount, op, rename) && at != s.note && m.folder.names[at] == file {

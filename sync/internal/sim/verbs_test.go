@@ -124,6 +124,7 @@ func init() {
 		{"crowd", 0, false, nil, 0, simply((*machine).crowd)},
 		{"snapshot", 0, false, nil, 0, func(m *machine, _ step) { m.snapshot = m.bucket.clone() }},
 		{"rollback", 0, false, nil, 0, simply((*machine).rollBack)},
+		{"answer", 0, false, nil, 0, simply((*machine).answerHold)},
 		{"heal", 0, false, nil, 0, simply((*machine).heal)},
 	}
 }

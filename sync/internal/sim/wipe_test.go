@@ -3,6 +3,7 @@ package sim
 import (
 	"bytes"
 	"errors"
+	"io/fs"
 	"maps"
 	"slices"
 
@@ -139,13 +140,14 @@ func (m *machine) checkWithheld(old store.ETag, data []byte) {
 
 // answerHold does what the user has resolved to do about a held wipe.
 func (m *machine) answerHold() {
-	switch m.onHold {
-	case restoring:
-		m.take(step{who: m.name, verb: "restore"})
-	case leaving:
-		return
+	if m.onHold == restoring {
+		m.restore()
 	}
-	m.take(step{who: m.name, verb: "confirm"})
+	if m.onHold == leaving {
+		m.settle()
+	} else {
+		m.confirm()
+	}
 }
 
 func (m *machine) confirm() {
@@ -168,7 +170,8 @@ func (m *machine) restore() {
 		views[path] = m.view(path)
 	}
 	facts, err := m.p.replica.RestoreDeleted("tool")
-	if errors.As(err, new(replica.Missing)) || !m.succeeded(err) {
+	// Limit: "gc and forget erase on purpose", drafts too.
+	if errors.As(err, new(replica.Missing)) || m.collected && errors.Is(err, fs.ErrNotExist) || !m.succeeded(err) {
 		return
 	}
 	m.occurred[wipeRestored] = true

@@ -130,7 +130,7 @@ func (w *witness) owed() iter.Seq2[string, act] {
 
 func (w *witness) cancels(d drop, writing act) bool {
 	dropping := w.acts[d.act]
-	if dropping.note != writing.note && d.from&w.confusable(writing.identity) == 0 {
+	if dropping.note != writing.note && d.from&writing.identity == 0 && d.from&w.confusable(writing.identity) == 0 {
 		return false
 	}
 	// Limit: "Automatic merging trusts a deletion", even of a line that another machine has put back.
