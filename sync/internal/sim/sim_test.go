@@ -64,12 +64,8 @@ func scripts(t *testing.T) iter.Seq2[string, script] {
 func TestSeedReplaysExactly(t *testing.T) {
 	for seed := range uint64(usualSeeds / 40) {
 		s := generate(seed)
-		var source strings.Builder
-		for _, step := range s {
-			source.WriteString(step.String() + "\n")
-		}
 		first, _ := traced(s, true)
-		if again, _ := traced(parse(source.String()), true); again != first {
+		if again, _ := traced(parse(s.String()), true); again != first {
 			t.Fatalf("seed %d ran as\n%s\nand then as\n%s", seed, first, again)
 		}
 	}
@@ -78,9 +74,12 @@ func TestSeedReplaysExactly(t *testing.T) {
 // hang is when a run, which takes milliseconds, is given up on.
 const hang = 2 * time.Minute
 
+// lazyGC is the collector's target while seeds run. The heap is tiny, and would be collected all the time.
+const lazyGC = 1000
+
 // search returns the lowest seed that fails, if any does, and how many steps were taken.
 func search(seeds uint64) (lowest uint64, steps int, broken *failure) {
-	defer debug.SetGCPercent(debug.SetGCPercent(1000)) // the heap is tiny, and would be collected all the time
+	defer debug.SetGCPercent(debug.SetGCPercent(lazyGC))
 	var (
 		next    atomic.Uint64
 		mu      sync.Mutex
