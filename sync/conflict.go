@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"ohmem/sync/hint"
+	"ohmem/sync/internal/history"
 	"ohmem/sync/internal/replica"
 )
 
@@ -25,7 +26,7 @@ type Version struct {
 // Conflicts lists the conflicts, sorted by path.
 func (v *Vault) Conflicts() []Conflict {
 	return convert(v.replica.Conflicts(), func(c replica.Conflict) Conflict {
-		sides := convert(c.Sides, func(s replica.Side) Version { return Version{s.File, revisionOf(s.Fact)} })
+		sides := convert(c.Sides, func(s history.Side) Version { return Version{s.File, revisionOf(s.Fact)} })
 		conflict := Conflict{Path: sides[0].File, Mine: sides[0], Theirs: sides[1:], Mergeable: c.Obstacle == nil}
 		if c.Obstacle != nil {
 			conflict.Obstacle = c.Obstacle.Error()
@@ -48,7 +49,7 @@ const (
 // no request.
 func (v *Vault) Resolve(e Edit, choice Choice) (Revision, error) {
 	rev, err := edited(v.replica.Resolve(e.internal(), replica.Choice(choice)))
-	if errors.As(err, new(replica.Missing)) {
+	if errors.As(err, new(history.Missing)) {
 		err = hint.With(err, "`ohmem sync` fetches it if the store has it; otherwise choose --mine or --theirs")
 	}
 	return rev, err
@@ -56,4 +57,4 @@ func (v *Vault) Resolve(e Edit, choice Choice) (Revision, error) {
 
 // Merge combines two edits of one text, the same way whichever is ours. If it cannot decide, the error
 // is an [ErrConflict].
-func Merge(base, ours, theirs []byte) ([]byte, error) { return replica.Merge(base, ours, theirs) }
+func Merge(base, ours, theirs []byte) ([]byte, error) { return history.MergeText(base, ours, theirs) }

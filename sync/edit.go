@@ -1,6 +1,7 @@
 package sync
 
 import (
+	"ohmem/sync/internal/history"
 	"ohmem/sync/internal/note"
 	"ohmem/sync/internal/replica"
 )
@@ -39,4 +40,4 @@ func (v *Vault) Move(e Edit, to string) (Revision, error) {
 	return edited(v.replica.Move(e.internal(), to))
 }
 
-func edited(f replica.Fact, err error) (Revision, error) { return revisionOf(f), err }
+func edited(f history.Fact, err error) (Revision, error) { return revisionOf(f), err }

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"ohmem/sync/internal/engine"
+	"ohmem/sync/internal/history"
 	"ohmem/sync/internal/replica"
 	"ohmem/sync/internal/store"
 )
@@ -17,7 +18,7 @@ var (
 	ErrUnreachable = store.ErrUnreachable // the store does not answer
 	ErrDecision    = engine.ErrDecision   // sync waits for a person: the pin, the gate, an unknown failure
 	ErrReadOnly    = engine.ErrReadOnly   // the vault may not write to the store
-	ErrConflict    = replica.ErrConflict  // a merge cannot decide
+	ErrConflict    = history.ErrConflict  // a merge cannot decide
 	ErrOutdated    = replica.ErrOutdated  // an edit was based on a revision that has been replaced
 
 	// ErrLocked means that another process has the vault open.

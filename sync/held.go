@@ -1,7 +1,7 @@
 package sync
 
 import (
-	"ohmem/sync/internal/replica"
+	"ohmem/sync/internal/hold"
 )
 
 // A HoldReason is why a note is held.
@@ -9,17 +9,17 @@ type HoldReason string
 
 // The reasons. More may be added.
 const (
-	HoldWipe        = HoldReason(replica.Wipe)        // one of many notes deleted or emptied at once
-	HoldMarkers     = HoldReason(replica.Markers)     // git's paired conflict markers
-	HoldNULBytes    = HoldReason(replica.NULBytes)    // in text that had none
-	HoldCredential  = HoldReason(replica.Credential)  // a private key or a token
-	HoldCutShort    = HoldReason(replica.CutShort)    // its last save failed part-way
-	HoldTooLarge    = HoldReason(replica.TooLarge)    // over MaxNoteSize
-	HoldTooMany     = HoldReason(replica.TooMany)     // the vault is at its limit of notes
-	HoldMissingBody = HoldReason(replica.MissingBody) // the store lacks its text, or has it damaged
-	HoldUnwritable  = HoldReason(replica.Unwritable)  // its name cannot be written here
-	HoldUnreadable  = HoldReason(replica.Unreadable)  // its file or folder cannot be read
-	HoldSameName    = HoldReason(replica.SameName)    // another file has its name in another Unicode form
+	HoldWipe        = HoldReason(hold.Wipe)        // one of many notes deleted or emptied at once
+	HoldMarkers     = HoldReason(hold.Markers)     // git's paired conflict markers
+	HoldNULBytes    = HoldReason(hold.NULBytes)    // in text that had none
+	HoldCredential  = HoldReason(hold.Credential)  // a private key or a token
+	HoldCutShort    = HoldReason(hold.CutShort)    // its last save failed part-way
+	HoldTooLarge    = HoldReason(hold.TooLarge)    // over MaxNoteSize
+	HoldTooMany     = HoldReason(hold.TooMany)     // the vault is at its limit of notes
+	HoldMissingBody = HoldReason(hold.MissingBody) // the store lacks its text, or has it damaged
+	HoldUnwritable  = HoldReason(hold.Unwritable)  // its name cannot be written here
+	HoldUnreadable  = HoldReason(hold.Unreadable)  // its file or folder cannot be read
+	HoldSameName    = HoldReason(hold.SameName)    // another file has its name in another Unicode form
 )
 
 // A Held note is usable here, but is neither published nor merged. It does not stop the others.
@@ -30,7 +30,7 @@ type Held struct {
 	Hint   string     `json:"hint"` // the way out
 }
 
-func heldOf(h replica.Held) Held { return Held{h.Path, HoldReason(h.Reason), h.Detail, h.Hint} }
+func heldOf(h hold.Held) Held { return Held{h.Path, HoldReason(h.Reason), h.Detail, h.Hint} }
 
 // Allow lets a note that is held for what it contains be published.
 func (v *Vault) Allow(path string) error { return v.replica.Allow(path) }

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"ohmem/sync/internal/backup"
+	"ohmem/sync/internal/history"
 	"ohmem/sync/internal/note"
-	"ohmem/sync/internal/replica"
 )
 
 // A RevisionID is 32 hexadecimal digits. As an argument, four or more of them will do.
@@ -51,7 +51,7 @@ type Revision struct {
 
 func revisionID(id note.ID) RevisionID { return RevisionID(id.String()) }
 
-func revisionOf(f replica.Fact) Revision {
+func revisionOf(f history.Fact) Revision {
 	if f.ID.IsZero() {
 		return Revision{}
 	}
@@ -79,7 +79,7 @@ func (v *Vault) Log(path string, limit int) ([]Revision, error) {
 // Read returns a note at a revision, fetching text that is not on this machine. With no id it returns
 // what the note or sibling holds, and makes no request.
 func (v *Vault) Read(ctx context.Context, path string, id RevisionID) (_ Revision, body []byte, err error) {
-	var fact replica.Fact
+	var fact history.Fact
 	read := func() (err error) {
 		fact, body, err = v.replica.Read(path, string(id))
 		return err
@@ -96,21 +96,21 @@ func (v *Vault) Read(ctx context.Context, path string, id RevisionID) (_ Revisio
 // brings back one that is deleted. Like the other restores it returns the revisions that it made, and
 // fetches text that is not on this machine.
 func (v *Vault) Restore(ctx context.Context, e Edit, id RevisionID) ([]Revision, error) {
-	return v.restoring(ctx, func() ([]replica.Fact, error) { return v.replica.Restore(e.internal(), string(id)) })
+	return v.restoring(ctx, func() ([]history.Fact, error) { return v.replica.Restore(e.internal(), string(id)) })
 }
 
 // RestoreDeleted brings back a held wipe, and the latest run of deletions.
 func (v *Vault) RestoreDeleted(ctx context.Context, program string) ([]Revision, error) {
-	return v.restoring(ctx, func() ([]replica.Fact, error) { return v.replica.RestoreDeleted(program) })
+	return v.restoring(ctx, func() ([]history.Fact, error) { return v.replica.RestoreDeleted(program) })
 }
 
 // RestoreAt makes every note what it was at a time, and deletes those made since.
 func (v *Vault) RestoreAt(ctx context.Context, at time.Time, program string) ([]Revision, error) {
-	return v.restoring(ctx, func() ([]replica.Fact, error) { return v.replica.RestoreAt(at, program) })
+	return v.restoring(ctx, func() ([]history.Fact, error) { return v.replica.RestoreAt(at, program) })
 }
 
-func (v *Vault) restoring(ctx context.Context, restore func() ([]replica.Fact, error)) ([]Revision, error) {
-	var made []replica.Fact
+func (v *Vault) restoring(ctx context.Context, restore func() ([]history.Fact, error)) ([]Revision, error) {
+	var made []history.Fact
 	err := v.fetching(ctx, func() (err error) {
 		made, err = restore()
 		return err
@@ -120,7 +120,7 @@ func (v *Vault) restoring(ctx context.Context, restore func() ([]replica.Fact, e
 
 // fetching repeats an operation once the text that it missed is here.
 func (v *Vault) fetching(ctx context.Context, operation func() error) error {
-	var missing replica.Missing
+	var missing history.Missing
 	if err := operation(); !errors.As(err, &missing) {
 		return err
 	}

@@ -27,7 +27,7 @@ func (v *Vault) Import(ctx context.Context, folder fs.FS, program string) (Impor
 			case err != nil && path == ".":
 				return err
 			case err != nil:
-				result.skip(path, HoldUnreadable, err.Error(), "mend the cause, and import again")
+				result.skip(path, HoldUnreadable, err.Error(), "fix the cause, and import again")
 			case entry.IsDir() && path != "." && !note.IsVisible(path):
 				return fs.SkipDir
 			case !entry.IsDir() && note.IsMarkdown(path):
@@ -45,7 +45,7 @@ func (v *Vault) importFile(folder fs.FS, path, program string, result *Imported)
 	body, err := readNote(folder, path)
 	switch {
 	case err != nil:
-		result.skip(path, HoldUnreadable, err.Error(), "mend the cause, and import again")
+		result.skip(path, HoldUnreadable, err.Error(), "fix the cause, and import again")
 		return
 	case len(body) > MaxNoteSize:
 		result.skip(path, HoldTooLarge, "over the limit of 1 MiB for a note", "split it, and import again")
@@ -56,7 +56,7 @@ func (v *Vault) importFile(folder fs.FS, path, program string, result *Imported)
 	}
 	switch added, clash, err := v.replica.Import(path, program, body); {
 	case err != nil:
-		result.skip(path, HoldUnwritable, err.Error(), "mend the cause, and import again")
+		result.skip(path, HoldUnwritable, err.Error(), "fix the cause, and import again")
 	case clash:
 		result.Conflicts = append(result.Conflicts, path)
 	case added:

@@ -8,7 +8,8 @@ import (
 
 	"ohmem/sync/internal/backup"
 	"ohmem/sync/internal/engine"
-	"ohmem/sync/internal/replica"
+	"ohmem/sync/internal/ledger"
+	"ohmem/sync/internal/note"
 )
 
 // DefaultKeep is how long superseded text is usually kept.
@@ -46,7 +47,7 @@ func (v *Vault) GC(ctx context.Context, keep time.Duration, dryRun bool) (r Recl
 	copies, err := backups.All()
 	for _, c := range copies {
 		if c.Time.Before(before) {
-			if (*replica.Space)(&r.Backups).Add(c.Size); !dryRun {
+			if (*ledger.Space)(&r.Backups).Add(c.Size); !dryRun {
 				err = errors.Join(err, backups.Remove(c))
 			}
 		}
@@ -65,12 +66,12 @@ func (v *Vault) Forget(ctx context.Context, path, program string) (r Reclaimed, 
 	v.replica.Erased()
 	if terms := v.terms(); terms.Blocked != nil && terms.Pin == (engine.Pin{}) {
 		r.StoreSkipped = "these notes have never been synced"
-		var purges []replica.Outgoing
-		if purges, err = v.replica.Purges(path, program, false); err == nil {
-			err = v.replica.PurgeHere(purges)
+		var purges []note.Revision
+		if purges, err = v.replica.Link().Purges(path, program, false); err == nil {
+			err = v.replica.Link().PurgeHere(purges)
 		}
 	} else {
-		var stored replica.Space
+		var stored ledger.Space
 		stored, err = v.engine.Forget(ctx, path, program)
 		r.Store = Space(stored)
 	}

@@ -27,6 +27,7 @@ import (
 	"ohmem/sync/internal/engine"
 	"ohmem/sync/internal/note"
 	"ohmem/sync/internal/replica"
+	"ohmem/sync/internal/worktree"
 )
 
 const (
@@ -89,7 +90,7 @@ func Open(o Options) (_ *Vault, err error) {
 		return nil, errors.Join(err, v.release())
 	}
 	v.engine = engine.New(engine.Parts{
-		Replica: v.replica, Terms: v.terms, SetPin: v.setPin, Log: o.Log,
+		Replica: v.replica.Link(), Terms: v.terms, SetPin: v.setPin, Log: o.Log,
 		Journal: filepath.Join(o.State, "state.json"), Requests: parallelRequests, Recheck: settingsRecheck,
 		Backoff: func(ctx context.Context, limit time.Duration) error { return sleep(ctx, rand.N(limit)) },
 	})
@@ -126,7 +127,7 @@ func (v *Vault) Close() error {
 	v.stopTicking()
 	v.engine.Close()
 	if v.replica.Unsure() {
-		time.Sleep(replica.Fresh) // which spares the next scan from reading the files just written
+		time.Sleep(worktree.Fresh) // which spares the next scan from reading the files just written
 	}
 	return errors.Join(v.replica.Close(), v.release())
 }

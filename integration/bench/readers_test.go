@@ -23,12 +23,12 @@ func BenchmarkReadersDuringBulkWork(b *testing.B) {
 	run(b, source.Command("ohmem", "sync"))
 	m.Must("sync", "off")
 	m.Mount()
-	during := func(work, script string) {
+	during := func(work, script string, target float64) {
 		whole, waits := waitsDuring(b, m, script)
 		for i, r := range readers {
 			report(b, row{
 				work: fmt.Sprintf("longest %s during %s of %s notes", r.name, work, count(len(notes))),
-				ours: waits[i].worst(), peer: "the whole", theirs: whole, ratio: 0.1,
+				ours: waits[i].worst(), peer: "the whole", theirs: whole, ratio: target,
 			})
 		}
 	}
@@ -38,24 +38,24 @@ func BenchmarkReadersDuringBulkWork(b *testing.B) {
 		}
 	}
 
-	during("a pull", `ohmem sync on; ohmem sync`)
+	during("a pull", `ohmem sync on; ohmem sync`, 0.1)
 	wantNotes(len(notes))
 	reportReadersAlone(b, m, len(notes))
-	during("`log`", `ohmem log >/dev/null`)
+	during("`log`", `ohmem log >/dev/null`, 0)
 
 	run(b, m.Command("find", m.Path(""), "-name", "*.md", "!", "-name", notePolled, "-delete"))
 	run(b, m.Command("ohmem", "sync", "--confirm-deletes"))
 	wantNotes(0)
-	during("`restore --deleted`", `ohmem restore --deleted`)
+	during("`restore --deleted`", `ohmem restore --deleted`, 0)
 	wantNotes(len(notes))
 	run(b, m.Command("ohmem", "sync"))
-	during("`gc`", `ohmem gc --keep 0s`)
+	during("`gc`", `ohmem gc --keep 0s`, 0)
 
 	m = plain(b)
 	m.Write(notePolled, "in use\n")
 	m.Mount()
 	m.Env = []string{"NOTES=" + source.Path("")}
-	during("`import`", `ohmem import "$NOTES"`)
+	during("`import`", `ohmem import "$NOTES"`, 0)
 	wantNotes(len(notes))
 }
 

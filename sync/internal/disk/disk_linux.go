@@ -2,6 +2,7 @@ package disk
 
 import (
 	"errors"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -12,6 +13,18 @@ const (
 )
 
 var renameAt = unix.Renameat2
+
+// Born returns when a file was created, in nanoseconds, or 0 if the disk does not say.
+func (d *Dir) Born(file string) int64 {
+	var st unix.Statx_t
+	err := d.at("stat", file, func(folder int, name string) error {
+		return unix.Statx(folder, name, unix.AT_SYMLINK_NOFOLLOW, unix.STATX_BTIME, &st)
+	})
+	if err != nil || st.Mask&unix.STATX_BTIME == 0 {
+		return 0
+	}
+	return time.Unix(st.Btime.Sec, int64(st.Btime.Nsec)).UnixNano()
+}
 
 // BeingWritten reports whether any process is known to have a file open for writing, mount or no
 // mount: the kernel refuses a read lease on such a file.

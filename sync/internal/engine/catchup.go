@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 
+	"ohmem/sync/internal/ledger"
 	"ohmem/sync/internal/manifest"
 	"ohmem/sync/internal/note"
-	"ohmem/sync/internal/replica"
 	"ohmem/sync/internal/store"
 )
 
@@ -26,7 +26,7 @@ func (r *round) catchUp(ctx context.Context, writing bool) error {
 	return err
 }
 
-func (r *round) follow(ctx context.Context, at replica.Position) error {
+func (r *round) follow(ctx context.Context, at ledger.Position) error {
 	m, err := r.read(ctx, at.ETag)
 	if r.log, r.lost = nil, nil; errors.Is(err, store.ErrNotModified) {
 		r.tag = at.ETag
@@ -50,7 +50,7 @@ func (r *round) follow(ctx context.Context, at replica.Position) error {
 	if err != nil {
 		return err
 	}
-	return r.Replica.Arrive(replica.Position{Position: m.End(), ETag: m.tag}, m.data)
+	return r.Replica.Arrive(ledger.Position{Position: m.End(), ETag: m.tag}, m.data)
 }
 
 // pin records where the first sync went, before anything is taken from there or sent.

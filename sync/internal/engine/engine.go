@@ -16,7 +16,7 @@ import (
 
 // Parts is everything that an engine touches. Its clock and ids are the replica's.
 type Parts struct {
-	Replica *replica.Replica
+	Replica replica.Link
 	Terms   func() Terms // as they are now
 	SetPin  func(Pin) error
 	Log     *slog.Logger

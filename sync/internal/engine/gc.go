@@ -5,14 +5,14 @@ import (
 	"slices"
 	"time"
 
+	"ohmem/sync/internal/ledger"
 	"ohmem/sync/internal/manifest"
-	"ohmem/sync/internal/replica"
 	"ohmem/sync/internal/store"
 )
 
 // GC removes from the store the text that was superseded before a time, and the segments that were
 // joined into larger ones by then. A revision never becomes a head again, so no push can come to need it.
-func (e *Engine) GC(ctx context.Context, before time.Time, dryRun bool) (freed replica.Space, err error) {
+func (e *Engine) GC(ctx context.Context, before time.Time, dryRun bool) (freed ledger.Space, err error) {
 	r := new(round)
 	err = e.run(ctx, r, func(ctx context.Context) error {
 		if r.terms.ReadOnly {
@@ -30,7 +30,7 @@ func (e *Engine) GC(ctx context.Context, before time.Time, dryRun bool) (freed r
 }
 
 // reclaim removes bodies that were forgotten, or superseded before a time.
-func (r *round) reclaim(ctx context.Context, before time.Time, dryRun bool) (freed replica.Space, err error) {
+func (r *round) reclaim(ctx context.Context, before time.Time, dryRun bool) (freed ledger.Space, err error) {
 	expired := map[store.Key]bool{}
 	for aged := range r.Replica.Ages(before) {
 		for _, a := range aged {
@@ -54,9 +54,9 @@ func (r *round) reclaim(ctx context.Context, before time.Time, dryRun bool) (fre
 
 // reclaimSegments swaps between listing and removing. A push that has stored a segment and not yet
 // swapped then loses its race, and stores it anew under another name.
-func (r *round) reclaimSegments(ctx context.Context, before time.Time, dryRun bool, freed *replica.Space) error {
+func (r *round) reclaimSegments(ctx context.Context, before time.Time, dryRun bool, freed *ledger.Space) error {
 	var unused []store.Object
-	list := func(ctx context.Context) ([]replica.Outgoing, bool, error) {
+	list := func(ctx context.Context) ([]ledger.Entry, bool, error) {
 		log, err := r.manifest()
 		if err != nil {
 			return nil, false, err
@@ -77,7 +77,7 @@ func (r *round) reclaimSegments(ctx context.Context, before time.Time, dryRun bo
 	return r.remove(ctx, unused, dryRun, freed)
 }
 
-func (r *round) remove(ctx context.Context, objects []store.Object, dryRun bool, freed *replica.Space) error {
+func (r *round) remove(ctx context.Context, objects []store.Object, dryRun bool, freed *ledger.Space) error {
 	for _, o := range objects {
 		freed.Add(o.Size)
 	}

@@ -23,8 +23,9 @@ import (
 // A machine is an engine over a real directory and cache, whose requests a test can see and disturb.
 type machine struct {
 	*Engine
-	t    *testing.T
-	root string
+	notes *replica.Replica
+	t     *testing.T
+	root  string
 
 	mu       sync.Mutex
 	terms    Terms
@@ -54,8 +55,9 @@ func newMachine(t *testing.T, home folder.Home) *machine {
 		Warn: func(err error) { t.Error(err) },
 	})
 	check(t, err)
+	m.notes = r
 	m.Engine = New(Parts{
-		Replica: r, Log: slog.New(slog.DiscardHandler), Journal: m.path("state.json"), Requests: 4, Recheck: 5 * time.Millisecond,
+		Replica: r.Link(), Log: slog.New(slog.DiscardHandler), Journal: m.path("state.json"), Requests: 4, Recheck: 5 * time.Millisecond,
 		Terms:   func() Terms { return m.set(func(*Terms) {}) },
 		SetPin:  func(pin Pin) error { m.set(func(t *Terms) { t.Pin = pin }); return nil },
 		Backoff: func(context.Context, time.Duration) error { return nil },
@@ -93,7 +95,7 @@ func (m *machine) restart() {
 
 func (m *machine) save(path, text string) {
 	m.t.Helper()
-	_, err := m.Replica.Write(replica.Edit{Path: path}, []byte(text))
+	_, err := m.notes.Write(replica.Edit{Path: path}, []byte(text))
 	check(m.t, err)
 }
 

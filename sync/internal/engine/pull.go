@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"ohmem/sync/hint"
+	"ohmem/sync/internal/history"
 	"ohmem/sync/internal/manifest"
 	"ohmem/sync/internal/note"
-	"ohmem/sync/internal/replica"
 	"ohmem/sync/internal/store"
 )
 
@@ -34,8 +34,7 @@ func (r *round) fetchWanted(ctx context.Context) error {
 		err := r.withProgress(ctx, Fetching, len(wanted), func(ctx context.Context, i int) error {
 			err := r.supply(ctx, wanted[i])
 			if arrived[i] = err == nil; lacks(err) {
-				r.Replica.Unavailable(wanted[i], err)
-				return nil
+				return r.Replica.Unavailable(wanted[i], err)
 			}
 			return err
 		})
@@ -72,7 +71,7 @@ func (r *round) body(ctx context.Context, rev note.Revision) ([]byte, error) {
 }
 
 // Fetch brings old text from the store, for history and restore.
-func (e *Engine) Fetch(ctx context.Context, missing replica.Missing) error {
+func (e *Engine) Fetch(ctx context.Context, missing history.Missing) error {
 	r := &round{purpose: aside}
 	return e.run(ctx, r, func(ctx context.Context) error {
 		return r.inParallel(ctx, len(missing), func(ctx context.Context, i int) error {

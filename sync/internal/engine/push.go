@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
+	"ohmem/sync/internal/ledger"
 	"ohmem/sync/internal/manifest"
 	"ohmem/sync/internal/note"
-	"ohmem/sync/internal/replica"
 	"ohmem/sync/internal/store"
 )
 
@@ -18,7 +18,7 @@ type unanswered struct{ error }
 func (u unanswered) Unwrap() error { return u.error }
 
 // push uploads the bodies of new entries, and then appends them to the log, after any that it lost.
-func (r *round) push(ctx context.Context, fresh []replica.Outgoing) (err error) {
+func (r *round) push(ctx context.Context, fresh []ledger.Entry) (err error) {
 	r.eventful = true
 	if err := errors.Join(r.enter(Committing), r.admit(ctx)); err != nil {
 		return err
@@ -46,9 +46,9 @@ func (r *round) push(ctx context.Context, fresh []replica.Outgoing) (err error) 
 }
 
 // upload returns the entries whose text is now in the store. One whose text the cache has lost waits.
-func (r *round) upload(ctx context.Context, out []replica.Outgoing) ([]replica.Outgoing, error) {
-	waits := func(o replica.Outgoing) bool { return o.HasBody() && !r.uploaded[o.ID] }
-	todo := slices.DeleteFunc(slices.Clone(out), func(o replica.Outgoing) bool { return !waits(o) })
+func (r *round) upload(ctx context.Context, out []ledger.Entry) ([]ledger.Entry, error) {
+	waits := func(o ledger.Entry) bool { return o.HasBody() && !r.uploaded[o.ID] }
+	todo := slices.DeleteFunc(slices.Clone(out), func(o ledger.Entry) bool { return !waits(o) })
 	stored := make([]bool, len(todo))
 	err := r.withProgress(ctx, Pushing, len(todo), func(ctx context.Context, i int) (err error) {
 		if stored[i], err = r.putBody(ctx, todo[i].Revision); err == nil && !stored[i] {
@@ -76,7 +76,7 @@ func (r *round) putBody(ctx context.Context, rev note.Revision) (stored bool, er
 
 // send returns the entries of out. Each joins the report when it is seen in the log, which after a lost
 // reply is only in the next attempt.
-func (r *round) send(out []replica.Outgoing, report *Changes) (entries []manifest.Entry) {
+func (r *round) send(out []ledger.Entry, report *Changes) (entries []manifest.Entry) {
 	if r.sent == nil {
 		r.sent = map[string]func(){}
 	}
@@ -125,7 +125,7 @@ func (r *round) swap(ctx context.Context, next reading, entries []manifest.Entry
 	if err := r.ingest(entries, false); err != nil {
 		return fmt.Errorf("the push was accepted, but could not be recorded here: %w", err)
 	}
-	return r.Replica.Arrive(replica.Position{Position: next.End(), ETag: next.tag}, next.data)
+	return r.Replica.Arrive(ledger.Position{Position: next.End(), ETag: next.tag}, next.data)
 }
 
 // A shelf keeps segments in the store.

@@ -4,16 +4,16 @@ import (
 	"context"
 	"time"
 
+	"ohmem/sync/internal/ledger"
 	"ohmem/sync/internal/manifest"
 	"ohmem/sync/internal/note"
-	"ohmem/sync/internal/replica"
 )
 
 // resume is a sync that also sends the bodies that the store lacks: another machine may have published
 // the lost entries again without having all of their text. Text that was forgotten, and that a restored
 // store has brought back, is erased again.
 func (r *round) resume(ctx context.Context) error {
-	err := r.exchange(ctx, func(ctx context.Context) ([]replica.Outgoing, bool, error) {
+	err := r.exchange(ctx, func(ctx context.Context) ([]ledger.Entry, bool, error) {
 		sent, err := r.resend(ctx)
 		if err != nil {
 			return nil, false, err
@@ -30,7 +30,7 @@ func (r *round) resume(ctx context.Context) error {
 
 // followAfresh takes in a log that does not extend the one last seen, and finds what it lacks. Until
 // that has been published again the position stands still, so no crash can make it be overlooked.
-func (r *round) followAfresh(ctx context.Context, m reading, at replica.Position) error {
+func (r *round) followAfresh(ctx context.Context, m reading, at ledger.Position) error {
 	present, err := r.present(ctx, m, func(entries []manifest.Entry) error { return r.ingest(entries, false) })
 	if err != nil {
 		return err
@@ -39,7 +39,7 @@ func (r *round) followAfresh(ctx context.Context, m reading, at replica.Position
 		return err
 	}
 	if at.ETag = m.tag; len(r.lost) == 0 {
-		at = replica.Position{Position: m.End(), ETag: m.tag}
+		at = ledger.Position{Position: m.End(), ETag: m.tag}
 	}
 	return r.Replica.Arrive(at, m.data)
 }

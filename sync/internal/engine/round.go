@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"ohmem/sync/hint"
+	"ohmem/sync/internal/ledger"
 	"ohmem/sync/internal/manifest"
 	"ohmem/sync/internal/note"
-	"ohmem/sync/internal/replica"
 	"ohmem/sync/internal/store"
 )
 
@@ -59,14 +59,14 @@ type round struct {
 
 	tag      store.ETag         // of the manifest as last read or written
 	log      *manifest.Manifest // that manifest, unless it is only in the cache so far
-	lost     []replica.Outgoing // what a resumed log lacks
+	lost     []ledger.Entry     // what a resumed log lacks
 	resent   *Findings
 	uploaded map[note.ID]bool
 	sent     map[string]func() // by entry: reports it, once it is seen in the log
 }
 
 // A composer returns what to append to the log as it stands, and whether to swap even if that is nothing.
-type composer func(context.Context) (entries []replica.Outgoing, anyway bool, err error)
+type composer func(context.Context) (entries []ledger.Entry, anyway bool, err error)
 
 // Sync runs one round.
 func (e *Engine) Sync(ctx context.Context, o Options) (Report, error) {
@@ -97,7 +97,7 @@ func (r *round) pushes() bool {
 }
 
 // drafts composes an ordinary push. The first one creates the project, be it empty.
-func (r *round) drafts(context.Context) ([]replica.Outgoing, bool, error) {
+func (r *round) drafts(context.Context) ([]ledger.Entry, bool, error) {
 	if !r.Replica.Pending() {
 		return nil, r.tag == "", nil
 	}

@@ -84,7 +84,7 @@ func TestADryRunChangesNothing(t *testing.T) {
 func (m *machine) fill(rounds int) {
 	for range rounds {
 		for i := range 150 {
-			_, _, err := m.Replica.Import(fmt.Sprintf("%d-%d.md", m.Replica.Position().Count, i), "", []byte("text\n"))
+			_, _, err := m.notes.Import(fmt.Sprintf("%d-%d.md", m.Replica.Position().Count, i), "", []byte("text\n"))
 			check(m.t, err)
 		}
 		m.sync()
@@ -114,11 +114,11 @@ func TestTheGateSeesAForkThatHasBeenSealed(t *testing.T) {
 	b.fill(2)
 
 	a.fails(Options{}, store.ErrRewritten, NeedsDecision)
-	equal(t, len(a.Replica.Notes()), 1)
+	equal(t, len(a.notes.Notes()), 1)
 	report, err := a.Sync(t.Context(), Options{Resume: true})
 	check(t, err)
 	equal(t, fmt.Sprint(report.Republished), "map[a.md:false]")
-	equal(t, len(a.Replica.Notes()), 301)
+	equal(t, len(a.notes.Notes()), 301)
 	b.sync()
 	equal(t, b.file("a.md"), "two\n")
 }
@@ -143,7 +143,7 @@ func TestGCRemovesOnlySegmentsThatWereJoined(t *testing.T) {
 	check(t, err)
 	equal(t, freed.Count, 1)
 	b.sync()
-	equal(t, len(b.Replica.Notes()), 301)
+	equal(t, len(b.notes.Notes()), 301)
 
 	check(t, os.RemoveAll(filepath.Join(remoteDir(home), "log")))
 	newMachine(t, home).fails(Options{}, manifest.ErrInvalid, NeedsDecision)
@@ -160,5 +160,5 @@ func TestASegmentRemovedUnderAReaderIsOnlyALostRace(t *testing.T) {
 		return do()
 	})
 	c.sync()
-	equal(t, len(c.Replica.Notes()), 301)
+	equal(t, len(c.notes.Notes()), 301)
 }

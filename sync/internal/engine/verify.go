@@ -7,9 +7,10 @@ import (
 	"slices"
 	"time"
 
+	"ohmem/sync/internal/history"
+	"ohmem/sync/internal/ledger"
 	"ohmem/sync/internal/manifest"
 	"ohmem/sync/internal/note"
-	"ohmem/sync/internal/replica"
 	"ohmem/sync/internal/store"
 )
 
@@ -48,12 +49,12 @@ func (e *Engine) Verify(ctx context.Context) (f Findings, err error) {
 }
 
 // swapAnyway makes puts and deletes take effect in a store that sends them with the manifest.
-func swapAnyway(context.Context) ([]replica.Outgoing, bool, error) { return nil, true, nil }
+func swapAnyway(context.Context) ([]ledger.Entry, bool, error) { return nil, true, nil }
 
 // worthKeeping returns the published revisions whose text gc would leave in the store.
-func (r *round) worthKeeping() (kept []replica.Aged) {
+func (r *round) worthKeeping() (kept []history.Aged) {
 	for aged := range r.Replica.Ages(r.Replica.Now().Add(-DefaultKeep)) {
-		kept = append(kept, slices.DeleteFunc(aged, func(a replica.Aged) bool { return a.Expired || a.Draft() })...)
+		kept = append(kept, slices.DeleteFunc(aged, func(a history.Aged) bool { return a.Expired || a.Draft() })...)
 	}
 	return kept
 }
@@ -61,7 +62,7 @@ func (r *round) worthKeeping() (kept []replica.Aged) {
 // resend makes sure that the store has the text that this machine has, once in a round.
 func (r *round) resend(ctx context.Context) (sent bool, err error) {
 	if r.resent == nil {
-		here := slices.DeleteFunc(r.worthKeeping(), func(a replica.Aged) bool {
+		here := slices.DeleteFunc(r.worthKeeping(), func(a history.Aged) bool {
 			_, ok := r.Replica.Body(a.Revision.Revision)
 			return !ok
 		})
@@ -74,7 +75,7 @@ func (r *round) resend(ctx context.Context) (sent bool, err error) {
 	return len(r.resent.Mended) > 0, nil
 }
 
-func (r *round) inspect(ctx context.Context, revisions []replica.Aged, f *Findings) error {
+func (r *round) inspect(ctx context.Context, revisions []history.Aged, f *Findings) error {
 	faults := make([]error, len(revisions))
 	err := r.withProgress(ctx, Fetching, len(revisions), func(ctx context.Context, i int) error {
 		_, err := r.body(ctx, revisions[i].Revision.Revision)
@@ -98,7 +99,7 @@ func (r *round) inspect(ctx context.Context, revisions []replica.Aged, f *Findin
 	return err
 }
 
-func (r *round) repair(ctx context.Context, revisions []replica.Aged, faults []error) ([]bool, error) {
+func (r *round) repair(ctx context.Context, revisions []history.Aged, faults []error) ([]bool, error) {
 	repaired := make([]bool, len(revisions))
 	if r.terms.ReadOnly {
 		return repaired, nil

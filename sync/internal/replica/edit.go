@@ -6,10 +6,15 @@ import (
 	"io/fs"
 
 	"ohmem/sync/hint"
-	"ohmem/sync/internal/disk"
+	"ohmem/sync/internal/history"
+	"ohmem/sync/internal/ledger"
 	"ohmem/sync/internal/note"
 	"ohmem/sync/internal/settle"
+	"ohmem/sync/internal/worktree"
 )
+
+// ErrOutdated means that an edit was based on a revision that has been replaced.
+var ErrOutdated = errors.New("the note has changed since that revision")
 
 // An Edit says who changes a note, and on what condition.
 type Edit struct {
@@ -20,77 +25,112 @@ type Edit struct {
 }
 
 // Write makes body the text of a note.
-func (r *Replica) Write(e Edit, body []byte) (Fact, error) {
+func (r *Replica) Write(e Edit, body []byte) (history.Fact, error) {
 	if len(body) > note.MaxSize {
-		return Fact{}, hint.With(refuse(fs.ErrInvalid, "%s would be over the limit of 1 MiB for a note", e.Path), "split it")
+		return history.Fact{}, hint.With(history.Refuse(fs.ErrInvalid, "%s would be over the limit of 1 MiB for a note", e.Path), "split it")
 	}
-	return r.edit(func() (*record, Revision, error) {
+	return r.edit(func() (made history.Revision, err error) {
 		rec, err := r.editable(e)
 		if err != nil {
-			return nil, Revision{}, err
+			return made, err
 		}
-		rev := note.Revision{Kind: note.Save, Program: e.Program}.WithBody(body)
-		if rev.Body == rec.file.body {
-			same, _ := r.revision(rec, rec.file.rev)
-			return rec, same, nil
+		rev := note.Revision{Path: e.Path, Kind: note.Save, Program: e.Program}.WithBody(body)
+		if rev.Body == rec.File().Body {
+			return rec.Own(), nil
 		}
-		rev.Dropped = e.Base == "" && r.dropsNewLines(rec, body, settle.Process{Name: e.Program})
-		return rec, r.replace(rec, e.Path, rev, body), nil
+		rev.Dropped = e.Base == "" && r.tree.DropsNewLines(rec, body, settle.Process{Name: e.Program})
+		err = r.ledger.Update(rec, func(ed ledger.Editor) { made = r.tree.Replace(ed, rev, body) })
+		return made, err
 	})
 }
 
 // Delete deletes a note.
-func (r *Replica) Delete(e Edit) (Fact, error) {
-	return r.edit(func() (*record, Revision, error) {
+func (r *Replica) Delete(e Edit) (history.Fact, error) {
+	return r.edit(func() (made history.Revision, err error) {
 		rec, err := r.existing(e)
 		if err != nil {
-			return nil, Revision{}, err
+			return made, err
 		}
-		return rec, r.replace(rec, e.Path, note.Revision{Kind: note.Save, Program: e.Program}, nil), nil
+		rev := note.Revision{Kind: note.Save, Program: e.Program}
+		err = r.ledger.Update(rec, func(ed ledger.Editor) { made = r.tree.Replace(ed, rev, nil) })
+		return made, err
 	})
 }
 
 // Move gives a note a path that no other has.
-func (r *Replica) Move(e Edit, path string) (Fact, error) {
-	return r.edit(func() (*record, Revision, error) {
+func (r *Replica) Move(e Edit, path string) (history.Fact, error) {
+	return r.edit(func() (made history.Revision, err error) {
 		to, err := r.editable(Edit{Path: path, Create: true})
 		if err != nil {
-			return nil, Revision{}, err
+			return made, err
 		}
 		from, err := r.existing(e)
 		if err != nil {
-			return nil, Revision{}, err
+			return made, err
 		}
-		current, _ := r.revision(from, from.file.rev)
-		body, err := r.text(from, current)
+		body, err := from.Text(from.Own())
 		if err != nil {
-			return nil, Revision{}, err
+			return made, err
 		}
-		rev := note.Revision{Kind: note.Save, Program: e.Program, Move: from.path()}
-		moved := r.replace(to, path, rev.WithBody(body), body)
-		rev.Move = path
-		r.replace(from, e.Path, rev, nil)
-		return to, moved, nil
+		arrival := note.Revision{Path: path, Kind: note.Save, Program: e.Program, Move: from.Path()}.WithBody(body)
+		err = r.ledger.Update(to, func(ed ledger.Editor) {
+			made = r.tree.Replace(ed, arrival, body)
+			r.tree.Replace(ed.Also(from), note.Revision{Kind: note.Save, Program: e.Program, Move: path}, nil)
+		})
+		return made, err
 	})
 }
 
+// Import adds a note from elsewhere, and reports whether that was news and whether it clashes. It
+// descends from nothing, so a different note of that name becomes a conflict and is never overwritten.
+// Files are written a batch at a time, and the last of them by Settle, which also reports any failure.
+func (r *Replica) Import(path, program string, body []byte) (added, clash bool, err error) {
+	var due []*ledger.Record
+	err = r.locked(func() error {
+		rec, err := r.current(path)
+		if err != nil {
+			return err
+		}
+		rev := note.Revision{Path: path, Kind: note.Import, Program: program}.WithBody(body)
+		if _, known := rec.Find(func(old history.Revision) bool { return old.Body == rev.Body }); known {
+			return nil
+		}
+		for _, h := range rec.Heads() {
+			if h.Deleted() {
+				rev.Parents = append(rev.Parents, h.ID)
+			}
+		}
+		if r.ledger.Due().Len() >= batchSize {
+			due = r.ledger.Due().Sorted()
+		}
+		return r.ledger.Update(rec, func(e ledger.Editor) {
+			e.Draft(rev, body)
+			added, clash = true, e.InConflict()
+		})
+	})
+	_ = r.checkOut(due)
+	return added, clash, err
+}
+
 // edit adds a revision, and returns once its file is in place.
-func (r *Replica) edit(add func() (*record, Revision, error)) (fact Fact, err error) {
-	var rec *record
-	var rev Revision
+func (r *Replica) edit(add func() (history.Revision, error)) (fact history.Fact, err error) {
+	var rev history.Revision
 	err = r.update(func() error {
-		if rec, rev, err = add(); err != nil || r.behind[rec.name] == nil {
+		rev, err = add()
+		if err != nil || !r.ledger.Behind().Has(r.ledger.Record(rev.Path)) {
 			return err
 		}
 		// Under the same lock, or the next edit would check its condition against the old file, and fork.
-		return r.checkOut([]*record{rec})
+		return r.write(r.ledger.Record(rev.Path))
 	})
 	if err != nil {
-		return Fact{}, err
+		return fact, err
 	}
 	err = r.locked(func() error {
-		if fact = rec.fact(rev); rec.blocked != nil && rec.file.body != rev.Body {
-			return hint.With(fmt.Errorf("%s was recorded but not written: %s", rec.path(), rec.blocked.Detail), "%s", rec.blocked.Hint)
+		rec := r.ledger.Record(rev.Path)
+		fact = rec.Fact(rev)
+		if why, blocked := r.checkout.Obstacle(rec); blocked && rec.File().Body != rev.Body {
+			return hint.With(fmt.Errorf("%s was recorded but not written: %s", rec.Path(), why.Detail), "%s", why.Hint)
 		}
 		return nil
 	})
@@ -98,90 +138,47 @@ func (r *Replica) edit(add func() (*record, Revision, error)) (fact Fact, err er
 }
 
 // editable captures a note and checks an edit's conditions against what its file holds.
-func (r *Replica) editable(e Edit) (*record, error) {
+func (r *Replica) editable(e Edit) (*ledger.Record, error) {
 	rec, err := r.current(e.Path)
 	switch {
 	case err != nil:
 		return nil, err
-	case e.Create && rec.file.exists():
-		return nil, refuse(fs.ErrExist, "%s already exists", e.Path)
+	case e.Create && rec.File().Exists():
+		return nil, history.Refuse(fs.ErrExist, "%s already exists", e.Path)
 	case e.Base == "":
 		return rec, nil
 	}
-	base, err := r.find(rec, e.Base)
-	if err == nil && base.Body != rec.file.body {
-		err = refuse(ErrOutdated, "%s has changed since revision %.8s", e.Path, base.ID)
+	base, err := find(rec, e.Base)
+	if err == nil && base.Body != rec.File().Body {
+		err = history.Refuse(ErrOutdated, "%s has changed since revision %.8s", e.Path, base.ID)
 	}
 	return rec, err
 }
 
-func (r *Replica) existing(e Edit) (*record, error) {
+func (r *Replica) existing(e Edit) (*ledger.Record, error) {
 	rec, err := r.editable(e)
-	if err == nil && !rec.file.exists() {
-		err = refuse(fs.ErrNotExist, "there is no note %s", e.Path)
+	if err == nil && !rec.File().Exists() {
+		err = history.Refuse(fs.ErrNotExist, "there is no note %s", e.Path)
 	}
 	return rec, err
 }
 
 // current returns a note's record, with its file captured, if the file can be replaced now.
-func (r *Replica) current(path string) (*record, error) {
+func (r *Replica) current(path string) (*ledger.Record, error) {
 	if !note.IsNote(path) {
 		return nil, notNote(path)
 	}
-	r.captureAll(r.settler.Hasten(path))
-	rec := r.record(path)
-	err := r.capture(rec, settle.Save{Path: path, Replaces: true, Unseen: true})
-	if err == nil && r.inUse(rec.file) {
-		err = errBusy
-	}
-	if err == nil && !rec.file.exists() {
-		if _, err = r.Dir.Stat(path); err == nil {
-			err = errors.New("something else has that name")
-		} else if errors.Is(err, disk.ErrNotFolder) {
-			err = errors.New("a file has the name of one of its folders")
-		} else if errors.Is(err, fs.ErrNotExist) {
-			err = nil
-		}
+	err := r.tree.Capture(path)[0]
+	rec := r.ledger.Record(path)
+	switch {
+	case err != nil:
+	case r.tree.InUse(rec.File()):
+		err = worktree.ErrBusy
+	case !rec.File().Exists():
+		err = r.tree.Free(path)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot change %s: %w", path, err)
 	}
 	return rec, nil
-}
-
-// replace adds a revision that follows what a note's file holds.
-func (r *Replica) replace(rec *record, path string, rev note.Revision, body []byte) Revision {
-	if rev.Path, rev.Parents = path, []note.ID{rec.file.rev}; rec.file.exists() {
-		rev.Path = rec.file.path
-	}
-	made := r.draft(rec, rev, body)
-	rec.writer = settle.Process{Name: rev.Program}
-	if rev.Kind == note.Save {
-		r.noteLoss(rec, rec.file, rev)
-	}
-	return made
-}
-
-// Import adds a note from elsewhere, and reports whether that was news and whether it clashes. It
-// descends from nothing, so a different note of that name becomes a conflict and is never overwritten.
-func (r *Replica) Import(path, program string, body []byte) (added, clash bool, err error) {
-	err = r.locked(func() error {
-		rec, err := r.current(path)
-		if err != nil {
-			return err
-		}
-		rev := note.Revision{Path: path, Kind: note.Import, Program: program}.WithBody(body)
-		if _, known := r.findRevision(rec, func(old Revision) bool { return old.Body == rev.Body }); known {
-			return nil
-		}
-		for _, h := range rec.heads() {
-			if h.Deleted() {
-				rev.Parents = append(rev.Parents, h.ID)
-			}
-		}
-		r.draft(rec, rev, body)
-		added, clash = true, r.conflicts[rec.name] != nil
-		return nil
-	})
-	return added, clash, err
 }

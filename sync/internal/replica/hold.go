@@ -1,115 +1,34 @@
 package replica
 
 import (
-	"fmt"
+	"cmp"
 	"io/fs"
 	"maps"
 	"slices"
-	"strings"
 
 	"ohmem/sync/hint"
-	"ohmem/sync/internal/note"
-	"ohmem/sync/internal/screen"
+	"ohmem/sync/internal/history"
+	"ohmem/sync/internal/hold"
+	"ohmem/sync/internal/ledger"
 )
-
-// A Reason is why a note is held.
-type Reason string
-
-// The reasons.
-const (
-	Wipe        Reason = "wipe"
-	Markers            = Reason(screen.Markers)
-	NULBytes           = Reason(screen.NULBytes)
-	Credential         = Reason(screen.Credential)
-	CutShort    Reason = "cut_short"
-	TooLarge    Reason = "too_large"
-	TooMany     Reason = "too_many"
-	MissingBody Reason = "missing_body"
-	Unwritable  Reason = "unwritable"
-	Unreadable  Reason = "unreadable"
-	SameName    Reason = "same_name"
-)
-
-// A Held note is usable here, but is neither published nor merged. It does not stop the others.
-type Held struct {
-	Path   string
-	Reason Reason
-	Detail string
-	Hint   string // the way out
-}
-
-var explanations = map[Reason]struct{ detail, hint string }{
-	Wipe: {"one of many notes deleted or emptied at once",
-		"ohmem restore --deleted brings them back; ohmem sync --confirm-deletes passes the deletions on"},
-	Markers:    {"", "finish the merge in the note, or run ohmem sync --allow NOTE"},
-	NULBytes:   {"", "ohmem restore NOTE undoes the change; ohmem sync --allow NOTE sends it as it is"},
-	Credential: {"", "take it out of the note, or run ohmem sync --allow NOTE"},
-	CutShort: {"its last save failed part-way, as on a full disk",
-		"save it again; ohmem restore NOTE undoes the change; ohmem sync --allow NOTE sends it as it is"},
-	TooLarge: {"over the limit of 1 MiB for a note", "split it or shorten it; until then it stays on this machine only"},
-	TooMany:  {"the vault is at its limit of 100,000 notes, deleted ones included", "keep further notes in another project"},
-	MissingBody: {"", "run ohmem doctor --deep on a machine that has the note, " +
-		"or ohmem resolve NOTE --mine to keep what is here"},
-	Unwritable: {"", "clear the way for it here, or rename the note on another machine"},
-	Unreadable: {"", "mend the cause; the note is not taken for deleted, and is tried again"},
-	SameName:   {"another file has the same name in a different Unicode form", "rename one of the two"},
-}
-
-func held(path string, reason Reason, detail string) Held {
-	e := explanations[reason]
-	return Held{path, reason, e.detail + detail, e.hint}
-}
-
-// screen holds a new draft for what it adds to the text that was published or allowed before.
-func (r *Replica) screen(rec *record, t *tip, body []byte) {
-	finding, found := screen.New(body, func() (accepted [][]byte) {
-		hashes := []note.Hash{rec.allowed}
-		for _, id := range t.bases {
-			base, _ := r.revision(rec, id)
-			hashes = append(hashes, base.Body)
-		}
-		for _, hash := range hashes {
-			if text, ok := r.body(rec, hash); ok && !hash.IsZero() {
-				accepted = append(accepted, text)
-			}
-		}
-		return accepted
-	})
-	if found {
-		t.hold, t.detail = Reason(finding.Kind), fmt.Sprintf("%s on line %d", finding.What, finding.Line)
-	}
-}
-
-func (r *Replica) holdOn(rec *record, t tip) (Reason, string) {
-	switch {
-	// Rule: A wipe is held until it is confirmed.
-	case rec.wiped && t.Size == 0:
-		return Wipe, ""
-	case len(rec.published) == 0 && r.total.published >= note.MaxNotes:
-		return TooMany, ""
-	}
-	return t.hold, t.detail
-}
 
 // heldNotes lists every held note, once, by path.
-func (r *Replica) heldNotes() []Held {
-	all := maps.Clone(r.unread)
-	for _, rec := range r.behind {
-		if rec.blocked != nil {
-			all[rec.blocked.Path] = rec.blocked.Held
-		}
+func (r *Replica) heldNotes() []hold.Held {
+	all := maps.Clone(r.tree.Unread())
+	for h := range r.checkout.Obstacles() {
+		all[h.Path] = h
 	}
-	for _, notes := range []set{r.pending, r.wipe} {
-		for _, rec := range notes {
-			for _, t := range rec.tips {
-				if reason, detail := r.holdOn(rec, t); reason != "" {
-					all[rec.path()] = held(rec.path(), reason, detail)
+	for _, notes := range []ledger.Set{r.ledger.Pending(), r.ledger.Wipe()} {
+		for rec := range notes.All() {
+			for _, t := range rec.Tips() {
+				if v := rec.Verdict(t); v.Reason != "" {
+					all[rec.Path()] = hold.Explain(rec.Path(), v.Reason, v.Detail)
 				}
 			}
 		}
 	}
-	list := slices.AppendSeq([]Held{}, maps.Values(all))
-	slices.SortFunc(list, func(a, b Held) int { return strings.Compare(a.Path, b.Path) })
+	list := slices.AppendSeq([]hold.Held{}, maps.Values(all))
+	slices.SortFunc(list, func(a, b hold.Held) int { return cmp.Compare(a.Path, b.Path) })
 	return list
 }
 
@@ -120,17 +39,31 @@ func (r *Replica) Allow(path string) error {
 		if err != nil {
 			return err
 		}
-		if !slices.ContainsFunc(rec.tips, func(t tip) bool { return t.hold != "" }) {
-			return hint.With(refuse(fs.ErrInvalid, "%s is not held for anything that it contains", path),
+		allowed := false
+		err = r.ledger.Update(rec, func(e ledger.Editor) { allowed = e.Allow() })
+		if err == nil && !allowed {
+			return hint.With(history.Refuse(fs.ErrInvalid, "%s is not held for anything that it contains", path),
 				"ohmem status lists the held notes, each with its way out")
 		}
-		for i := range rec.tips {
-			if t := &rec.tips[i]; t.hold != "" {
-				t.hold, t.detail, rec.allowed = "", "", t.Body
+		signal(r.saved)
+		return err
+	})
+}
+
+// ConfirmDeletes releases a held wipe, and returns its notes.
+func (r *Replica) ConfirmDeletes() (released []string, err error) {
+	err = r.update(func() error {
+		for _, rec := range append(r.ledger.Wipe().Sorted(), r.ledger.Losses().Sorted()...) {
+			held := rec.Loss().Held
+			if err := r.ledger.Update(rec, ledger.Editor.ClearLoss); err != nil {
+				return err
+			}
+			if held {
+				released = append(released, rec.Path())
 			}
 		}
-		r.headsChanged(rec)
 		signal(r.saved)
 		return nil
 	})
+	return released, err
 }

@@ -1,6 +1,8 @@
 package replica
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"os"
 	"path"
@@ -12,20 +14,23 @@ import (
 	"ohmem/cache"
 	"ohmem/sync/internal/backup"
 	"ohmem/sync/internal/disk"
+	"ohmem/sync/internal/hold"
 	"ohmem/sync/internal/manifest"
 	"ohmem/sync/internal/note"
+	"ohmem/sync/internal/worktree"
 )
 
 // A bench is a replica on a real cache and directory.
 type bench struct {
 	*Replica
-	t     *testing.T
-	root  string
-	ahead *time.Duration // of the real clock, which stamps the files
+	t       *testing.T
+	root    string
+	ahead   *time.Duration // of the real clock, which stamps the files
+	stopped *time.Time     // when the real clock stopped counting, if it has
 }
 
-func newBench(t *testing.T, wrap func(*disk.Dir) Dir) bench {
-	b := bench{t: t, root: t.TempDir(), ahead: new(time.Duration)}
+func newBench(t *testing.T, wrap func(*disk.Dir) worktree.Dir) bench {
+	b := bench{t: t, root: t.TempDir(), ahead: new(time.Duration), stopped: new(time.Time)}
 	c, err := cache.Open(filepath.Join(t.TempDir(), "cache"))
 	b.ok(err)
 	dir, err := disk.Open(b.root)
@@ -33,14 +38,14 @@ func newBench(t *testing.T, wrap func(*disk.Dir) Dir) bench {
 	t.Cleanup(func() { _, _ = c.Close(), dir.Close() })
 	b.Replica, err = Open(Parts{
 		Cache: c, Dir: wrap(dir), Backups: backup.Folder(t.TempDir()), NewID: note.NewID,
-		Now:   func() time.Time { return time.Now().Add(*b.ahead) },
+		Now:   func() time.Time { return cmp.Or(*b.stopped, time.Now()).Add(*b.ahead) },
 		Alive: func(int) bool { return false }, Warn: func(err error) { t.Error(err) },
 	})
 	b.ok(err)
 	return b
 }
 
-func plainDisk(d *disk.Dir) Dir { return d }
+func plainDisk(d *disk.Dir) worktree.Dir { return d }
 
 func (b bench) ok(err error) {
 	b.t.Helper()
@@ -65,20 +70,20 @@ func (b bench) settle() {
 // publish does what a push does for this replica and a pull for the others, and returns the paths sent.
 func (b bench) publish(others ...bench) (paths []string) {
 	b.settle()
-	out, err := b.Outgoing()
+	out, err := b.Link().Outgoing()
 	b.ok(err)
 	var entries []manifest.Entry
 	for _, o := range out {
 		paths, entries = append(paths, o.Path), append(entries, o.Entry)
 	}
 	for _, to := range append(others, b) {
-		_, err := to.Ingest(entries)
+		_, err := to.Link().Ingest(entries)
 		b.ok(err)
-		for _, rev := range to.Wanted() {
-			body, _ := b.Body(rev)
-			b.ok(to.Supply(rev, body))
+		for _, rev := range to.Link().Wanted() {
+			body, _ := b.Link().Body(rev)
+			b.ok(to.Link().Supply(rev, body))
 		}
-		b.ok(to.CheckOut(true))
+		b.ok(to.Link().CheckOut(true))
 	}
 	return paths
 }
@@ -90,9 +95,9 @@ func (b bench) wantPublished(to bench, want ...string) {
 	}
 }
 
-func (b bench) wantHeld(want map[string]Reason) {
+func (b bench) wantHeld(want map[string]hold.Reason) {
 	b.t.Helper()
-	got := map[string]Reason{}
+	got := map[string]hold.Reason{}
 	for _, h := range b.Summary().Held {
 		got[h.Path] = h.Reason
 	}
@@ -110,16 +115,23 @@ func (b bench) wantFile(file, want string) {
 
 func TestNotesPastTheLimitAreHeldAndTheRestStillSync(t *testing.T) {
 	a, b := newBench(t, plainDisk), newBench(t, plainDisk)
-	a.total.published = note.MaxNotes - 1
+	tombstones := make([]manifest.Entry, note.MaxNotes-1)
+	for i := range tombstones {
+		var err error
+		tombstones[i], err = manifest.NewEntry(note.Revision{ID: note.NewID(), Path: fmt.Sprintf("%d.md", i), Kind: note.Save, Time: time.Now()})
+		a.ok(err)
+	}
+	_, err := a.Link().Ingest(tombstones)
+	a.ok(err)
 	a.save("last.md", "fits\n")
 	a.save("over.md", "does not\n")
 	a.wantPublished(b, "last.md")
-	a.wantHeld(map[string]Reason{"over.md": TooMany})
+	a.wantHeld(map[string]hold.Reason{"over.md": hold.TooMany})
 
 	a.save("last.md", "edited\n")
 	a.wantPublished(b, "last.md")
 	b.wantFile("last.md", "edited\n")
 	a.ok(os.Remove(filepath.Join(a.root, "last.md")))
 	a.wantPublished(b, "last.md")
-	a.wantHeld(map[string]Reason{"over.md": TooMany}) // a tombstone keeps its place
+	a.wantHeld(map[string]hold.Reason{"over.md": hold.TooMany}) // a tombstone keeps its place
 }

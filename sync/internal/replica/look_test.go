@@ -9,12 +9,14 @@ import (
 	"testing"
 
 	"ohmem/sync/internal/disk"
+	"ohmem/sync/internal/hold"
+	"ohmem/sync/internal/worktree"
 )
 
 // A foldingDisk answers to a name in any case, and keeps the case that it was made in, as on macOS.
 type foldingDisk struct{ *disk.Dir }
 
-func foldCase(d *disk.Dir) Dir { return foldingDisk{d} }
+func foldCase(d *disk.Dir) worktree.Dir { return foldingDisk{d} }
 
 func (d foldingDisk) real(file string) string {
 	if file == "." || file == "" {
@@ -57,7 +59,7 @@ func TestANameThatAFoldingDiskHasInAnotherCaseIsHeld(t *testing.T) {
 			linux.save(c.second, "second\n")
 			linux.wantPublished(mac, c.second)
 			mac.wantPublished(linux)
-			mac.wantHeld(map[string]Reason{c.second: Unwritable})
+			mac.wantHeld(map[string]hold.Reason{c.second: hold.Unwritable})
 			mac.wantFile(c.first, "first\n")
 
 			linux.ok(os.Rename(filepath.Join(linux.root, c.second), filepath.Join(linux.root, "other.md")))
@@ -75,14 +77,14 @@ func TestAChangeOfCaseIsAMoveToAndFromAFoldingDisk(t *testing.T) {
 		"OfTheNote":   {"Plan.md", "plan.md", "Plan.md", "plan.md"},
 		"OfItsFolder": {"People/ada.md", "people/ada.md", "People", "people"},
 	} {
-		for where, disks := range map[string][2]func(*disk.Dir) Dir{"Here": {foldCase, plainDisk}, "Elsewhere": {plainDisk, foldCase}} {
+		for where, disks := range map[string][2]func(*disk.Dir) worktree.Dir{"Here": {foldCase, plainDisk}, "Elsewhere": {plainDisk, foldCase}} {
 			t.Run(name+where, func(t *testing.T) {
 				a, b := newBench(t, disks[0]), newBench(t, disks[1])
 				a.save(c.before, "text\n")
 				a.publish(b)
 				a.ok(os.Rename(filepath.Join(a.root, c.from), filepath.Join(a.root, c.to)))
 				a.wantPublished(b, c.before, c.after)
-				b.ok(b.CheckOut(true))
+				b.ok(b.Link().CheckOut(true))
 				b.wantPublished(a)
 				b.wantHeld(nil)
 				b.wantFile(c.after, "text\n")

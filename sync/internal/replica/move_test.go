@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"ohmem/sync/internal/ledger"
 	"ohmem/sync/internal/settle"
 )
 
@@ -20,9 +21,9 @@ var movings = map[string]moving{
 	},
 	"FoundAtOnce": func(b bench, from, to string) {
 		b.ok(b.rename(from, to))
-		stat, err := b.Dir.Stat(to)
+		stat, err := b.parts.Dir.Stat(to)
 		b.ok(err)
-		*b.ahead -= b.Now().Sub(time.Unix(0, stat.Ctime))
+		*b.ahead -= b.parts.Now().Sub(time.Unix(0, stat.Ctime))
 		b.ok(b.Scan())
 	},
 	"FoundLater": func(b bench, from, to string) {
@@ -48,7 +49,7 @@ func (b bench) rename(from, to string) error {
 // wantMoves checks all that a push would send: each path, with the other half of its move.
 func (b bench) wantMoves(want ...[2]string) {
 	b.t.Helper()
-	out, err := b.Outgoing()
+	out, err := b.Link().Outgoing()
 	b.ok(err)
 	var got [][2]string
 	for _, o := range out {
@@ -59,13 +60,11 @@ func (b bench) wantMoves(want ...[2]string) {
 	}
 }
 
-func TestAPushInTheMiddleOfAMoveSendsNeitherHalf(t *testing.T) {
+func TestBothHalvesOfAMoveGoOutTogetherWithoutWaitingForTheGrace(t *testing.T) {
 	eachWayToMove(t, func(b bench, files []string, move moving) {
 		_, err := b.Write(Edit{Path: "other.md"}, []byte("goes out\n"))
 		b.ok(err)
 		move(b, files[0], "new.md")
-		b.outgoingAfter(settle.Grace / 2)
-		b.wantMoves([2]string{"other.md", ""})
 		b.outgoingAfter(settle.Grace / 2)
 		b.wantMoves([2]string{files[0], "new.md"}, [2]string{"new.md", files[0]}, [2]string{"other.md", ""})
 	})
@@ -93,13 +92,13 @@ func TestANoteThatMovesOnNeverVanishesElsewhere(t *testing.T) {
 	})
 }
 
-func TestACopyGoesOutOnceItsOriginalIsBack(t *testing.T) {
+func TestAMoveStandsThoughItsOldNameGetsTheSameTextAgain(t *testing.T) {
 	b, files := twentyNotes(t)
 	move := movings["ThroughTheMount"]
 	move(b, files[0], "copy.md")
 	b.save("staged", files[0]+"\n")
 	move(b, "staged", files[0])
-	b.wantMoves([2]string{"copy.md", ""})
+	b.wantMoves([2]string{"copy.md", files[0]})
 }
 
 func TestAMoveNamesTheOriginThatOtherMachinesKnow(t *testing.T) {
@@ -126,9 +125,9 @@ func TestAMoveNamesTheOriginThatOtherMachinesKnow(t *testing.T) {
 				}
 				_, err := b.Write(Edit{Path: "last.md"}, []byte("edited\n"))
 				b.ok(err)
-				out, err := b.Outgoing()
+				out, err := b.Link().Outgoing()
 				b.ok(err)
-				if !slices.ContainsFunc(out, func(o Outgoing) bool { return o.Path == "last.md" && o.Move == c.want }) {
+				if !slices.ContainsFunc(out, func(o ledger.Entry) bool { return o.Path == "last.md" && o.Move == c.want }) {
 					t.Errorf("a push does not send last.md as moved from %s:\n%+v", c.want, out)
 				}
 			})
@@ -205,7 +204,7 @@ func TestMovesAreRecognisedAfterAMountDiesInTheirGrace(t *testing.T) {
 	}
 	b.outgoingAfter(settle.Grace / 2)
 	var err error
-	b.Replica, err = Open(b.Parts)
+	b.Replica, err = Open(b.parts)
 	b.ok(err)
 	b.outgoingAfter(time.Hour)
 	b.settle()
@@ -218,7 +217,7 @@ func TestACopyFromBeforeAMountDiedIsNoMove(t *testing.T) {
 	b.save("copy.md", files[0]+"\n")
 	b.settle()
 	var err error
-	b.Replica, err = Open(b.Parts)
+	b.Replica, err = Open(b.parts)
 	b.ok(err)
 	losings["RemovedUnseen"](b, files[0])
 	b.settle()

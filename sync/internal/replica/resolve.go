@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"ohmem/sync/hint"
+	"ohmem/sync/internal/history"
+	"ohmem/sync/internal/ledger"
 	"ohmem/sync/internal/note"
 )
 
@@ -22,58 +24,57 @@ const (
 
 // Resolve settles a note against all of its siblings, or against the one that e.Path names. The new
 // revision descends only from what the files show, so a head that has arrived since stays in conflict.
-func (r *Replica) Resolve(e Edit, choice Choice) (Fact, error) {
+func (r *Replica) Resolve(e Edit, choice Choice) (history.Fact, error) {
 	named := e.Path
-	return r.edit(func() (*record, Revision, error) {
-		if rec := r.owners[named]; rec != nil {
-			e.Path = rec.path()
+	return r.edit(func() (made history.Revision, err error) {
+		if rec := r.ledger.Owner(named); rec != nil {
+			e.Path = rec.Path()
 		} else if note.IsSibling(named) {
-			return nil, Revision{}, refuse(fs.ErrNotExist, "%s is not a sibling of any note", named)
+			return made, history.Refuse(fs.ErrNotExist, "%s is not a sibling of any note", named)
 		}
 		rec, err := r.editable(e)
 		if err != nil {
-			return nil, Revision{}, err
+			return made, err
 		}
 		sides, err := r.sides(rec, named, choice)
-		if err != nil {
-			return nil, Revision{}, err
+		switch {
+		case err != nil:
+			return made, err
+		case len(sides) < 2:
+			return made, hint.With(history.Refuse(fs.ErrNotExist, "%s has no conflict", e.Path), "ohmem conflicts lists the notes that do")
+		case choice == MergeBoth:
+			return r.resolveByMerging(rec, sides, e.Program)
 		}
-		if len(sides) < 2 {
-			return nil, Revision{}, hint.With(refuse(fs.ErrNotExist, "%s has no conflict", e.Path),
-				"ohmem conflicts lists the notes that do")
-		}
-		rev, err := r.resolve(rec, sides, choice, e.Program)
-		return rec, rev, err
+		return r.resolveByChoosing(rec, sides, choice, e.Program)
 	})
 }
 
 // sides returns this machine's version of a note, and then the ones that it is being settled against.
-func (r *Replica) sides(rec *record, named string, choice Choice) ([]version, error) {
-	own, ok := r.revision(rec, rec.file.rev)
-	sides := []version{nil}
-	if ok {
-		sides[0] = rec.withEquals(own)
+func (r *Replica) sides(rec *ledger.Record, named string, choice Choice) ([]history.Version, error) {
+	sides := []history.Version{nil}
+	if own, ok := rec.Revision(rec.File().Rev); ok {
+		sides[0] = rec.WithEquals(own)
 	}
-	for _, b := range rec.siblings {
+	for _, b := range rec.Siblings() {
 		// Rule: A resolution settles only the sibling that it names.
-		if b.path != named && !note.IsNote(named) {
+		if b.Path != named && !note.IsNote(named) {
 			continue
 		}
 		switch {
 		case choice == KeepMine:
-			b.rev = r.givenUp(rec, b, rec.file.body)
-		case choice == TakeTheirs && b.edited && (b.path == named || len(rec.siblings) == 1):
-			return nil, hint.With(refuse(fs.ErrInvalid, "%s has been edited, and no longer shows their version", b.path),
-				"move it over the note to take it as it is; ohmem restore NOTE@%.8s takes theirs without the edits", b.rev)
+			b.Rev = r.tree.GivenUp(rec, b, rec.File().Body)
+		case choice == TakeTheirs && b.Edited && (b.Path == named || len(rec.Siblings()) == 1):
+			return nil, hint.With(history.Refuse(fs.ErrInvalid, "%s has been edited, and no longer shows their version", b.Path),
+				"move it over the note to take it as it is; ohmem restore NOTE@%.8s takes theirs without the edits", b.Rev)
 		}
-		if rev, ok := r.revision(rec, b.rev); ok {
-			sides = append(sides, rec.withEquals(rev))
+		if rev, ok := rec.Revision(b.Rev); ok {
+			sides = append(sides, rec.WithEquals(rev))
 		}
 	}
 	if choice == KeepMine && note.IsNote(named) {
 		// A version whose text is lost can never be shown, and this is the way past it.
-		for _, v := range rec.versions() {
-			if _, here := r.body(rec, v.body()); !here && !slices.ContainsFunc(v, r.expected) {
+		for _, v := range rec.Versions() {
+			if _, here := rec.Body(v.Body()); !here && !slices.ContainsFunc(v, r.expected) {
 				sides = append(sides, v)
 			}
 		}
@@ -81,40 +82,46 @@ func (r *Replica) sides(rec *record, named string, choice Choice) ([]version, er
 	return sides, nil
 }
 
-func (r *Replica) resolve(rec *record, sides []version, choice Choice, program string) (Revision, error) {
-	var chosen Revision
+func (r *Replica) resolveByMerging(rec *ledger.Record, sides []history.Version, program string) (made history.Revision, err error) {
+	if sides[0] == nil {
+		return made, history.Decline("%s cannot be merged: this machine has no version of it", rec.Path())
+	}
+	switch o, err := r.merger.merge(rec, sides, true); {
+	case errors.Is(err, history.ErrConflict):
+		return made, hint.With(fmt.Errorf("%s cannot be merged: %w", rec.Path(), err),
+			"edit the note to say what it should, then remove its .conflict.md")
+	case err != nil:
+		return made, err
+	default:
+		err = r.ledger.Update(rec, func(e ledger.Editor) { made = e.RecordMerge(o, program) })
+		return made, err
+	}
+}
+
+func (r *Replica) resolveByChoosing(rec *ledger.Record, sides []history.Version, choice Choice, program string) (made history.Revision, err error) {
+	var chosen history.Revision
 	switch {
-	case sides[0] == nil && choice == MergeBoth:
-		return chosen, declined("%s cannot be merged: this machine has no version of it", rec.path())
-	case choice == MergeBoth:
-		o, err := r.mergeAll(rec, sides, true)
-		if errors.Is(err, ErrConflict) {
-			return chosen, hint.With(fmt.Errorf("%s cannot be merged: %w", rec.path(), err),
-				"edit the note to say what it should, then remove its .conflict.md")
-		} else if err != nil {
-			return chosen, err
-		}
-		return r.recordMerge(rec, o, program), nil
 	case choice == TakeTheirs && len(sides) > 2:
-		return chosen, hint.With(refuse(fs.ErrInvalid, "%s has %d other versions", rec.path(), len(sides)-1),
-			"name the sibling to take, such as %s", rec.siblings[0].path)
+		return made, hint.With(history.Refuse(fs.ErrInvalid, "%s has %d other versions", rec.Path(), len(sides)-1),
+			"name the sibling to take, such as %s", rec.Siblings()[0].Path)
 	case choice == TakeTheirs:
 		chosen = sides[1][0]
 	case choice != KeepMine:
-		return chosen, refuse(fs.ErrInvalid, "%q is not a way to resolve a conflict", choice)
+		return made, history.Refuse(fs.ErrInvalid, "%q is not a way to resolve a conflict", choice)
 	case sides[0] != nil:
 		chosen = sides[0][0]
 	}
-	body, err := r.text(rec, chosen)
+	body, err := rec.Text(chosen)
 	if err != nil {
-		return chosen, err
+		return made, err
 	}
 	rev := note.Revision{
-		Path: rec.path(), Kind: note.Resolution, Program: program, Body: chosen.Body, Size: chosen.Size,
-		Parents: slices.Concat(sides...).ids(),
+		Path: rec.Path(), Kind: note.Resolution, Program: program, Body: chosen.Body, Size: chosen.Size,
+		Parents: slices.Concat(sides...).IDs(),
 	}
 	if chosen.Deleted() {
 		rev.Move = chosen.Move
 	}
-	return r.draft(rec, rev, body), nil
+	err = r.ledger.Update(rec, func(e ledger.Editor) { made = e.Draft(rev, body) })
+	return made, err
 }

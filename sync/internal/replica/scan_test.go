@@ -12,7 +12,7 @@ func TestAScanThatFindsANewNoteLeavesNothingToWaitFor(t *testing.T) {
 	b.ok(b.Scan())
 	until, err := b.Settle()
 	if b.ok(err); !until.IsZero() {
-		t.Errorf("a command would wait for %v", until.Sub(b.Now()))
+		t.Errorf("a command would wait for %v", until.Sub(b.parts.Now()))
 	}
 	b.wantMoves([2]string{"new.md", ""})
 }

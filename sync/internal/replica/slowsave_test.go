@@ -50,12 +50,16 @@ func TestASlowSaveBringsBackOnlyTextThatItsWriterJustRemovedUnseen(t *testing.T)
 		save    func(editor, other user)
 		sibling string
 	}{
-		"MovedAside":     {func(e, _ user) { e.takeAway("aside"); e.outgoingAfter(slowestSave / 2); e.replace(mine) }, unseen},
+		"MovedAside":     {func(e, _ user) { e.takeAway("aside"); e.outgoingAfter(settle.SlowestSave / 2); e.replace(mine) }, unseen},
 		"MovedToANote":   {func(e, _ user) { e.takeAway("aside.md"); e.replace(mine) }, unseen},
 		"ByAppending":    {func(e, _ user) { e.takeAway("aside"); e.appendTo(mine) }, unseen},
 		"MovedBackFirst": {func(e, _ user) { e.takeAway("aside"); e.move("aside", usersNote); e.replace(mine) }, unseen},
 
-		"MuchLater":          {func(e, _ user) { e.takeAway("aside"); e.outgoingAfter(slowestSave + time.Second); e.replace(mine) }, ""},
+		"MuchLater": {func(e, _ user) {
+			e.takeAway("aside")
+			e.outgoingAfter(settle.SlowestSave + time.Second)
+			e.replace(mine)
+		}, ""},
 		"ByAnotherProcess":   {func(e, other user) { e.takeAway("aside"); other.replace(mine) }, ""},
 		"HavingReadTheNewer": {func(e, _ user) { e.read(); e.takeAway("aside"); e.replace(mine) }, ""},
 		"TwiceMuchLater": {func(e, _ user) {

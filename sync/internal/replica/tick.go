@@ -1,32 +1,42 @@
 package replica
 
 import (
-	"maps"
 	"slices"
 	"time"
 
-	"ohmem/sync/internal/note"
+	"ohmem/sync/internal/ledger"
 	"ohmem/sync/internal/settle"
 )
 
 const (
-	shortPause  = 20 * time.Millisecond
-	recheckTime = time.Second
-	relinkTime  = 15 * time.Second
-	longPause   = time.Hour
+	shortPause   = 20 * time.Millisecond
+	commitWithin = 50 * time.Millisecond
+	recheckTime  = time.Second
+	relinkTime   = 15 * time.Second
+	longPause    = time.Hour
 )
+
+// Wake signals that Tick has work sooner than it last said.
+func (r *Replica) Wake() <-chan struct{} { return r.wake }
 
 // Tick does what time has made due: it captures the saves that have settled, checks out what they
 // affect, and commits. It returns how long the next call can wait, unless Wake signals.
 func (r *Replica) Tick() (pause time.Duration, err error) {
-	_ = r.locked(r.retry) // the flush below reports it
-	_ = r.locked(func() error { r.captureDue(); return nil })
-	err = r.checkOutDue()
+	var due []*ledger.Record
+	_ = r.locked(func() error {
+		_ = r.ledger.Retry() // the flush below reports it
+		r.captureDue()
+		due = r.ledger.Due().Sorted()
+		return nil
+	})
+	err = r.checkOut(due)
+	r.news.announce()
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if err == nil && r.Now().Sub(r.since).Abs() >= commitWithin {
-		if err = r.flush(); err == nil {
-			err = r.scrub()
+	if err == nil && r.parts.Now().Sub(r.ledger.Since()).Abs() >= commitWithin {
+		err = r.ledger.Flush()
+		if err == nil {
+			err = r.ledger.Scrub()
 		}
 	}
 	pause = r.pause()
@@ -40,78 +50,61 @@ func (r *Replica) Settle() (until time.Time, err error) {
 	err = r.update(func() error {
 		r.rechecked = time.Time{}
 		r.captureDue()
-		until = r.settler.Awaited()
+		until = r.tree.Awaited()
 		return nil
 	})
 	return until, err
 }
 
-// Unsettled reports whether more of the same burst of changes is probably on its way.
-func (r *Replica) Unsettled() bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.settler.Awaited().After(r.Now()) || r.lossesWait() > 0
+// Scan looks for changes that nobody reported. Very recent changes and missing files are left for Tick,
+// once they have settled.
+func (r *Replica) Scan() error {
+	var saves []settle.Save
+	var findMissing func()
+	err := r.locked(func() (err error) {
+		saves, findMissing, err = r.tree.Scan("")
+		return err
+	})
+	for batch := range slices.Chunk(saves, batchSize) {
+		if err == nil {
+			err = r.step(len(batch), func() error { r.tree.Apply(batch); return nil })
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return r.locked(func() error { findMissing(); return nil })
 }
 
 // Unsure reports whether some Stat was too fresh to trust, so that the next scan would read the file.
-func (r *Replica) Unsure() bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return len(r.unsure) > 0
-}
+func (r *Replica) Unsure() bool { return get(r.core, r.tree.Unsure) }
+
+// LossesWait returns for how much longer deleted and emptied notes are kept out of a push.
+func (r *Replica) LossesWait() time.Duration { return get(r.core, r.tree.LossesWait) }
 
 func (r *Replica) captureDue() {
-	now := r.Now()
-	r.captureAll(r.settler.Due(now))
+	now := r.parts.Now()
+	r.tree.CaptureDue()
 	if now.Sub(r.rechecked).Abs() >= recheckTime {
 		r.rechecked = now
-		r.recheck()
+		r.tree.Recheck()
 	}
-	if r.listener != nil && now.Sub(r.relinked).Abs() >= relinkTime {
+	if r.ledger.Home().Mounted && now.Sub(r.relinked).Abs() >= relinkTime {
 		r.relinked = now
-		r.relink()
-	}
-	if r.settler.Idle() && len(r.arrivals) > 0 && r.scans > 0 { // those recalled after a crash wait for the first scan
-		clear(r.arrivals)
+		r.tree.Relink()
 	}
 }
 
-// recheck looks again at files that were too fresh to trust, being written, or could not be captured.
-func (r *Replica) recheck() {
-	again := slices.Sorted(maps.Keys(r.unsure))
-	clear(r.unsure)
-	for _, file := range again {
-		if !r.settler.Unsettled(file) {
-			r.notice(file)
-		}
-	}
-	for _, file := range slices.Sorted(maps.Keys(r.unread)) {
-		delete(r.unread, file)
-		if r.noticeFolder(file); note.IsNote(file) {
-			r.captureAll([]settle.Save{{Path: file, Replaces: true, Unseen: true}})
-		}
-	}
-}
-
-// relink looks at notes that can be written through a name outside the directory, which raises no event.
-func (r *Replica) relink() {
-	for _, rec := range r.linked.sorted() {
-		if stat, err := r.Dir.Stat(rec.file.path); err == nil && stat != rec.file.stat {
-			r.sighted(rec.file.path, stat)
-			r.report(rec.file.path)
-		}
-	}
-}
-
-func (r *Replica) pause() time.Duration {
+func (c *core) pause() time.Duration {
+	l := c.ledger
 	switch {
-	case r.broken != nil:
+	case l.Broken() != nil:
 		return longPause
-	case !r.settler.Idle(), r.failure == nil && (len(r.due) > 0 || !r.since.IsZero() || len(r.news) > 0):
+	case !c.tree.Idle(), l.Trouble() == nil && (l.Due().Len() > 0 || !l.Since().IsZero() || c.news.waiting()):
 		return shortPause
-	case r.failure != nil, len(r.unsure) > 0, len(r.unread) > 0, r.meta.Scrub:
+	case l.Trouble() != nil, c.tree.Unsure(), len(c.tree.Unread()) > 0, l.Unscrubbed():
 		return recheckTime
-	case len(r.linked) > 0:
+	case l.Linked().Len() > 0:
 		return relinkTime
 	}
 	return longPause

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"ohmem/sync/internal/hold"
 	"ohmem/sync/internal/settle"
 )
 
@@ -38,8 +39,7 @@ func twentyNotes(t *testing.T) (b bench, files []string) {
 	}
 	*b.ahead += time.Second
 	b.publish()
-	stopped := time.Now()
-	b.Now = func() time.Time { return stopped.Add(*b.ahead) }
+	*b.stopped = time.Now()
 	return b, files
 }
 
@@ -48,7 +48,7 @@ func (b bench) outgoingAfter(pause time.Duration) (paths []string) {
 	*b.ahead += pause
 	_, err := b.Tick()
 	b.ok(err)
-	out, err := b.Outgoing()
+	out, err := b.Link().Outgoing()
 	b.ok(err)
 	for _, o := range out {
 		paths = append(paths, o.Path)
@@ -62,10 +62,10 @@ func TestAPushInTheMiddleOfAWipeSendsNoneOfIt(t *testing.T) {
 			b, files := twentyNotes(t)
 			_, err := b.Write(Edit{Path: "other.md"}, []byte("goes out\n"))
 			b.ok(err)
-			held := map[string]Reason{}
+			held := map[string]hold.Reason{}
 			for _, file := range files[:12] {
 				lose(b, file)
-				held[file] = Wipe
+				held[file] = hold.Wipe
 				if got := b.outgoingAfter(settle.Grace * 3 / 4); !slices.Equal(got, []string{"other.md"}) {
 					t.Fatalf("after %s is lost, a push sends %q", file, got)
 				}

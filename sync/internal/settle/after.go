@@ -22,7 +22,7 @@ func (s *Settler) After(op Op, now time.Time) []Save {
 	case op.Kind == Rename:
 		return s.rename(op, now)
 	case op.Kind == Change:
-		s.Notice(op.Path, now)
+		return s.Found(op.Path, now, now)
 	case op.Kind == Truncate && h == nil:
 		return s.replace(op.Path, op.By, now)
 	case h != nil:
@@ -40,23 +40,30 @@ func (s *Settler) Failed(op Op) {
 	}
 }
 
-// Notice says that a file changed at some time in a way that was not seen, and should be left alone
-// for a while after. A save whose operations are being seen takes no notice.
-func (s *Settler) Notice(path string, at time.Time) {
-	if c := s.unseen(path, at); c != nil {
-		c.due = burstEnd(c, at)
+// Found says that a file is there, and last changed at a time, in a way that was not seen. That is a save
+// once it has been left alone for a while. One whose operations are being seen goes on as it was.
+func (s *Settler) Found(path string, changed, now time.Time) []Save {
+	age := now.Sub(changed)
+	if age.Abs() >= Quiet && !s.Unsettled(path) {
+		return []Save{unseenSave(path)}
 	}
+	if c := s.unseen(path, now); c != nil {
+		c.due = burstEnd(c, now.Add(-min(max(age, 0), Quiet))) // the disk's clock may be another one
+	}
+	return nil
 }
 
-// NoticeMissing is Notice for a file that is gone, and starts its grace unless that has begun.
-func (s *Settler) NoticeMissing(path string, at time.Time) {
+// Missed says that a file is gone, though it was not seen to go, and starts its grace unless that has begun.
+func (s *Settler) Missed(path string, now time.Time) {
 	if !s.went(path).IsZero() {
 		return
 	}
-	if c := s.unseen(path, at); c != nil {
-		c.missing, c.due = true, at.Add(Grace)
+	if c := s.unseen(path, now); c != nil {
+		c.startGrace(now)
 	}
 }
+
+func (c *change) startGrace(now time.Time) { c.Kind, c.Went, c.due = Deleted, now, now.Add(Grace) }
 
 func (s *Settler) unseen(path string, at time.Time) *change {
 	if c := s.changes[path]; c != nil && c.cause != external {
@@ -127,7 +134,8 @@ func (s *Settler) modify(id Handle, replaces, wrote bool, now time.Time) {
 	}
 	c.Replaces, c.written, c.last, c.Readers = c.Replaces || replaces, c.written || wrote, id, nil
 	c.CutShort = c.CutShort && !wrote
-	if c.due = (time.Time{}); !c.Replaces && wrote {
+	c.due = time.Time{}
+	if !c.Replaces && wrote {
 		c.due = burstEnd(c, now)
 	}
 }
@@ -145,7 +153,7 @@ func (s *Settler) begin(path string, by Process, now time.Time) *change {
 		c = &change{Save: Save{Path: path, By: by, Replaces: c != nil}, began: now}
 		s.changes[path] = c
 	}
-	c.cause, c.missing, c.Shared, c.By = writing, false, c.Shared || c.By != by, by
+	c.cause, c.Kind, c.Went, c.Shared, c.By = writing, Saved, time.Time{}, c.Shared || c.By != by, by
 	return c
 }
 
@@ -165,7 +173,8 @@ func (s *Settler) replace(path string, by Process, now time.Time) []Save {
 func (s *Settler) remove(path string, by Process, now time.Time) {
 	delete(s.changes, path)
 	if c := s.begin(path, by, now); c != nil {
-		c.cause, c.missing, c.Replaces, c.due = removal, true, true, now.Add(Grace)
+		c.cause, c.Replaces = removal, true
+		c.startGrace(now)
 	}
 }
 

@@ -23,6 +23,7 @@ type mount struct {
 	captured  map[string]string
 	revisions []string // PATH=TEXT
 	saves     []Save   // that made them
+	moves     []string // FROM>TO
 }
 
 // newMount starts with captured files that each hold "old".
@@ -39,6 +40,10 @@ func newMount(paths ...string) *mount {
 
 func (m *mount) capture(saves []Save) {
 	for _, save := range saves {
+		if save.Kind == Moved {
+			m.moves = append(m.moves, save.From+">"+save.Path)
+			continue
+		}
 		text, had := deleted, deleted
 		if file := m.files[save.Path]; file != nil {
 			text = *file

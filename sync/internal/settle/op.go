@@ -1,5 +1,7 @@
 package settle
 
+import "time"
+
 // An OpKind is one of the file operations that bear on what a save is.
 type OpKind int
 
@@ -38,9 +40,22 @@ type Op struct {
 	By       Process
 }
 
+// A Kind is what became of a file.
+type Kind int
+
+// The kinds of Save.
+const (
+	Saved   Kind = iota
+	Moved        // from another path; it may be a folder, or no note at either end
+	Deleted      // it has stayed away for the grace
+)
+
 // A Save says that a file, or its absence, is now a finished thing to capture.
 type Save struct {
+	Kind     Kind
 	Path     string
+	From     string    // if Moved
+	Went     time.Time // if Deleted
 	By       Process   // the last writer
 	Replaces bool      // it did more than append
 	Shared   bool      // several processes wrote it

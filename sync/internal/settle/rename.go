@@ -8,13 +8,18 @@ import (
 	"ohmem/sync/internal/note"
 )
 
+// rename returns the move first, and then the saves that it finishes. The old name has its grace all the
+// same, since the file may only have been moved aside.
 func (s *Settler) rename(op Op, now time.Time) []Save {
-	if !op.Exchange {
+	saves := []Save{{Kind: Moved, From: op.Path, Path: op.To, By: op.By}}
+	if op.Exchange {
+		saves = append(saves, Save{Kind: Moved, From: op.To, Path: op.Path, By: op.By})
+	} else {
 		s.orphan(op.To)
 	}
 	s.moveHandles(op)
 	delete(s.changes, op.To)
-	saves := s.replace(op.To, op.By, now)
+	saves = append(saves, s.replace(op.To, op.By, now)...)
 	switch {
 	case op.Exchange:
 		delete(s.changes, op.Path)
@@ -51,7 +56,8 @@ func (s *Settler) lift(from, to string, by Process, now time.Time) map[string]*c
 	for _, path := range s.below(from) {
 		if c := s.changes[path]; c.cause == writing {
 			s.remove(path, by, now)
-			if c.Path = to + path[len(from):]; note.IsMarkdown(c.Path) {
+			c.Path = to + path[len(from):]
+			if note.IsMarkdown(c.Path) {
 				moved[c.Path] = c
 			}
 		}

@@ -1,6 +1,6 @@
-// Package settle decides what a save is: file operations in, saves out. However a program goes about
-// it, one save comes out once, whole, and before anything destroys it. It is pure, and is told the
-// time.
+// Package settle decides what a save, a move and a deletion are: file operations in, saves out. However
+// a program goes about it, one save comes out once, whole, and before anything destroys it. It also
+// remembers who has seen what. It is pure, and is told the time.
 package settle
 
 import (
@@ -9,14 +9,19 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"ohmem/sync/internal/note"
 )
 
 const (
 	// Grace is how long a file must stay away to count as deleted. Editors move the old file aside
 	// while they save.
 	Grace = 400 * time.Millisecond
-	// Quiet is how long a burst of appends, or of writes that went round the mount, must pause.
+	// Quiet is how long a burst of appends, or of writes that bypassed the mount, must pause.
 	Quiet = 100 * time.Millisecond
+
+	// Tick is how often a Settler that is not idle should be asked what is due.
+	Tick = 20 * time.Millisecond
 
 	longestBurst = 2 * time.Second
 	lateRelease  = 250 * time.Millisecond // the kernel sends RELEASE after close has returned
@@ -25,8 +30,11 @@ const (
 
 // A Settler follows the files that are between one save and the next. The zero value is ready.
 type Settler struct {
-	handles map[Handle]*handle
-	changes map[string]*change
+	Readers  Readers
+	handles  map[Handle]*handle
+	changes  map[string]*change
+	arrivals map[note.Hash][]Arrival
+	removals map[note.Name]Removal
 }
 
 type handle struct {
@@ -42,7 +50,6 @@ type handle struct {
 type change struct {
 	Save
 	cause   cause
-	missing bool   // the file is gone, and in its grace
 	written bool   // there is more to it than a truncation
 	last    Handle // of the last write
 	began   time.Time
@@ -59,6 +66,9 @@ const (
 
 // Due returns the saves whose time has come.
 func (s *Settler) Due(now time.Time) []Save {
+	if s.Idle() {
+		clear(s.arrivals) // nothing is missing that could have moved to them
+	}
 	var paths []string
 	for path, c := range s.changes {
 		if !c.due.IsZero() && !c.due.After(now) {
@@ -86,7 +96,7 @@ func (s *Settler) Awaited() (until time.Time) {
 func (s *Settler) Missing() iter.Seq2[string, time.Time] {
 	return func(yield func(string, time.Time) bool) {
 		for path, c := range s.changes {
-			if c.missing && !yield(path, s.went(path)) {
+			if c.Kind == Deleted && !yield(path, c.Went) {
 				return
 			}
 		}
@@ -108,17 +118,22 @@ func (s *Settler) Idle() bool { return len(s.changes) == 0 }
 
 // InUse reports whether a file is open for writing or in the middle of a save, and so must not be
 // replaced.
-func (s *Settler) InUse(path string) bool {
-	return s.Unsettled(path) || s.anyHandle(path, func(*handle) bool { return true })
+func (s *Settler) InUse(path string) bool { return s.Unsettled(path) || s.isOpen(path) }
+
+func (s *Settler) isOpen(path string) bool {
+	return s.anyHandle(path, func(*handle) bool { return true })
 }
 
-// Hasten ends a burst of appends early, if no writer has the file open, because something needs it.
-func (s *Settler) Hasten(path string) []Save {
-	if c := s.changes[path]; c == nil || c.cause != writing || s.anyHandle(path, func(*handle) bool { return true }) {
-		return nil
+// Demand returns the save to capture before a file is relied on. It ends a burst of appends early, if no
+// writer has the file open. Otherwise it stands for whatever may have gone unseen.
+func (s *Settler) Demand(path string) Save {
+	if c := s.changes[path]; c == nil || c.cause != writing || s.isOpen(path) {
+		return unseenSave(path)
 	}
-	return s.take(path)
+	return s.take(path)[0]
 }
+
+func unseenSave(path string) Save { return Save{Path: path, Replaces: true, Unseen: true} }
 
 // finished reports whether what is on disk is probably all that its writers meant to write.
 func (s *Settler) finished(path string) bool {
@@ -143,7 +158,7 @@ func (s *Settler) take(paths ...string) (saves []Save) {
 	slices.SortFunc(paths, func(a, b string) int { return cmp.Or(s.went(a).Compare(s.went(b)), cmp.Compare(a, b)) })
 	for _, path := range paths {
 		if c := s.changes[path]; c != nil {
-			c.Unseen = c.cause != writing // whatever stands where a file was removed came round the mount
+			c.Unseen = c.cause != writing // whatever stands where a file was removed bypassed the mount
 			saves = append(saves, c.Save)
 			delete(s.changes, path)
 		}
@@ -156,8 +171,8 @@ func (s *Settler) take(paths ...string) (saves []Save) {
 
 // went returns when a missing file was first missed, and the zero time for any other.
 func (s *Settler) went(path string) time.Time {
-	if c := s.changes[path]; c != nil && c.missing {
-		return c.due.Add(-Grace)
+	if c := s.changes[path]; c != nil {
+		return c.Went
 	}
 	return time.Time{}
 }

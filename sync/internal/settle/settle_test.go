@@ -100,17 +100,17 @@ func TestOnlyAReplacementIsAnnouncedAndOnlyOnce(t *testing.T) {
 	}
 }
 
-func TestWriteRoundTheMountIsCapturedAsUnseen(t *testing.T) {
+func TestWriteThatBypassesTheMountIsCapturedAsUnseen(t *testing.T) {
 	m := newMount("a.md")
 	*m.files["a.md"] = "round"
-	m.Notice("a.md", m.now)
+	m.capture(m.Found("a.md", m.now, m.now))
 	wantRevisions(t, m.run("wait 99"))
 	if wantRevisions(t, m.run("wait 1"), "a.md=round"); !m.saves[0].Unseen {
 		t.Errorf("got %+v", m.saves[0])
 	}
 	*m.files["a.md"] = "unnoticed"
 	wantRevisions(t, m.run("open-trunc 1 a.md"), "a.md=round", "a.md=unnoticed")
-	m.Notice("a.md", m.now) // the echo of that truncation
+	m.capture(m.Found("a.md", m.now, m.now)) // the echo of that truncation
 	wantRevisions(t, m.run("wait 9000"), "a.md=round", "a.md=unnoticed")
 }
 
@@ -136,7 +136,9 @@ func TestEndingEarlyTakesOnlyWholeSaves(t *testing.T) {
 	paths := []string{"closed.md", "log.md", "half.md", "gone.md"}
 	m := newMount(paths...).run(script)
 	for _, path := range paths {
-		m.capture(m.Hasten(path))
+		if save := m.Demand(path); !m.Unsettled(path) {
+			m.capture([]Save{save})
+		}
 	}
 	wantRevisions(t, m, "closed.md=oldx")
 	m = newMount(paths...).run(script)
@@ -195,6 +197,6 @@ func TestAnyOperationsEndWithEveryNoteCaptured(t *testing.T) {
 // noticeAll does what a replica does for the files of a folder that was renamed.
 func (m *mount) noticeAll() {
 	for _, path := range slices.AppendSeq(slices.Collect(maps.Keys(m.files)), maps.Keys(m.captured)) {
-		m.Notice(path, m.now)
+		m.capture(m.Found(path, m.now, m.now))
 	}
 }

@@ -3,8 +3,8 @@ package sim
 import (
 	"slices"
 
+	"ohmem/sync/internal/hold"
 	"ohmem/sync/internal/note"
-	"ohmem/sync/internal/replica"
 )
 
 const maxPasses = 8
@@ -50,7 +50,7 @@ func (w *world) checkEnd(newcomer *machine) {
 	}
 	kept := map[string][]text{}
 	for _, path := range notes {
-		if slices.ContainsFunc(newcomer.p.replica.Summary().Held, func(h replica.Held) bool { return h.Path == path && w.destroyed(h) }) {
+		if slices.ContainsFunc(newcomer.p.replica.Summary().Held, func(h hold.Held) bool { return h.Path == path && w.destroyed(h) }) {
 			for _, m := range w.machines {
 				kept[path] = append(kept[path], m.versions(path)...)
 			}
@@ -84,8 +84,8 @@ func (w *world) checkAlike(path string, versions []text) {
 
 // destroyed reports whether a note may be held for want of its text.
 // Limit: "Text that the store and every cache have lost is reported, and gone".
-func (w *world) destroyed(h replica.Held) bool {
-	return h.Reason == replica.MissingBody && w.rollbacks > 0 && w.amnesia
+func (w *world) destroyed(h hold.Held) bool {
+	return h.Reason == hold.MissingBody && w.rollbacks > 0 && w.amnesia
 }
 
 // checkStanding is why serial edits cannot conflict and deleted notes must stay deleted: a note may end
@@ -121,6 +121,9 @@ func (w *world) couldBeMerged(path string, t text, conflict bool) bool {
 	absorbed := w.where(func(a act) bool { return a.text != t && a.text != absent && len(a.text.without(a.was, t)) == 0 })
 	if conflict && (w.leaving(path, t) == 0 || rivals&absorbed != 0) {
 		allowed |= rivals
+		if rivals&^w.on(path) != 0 { // an edit that follows a move meets whatever the new name then held
+			allowed |= w.on(path)
+		}
 	}
 	return rivals != 0 && !slices.ContainsFunc(t.lines(), func(line string) bool {
 		return allowed&w.where(func(a act) bool { return a.text.has(line) }) == 0
@@ -140,7 +143,7 @@ func (m *machine) versions(path string) []text {
 
 func (m *machine) checkTidy() {
 	status := m.p.replica.Summary()
-	held := slices.DeleteFunc(status.Held, func(h replica.Held) bool { return m.destroyed(h) || h.Reason == replica.Wipe && m.onHold == leaving })
+	held := slices.DeleteFunc(status.Held, func(h hold.Held) bool { return m.destroyed(h) || h.Reason == hold.Wipe && m.onHold == leaving })
 	if status.Pending > 0 && m.unsent == 0 || len(held) > 0 {
 		m.fail(diverged, "%s is left with %d pending and %v held", m, status.Pending, held)
 	}

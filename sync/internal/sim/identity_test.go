@@ -145,6 +145,12 @@ func (m *machine) reviewMoves() {
 		if !mv.told && !mv.traceable {
 			m.blur(mv)
 		}
+		// Nor is a name that the file only passed through. What had that name was deleted or rewritten.
+		for _, next := range m.recentMoves() {
+			if left := m.acts[next.left]; !mv.told && next.left > mv.arrived && left.note == m.acts[mv.arrived].note {
+				m.link(next.left, left.identity, mv.displaced)
+			}
+		}
 	}
 	for gone := range (m.unsaved & m.deletions()).all() {
 		m.matchByText(gone)

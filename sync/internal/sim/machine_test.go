@@ -102,7 +102,7 @@ func (p *process) open() (err error) {
 		return err
 	}
 	p.engine = engine.New(engine.Parts{
-		Replica: p.replica, Terms: m.terms, SetPin: p.setPin, Log: slog.New(slog.DiscardHandler), Requests: 1,
+		Replica: p.replica.Link(), Terms: m.terms, SetPin: p.setPin, Log: slog.New(slog.DiscardHandler), Requests: 1,
 		Backoff: func(ctx context.Context, _ time.Duration) error { return ctx.Err() },
 	})
 	if p.mounted = m.mounts; !p.mounted {

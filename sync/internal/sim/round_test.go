@@ -130,7 +130,7 @@ func (m *machine) sync(s step) {
 		return err
 	}, func() {
 		status := m.p.replica.Summary()
-		if m.rollbacks != rollbacks || len(status.Held) > 0 || m.p.replica.Position().Resuming {
+		if m.rollbacks != rollbacks || len(status.Held) > 0 || m.p.replica.Link().Position().Resuming {
 			return
 		}
 		if pushes && m.known == known && status.Pending == 0 {

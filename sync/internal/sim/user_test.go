@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"ohmem/sync/internal/history"
 	"ohmem/sync/internal/note"
 	"ohmem/sync/internal/replica"
 	"ohmem/sync/internal/settle"
@@ -147,7 +148,7 @@ func (m *machine) merge(v view, sibling string) {
 	m.merging, m.typing = true, true
 	fact, err := m.p.replica.Resolve(replica.Edit{Path: sibling, Program: "tool"}, replica.MergeBoth)
 	m.typing = false
-	if errors.Is(err, replica.ErrConflict) || errors.As(err, new(replica.Missing)) {
+	if errors.Is(err, history.ErrConflict) || errors.As(err, new(history.Missing)) {
 		m.merging = was
 	} else if !m.hurt && m.succeeded(err) && fact.HasBody() && fact.Matches([]byte(m.shown(v.note))) {
 		v.text, m.merging = m.shown(v.note), was

@@ -3,9 +3,11 @@ package sim
 import (
 	"maps"
 	"slices"
+	"time"
 
+	"ohmem/sync/internal/hold"
 	"ohmem/sync/internal/note"
-	"ohmem/sync/internal/replica"
+	"ohmem/sync/internal/worktree"
 )
 
 // A viewer is what the user of one machine can be sure of, from their own acts and from commands that
@@ -187,14 +189,15 @@ func (m *machine) look() {
 
 // settled follows a command that found nothing in its way, and reports whether the folder is at rest.
 func (m *machine) settled() bool {
-	if m.saving != nil || m.hurt || slices.ContainsFunc(m.p.replica.Summary().Held, func(h replica.Held) bool { return h.Reason != replica.Wipe }) {
+	if m.saving != nil || m.hurt || slices.ContainsFunc(m.p.replica.Summary().Held, func(h hold.Held) bool { return h.Reason != hold.Wipe }) {
 		return false
 	}
 	m.folder.dropUnknown()
 	m.reviewMoves()
 	m.checkWipe()
 	for path, n := range m.folder.names {
-		n.settled = note.IsNote(path)
+		// Limit: a file seen "only within 25 ms of its creation" cannot be told from the next to have its inode.
+		n.settled = note.IsNote(path) && (n.changed > n.born || m.now().Sub(time.Unix(0, n.born)) > worktree.Fresh)
 	}
 	m.seen, m.unsaved = m.known, 0
 	clear(m.held)
@@ -255,6 +258,9 @@ func (m *machine) lostCache() {
 	}
 	for line := range m.held {
 		m.spilled[line] = m.spilled[line] || !m.holds(line)
+	}
+	for _, n := range m.folder.names {
+		n.settled = false
 	}
 	m.amnesia = true
 	m.blurMoves(unsafe & m.own)

@@ -7,9 +7,10 @@ import (
 	"maps"
 	"slices"
 
+	"ohmem/sync/internal/history"
+	"ohmem/sync/internal/hold"
 	"ohmem/sync/internal/manifest"
 	"ohmem/sync/internal/note"
-	"ohmem/sync/internal/replica"
 	"ohmem/sync/internal/store"
 )
 
@@ -90,7 +91,7 @@ func (m *machine) shared(path string) bool {
 
 func (m *machine) heldWipe() (paths []string) {
 	for _, h := range m.p.replica.Summary().Held {
-		if h.Reason == replica.Wipe {
+		if h.Reason == hold.Wipe {
 			paths = append(paths, h.Path)
 		}
 	}
@@ -108,6 +109,7 @@ func (m *machine) checkWipe() {
 	}
 	m.occurred[wipeHeld] = true
 	losses := m.deletions() | m.where(func(a act) bool { return a.text == "" || a.text == absent && !a.moved && a.by != 0 })
+	losses |= m.where(func(a act) bool { return a.moved && a.text != absent && a.was != absent }) // a note that is moved over is deleted
 	losses &= m.own | m.where(func(a act) bool { return a.by == 0 })
 	if losses.count() < smallestWipe {
 		m.fail(overheld, "%s holds %v after %d deletions", m, held, losses.count())
@@ -123,7 +125,7 @@ func (m *machine) checkWipe() {
 // checkWithheld looks in a manifest that is about to be sent for the deletion of a note that is held.
 func (m *machine) checkWithheld(old store.ETag, data []byte) {
 	// A resume sends old entries again.
-	if len(m.withheld) == 0 || old != m.bucket.tag || m.p.dead || m.p.round.resuming || m.p.replica.Position().Resuming {
+	if len(m.withheld) == 0 || old != m.bucket.tag || m.p.dead || m.p.round.resuming || m.p.replica.Link().Position().Resuming {
 		return
 	}
 	for _, entry := range m.entries(data) {
@@ -171,7 +173,7 @@ func (m *machine) restore() {
 	}
 	facts, err := m.p.replica.RestoreDeleted("tool")
 	// Limit: "gc and forget erase on purpose", drafts too.
-	if errors.As(err, new(replica.Missing)) || m.collected && errors.Is(err, fs.ErrNotExist) || !m.succeeded(err) {
+	if errors.As(err, new(history.Missing)) || m.collected && errors.Is(err, fs.ErrNotExist) || !m.succeeded(err) {
 		return
 	}
 	m.occurred[wipeRestored] = true
@@ -187,7 +189,7 @@ func (m *machine) restore() {
 		return
 	}
 	for i := range wiped.all() {
-		if a := m.acts[i]; !slices.ContainsFunc(facts, func(f replica.Fact) bool { return f.Path == a.note && f.Matches([]byte(a.was)) }) {
+		if a := m.acts[i]; !slices.ContainsFunc(facts, func(f history.Fact) bool { return f.Path == a.note && f.Matches([]byte(a.was)) }) {
 			m.fail(unrestored, "%s had %s=%s, and now has %s", m, a.note, a.was, m.describe())
 		}
 	}

@@ -1,0 +1,191 @@
+//go:build linux
+
+package integration
+
+import (
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"ohmem/integration/internal/rig"
+)
+
+const (
+	planText = "# Plan\n- design\n- build\n"
+	planLine = "- ship\n" // what the other machine adds
+)
+
+// editAcross has a run a script while b saves edits, and lets them merge what they can.
+func editAcross(a, b *rig.Machine, script string, edits notes) {
+	a.Must("config", "sync.merge", "auto")
+	b.Must("config", "sync.merge", "auto")
+	b.WriteAll(edits)
+	a.Sh(`cd "$M"; ` + script)
+	exchange(a, b)
+}
+
+// wantMoves checks each note's earlier name, which is "" if it has none.
+func wantMoves(t *testing.T, m *rig.Machine, from map[string]string) {
+	t.Helper()
+	for note, want := range from {
+		if got := m.MovedFrom(note); got != want {
+			t.Errorf("%s has %s as moved from %q, want %q", m.Name, note, got, want)
+		}
+	}
+}
+
+// wantFollowedOrInConflict checks that b's line in plan.md has either followed that note, or waits in a
+// conflict with every text whole. It must never be merged into a note that only took the name.
+func wantFollowedOrInConflict(t *testing.T, a, b *rig.Machine, followed notes) {
+	t.Helper()
+	for _, m := range []*rig.Machine{a, b} {
+		files := m.Files()
+		if maps.Equal(files, followed) {
+			continue
+		}
+		whole := len(m.Status().Conflicts) > 0
+		for _, text := range followed {
+			whole = whole && slices.Contains(slices.Collect(maps.Values(files)), text)
+		}
+		for _, text := range files {
+			whole = whole && (text == planText+planLine || !strings.Contains(text, planLine))
+		}
+		if !whole {
+			t.Errorf("%s has %q, want %q or a conflict", m.Name, files, followed)
+		}
+	}
+}
+
+const copyAndMove = `cp plan.md backup.md && mv plan.md roadmap.md`
+
+func TestAnEditFollowsAMovedNoteAndNotItsCopy(t *testing.T) {
+	mountedOrNot(t, notes{"plan.md": planText}, func(t *testing.T, a, b *rig.Machine) {
+		editAcross(a, b, copyAndMove, notes{"plan.md": planText + planLine})
+		wantMoves(t, b, map[string]string{"roadmap.md": "plan.md", "backup.md": ""})
+		wantOnBoth(t, a, b, notes{"roadmap.md": planText + planLine, "backup.md": planText})
+	})
+}
+
+func TestForgetReachesTheOldNameOfAMovedNoteThatWasAlsoCopied(t *testing.T) {
+	const secret = "the password is swordfish\n"
+	mountedOrNot(t, notes{"plan.md": secret}, func(t *testing.T, a, b *rig.Machine) {
+		a.Sh(`cd "$M"; ` + copyAndMove)
+		rig.Sync(a)
+		a.Write("roadmap.md", "rotated\n")
+		a.Must("forget", "roadmap.md", "--yes")
+
+		objects := rig.Store{Dir: strings.TrimPrefix(a.Status().Remote, "file://")}.Objects(t)
+		maps.DeleteFunc(objects, func(_, body string) bool { return body != secret })
+		if len(objects) != 1 {
+			t.Errorf("the secret is in %q, want it only in the copy", objects.Names())
+		}
+		rig.Sync(b)
+		b.Want(notes{"roadmap.md": "rotated\n", "backup.md": secret})
+	})
+}
+
+func TestAnEditNeverMergesIntoANewNoteThatTookTheOldName(t *testing.T) {
+	mountedOrNot(t, notes{"plan.md": planText}, func(t *testing.T, a, b *rig.Machine) {
+		editAcross(a, b, `mv plan.md roadmap.md; printf '# Next plan\n- rest\n- build\n' >plan.md`, notes{"plan.md": planText + planLine})
+		wantFollowedOrInConflict(t, a, b, notes{"roadmap.md": planText + planLine, "plan.md": "# Next plan\n- rest\n- build\n"})
+	})
+}
+
+func TestAnEditNeverMergesIntoTheOtherOfTwoSwappedNotes(t *testing.T) {
+	const other = "# Chores\n- sweep\n- build\n"
+	mountedOrNot(t, notes{"plan.md": planText, "chores.md": other}, func(t *testing.T, a, b *rig.Machine) {
+		editAcross(a, b, `mv plan.md spare.md; mv chores.md plan.md; mv spare.md chores.md`, notes{"plan.md": planText + planLine})
+		wantFollowedOrInConflict(t, a, b, notes{"chores.md": planText + planLine, "plan.md": other})
+	})
+}
+
+func TestNotesWithEqualTextsEachKeepTheirOwnEditsWhenMoved(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		script string
+		from   map[string]string
+	}{
+		"TheFolder": {`mv old new`, map[string]string{"new/1.md": "old/1.md", "new/2.md": "old/2.md", "new/3.md": "old/3.md"}},
+		"OutOfOrder": {
+			`mkdir new; mv old/1.md new/2.md; mv old/2.md new/3.md; mv old/3.md new/1.md`,
+			map[string]string{"new/2.md": "old/1.md", "new/3.md": "old/2.md", "new/1.md": "old/3.md"},
+		},
+	} {
+		start, edits, want := notes{}, notes{}, notes{}
+		for to, from := range c.from {
+			start[from], edits[from] = planText, planText+"- only in "+from+"\n"
+			want[to] = edits[from]
+		}
+		t.Run(name, func(t *testing.T) {
+			mountedOrNot(t, start, func(t *testing.T, a, b *rig.Machine) {
+				editAcross(a, b, c.script, edits)
+				wantMoves(t, b, c.from)
+				wantOnBoth(t, a, b, want)
+			})
+		})
+	}
+}
+
+func TestANoteThatIsMovedAndAppendedToAtOnceWasStillMoved(t *testing.T) {
+	mountedOrNot(t, notes{"plan.md": planText}, func(t *testing.T, a, b *rig.Machine) {
+		editAcross(a, b, `mv plan.md roadmap.md; echo '- ship' >>roadmap.md`, notes{"plan.md": "# Plan\n- think\n- design\n- build\n"})
+		wantMoves(t, b, map[string]string{"roadmap.md": "plan.md"})
+		wantOnBoth(t, a, b, notes{"roadmap.md": "# Plan\n- think\n- design\n- build\n- ship\n"})
+	})
+}
+
+// reuseAnInode deletes a note and writes new.md with the same inode number, and prints the note's name.
+// Another process may take the number first, so it has several notes to try.
+const reuseAnInode = `cd "$M"
+for note in old-*.md; do
+	number=$(stat -c %i "$note"); rm "$note"
+	for try in $(seq 50); do
+		echo 'Nothing to do with any plan.' >new.md
+		if [ "$(stat -c %i new.md)" = "$number" ]; then printf %s "$note"; exit; fi
+		mv new.md "$note-$try.txt"
+	done
+done`
+
+func TestANewNoteWithTheInodeNumberOfADeletedOneIsNoMove(t *testing.T) {
+	start := notes{"kept.md": "So that this is no wipe.\n"}
+	for _, n := range "12345678" {
+		start["old-"+string(n)+".md"] = planText + "- number " + string(n) + "\n"
+	}
+	mountedOrNot(t, start, func(t *testing.T, a, b *rig.Machine) {
+		deleted := a.Sh(reuseAnInode)
+		if deleted == "" && os.Getenv("CI") != "true" {
+			t.Skip("this file system does not use an inode number again")
+		} else if deleted == "" {
+			t.Fatal("no inode number was used again")
+		}
+		rig.Sync(a, b)
+		wantMoves(t, b, map[string]string{"new.md": ""})
+		if last := b.Log(deleted)[0]; !last.Deleted || last.MovedTo != "" {
+			t.Errorf("want a plain deletion, got %+v", last)
+		}
+	})
+}
+
+func TestCopyingAndRemovingIsAMoveOnlyFromOneNoteToOne(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		script string
+		from   map[string]string
+	}{
+		"OneToOne": {`cp plan.md new.md; rm plan.md`, map[string]string{"new.md": "plan.md"}},
+		"OneToTwo": {`cp plan.md new.md; cp plan.md newer.md; rm plan.md`, map[string]string{"new.md": "", "newer.md": ""}},
+		"TwoToOne": {`cp plan.md new.md; rm plan.md twin.md`, map[string]string{"new.md": ""}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			mountedOrNot(t, notes{"plan.md": planText, "twin.md": planText}, func(t *testing.T, a, b *rig.Machine) {
+				a.Sh(`cd "$M"; ` + c.script)
+				want := a.Files()
+				rig.Sync(a, b)
+				wantMoves(t, b, c.from)
+				wantOnBoth(t, a, b, want)
+			})
+		})
+	}
+}

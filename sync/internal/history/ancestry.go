@@ -1,0 +1,104 @@
+package history
+
+import (
+	"slices"
+
+	"ohmem/sync/internal/note"
+)
+
+// nearestCommon returns, by id, the revisions that both sides descend from (or are) and that are not
+// behind another such. It walks back newest first, and stops as soon as nothing nearer can be found.
+func (n *Note) nearestCommon(ours, theirs []note.ID) Version {
+	const (
+		fromOurs = 1 << iota
+		fromTheirs
+		behind
+	)
+	marks := map[note.ID]int{}
+	var queue, common []Revision
+	reach := func(ids []note.ID, mark int) {
+		for _, id := range ids {
+			if marks[id]&mark == mark {
+				continue
+			}
+			marks[id] |= mark
+			if rev, ok := n.Revision(id); ok {
+				at, _ := slices.BinarySearchFunc(queue, rev, NewestFirst)
+				queue = slices.Insert(queue, at, rev)
+			}
+		}
+	}
+	open := func(rev Revision) bool { return marks[rev.ID]&behind == 0 }
+	reach(ours, fromOurs)
+	reach(theirs, fromTheirs)
+	for slices.ContainsFunc(queue, open) {
+		rev := queue[0]
+		queue = queue[1:]
+		mark := marks[rev.ID]
+		if mark == fromOurs|fromTheirs {
+			common, mark = append(common, rev), mark|behind
+		}
+		reach(rev.Parents, mark)
+		reach(rev.Supersedes, mark)
+	}
+	common = slices.DeleteFunc(common, func(rev Revision) bool { return !open(rev) })
+	slices.SortFunc(common, func(a, b Revision) int { return a.ID.Compare(b.ID) })
+	return slices.CompactFunc(common, func(a, b Revision) bool { return a.ID == b.ID })
+}
+
+// Descends reports whether head descends from a revision, or is it.
+func (n *Note) Descends(head Revision, from note.ID) bool {
+	origins := []note.ID{from}
+	if n.Undone() && n.state.Tips[0].ID == from {
+		origins = n.state.Tips[0].Bases
+	}
+	return slices.ContainsFunc(origins, n.nearestCommon([]note.ID{head.ID}, origins).Has)
+}
+
+// lineage returns the nearest published ancestors of a draft, and the drafts between, nearest first.
+func (n *Note) lineage(draft Revision) (bases, between Version) {
+	n.walk(draft.Parents, func(rev Revision) bool {
+		if rev.Draft() {
+			between = append(between, rev)
+		} else {
+			bases = append(bases, rev)
+		}
+		return rev.Draft()
+	})
+	return bases, between
+}
+
+// parents returns those of a revision's parents that are known.
+func (n *Note) parents(rev Revision) (parents Version) {
+	for _, id := range rev.Parents {
+		if parent, ok := n.Revision(id); ok {
+			parents = append(parents, parent)
+		}
+	}
+	return parents
+}
+
+// lastTexts returns the given revisions, each tombstone replaced by what it deleted.
+func (n *Note) lastTexts(ids []note.ID) (texts []note.ID) {
+	n.walk(ids, func(rev Revision) bool {
+		if rev.HasBody() {
+			texts = append(texts, rev.ID)
+		}
+		return !rev.HasBody()
+	})
+	return texts
+}
+
+// walk visits revisions once each, nearest first, and goes on to the parents of those that visit
+// returns true for.
+func (n *Note) walk(from []note.ID, visit func(Revision) bool) {
+	seen := map[note.ID]bool{}
+	for queue := slices.Clone(from); len(queue) > 0; queue = queue[1:] {
+		if id := queue[0]; !seen[id] {
+			seen[id] = true
+			if rev, ok := n.Revision(id); ok && visit(rev) {
+				queue = append(queue, rev.Parents...)
+			}
+		}
+	}
+}

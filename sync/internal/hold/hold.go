@@ -1,0 +1,94 @@
+// Package hold decides whether a change may be published: it recognises wipes, screens new text and
+// applies the limits. It is pure.
+package hold
+
+import (
+	"fmt"
+
+	"ohmem/sync/internal/note"
+	"ohmem/sync/internal/screen"
+)
+
+// A Reason is why a note is held.
+type Reason string
+
+// The reasons.
+const (
+	Wipe        Reason = "wipe"
+	Markers            = Reason(screen.Markers)
+	NULBytes           = Reason(screen.NULBytes)
+	Credential         = Reason(screen.Credential)
+	CutShort    Reason = "cut_short"
+	TooLarge    Reason = "too_large"
+	TooMany     Reason = "too_many"
+	MissingBody Reason = "missing_body"
+	Unwritable  Reason = "unwritable"
+	Unreadable  Reason = "unreadable"
+	SameName    Reason = "same_name"
+)
+
+// A Held note is usable here, but is neither published nor merged. It does not stop the others.
+type Held struct {
+	Path   string
+	Reason Reason
+	Detail string
+	Hint   string // the way out
+}
+
+var explanations = map[Reason]struct{ detail, hint string }{
+	Wipe: {"one of many notes deleted or emptied at once",
+		"ohmem restore --deleted brings them back; ohmem sync --confirm-deletes passes the deletions on"},
+	Markers:    {"", "finish the merge in the note, or run ohmem sync --allow NOTE"},
+	NULBytes:   {"", "ohmem restore NOTE undoes the change; ohmem sync --allow NOTE sends it as it is"},
+	Credential: {"", "take it out of the note, or run ohmem sync --allow NOTE"},
+	CutShort: {"its last save failed part-way, as on a full disk",
+		"save it again; ohmem restore NOTE undoes the change; ohmem sync --allow NOTE sends it as it is"},
+	TooLarge: {"over the limit of 1 MiB for a note", "split it or shorten it; until then it stays on this machine only"},
+	TooMany:  {"the vault is at its limit of 100,000 notes, deleted ones included", "keep further notes in another project"},
+	MissingBody: {"", "run ohmem doctor --deep on a machine that has the note, " +
+		"or ohmem resolve NOTE --mine to keep what is here"},
+	Unwritable: {"", "clear the way for it here, or rename the note on another machine"},
+	Unreadable: {"", "fix the cause; the note is not taken for deleted, and is tried again"},
+	SameName:   {"another file has the same name in a different Unicode form", "rename one of the two"},
+}
+
+// Explain describes a held note to its owner.
+func Explain(path string, reason Reason, detail string) Held {
+	e := explanations[reason]
+	return Held{path, reason, e.detail + detail, e.hint}
+}
+
+// A Verdict is why a draft is held. The zero value holds nothing.
+type Verdict struct {
+	Reason Reason
+	Detail string
+}
+
+// Screen judges a text by what it adds to the texts that were published or allowed before.
+func Screen(body []byte, accepted func() [][]byte) Verdict {
+	if finding, found := screen.New(body, accepted); found {
+		return Verdict{Reason(finding.Kind), fmt.Sprintf("%s on line %d", finding.What, finding.Line)}
+	}
+	return Verdict{}
+}
+
+// A Draft is what decides whether one unpublished change is held.
+type Draft struct {
+	Screened  Verdict
+	Loss      Loss // of its note
+	Empty     bool // it deletes or empties the note
+	New       bool // the store has never had the note
+	Published int  // how many notes the store has
+}
+
+// Verdict returns the weightiest reason to hold the draft.
+func (d Draft) Verdict() Verdict {
+	switch {
+	// Rule: A wipe is held until it is confirmed.
+	case d.Loss.Held && d.Empty:
+		return Verdict{Reason: Wipe}
+	case d.New && d.Published >= note.MaxNotes:
+		return Verdict{Reason: TooMany}
+	}
+	return d.Screened
+}

@@ -1,0 +1,44 @@
+package hold
+
+import (
+	"time"
+
+	"ohmem/sync/internal/settle"
+)
+
+// A wipe is wipeSize notes deleted or emptied within Window, or all of wipeAll or more.
+const (
+	wipeSize = 10
+	wipeAll  = 3
+	Window   = time.Hour
+)
+
+// A Loss is the deleting or emptying of a note on this machine, until it is confirmed or undone.
+type Loss struct {
+	At   time.Time
+	Held bool // it is part of a wipe. This is stored, so that neither time nor a new note releases one.
+}
+
+// Recent reports whether a loss still counts towards a wipe.
+func (l Loss) Recent(now time.Time) bool { return !l.At.IsZero() && now.Sub(l.At) <= Window }
+
+// IsWipe reports whether the recent losses that are not held yet are a wipe, or go on with the one that
+// lastHeld belongs to. textsLeft counts the notes that still have text.
+func IsWipe(losses, textsLeft int, lastHeld Loss, now time.Time) bool {
+	// Rule: The loss of all of three or more notes is a wipe.
+	return lastHeld.Recent(now) || losses >= wipeSize || losses >= wipeAll && textsLeft == 0
+}
+
+// Wait returns how long to keep losses out of a push, so that it does not take the start of a wipe
+// before the rest has been counted. They wait for a grace after the latest of them, and then for the
+// notes that went missing within that grace.
+func Wait(latest time.Time, missing []time.Time, now time.Time) time.Duration {
+	since := min(Window, now.Sub(latest).Abs())
+	wait := max(0, settle.Grace-since)
+	for _, went := range missing {
+		if age := now.Sub(went); since-age < settle.Grace {
+			wait = max(wait, settle.Grace-age, settle.Tick)
+		}
+	}
+	return wait
+}

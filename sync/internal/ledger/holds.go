@@ -1,0 +1,78 @@
+package ledger
+
+import (
+	"slices"
+	"time"
+
+	"ohmem/sync/internal/history"
+	"ohmem/sync/internal/hold"
+)
+
+// Lose records that the note was deleted or emptied at a time, and holds the losses that now make a wipe.
+func (e Editor) Lose(at time.Time) {
+	rec, l := e.Record, e.Record.ledger
+	// A scratch note that came and went unpublished is no loss to anyone.
+	if rec.loss.Held || rec.Undone() && l.meta.Count > 0 && !rec.MovedHere() {
+		return
+	}
+	rec.loss.At = at
+	rec.changed()
+	now, lastHeld := l.parts.Now(), l.lastHeld
+	for name, other := range l.losses {
+		if !other.loss.Recent(now) {
+			delete(l.losses, name)
+		}
+	}
+	if len(l.wipe) == 0 {
+		lastHeld = hold.Loss{}
+	}
+	if !hold.IsWipe(len(l.losses), int(l.total.Texts-rec.indexed.Texts), lastHeld, now) {
+		return
+	}
+	for _, other := range l.losses {
+		if len(other.Tips()) > 0 {
+			other.loss.Held = true
+			other.changed()
+		}
+	}
+}
+
+// ClearLoss ends a loss that has been confirmed or undone.
+func (e Editor) ClearLoss() {
+	if e.Record.loss != (hold.Loss{}) {
+		e.Record.loss = hold.Loss{}
+		e.Record.changed()
+	}
+}
+
+// Verdict says whether one of the note's tips is held.
+func (rec *Record) Verdict(t history.Tip) hold.Verdict {
+	return hold.Draft{
+		Screened: t.Hold, Loss: rec.loss, Empty: t.Size == 0, New: !rec.Published(), Published: int(rec.ledger.total.Published),
+	}.Verdict()
+}
+
+// Publishable returns the tips that count as a change and are not held.
+func (rec *Record) Publishable() (tips []history.Revision) {
+	for _, t := range rec.Tips() {
+		if !rec.Undone() && !rec.held(t) && !rec.destinationHeld(t.Revision) {
+			tips = append(tips, t.Revision)
+		}
+	}
+	return tips
+}
+
+func (rec *Record) held(t history.Tip) bool { return rec.Verdict(t).Reason != "" }
+
+// destinationHeld keeps the two halves of a move together, or the note would vanish elsewhere while it is
+// held here.
+func (rec *Record) destinationHeld(rev history.Revision) bool {
+	if !rev.MovedAway() {
+		return false
+	}
+	to := rec.MovedTo(rev)
+	if to == nil { // it has been deleted since, perhaps in a wipe
+		to = rec.LastName()
+	}
+	return slices.ContainsFunc(to.Tips(), rec.ledger.Record(string(to.Name())).held)
+}

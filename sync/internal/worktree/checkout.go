@@ -1,0 +1,234 @@
+package worktree
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"iter"
+	"slices"
+	"time"
+
+	"ohmem/sync/internal/disk"
+	"ohmem/sync/internal/history"
+	"ohmem/sync/internal/hold"
+	"ohmem/sync/internal/ledger"
+	"ohmem/sync/internal/note"
+)
+
+const retryWrite = 5 * time.Second
+
+// A Checkout is the one writer of notes.
+type Checkout struct {
+	*Tree
+	merge   func(*ledger.Record) error
+	purged  func(note.Revision) error
+	blocked map[note.Name]obstacle
+	erased  Freed
+}
+
+// An obstacle is why a note could not be checked out. It is reported until check-out gets past it.
+type obstacle struct {
+	hold.Held
+	tried   time.Time // zero if trying again costs nothing
+	changes uint64    // of the record, then
+}
+
+// NewCheckout returns the Checkout of a tree. It calls merge before it plans a note's files, and purged,
+// unless that is nil, to erase what is kept elsewhere of the text that a purge forgets.
+func NewCheckout(t *Tree, merge func(*ledger.Record) error, purged func(note.Revision) error) *Checkout {
+	return &Checkout{Tree: t, merge: merge, purged: purged, blocked: map[note.Name]obstacle{}}
+}
+
+// Run makes the files of some notes what their heads call for, as far as the bodies are here. The notes
+// share two commits. One that someone is writing stays due.
+func (c *Checkout) Run(batch []*ledger.Record) error {
+	err := c.prepare(batch)
+	if err == nil {
+		// The intents, and the text that they displace, are durable before any file is touched.
+		err = c.ledger.Flush()
+	}
+	for _, rec := range batch {
+		if err == nil && len(rec.Intents()) > 0 {
+			err = c.ledger.Update(rec, c.carryOut)
+		}
+		if err == nil {
+			err = c.eraseForgotten(rec)
+		}
+	}
+	if err == nil {
+		return c.ledger.Flush()
+	}
+	for _, rec := range batch {
+		c.dropIntents(rec)
+		c.ledger.SetDue(rec, true)
+	}
+	return err
+}
+
+// prepare captures the notes that are behind, plans their files and stages them.
+func (c *Checkout) prepare(batch []*ledger.Record) error {
+	var behind []*ledger.Record
+	var paths []string
+	for _, rec := range batch {
+		if err := c.merge(rec); err != nil {
+			return err
+		}
+		if err := c.ledger.Update(rec, c.finishIntents); err != nil {
+			return err
+		}
+		switch {
+		case !c.ledger.Behind().Has(rec):
+			c.Unblock(rec)
+			c.ledger.SetDue(rec, false)
+		case len(rec.Intents()) == 0:
+			behind, paths = append(behind, rec), append(paths, rec.Path())
+		}
+	}
+	for i, err := range c.Capture(paths...) {
+		rec := behind[i]
+		if err != nil {
+			c.ledger.SetDue(rec, errors.Is(err, ErrBusy))
+			continue
+		}
+		if err := c.merge(rec); err != nil {
+			return err
+		}
+		if err := c.ledger.Update(rec, c.plan); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Checkout) plan(e ledger.Editor) {
+	steps := e.Plan()
+	for c.adoptSibling(e, steps) {
+		steps = e.Plan()
+	}
+	if slices.ContainsFunc(steps, func(s history.Step) bool { return s.Writes() && c.InUse(s.From) }) {
+		c.ledger.SetDue(e.Record, true)
+		return
+	}
+	c.Unblock(e.Record)
+	steps, missing := e.Feasible(steps)
+	for _, rev := range missing {
+		c.Lacks(e.Record, rev.ID)
+	}
+	if err := c.stage(e, steps); err != nil {
+		c.dropIntents(e.Record)
+		c.block(e.Record, err)
+	}
+	c.ledger.SetDue(e.Record, false)
+}
+
+// stage turns steps into intents, and writes the files that those will put in place.
+func (c *Checkout) stage(e ledger.Editor, steps []history.Step) error {
+	versions := e.Versions()
+	settled := len(versions) <= len(e.Siblings())
+	for _, s := range steps {
+		if !s.Writes() {
+			c.relabel(e, s)
+			continue
+		}
+		in := ledger.Intent{From: s.From, To: s.Baseline(), Staged: note.Staged(c.parts.NewID()), Sibling: s.Sibling}
+		survives := slices.ContainsFunc(versions, func(v history.Version) bool { return v.Body() == s.From.Body })
+		in.BackUp = !survives && (settled || !in.To.Exists())
+		switch {
+		case s.From.Exists():
+		case s.Sibling:
+			in.To.Path = c.freeSibling(e.Record)
+			delete(c.lastRead, in.To.Path)
+		default:
+			in.To.Path = s.To.Path
+		}
+		e.SetIntents(append(e.Record.Intents(), in))
+		if err := c.create(e.Record, in, s.To); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Checkout) create(rec *ledger.Record, in ledger.Intent, of history.Revision) error {
+	body, err := rec.Text(of)
+	if err != nil || !in.To.Exists() {
+		return err
+	}
+	if in.To.Notice {
+		body = history.Notice(of)
+	}
+	c.unsynced[in.Staged] = true
+	return c.dir.Create(in.Staged, body, in.From.Stat)
+}
+
+func (c *Checkout) relabel(e ledger.Editor, s history.Step) {
+	b := s.From
+	b.Rev, b.Path = s.To.ID, cmp.Or(b.Path, s.To.Path)
+	c.show(e, b, s.Sibling)
+	if b.Rev.IsZero() {
+		c.checkStray(b.Path)
+	}
+}
+
+// show moves a baseline on, and forgets what only mattered while the files were as before.
+func (c *Checkout) show(e ledger.Editor, b history.Baseline, sibling bool) {
+	c.setBaseline(e, b, sibling)
+	if e.File().Stat.Size > 0 {
+		e.ClearLoss()
+	}
+	e.DropUndone()
+}
+
+// freeSibling returns a name for a sibling that nothing has.
+func (c *Checkout) freeSibling(rec *ledger.Record) string {
+	for n := 1; ; n++ {
+		name := note.Sibling(rec.Path(), n)
+		_, err := c.dir.Stat(name)
+		planned := slices.ContainsFunc(rec.Intents(), func(in ledger.Intent) bool { return in.To.Path == name })
+		if err != nil && !planned && c.ledger.Owner(name) == nil && !c.settler.Unsettled(name) {
+			return name
+		}
+	}
+}
+
+func (c *Checkout) block(rec *ledger.Record, err error) {
+	if errors.Is(err, fs.ErrExist) {
+		err = errors.New("something else has its name here")
+	}
+	if !errors.Is(err, disk.ErrGone) {
+		c.blocked[rec.Name()] = obstacle{hold.Explain(rec.Path(), hold.Unwritable, err.Error()), c.now(), rec.Changes()}
+	}
+}
+
+// Lacks says that a note waits for a text. Unless the store lacks it too, it is simply yet to be fetched.
+func (c *Checkout) Lacks(rec *ledger.Record, id note.ID) {
+	if absence, ok := c.ledger.Absence(id); ok {
+		c.blocked[rec.Name()] = obstacle{Held: hold.Explain(rec.Path(), hold.MissingBody, absence.Cause)}
+	}
+}
+
+// Unblock forgets a note's obstacle.
+func (c *Checkout) Unblock(rec *ledger.Record) { delete(c.blocked, rec.Name()) }
+
+// Obstacle returns why a note that is behind could not be checked out.
+func (c *Checkout) Obstacle(rec *ledger.Record) (hold.Held, bool) {
+	o, blocked := c.blocked[rec.Name()]
+	return o.Held, blocked && c.ledger.Behind().Has(rec)
+}
+
+// Obstacles yields that of every note.
+func (c *Checkout) Obstacles() iter.Seq[hold.Held] {
+	return func(yield func(hold.Held) bool) {
+		for name := range c.blocked {
+			if h, blocked := c.Obstacle(c.ledger.Record(string(name))); blocked && !yield(h) {
+				return
+			}
+		}
+	}
+}
+
+// JustFailed reports whether a note could not be written a moment ago, and has not changed since.
+func (c *Checkout) JustFailed(rec *ledger.Record) bool {
+	o := c.blocked[rec.Name()]
+	return o.changes == rec.Changes() && c.now().Sub(o.tried).Abs() < retryWrite
+}

@@ -1,0 +1,204 @@
+package worktree
+
+import (
+	"errors"
+	"io/fs"
+	"iter"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"ohmem/sync/internal/disk"
+	"ohmem/sync/internal/hold"
+	"ohmem/sync/internal/note"
+	"ohmem/sync/internal/settle"
+)
+
+const parallelLists = 4
+
+// Scan looks for changes in a folder that nobody reported, and returns the saves to Apply. Those are the files
+// whose Stat has changed, or was too fresh to trust. Very recent changes are left for CaptureDue, and so are
+// missing files once the caller has run findMissing, which it does last so that a copy is known by then.
+func (t *Tree) Scan(folder string) (saves []settle.Save, findMissing func(), err error) {
+	clear(t.keepsCase)
+	maps.DeleteFunc(t.unread, func(path string, _ hold.Held) bool { return note.Within(path, folder) })
+	maps.DeleteFunc(t.strays, func(path string, _ bool) bool { return note.Within(path, folder) })
+	top := t.list(folder)
+	for l := range top.folders() {
+		switch {
+		case errors.Is(l.err, disk.ErrGone):
+			return nil, nil, l.err
+		case l.err != nil && !errors.Is(l.err, fs.ErrNotExist) && !errors.Is(l.err, disk.ErrSymlink):
+			t.unread[l.folder] = hold.Explain(path.Clean(l.folder), hold.Unreadable, l.err.Error())
+		}
+	}
+	listed := make(map[string]bool, len(top.entries))
+	for file, stat := range top.files() {
+		saves, listed[file] = append(saves, t.sighted(file, stat)...), true
+	}
+	return saves, func() { t.findMissing(folder, listed) }, nil
+}
+
+func (t *Tree) findMissing(folder string, listed map[string]bool) {
+	if !t.ledger.HeldNotes(folder) {
+		return
+	}
+	// A listing proves nothing. Capture asks for each file by name, and tells absence from trouble.
+	for rec := range t.ledger.Records().All() {
+		if file := rec.File(); file.Exists() && !listed[file.Path] && note.Within(file.Path, folder) {
+			t.settler.Missed(file.Path, t.now())
+		}
+	}
+	for sibling := range t.ledger.Siblings() {
+		if _, err := t.dir.Stat(sibling); err != nil && note.Within(sibling, folder) {
+			t.settler.Missed(sibling, t.now())
+		}
+	}
+}
+
+// A listing is a folder's entries by name, and the listings of those that can hold notes.
+type listing struct {
+	folder  string
+	entries []disk.Entry
+	below   []*listing
+	err     error
+}
+
+// list reads folders side by side, since most of a scan is spent here, in the kernel.
+func (f *Files) list(folder string) *listing {
+	var group errgroup.Group
+	group.SetLimit(parallelLists)
+	top := &listing{folder: folder}
+	top.fill(f.dir, &group)
+	_ = group.Wait() // each listing keeps its own error
+	return top
+}
+
+func (l *listing) fill(dir Dir, group *errgroup.Group) {
+	l.entries, l.err = dir.List(l.folder)
+	slices.SortFunc(l.entries, func(a, b disk.Entry) int { return strings.Compare(a.Name, b.Name) })
+	for _, entry := range l.entries {
+		if entry.Stat.Mode.IsDir() && note.IsVisible(l.path(entry)) {
+			sub := &listing{folder: l.path(entry)}
+			l.below = append(l.below, sub)
+			if !group.TryGo(func() error { sub.fill(dir, group); return nil }) {
+				sub.fill(dir, group)
+			}
+		}
+	}
+}
+
+func (l *listing) path(entry disk.Entry) string {
+	if l.folder == "" {
+		return entry.Name
+	}
+	return l.folder + "/" + entry.Name
+}
+
+func (l *listing) folders() iter.Seq[*listing] {
+	all := []*listing{l}
+	for i := 0; i < len(all); i++ {
+		all = append(all, all[i].below...)
+	}
+	return slices.Values(all)
+}
+
+// files yields the notes and siblings.
+func (l *listing) files() iter.Seq2[string, disk.Stat] {
+	return func(yield func(string, disk.Stat) bool) {
+		for l := range l.folders() {
+			for _, entry := range l.entries {
+				if file := l.path(entry); entry.Stat.Mode.IsRegular() && note.IsMarkdown(file) && !yield(file, entry.Stat) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// sighted returns the save, if any, that a file's Stat stands for.
+func (t *Tree) sighted(file string, stat disk.Stat) []settle.Save {
+	switch rec, b := t.ledger.BaselineAt(file); {
+	case rec == nil || b.Stat != stat || t.settler.Unsettled(file):
+		return t.settler.Found(file, time.Unix(0, stat.Ctime), t.now())
+	case !b.Sure:
+		return []settle.Save{t.settler.Demand(file)}
+	}
+	return nil
+}
+
+// notice looks at a file or folder that may have changed unseen.
+func (t *Tree) notice(file string) {
+	t.noticeFolder(file)
+	if !note.IsMarkdown(file) {
+		return
+	}
+	if stat, there := t.regular(file); there {
+		t.Apply(t.sighted(file, stat))
+	} else if rec, _ := t.ledger.BaselineAt(file); rec != nil {
+		t.settler.Missed(file, t.now())
+	} else {
+		t.Apply([]settle.Save{t.settler.Demand(file)})
+	}
+}
+
+// noticeFolder scans a path if it is a folder, or was one that held notes.
+func (t *Tree) noticeFolder(folder string) {
+	if !t.ledger.HeldNotes(folder) {
+		if !note.IsVisible(folder) {
+			return
+		}
+		if stat, err := t.dir.Stat(folder); err != nil || !stat.Mode.IsDir() {
+			return
+		}
+	}
+	saves, findMissing, err := t.Scan(folder)
+	if err != nil {
+		t.parts.Warn(err)
+		return
+	}
+	t.Apply(saves)
+	findMissing()
+}
+
+// CaptureDue captures the saves whose time has come.
+func (t *Tree) CaptureDue() { t.Apply(t.settler.Due(t.now())) }
+
+// Drain captures the saves that are only waiting for quiet, for when no more will be seen.
+func (t *Tree) Drain() {
+	t.Apply(t.settler.Drain())
+	t.Recheck()
+}
+
+// Recheck looks again at files that were too fresh to trust, being written, or could not be captured.
+func (t *Tree) Recheck() {
+	again := slices.Sorted(maps.Keys(t.unsure))
+	clear(t.unsure)
+	for _, file := range again {
+		if !t.settler.Unsettled(file) {
+			t.notice(file)
+		}
+	}
+	for _, file := range slices.Sorted(maps.Keys(t.unread)) {
+		delete(t.unread, file)
+		t.noticeFolder(file)
+		if note.IsNote(file) {
+			t.Capture(file)
+		}
+	}
+}
+
+// Relink looks at notes that can be written through a name outside the directory, which raises no event.
+func (t *Tree) Relink() {
+	for _, rec := range t.ledger.Linked().Sorted() {
+		file := rec.File()
+		if stat, err := t.dir.Stat(file.Path); err == nil && stat != file.Stat {
+			t.Apply(t.sighted(file.Path, stat))
+			t.parts.Changed(file.Path)
+		}
+	}
+}
