@@ -52,7 +52,8 @@ func (m *machine) checkWhole(path string) {
 
 // checkOwn looks for a line that has gone from a note to its sibling, though nobody dropped or moved it.
 func (m *machine) checkOwn(path string, before text) {
-	if before == m.shown(path) || m.merging && m.where(func(a act) bool { return a.note == path && a.moved }) != 0 { // a merge follows a move
+	moves := m.guessed | m.where(func(a act) bool { return a.moved })
+	if before == m.shown(path) || m.merging && moves&m.on(path) != 0 { // a merge follows a move
 		return
 	}
 	for _, line := range before.without(m.shown(path)) {

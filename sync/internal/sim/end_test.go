@@ -95,8 +95,8 @@ func (w *world) checkStanding(path string, versions []text) {
 		return w.standing()&w.leaving(path, t) != 0 || w.merging && w.couldBeMerged(path, t, len(versions) > 1)
 	}
 	// Limit: "A cloned machine ... can show a conflict that was not needed". What replaced a draft on one
-	// clone does not name the new id that a purge gave it on the other.
-	if w.cloned && w.renamed && slices.ContainsFunc(versions, stands) {
+	// clone does not name the new id that a purge gave it on the other, and may be lost with that clone's cache.
+	if w.cloned && (w.renamed || w.amnesia) && slices.ContainsFunc(versions, stands) {
 		return
 	}
 	for _, t := range versions {
@@ -117,6 +117,11 @@ func (w *world) couldBeMerged(path string, t text, conflict bool) bool {
 	// A machine may have merged a rival before it heard that this was replaced. Under the same name, that
 	// leaves a conflict with the replacement.
 	allowed := sources & (w.standing() | rivals&^w.on(path))
+	// Limit: "An unpublished edit that is undone counts as no change", so a clone may merge what was undone.
+	for i := range (sources & w.where(func(a act) bool { return a.undid && w.cloned })).all() {
+		undone := w.acts[i].past & w.leaving(path, w.acts[i].was)
+		rivals, allowed = rivals|undone, allowed|undone
+	}
 	// Such a merge equals a replaced version only if another rival added nothing to that.
 	absorbed := w.where(func(a act) bool { return a.text != t && a.text != absent && len(a.text.without(a.was, t)) == 0 })
 	if conflict && (w.leaving(path, t) == 0 || rivals&absorbed != 0) {

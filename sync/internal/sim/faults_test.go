@@ -220,4 +220,9 @@ func (m *machine) clone() {
 func (m *machine) rollBack() {
 	m.bucket = m.snapshot.clone()
 	m.rollbacks++
+	for _, other := range m.machines {
+		if other.amnesic {
+			other.findUnpublished()
+		}
+	}
 }

@@ -80,7 +80,7 @@ func (m *machine) view(path string, dismissed ...string) view {
 		v.past |= m.seen & m.on(path)
 	}
 	for _, sibling := range m.siblings(path) {
-		if m.shown(sibling) == absent && v.text != absent && !slices.Contains(dismissed, sibling) {
+		if m.shown(sibling) == absent && !slices.Contains(dismissed, sibling) {
 			v.past &^= m.leaving(path, absent) // a notice that is left standing is not answered, whoever deleted
 		}
 	}
@@ -104,7 +104,8 @@ func (m *machine) placed(identity identities, over view, left text, alsoShown ..
 			m.dropLines(t, m.fitting(over.note, t), left, identity)
 		}
 	}
-	exposed := (m.cloned || m.editors[over.note] != nil) && !m.published(over.note, over.text) || len(m.inFlight) > 0 || m.p != nil && m.p.round != nil
+	draft := !m.published(over.note, over.text) || m.own&m.leaving(over.note, over.text)&^m.bucket.carried != 0
+	exposed := (m.cloned || m.editors[over.note] != nil) && draft || len(m.inFlight) > 0 || m.p != nil && m.p.round != nil
 	yielded := left != over.text && slices.Contains(alsoShown, left) // to a sibling, which undoes this machine's drafts
 	undid := exposed && (yielded || len(alsoShown) == 0 && (m.known|m.own)&m.leaving(over.note, left) != 0)
 	wrote := left.without(append(alsoShown, over.text)...)
@@ -267,6 +268,11 @@ func (m *machine) lostCache() {
 	m.release()
 	m.doubtRecords(unsafe)
 	m.known, m.seen, m.behind, m.amnesic = origin, origin, 0, true
+	m.findUnpublished()
+}
+
+// findUnpublished allows for a machine without a cache taking each file that the store lacks for a new save.
+func (m *machine) findUnpublished() {
 	for _, path := range notes {
 		if t := m.shown(path); t != absent && (m.fragile || !m.published(path, t)) {
 			m.known |= m.found(path, t, m.fitting(path, t))

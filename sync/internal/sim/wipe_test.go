@@ -67,6 +67,8 @@ func (m *machine) wipe(s step) {
 			m.save(&save{over: m.view(path), by: m.newProcess()}, plain)
 		}
 	}
+	// A deletion that meets another machine's edit leaves that note in the folder.
+	certain = certain && !slices.ContainsFunc(present, func(path string) bool { return len(m.shown(path).lines()) > 0 && m.shown(path) != absent })
 	if made := m.own &^ before; certain && made.count() == len(present) && !p.dead && !m.hurt {
 		m.wiped, m.unproven = made, true
 		for _, path := range present {
@@ -79,6 +81,9 @@ func (m *machine) wipe(s step) {
 // that it was just moved from.
 func (m *machine) shared(path string) bool {
 	t, sent := m.shown(path), m.known&m.bucket.carried
+	if m.cloned { // what the store has of its work may have been sent by a clone
+		sent &^= m.own
+	}
 	unsent := m.known &^ sent & m.on(path)
 	if t == "" || unsent == 0 {
 		return t != "" && m.published(path, t)
@@ -172,17 +177,20 @@ func (m *machine) restore() {
 		views[path] = m.view(path)
 	}
 	facts, err := m.p.replica.RestoreDeleted("tool")
-	// Limit: "gc and forget erase on purpose", drafts too.
+	// Limit: "gc and forget erase on purpose", drafts too, until they are part of a held wipe.
 	if errors.As(err, new(history.Missing)) || m.collected && errors.Is(err, fs.ErrNotExist) || !m.succeeded(err) {
 		return
 	}
 	m.occurred[wipeRestored] = true
-	for _, fact := range facts {
+	for i, fact := range facts {
 		for _, t := range m.texts() {
 			if v := views[fact.Path]; fact.Matches([]byte(t)) {
 				m.placed(m.fitting(fact.Path, t), v, t)
 				break
 			}
+		}
+		if i > 0 && facts[i-1].Path == fact.Path { // a conflict is back, and either side may have the name
+			m.unsure(fact.Path)
 		}
 	}
 	if m.forgot || m.cloned { // Limit: forget erases on purpose. A clone may have undone the wipe already.

@@ -81,23 +81,26 @@ func (t *Tree) expect(replacement settle.Replacement) {
 	}
 }
 
-// undoRemoval drafts a removed text again, if its file is still gone and nobody who was shown it has
-// replaced or deleted it.
+// undoRemoval drafts a removed text again, if its file is still gone. If the text has since been edited
+// or merged elsewhere, what became of it is drafted instead, and if it was deleted there too, nothing is.
 func (t *Tree) undoRemoval(removal settle.Removal) bool {
 	rec := t.ledger.Record(string(removal.Name))
 	gone, _ := rec.Revision(removal.After)
 	last, _ := rec.Revision(removal.Before)
-	text, here := rec.Body(last.Body)
-	replacedIt := func(h history.Revision) bool {
+	parents := []note.ID{rec.File().Rev}
+	if i := slices.IndexFunc(rec.Heads(), func(h history.Revision) bool {
 		return h.ID != gone.ID && rec.Descends(h, last.ID) && !rec.Descends(h, gone.ID)
+	}); i >= 0 {
+		last = rec.Heads()[i]
+		parents = append(parents, last.ID)
 	}
+	text, here := rec.Body(last.Body)
 	_, err := t.dir.Stat(gone.Path)
-	if rec.File().Exists() || !here || !last.HasBody() || rec.Forgot(last) || !errors.Is(err, fs.ErrNotExist) ||
-		slices.ContainsFunc(rec.Heads(), replacedIt) {
+	if rec.File().Exists() || !here || !last.HasBody() || rec.Forgot(last) || !errors.Is(err, fs.ErrNotExist) {
 		return false
 	}
 	return t.ledger.Update(rec, func(e ledger.Editor) {
-		back := t.Replace(e, note.Revision{Path: gone.Path, Kind: note.Restore}.WithBody(text), text)
+		back := e.Draft(note.Revision{Path: gone.Path, Kind: note.Restore, Parents: parents}.WithBody(text), text)
 		t.setBaseline(e, history.Baseline{Path: gone.Path, Rev: back.ID, Body: back.Body, Stat: disk.Stat{Size: back.Size}}, false)
 	}) == nil
 }

@@ -134,11 +134,17 @@ func (t *Tree) destination(e ledger.Editor, c change) string {
 		return c.to.Path
 	}
 	copied := t.ledger.FileAt(c.to.Path)
-	if _, there := t.regular(c.to.Path); copied == nil || !there {
+	// A copy is no older than its original. If it is, the original came under this name afterwards.
+	if _, there := t.regular(c.to.Path); !there || copied == nil || madeBefore(copied, c.to.Rev, e.Own()) {
 		return ""
 	}
 	e.Also(copied).SetOrigin(c.to.Rev, e.File().Path)
 	return c.to.Path
+}
+
+func madeBefore(rec *ledger.Record, id note.ID, other history.Revision) bool {
+	rev, _ := rec.Revision(id)
+	return rev.Order < other.Order
 }
 
 // Unpaired returns the new notes that may yet turn out to be half of a move, which only a draft can record.
