@@ -72,7 +72,8 @@ func (r *Replica) Relocate(dir worktree.Dir) error {
 // startOver first undoes a held wipe, which was only how the old directory ended.
 func (r *Replica) startOver(dir worktree.Dir) error {
 	for _, rec := range r.ledger.Wipe().Sorted() {
-		if _, err := r.rewind(undeletion(rec), ""); err != nil && !errors.As(err, new(history.Missing)) {
+		_, err := r.rewind(undeletion(rec), "")
+		if gone := errors.As(err, new(history.Missing)) || errors.Is(err, fs.ErrNotExist); err != nil && !gone {
 			return err
 		}
 	}

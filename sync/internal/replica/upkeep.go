@@ -10,12 +10,17 @@ import (
 	"ohmem/sync/internal/worktree"
 )
 
-// Collect removes from the cache the text that Ages calls expired.
+// Collect removes from the cache the text that Ages calls expired, except that of a held wipe.
 func (r *Replica) Collect(before time.Time, dryRun bool) (freed ledger.Space, err error) {
 	err = r.eachOf(r.ledger.Records(), func(rec *ledger.Record) error {
 		keep := map[note.Hash]bool{rec.File().Body: true}
 		for _, rev := range rec.Ages(before) {
 			keep[rev.Body] = keep[rev.Body] || !rev.Expired
+		}
+		if rec.Loss().Held { // it is held so that it can be undone
+			for _, rev := range rec.BeforeLoss(rec.Loss()) {
+				keep[rev.Body] = true
+			}
 		}
 		if len(rec.Tips()) > 0 {
 			keep[rec.State().Allowed] = true

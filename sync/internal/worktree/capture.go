@@ -31,6 +31,10 @@ func (t *Tree) Apply(saves []settle.Save) {
 	var deletions []settle.Save
 	for _, save := range saves {
 		if rec := t.ledger.Owner(save.Path); rec != nil && save.Kind != settle.Moved {
+			// A note is captured with its siblings, and only its own save says who changed it.
+			if slices.ContainsFunc(saves, func(own settle.Save) bool { return own.Path == rec.Path() && own.Kind != settle.Moved }) {
+				continue
+			}
 			save = settle.Save{Kind: save.Kind, Path: rec.Path(), Went: save.Went, By: settle.Process{Name: save.By.Name}, Unseen: save.Unseen}
 		}
 		switch {

@@ -134,6 +134,11 @@ func (t *Tree) LossesWait() time.Duration {
 func (t *Tree) Replace(e ledger.Editor, rev note.Revision, body []byte) history.Revision {
 	file := e.File()
 	rev.Parents = []note.ID{file.Rev}
+	for _, tip := range e.Tips() { // restoring also undoes a deletion that check-out has yet to carry out
+		if rev.Kind == note.Restore && tip.Deleted() && e.Descends(tip.Revision, file.Rev) && tip.ID != file.Rev {
+			rev.Parents[0] = tip.ID
+		}
+	}
 	if file.Exists() {
 		rev.Path = file.Path
 	}
