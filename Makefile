@@ -4,7 +4,7 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 VERSION ?= $(shell scripts/version)
 ONLY ?= .
 
-sources := go.mod go.sum $(shell find cmd fs sync cache internal -type f ! -name '*_test.go' ! -path '*/testdata/*')
+sources := go.mod go.sum $(shell find cmd fs sync cache -type f ! -name '*_test.go' ! -path '*/testdata/*')
 
 .PHONY: demo test test-install soak bench lint install uninstall dist clean
 

@@ -136,6 +136,16 @@ func TestANoteThatIsMovedAndAppendedToAtOnceWasStillMoved(t *testing.T) {
 	})
 }
 
+// The inode of a file with two names proves nothing, and neither does its text beside a copy.
+func TestARenameThroughTheMountIsAMoveWhateverTheFileShows(t *testing.T) {
+	t.Parallel()
+	a, b := inSync(t, rig.Folder(t), notes{"plan.md": planText})
+	mountQuietly(a)
+	a.Sh(`cd "$M"; ln plan.md plan.txt; ` + copyAndMove)
+	exchange(a, b)
+	wantMoves(t, b, map[string]string{"roadmap.md": "plan.md", "backup.md": ""})
+}
+
 // reuseAnInode deletes a note and writes new.md with the same inode number, and prints the note's name.
 // Another process may take the number first, so it has several notes to try.
 const reuseAnInode = `cd "$M"

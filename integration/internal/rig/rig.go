@@ -71,7 +71,7 @@ var build = sync.OnceValues(func() (string, error) {
 // something that the test itself opened has changed.
 func dependOnSources() error {
 	module, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}").Output()
-	for _, dir := range []string{"cmd", "fs", "sync", "cache", "internal"} {
+	for _, dir := range []string{"cmd", "fs", "sync", "cache"} {
 		if err == nil {
 			err = filepath.WalkDir(filepath.Join(strings.TrimSpace(string(module)), dir), func(_ string, _ fs.DirEntry, err error) error { return err })
 		}

@@ -55,7 +55,11 @@ func (t Terms) Admit(ctx context.Context, s store.Store, key string) (to Pin, er
 		return to, hint.With(fmt.Errorf("%w: %s does not match expected_remote_pattern, which is %s", ErrDecision, to.Destination, t.Pattern),
 			"sign in to the store that these notes belong in, or change the pattern with `ohmem config`")
 	}
-	return to, t.Pin.admit(to)
+	// Rule: Nothing is sent under another pin.
+	if err := t.Pin.admit(to); err != nil {
+		return to, err
+	}
+	return to, nil
 }
 
 func (p Pin) admit(to Pin) error {
@@ -68,7 +72,6 @@ func (p Pin) admit(to Pin) error {
 	case p.User != to.User:
 		return differ(fmt.Sprintf("sign in as %s again, or use a separate directory for %s's notes", p.User, to.User),
 			"as %s to %s, and you are signed in as %s", p.User, p.place(), to.User)
-	// Rule: Nothing is sent under another pin.
 	case p.place() != to.place():
 		return differ("sign in to the first store again, or use a separate directory for the other",
 			"to %s, and you are signed in to %s", p.place(), to.place())

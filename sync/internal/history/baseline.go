@@ -42,6 +42,10 @@ func (e Editor) Adopt() (file bool) {
 			continue
 		}
 		_, line := e.lineage(t.Revision)
+		// What came before a move belongs to the note that left. If that is published, it is accounted for.
+		if i := slices.IndexFunc(line, Revision.MovedAway); i >= 0 && e.store.Other(line[i].Move).Published() {
+			line = line[:i]
+		}
 		for _, root := range append(line, t.Revision) {
 			if len(root.Parents) > 0 || !root.HasBody() || root.Superseded {
 				continue

@@ -20,7 +20,8 @@ func (n *Note) replaced(side []note.ID, common Version, asked bool) (replaced bo
 		})
 	}
 	n.walk(side, func(rev Revision) bool {
-		if !since(rev) || rev.chooses() && common.hasBody(rev.Body) {
+		// A choice of the common text changes nothing, but a merge would be published in place of its draft.
+		if !since(rev) || rev.chooses() && common.hasBody(rev.Body) && (asked || !rev.Draft()) {
 			return false
 		}
 		certain, possible := rev.HasBody() && rev.Move != "", rev.chooses() && n.everMoved()

@@ -12,15 +12,28 @@ import (
 // the old one, and merge into it.
 func (n *Note) Outgoing(tip Revision) []note.Revision {
 	bases, skipped := n.lineage(tip)
-	i := slices.IndexFunc(skipped, Revision.MovedAway)
-	if i < 0 || n.movedBack(tip, skipped[:i]) {
+	move, moved := n.lastDeparture(append(Version{tip}, skipped...))
+	if !moved {
 		return []note.Revision{n.spell(tip, bases, skipped)}
 	}
-	move := skipped[i]
 	before, earlier := n.lineage(move)
 	skipped = slices.DeleteFunc(skipped, func(rev Revision) bool { return rev.ID == move.ID || earlier.Has(rev.ID) })
 	bases = slices.DeleteFunc(bases, func(rev Revision) bool { return before.Has(rev.ID) })
 	return []note.Revision{n.spell(move, before, earlier), n.spell(tip, append(bases, move), skipped)}
+}
+
+// lastDeparture returns the latest move among a tip and its drafts from which the note did not come back.
+func (n *Note) lastDeparture(drafts Version) (Revision, bool) {
+	since := 0
+	for i := 1; i < len(drafts); i++ {
+		if drafts[i].MovedAway() {
+			if !n.movedBack(drafts[since:i]) {
+				return drafts[i], true
+			}
+			since = i + 1
+		}
+	}
+	return Revision{}, false
 }
 
 // spell returns a draft as other machines are to see it.
@@ -28,11 +41,13 @@ func (n *Note) spell(draft Revision, bases, skipped Version) note.Revision {
 	rev := draft.Revision
 	// Rule: An entry names its published ancestors and the drafts that it skips.
 	rev.Parents, rev.Supersedes = bases.IDs(), skipped[:min(len(skipped), note.MaxLinks)].IDs()
+	drafts := append(Version{draft}, skipped...)
 	switch to := n.MovedTo(draft); {
-	case draft.HasBody() && n.movedBack(draft, skipped):
+	case draft.HasBody() && n.movedBack(drafts):
 		rev.Move = ""
 	case draft.HasBody():
-		rev.Move = n.movedFrom(draft, skipped)
+		rev.Move = n.movedFrom(drafts)
+	case to == n: // another note has taken its place on the way, and come here
 	case to != nil:
 		rev.Move = to.Path()
 	case draft.MovedAway() && !n.store.Other(draft.Move).Pending():
@@ -41,9 +56,9 @@ func (n *Note) spell(draft Revision, bases, skipped Version) note.Revision {
 	return rev
 }
 
-// movedFrom returns the name that other machines know a draft's text under, if it was moved here.
-func (n *Note) movedFrom(draft Revision, skipped Version) string {
-	for _, rev := range append(Version{draft}, skipped...) {
+// movedFrom returns the name that other machines know the first draft's text under, if it was moved here.
+func (n *Note) movedFrom(drafts Version) string {
+	for _, rev := range drafts {
 		if rev.HasBody() && rev.Move != "" {
 			return n.origin(rev)
 		}
@@ -54,6 +69,4 @@ func (n *Note) movedFrom(draft Revision, skipped Version) string {
 	return ""
 }
 
-func (n *Note) movedBack(draft Revision, skipped Version) bool {
-	return note.NameOf(n.movedFrom(draft, skipped)) == n.Name()
-}
+func (n *Note) movedBack(drafts Version) bool { return note.NameOf(n.movedFrom(drafts)) == n.Name() }

@@ -26,7 +26,10 @@ func (l Loss) Recent(now time.Time) bool { return !l.At.IsZero() && now.Sub(l.At
 // lastHeld belongs to. textsLeft counts the notes that still have text.
 func IsWipe(losses, textsLeft int, lastHeld Loss, now time.Time) bool {
 	// Rule: The loss of all of three or more notes is a wipe.
-	return lastHeld.Recent(now) || losses >= wipeSize || losses >= wipeAll && textsLeft == 0
+	if losses >= wipeAll && textsLeft == 0 {
+		return true
+	}
+	return lastHeld.Recent(now) || losses >= wipeSize
 }
 
 // Wait returns how long to keep losses out of a push, so that it does not take the start of a wipe

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"ohmem/internal/fence"
+	"ohmem/sync/fence"
 )
 
 type kind uint8

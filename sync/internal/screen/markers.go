@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"strings"
 
-	"ohmem/internal/fence"
+	"ohmem/sync/fence"
 )
 
 // markers finds git's paired conflict markers outside code fences. A line of equals signs alone is

@@ -15,7 +15,7 @@ func (w *world) comeToRest() {
 		w.take(step{who: m.name, verb: "heal"})
 	}
 	resumes := map[int]int{0: 2} // by the number of rollbacks
-	for pass, swaps := 0, -1; (swaps != w.swaps || resumes[w.rollbacks] == 0) && w.failure == nil; pass++ {
+	for pass, swaps := 0, -1; (swaps != w.swaps || resumes[w.rollbacks] == 0 || w.unanswered()) && w.failure == nil; pass++ {
 		if swaps = w.swaps; pass == maxPasses {
 			w.fail(restless, "after %d passes", pass)
 		}
@@ -33,6 +33,11 @@ func (w *world) comeToRest() {
 	if w.failure == nil {
 		w.checkEnd(w.machine('Z'))
 	}
+}
+
+// unanswered reports whether a user has yet to deal with a held wipe, because something else was in the way.
+func (w *world) unanswered() bool {
+	return slices.ContainsFunc(w.machines, func(m *machine) bool { return m.onHold != leaving && m.p != nil && len(m.heldWipe()) > 0 })
 }
 
 func (m *machine) heal() {
@@ -113,6 +118,11 @@ func (w *world) couldBeMerged(path string, t text, conflict bool) bool {
 	rivals := w.rivals() & sources
 	if t == absent { // a merge that carries an edit across a move deletes the old name again
 		return rivals&w.leaving(path, absent)&(w.guessed|w.where(func(a act) bool { return a.moved })) != 0
+	}
+	// Two rivals have one merge, whoever makes it, so it is gone for good once someone has edited it.
+	edited := w.where(func(a act) bool { return a.note == path && a.was == t && a.past&rivals == rivals }) != 0
+	if conflict && edited && rivals.count() == 2 && sources == w.on(path) && w.leaving(path, t) == 0 && !w.cloned && !w.amnesia && !w.renamed {
+		return false
 	}
 	// A machine may have merged a rival before it heard that this was replaced. Under the same name, that
 	// leaves a conflict with the replacement.

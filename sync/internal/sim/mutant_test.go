@@ -45,7 +45,6 @@ var rules = []string{
 	"A save that outlasts the grace keeps what its writer never saw.",
 
 	// Moves.
-	"A rename through the mount is a move.",
 	"A note that is found under another name with its inode has moved.",
 	"A new file that reuses an inode is not the note that had it.",
 	"An edit is not merged into another note that has taken the name.",

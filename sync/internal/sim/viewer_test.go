@@ -115,6 +115,10 @@ func (m *machine) placed(identity identities, over view, left text, alsoShown ..
 	if undid {
 		wrote = nil // this counts as no change, so it yields to an edit of what it undid
 	}
+	// Limit: "Two new notes with one text are one note", if two machines give them one name.
+	if twins := m.leaving(over.note, left) &^ m.known; len(left.lines()) > 0 && left != absent && twins != 0 {
+		defer m.unite(identity | m.identityOf(twins))
+	}
 	self := m.record(act{
 		note: over.note, identity: identity, was: m.before(over), text: left, by: m.name,
 		past: over.past, undid: undid, wrote: wrote, looks: m.folder.looks,

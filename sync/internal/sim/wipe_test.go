@@ -109,7 +109,12 @@ func (m *machine) checkWipe() {
 	if m.unproven && len(held) == 0 {
 		m.fail(leaked, "%s has lost all of its notes, and holds none", m)
 	}
-	if m.unproven = false; len(held) == 0 {
+	m.unproven = false
+	// Limit: "An unpublished edit that is undone counts as no change", so another's note may take the name.
+	maps.DeleteFunc(m.withheld, func(path string, _ bool) bool {
+		return m.cloned && !slices.Contains(held, path) && m.shown(path) != absent && m.shown(path) != ""
+	})
+	if len(held) == 0 {
 		return
 	}
 	m.occurred[wipeHeld] = true

@@ -22,7 +22,6 @@ func (t *Tree) applyMoves(saves []settle.Save) {
 	told := moves{}
 	for _, save := range saves {
 		if save.Kind == settle.Moved {
-			// Rule: A rename through the mount is a move.
 			t.addRename(told, save)
 		}
 	}

@@ -10,7 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"ohmem/internal/fence"
+	"ohmem/sync/fence"
 )
 
 const (
