@@ -3,9 +3,11 @@ package replica
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"ohmem/sync/internal/history"
 	"ohmem/sync/internal/ledger"
+	"ohmem/sync/internal/note"
 	"ohmem/sync/internal/worktree"
 )
 
@@ -17,15 +19,18 @@ const batchSize = 128
 // notification or a wait.
 type core struct {
 	parts       Parts
-	news        bulletin
 	wake, saved chan struct{}
+
+	announcing sync.Mutex           // held while the listener runs, and taken before mu
+	listener   func(paths []string) // set under both
 
 	mu       mutex
 	ledger   *ledger.Ledger
 	tree     *worktree.Tree
 	checkout *worktree.Checkout
 	merger   *merger
-	resting  bool // Tick has said that it has nothing to do soon
+	news     []string // paths that the listener has yet to hear of
+	resting  bool     // Tick has said that it has nothing to do soon
 }
 
 func newCore(parts Parts) (*core, error) {
@@ -41,9 +46,9 @@ func newCore(parts Parts) (*core, error) {
 	c.ledger = l
 	c.tree = worktree.New(worktree.Parts{
 		Files: files, Ledger: l, Backups: parts.Backups, NewID: parts.NewID, Alive: parts.Alive, Cleaned: parts.Cleaned,
-		Changed: c.news.add, Warn: parts.Warn,
+		Changed: c.addNews, Warn: parts.Warn,
 	})
-	c.merger = newMerger(l, c.tree, parts.Warn)
+	c.merger = &merger{ledger: l, tree: c.tree, warn: parts.Warn, tried: map[note.Name]*attempts{}}
 	c.checkout = worktree.NewCheckout(c.tree, c.merger.unasked, parts.Purged)
 	return c, nil
 }
@@ -119,7 +124,7 @@ func (c *core) update(change func() error) error {
 		}
 		return c.ledger.Flush()
 	})
-	c.news.announce()
+	c.announce()
 	if err != nil || len(due) == 0 {
 		return err
 	}
@@ -163,7 +168,7 @@ func (c *core) checkOutOnce(notes []*ledger.Record) error {
 		for batch := range slices.Chunk(group, batchSize) {
 			if err == nil {
 				err = c.step(len(batch), func() error { return c.write(batch...) })
-				c.news.announce()
+				c.announce()
 			}
 		}
 	}

@@ -29,10 +29,6 @@ type attempts struct {
 	clashes  map[note.ID]bool // pairs of versions, or each save of a note with many would try them all
 }
 
-func newMerger(l *ledger.Ledger, tree *worktree.Tree, warn func(error)) *merger {
-	return &merger{ledger: l, tree: tree, warn: warn, tried: map[note.Name]*attempts{}}
-}
-
 func (m *merger) attempts(rec *ledger.Record) *attempts {
 	a := m.tried[rec.Name()]
 	switch {

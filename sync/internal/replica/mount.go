@@ -2,7 +2,6 @@ package replica
 
 import (
 	"slices"
-	"sync"
 
 	"ohmem/sync/internal/disk"
 	"ohmem/sync/internal/ledger"
@@ -29,61 +28,34 @@ func (r *Replica) Settled(path string, stat disk.Stat) ([]byte, bool) {
 // Attach says that a mount now reports every change through Do, and is to be told of check-outs. With
 // nil it says that the mount has ended.
 func (r *Replica) Attach(listener func(paths []string)) error {
-	r.news.listen(listener)
+	r.announcing.Lock()
+	defer r.announcing.Unlock()
 	return r.locked(func() error {
+		r.listener, r.news = listener, nil
 		return r.ledger.SetHome(ledger.Home{Placement: r.parts.Placement, Mounted: listener != nil})
 	})
 }
 
 // Attached reports whether a mount reports every change.
-func (r *Replica) Attached() bool { return r.news.heard() }
+func (r *Replica) Attached() bool { return get(r.core, r.ledger.Home).Mounted }
 
-// A bulletin keeps the paths that changed under the core's mutex, until the mount can be told outside it.
-type bulletin struct {
-	announcing sync.Mutex // held while the listener runs
-	mu         sync.Mutex
-	listener   func(paths []string)
-	paths      []string
-}
-
-func (b *bulletin) listen(listener func(paths []string)) {
-	b.announcing.Lock()
-	defer b.announcing.Unlock()
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.listener, b.paths = listener, nil
-}
-
-func (b *bulletin) heard() bool {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.listener != nil
-}
-
-func (b *bulletin) waiting() bool {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return len(b.paths) > 0
-}
-
-func (b *bulletin) add(path string) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.listener != nil && note.IsVisible(path) {
-		b.paths = append(b.paths, path)
+// addNews keeps a path that has changed, until the mount can be told outside the mutex.
+func (c *core) addNews(path string) {
+	if c.listener != nil && note.IsVisible(path) {
+		c.news = append(c.news, path)
 	}
 }
 
 // announce returns only when the mount has heard all news so far.
-func (b *bulletin) announce() {
-	b.announcing.Lock()
-	defer b.announcing.Unlock()
-	b.mu.Lock()
-	paths := b.paths
-	b.paths = nil
-	b.mu.Unlock()
+func (c *core) announce() {
+	c.announcing.Lock()
+	defer c.announcing.Unlock()
+	c.mu.Lock()
+	paths := c.news
+	c.news = nil
+	c.mu.Unlock()
 	if len(paths) > 0 {
 		slices.Sort(paths)
-		b.listener(slices.Compact(paths))
+		c.listener(slices.Compact(paths))
 	}
 }

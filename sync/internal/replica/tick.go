@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	shortPause   = 20 * time.Millisecond
+	shortPause   = settle.Tick
 	commitWithin = 50 * time.Millisecond
 	recheckTime  = time.Second
 	relinkTime   = 15 * time.Second
@@ -30,7 +30,7 @@ func (r *Replica) Tick() (pause time.Duration, err error) {
 		return nil
 	})
 	err = r.checkOut(due)
-	r.news.announce()
+	r.announce()
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if err == nil && r.parts.Now().Sub(r.ledger.Since()).Abs() >= commitWithin {
@@ -100,7 +100,7 @@ func (c *core) pause() time.Duration {
 	switch {
 	case l.Broken() != nil:
 		return longPause
-	case !c.tree.Idle(), l.Trouble() == nil && (l.Due().Len() > 0 || !l.Since().IsZero() || c.news.waiting()):
+	case !c.tree.Idle(), l.Trouble() == nil && (l.Due().Len() > 0 || !l.Since().IsZero() || len(c.news) > 0):
 		return shortPause
 	case l.Trouble() != nil, c.tree.Unsure(), len(c.tree.Unread()) > 0, l.Unscrubbed():
 		return recheckTime
