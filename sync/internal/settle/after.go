@@ -21,8 +21,6 @@ func (s *Settler) After(op Op, now time.Time) []Save {
 		s.remove(op.Path, op.By, now)
 	case op.Kind == Rename:
 		return s.rename(op, now)
-	case op.Kind == Change:
-		return s.Found(op.Path, now, now)
 	case op.Kind == Truncate && h == nil:
 		return s.replace(op.Path, op.By, now)
 	case h != nil:

@@ -67,7 +67,11 @@ func (m *mount) do(op Op, act func()) {
 	saves, _ := m.Before(op)
 	m.capture(saves)
 	act()
-	m.capture(m.After(op, m.now))
+	if op.Kind == Change {
+		m.capture(m.Found(op.Path, m.now, m.now))
+	} else {
+		m.capture(m.After(op, m.now))
+	}
 	m.wait(time.Millisecond)
 }
 
