@@ -24,8 +24,8 @@ func (l *Ledger) editor(rec *Record) Editor {
 func (e Editor) Also(rec *Record) Editor { return e.Record.ledger.editor(rec) }
 
 // SetBaseline records what a file now is. If that is another revision, the note is due for check-out.
-func (e Editor) SetBaseline(b history.Baseline, sibling bool) {
-	old := e.File()
+func (e Editor) SetBaseline(b history.Baseline, sibling bool) (old history.Baseline) {
+	old = e.File()
 	if sibling {
 		old = e.Sibling(b.Path)
 	}
@@ -33,6 +33,7 @@ func (e Editor) SetBaseline(b history.Baseline, sibling bool) {
 		e.Record.ledger.due[e.Name()] = e.Record
 	}
 	e.Editor.SetBaseline(b, sibling)
+	return old
 }
 
 // SetIntents replaces the record's intents.

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"iter"
 	"maps"
 	"path"
@@ -35,15 +36,11 @@ func (s Set) All() iter.Seq[*Record] { return maps.Values(s.members) }
 
 // Sorted lists them in an order that a replay can repeat.
 func (s Set) Sorted() []*Record {
-	records := make([]*Record, 0, len(s.members))
-	for _, name := range slices.Sorted(maps.Keys(s.members)) {
-		records = append(records, s.members[name])
-	}
-	return records
+	return slices.SortedFunc(s.All(), func(a, b *Record) int { return cmp.Compare(a.Name(), b.Name()) })
 }
 
-// An Index finds records. All of it but Due follows from what is stored.
-type Index struct {
+// An index finds records. All of it but Due follows from what is stored.
+type index struct {
 	records, pending, conflicts, behind, due, losses, wipe, linked set
 
 	owners   map[string]*Record // by sibling
@@ -56,59 +53,59 @@ type Index struct {
 // A Tally counts the notes that have a file, that have any text in it, and that are in the log.
 type Tally struct{ Files, Texts, Published int32 }
 
-// indexed is what the Index has of a record and must take back when it changes.
+// indexed is what the index has of a record and must take back when it changes.
 type indexed struct {
 	Tally
 	inode    uint64
 	siblings []history.Baseline
 }
 
-func newIndex() Index {
-	return Index{
+func newIndex() index {
+	return index{
 		records: set{}, pending: set{}, conflicts: set{}, behind: set{}, due: set{}, losses: set{}, wipe: set{}, linked: set{},
 		owners: map[string]*Record{}, inodes: map[uint64]*Record{}, folders: map[string]bool{"": true},
 	}
 }
 
 // Records are all the notes that have any history.
-func (x *Index) Records() Set { return Set{x.records} }
+func (x *index) Records() Set { return Set{x.records} }
 
 // Pending are those with drafts that count as a change.
-func (x *Index) Pending() Set { return Set{x.pending} }
+func (x *index) Pending() Set { return Set{x.pending} }
 
 // Conflicts are those with more than one version.
-func (x *Index) Conflicts() Set { return Set{x.conflicts} }
+func (x *index) Conflicts() Set { return Set{x.conflicts} }
 
 // Behind are those whose files are not what the heads call for.
-func (x *Index) Behind() Set { return Set{x.behind} }
+func (x *index) Behind() Set { return Set{x.behind} }
 
 // Due are those, behind or in conflict, that have changed here since check-out last tried them. What comes
 // from the log waits for its round to fetch the text.
-func (x *Index) Due() Set { return Set{x.due} }
+func (x *index) Due() Set { return Set{x.due} }
 
 // SetDue is for check-out to say that it has tried a note, or must try it again.
-func (x *Index) SetDue(rec *Record, due bool) { x.due.put(rec, due) }
+func (x *index) SetDue(rec *Record, due bool) { x.due.put(rec, due) }
 
 // Losses are those deleted or emptied here, and not held.
-func (x *Index) Losses() Set { return Set{x.losses} }
+func (x *index) Losses() Set { return Set{x.losses} }
 
 // Wipe are those deleted or emptied here, and held.
-func (x *Index) Wipe() Set { return Set{x.wipe} }
+func (x *index) Wipe() Set { return Set{x.wipe} }
 
 // Linked are those whose files have other names, through which they can change unseen.
-func (x *Index) Linked() Set { return Set{x.linked} }
+func (x *index) Linked() Set { return Set{x.linked} }
 
 // Total counts the notes.
-func (x *Index) Total() Tally { return x.total }
+func (x *index) Total() Tally { return x.total }
 
 // Owner returns the note that has a sibling at a path, or nil.
-func (x *Index) Owner(sibling string) *Record { return x.owners[sibling] }
+func (x *index) Owner(sibling string) *Record { return x.owners[sibling] }
 
 // Siblings yields the path of every sibling.
-func (x *Index) Siblings() iter.Seq[string] { return maps.Keys(x.owners) }
+func (x *index) Siblings() iter.Seq[string] { return maps.Keys(x.owners) }
 
 // FileAt returns the note whose own file should be on disk under exactly this path, or nil.
-func (x *Index) FileAt(path string) *Record {
+func (x *index) FileAt(path string) *Record {
 	if rec := x.records[note.NameOf(path)]; rec != nil && rec.File().Exists() && rec.File().Path == path {
 		return rec
 	}
@@ -116,7 +113,7 @@ func (x *Index) FileAt(path string) *Record {
 }
 
 // BaselineAt returns the baseline of the note or sibling that should be on disk under exactly this path.
-func (x *Index) BaselineAt(path string) (*Record, history.Baseline) {
+func (x *index) BaselineAt(path string) (*Record, history.Baseline) {
 	if rec := x.owners[path]; rec != nil {
 		return rec, rec.Sibling(path)
 	}
@@ -127,12 +124,12 @@ func (x *Index) BaselineAt(path string) (*Record, history.Baseline) {
 }
 
 // WithInode returns the note whose own file last had an inode, or nil.
-func (x *Index) WithInode(inode uint64) *Record { return x.inodes[inode] }
+func (x *index) WithInode(inode uint64) *Record { return x.inodes[inode] }
 
 // HeldNotes reports whether a folder has ever held a note.
-func (x *Index) HeldNotes(folder string) bool { return x.folders[folder] }
+func (x *index) HeldNotes(folder string) bool { return x.folders[folder] }
 
-func (x *Index) reindex(rec *Record) {
+func (x *index) reindex(rec *Record) {
 	file, conflict := rec.File(), rec.InConflict()
 	behind := len(rec.intents) > 0 || rec.State().Purge.Pending || !rec.Shown()
 	x.records[rec.Name()] = rec

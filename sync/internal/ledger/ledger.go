@@ -37,7 +37,7 @@ type Parts struct {
 // A Ledger's uncommitted changes are all still in the plain files. It is flushed before anything is
 // published or any file replaced.
 type Ledger struct {
-	Index
+	index
 	parts    Parts
 	batch    batch
 	meta     meta
@@ -64,7 +64,7 @@ type Home struct {
 // Open loads every record.
 func Open(parts Parts) (*Ledger, error) {
 	l := &Ledger{
-		Index: newIndex(), parts: parts, batch: batch{cache: parts.Cache, writes: map[slot][]byte{}},
+		index: newIndex(), parts: parts, batch: batch{cache: parts.Cache, writes: map[slot][]byte{}},
 		unsaved: set{}, absences: map[note.ID]Absence{},
 	}
 	if data, ok := l.batch.get(cache.Meta, metaKey); ok {

@@ -15,7 +15,7 @@ import (
 // heldNotes lists every held note, once, by path.
 func (r *Replica) heldNotes() []hold.Held {
 	all := maps.Clone(r.tree.Unread())
-	for h := range r.checkout.Obstacles() {
+	for _, h := range r.checkout.Obstacles() {
 		all[h.Path] = h
 	}
 	for _, notes := range []ledger.Set{r.ledger.Pending(), r.ledger.Wipe()} {
@@ -27,9 +27,7 @@ func (r *Replica) heldNotes() []hold.Held {
 			}
 		}
 	}
-	list := slices.AppendSeq([]hold.Held{}, maps.Values(all))
-	slices.SortFunc(list, func(a, b hold.Held) int { return cmp.Compare(a.Path, b.Path) })
-	return list
+	return slices.SortedFunc(maps.Values(all), func(a, b hold.Held) int { return cmp.Compare(a.Path, b.Path) })
 }
 
 // Allow lets a note be published as it is, and later with the same findings.

@@ -16,7 +16,7 @@ import (
 
 const shortestID = 4
 
-// A Summary is how a replica stands. Its lists are sorted, and never nil.
+// A Summary is how a replica stands. Its lists are sorted, and those of paths are never nil.
 type Summary struct {
 	Notes, Pending    int
 	Conflicts, Strays []string

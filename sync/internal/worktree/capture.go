@@ -186,7 +186,7 @@ func (t *Tree) record(e ledger.Editor, found sighting, removed []history.Baselin
 	if rev.Deleted() && rev.Move == "" || rev.Kind == note.Resolution || tookTheirs {
 		for _, b := range append(removed, was) {
 			if b.Body != rev.Body {
-				t.BackUp(e.Record, b)
+				t.backUp(e.Record, b)
 			}
 		}
 	}

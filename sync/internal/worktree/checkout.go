@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
-	"iter"
 	"slices"
 	"time"
 
@@ -216,15 +215,14 @@ func (c *Checkout) Obstacle(rec *ledger.Record) (hold.Held, bool) {
 	return o.Held, blocked && c.ledger.Behind().Has(rec)
 }
 
-// Obstacles yields that of every note.
-func (c *Checkout) Obstacles() iter.Seq[hold.Held] {
-	return func(yield func(hold.Held) bool) {
-		for name := range c.blocked {
-			if h, blocked := c.Obstacle(c.ledger.Record(string(name))); blocked && !yield(h) {
-				return
-			}
+// Obstacles returns that of every note.
+func (c *Checkout) Obstacles() (all []hold.Held) {
+	for name := range c.blocked {
+		if h, blocked := c.Obstacle(c.ledger.Record(string(name))); blocked {
+			all = append(all, h)
 		}
 	}
+	return all
 }
 
 // JustFailed reports whether a note could not be written a moment ago, and has not changed since.

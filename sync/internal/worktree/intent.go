@@ -97,7 +97,7 @@ func (c *Checkout) keepDisplaced(e ledger.Editor, in ledger.Intent) bool {
 			e.PutBody(in.From.Body, body)
 		}
 		if in.BackUp {
-			c.BackUp(e.Record, in.From)
+			c.backUp(e.Record, in.From)
 		}
 	case err == nil && !in.Sibling:
 		// Rule: A save that check-out displaces becomes a draft.

@@ -28,7 +28,7 @@ func (t *Tree) Scan(folder string) (saves []settle.Save, findMissing func(), err
 	maps.DeleteFunc(t.unread, func(path string, _ hold.Held) bool { return note.Within(path, folder) })
 	maps.DeleteFunc(t.strays, func(path string, _ bool) bool { return note.Within(path, folder) })
 	top := t.list(folder)
-	for l := range top.folders() {
+	for _, l := range top.folders() {
 		switch {
 		case errors.Is(l.err, disk.ErrGone):
 			return nil, nil, l.err
@@ -82,8 +82,8 @@ func (l *listing) fill(dir Dir, group *errgroup.Group) {
 	l.entries, l.err = dir.List(l.folder)
 	slices.SortFunc(l.entries, func(a, b disk.Entry) int { return strings.Compare(a.Name, b.Name) })
 	for _, entry := range l.entries {
-		if entry.Stat.Mode.IsDir() && note.IsVisible(l.path(entry)) {
-			sub := &listing{folder: l.path(entry)}
+		if entry.Stat.Mode.IsDir() && note.IsVisible(path.Join(l.folder, entry.Name)) {
+			sub := &listing{folder: path.Join(l.folder, entry.Name)}
 			l.below = append(l.below, sub)
 			if !group.TryGo(func() error { sub.fill(dir, group); return nil }) {
 				sub.fill(dir, group)
@@ -92,27 +92,20 @@ func (l *listing) fill(dir Dir, group *errgroup.Group) {
 	}
 }
 
-func (l *listing) path(entry disk.Entry) string {
-	if l.folder == "" {
-		return entry.Name
-	}
-	return l.folder + "/" + entry.Name
-}
-
-func (l *listing) folders() iter.Seq[*listing] {
+func (l *listing) folders() []*listing {
 	all := []*listing{l}
 	for i := 0; i < len(all); i++ {
 		all = append(all, all[i].below...)
 	}
-	return slices.Values(all)
+	return all
 }
 
 // files yields the notes and siblings.
 func (l *listing) files() iter.Seq2[string, disk.Stat] {
 	return func(yield func(string, disk.Stat) bool) {
-		for l := range l.folders() {
+		for _, l := range l.folders() {
 			for _, entry := range l.entries {
-				if file := l.path(entry); entry.Stat.Mode.IsRegular() && note.IsMarkdown(file) && !yield(file, entry.Stat) {
+				if file := path.Join(l.folder, entry.Name); entry.Stat.Mode.IsRegular() && note.IsMarkdown(file) && !yield(file, entry.Stat) {
 					return
 				}
 			}

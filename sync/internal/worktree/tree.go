@@ -155,8 +155,8 @@ func isLoss(was history.Baseline, rev note.Revision) bool {
 	return rev.Move == "" && rev.Size == 0 && was.Exists() && !was.Notice && (was.Stat.Size > 0 || rev.Deleted())
 }
 
-// BackUp keeps a copy of what a file showed.
-func (t *Tree) BackUp(rec *ledger.Record, b history.Baseline) {
+// backUp keeps a copy of what a file showed.
+func (t *Tree) backUp(rec *ledger.Record, b history.Baseline) {
 	if !b.Exists() || b.Notice {
 		return
 	}
@@ -171,24 +171,19 @@ func (t *Tree) BackUp(rec *ledger.Record, b history.Baseline) {
 // replace one that is not a head, and the user may have meant it.
 func (t *Tree) BackUpAdopted(rec *ledger.Record) {
 	if own := rec.Own(); !rec.Forgot(own) && !rec.Heads().Has(own.ID) {
-		t.BackUp(rec, rec.File())
+		t.backUp(rec, rec.File())
 	}
 }
 
 // setBaseline is Editor.SetBaseline, with what that means for the file.
 func (t *Tree) setBaseline(e ledger.Editor, b history.Baseline, sibling bool) {
-	old := e.File()
-	if sibling {
-		old = e.Sibling(b.Path)
-	}
-	if old.Body != b.Body || old.Path != b.Path || old.Stat != b.Stat {
+	if old := e.SetBaseline(b, sibling); old.Body != b.Body || old.Path != b.Path || old.Stat != b.Stat {
 		t.unsynced[b.Path] = true
 	}
 	if b.Exists() && !b.Sure {
 		t.unsure[b.Path] = true
 	}
 	delete(t.strays, b.Path)
-	e.SetBaseline(b, sibling)
 }
 
 func (t *Tree) checkStray(path string) {
