@@ -13,7 +13,6 @@ type Version []Revision
 // Body returns the hash that the heads share.
 func (v Version) Body() note.Hash { return v[0].Body }
 
-// Has reports whether a revision is in the list.
 func (v Version) Has(id note.ID) bool { return v.index(id) >= 0 }
 
 func (v Version) index(id note.ID) int {
@@ -24,7 +23,6 @@ func (v Version) hasBody(body note.Hash) bool {
 	return slices.ContainsFunc(v, func(r Revision) bool { return r.Body == body })
 }
 
-// IDs returns the id of each revision.
 func (v Version) IDs() []note.ID {
 	ids := make([]note.ID, len(v))
 	for i, r := range v {

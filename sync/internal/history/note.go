@@ -56,7 +56,6 @@ type Baseline struct {
 	Stale  note.ID // the parent of the next capture, if not Rev: what its writer last saw
 }
 
-// Exists reports whether there was a file.
 func (b Baseline) Exists() bool { return !b.Body.IsZero() }
 
 // A Purge says which revisions of a note have been forgotten.
@@ -97,10 +96,8 @@ func New(state State, store Store) Note { return Note{state, store} }
 // State returns the note as it is to be stored.
 func (n *Note) State() State { return n.state }
 
-// Name returns the note's name.
 func (n *Note) Name() note.Name { return n.state.Name }
 
-// Tips returns the drafts that nothing descends from.
 func (n *Note) Tips() []Tip { return n.state.Tips }
 
 // File returns the baseline of the note's own file.
@@ -131,7 +128,6 @@ func (n *Note) Path() string {
 	return string(n.state.Name)
 }
 
-// Revision returns a revision by its id.
 func (n *Note) Revision(id note.ID) (Revision, bool) {
 	if id.IsZero() {
 		return Revision{}, false
@@ -198,7 +194,6 @@ type Fact struct {
 	Head, Conflict, Forgotten bool
 }
 
-// Fact says where a revision stands.
 func (n *Note) Fact(rev Revision) Fact {
 	head := n.Heads().Has(rev.ID)
 	return Fact{rev, head, head && n.InConflict(), n.Forgot(rev)}

@@ -9,10 +9,8 @@ import (
 	"ohmem/sync/internal/screen"
 )
 
-// A Reason is why a note is held.
 type Reason string
 
-// The reasons.
 const (
 	Wipe        Reason = "wipe"
 	Markers            = Reason(screen.Markers)

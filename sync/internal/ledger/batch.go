@@ -94,7 +94,6 @@ func (b *batch) commit(last cache.Write) error {
 	return nil
 }
 
-// decoded reports whether a stored value could be decoded.
 func (b *batch) decoded(err error) bool {
 	if err != nil {
 		b.fail(b.cache.Condemn(err))

@@ -11,7 +11,6 @@ type Space struct {
 	Bytes int64
 }
 
-// Add counts one more thing.
 func (s *Space) Add(size int64) { s.Count, s.Bytes = s.Count+1, s.Bytes+size }
 
 // EachBody visits the texts that the cache has of the note, unchecked.

@@ -36,13 +36,11 @@ func (e Editor) SetBaseline(b history.Baseline, sibling bool) (old history.Basel
 	return old
 }
 
-// SetIntents replaces the record's intents.
 func (e Editor) SetIntents(intents []Intent) {
 	e.Record.intents = append([]Intent(nil), intents...)
 	e.Record.changed()
 }
 
-// PutBody stores a text of the note.
 func (e Editor) PutBody(hash note.Hash, body []byte) { writer{e.Record}.PutBody(hash, body) }
 
 // DropBody removes a text, and has the next Scrub erase its traces.

@@ -25,10 +25,8 @@ func (s set) put(rec *Record, member bool) {
 // A Set is a view of some of the records, which follows every change.
 type Set struct{ members set }
 
-// Len counts the records.
 func (s Set) Len() int { return len(s.members) }
 
-// Has reports whether a record is one of them.
 func (s Set) Has(rec *Record) bool { return s.members[rec.Name()] != nil }
 
 // All yields them in any order.
@@ -95,13 +93,11 @@ func (x *index) Wipe() Set { return Set{x.wipe} }
 // Linked are those whose files have other names, through which they can change unseen.
 func (x *index) Linked() Set { return Set{x.linked} }
 
-// Total counts the notes.
 func (x *index) Total() Tally { return x.total }
 
 // Owner returns the note that has a sibling at a path, or nil.
 func (x *index) Owner(sibling string) *Record { return x.owners[sibling] }
 
-// Siblings yields the path of every sibling.
 func (x *index) Siblings() iter.Seq[string] { return maps.Keys(x.owners) }
 
 // FileAt returns the note whose own file should be on disk under exactly this path, or nil.

@@ -24,7 +24,6 @@ type Files interface {
 	AfterCommit()
 }
 
-// Parts is what a ledger is given.
 type Parts struct {
 	Cache   Cache
 	Files   Files
@@ -190,7 +189,6 @@ func (l *Ledger) Trouble() error { return cmp.Or(l.batch.broken, l.failure) }
 // Order returns a number that grows with every revision that becomes known.
 func (l *Ledger) Order() uint64 { return l.meta.Order }
 
-// Home describes the directory.
 func (l *Ledger) Home() Home { return l.meta.Home }
 
 // SetHome stores a new description, and makes every change durable.

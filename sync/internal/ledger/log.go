@@ -32,7 +32,6 @@ type Entry struct {
 	Entry manifest.Entry
 }
 
-// Position returns how much of the log has been taken in.
 func (l *Ledger) Position() Position { return l.meta.Position }
 
 // Manifest returns the bytes of the manifest that Position names.

@@ -45,7 +45,6 @@ func (l *Ledger) Record(path string) *Record {
 // Intents returns the changes to the note's files that check-out has begun.
 func (rec *Record) Intents() []Intent { return rec.intents }
 
-// Loss says whether the note was deleted or emptied here.
 func (rec *Record) Loss() hold.Loss { return rec.loss }
 
 // Changes counts the changes to the record since it was loaded. What was worked out from it holds for as

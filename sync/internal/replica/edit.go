@@ -44,7 +44,6 @@ func (r *Replica) Write(e Edit, body []byte) (history.Fact, error) {
 	})
 }
 
-// Delete deletes a note.
 func (r *Replica) Delete(e Edit) (history.Fact, error) {
 	return r.edit(func() (made history.Revision, err error) {
 		rec, err := r.existing(e)

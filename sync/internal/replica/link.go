@@ -15,13 +15,10 @@ import (
 // concurrent use.
 type Link struct{ *core }
 
-// Link returns the replica's side towards the store.
 func (r *Replica) Link() Link { return Link{r.core} }
 
-// Now reads the replica's clock.
 func (l Link) Now() time.Time { return l.parts.Now() }
 
-// NewID returns one of the replica's ids.
 func (l Link) NewID() note.ID { return l.parts.NewID() }
 
 // Saved signals that there may be something new to publish.
@@ -45,7 +42,6 @@ func (l Link) SetAutoMerge(on bool) {
 	})
 }
 
-// Position returns how much of the log has been taken in.
 func (l Link) Position() ledger.Position { return get(l.core, l.ledger.Position) }
 
 // LastManifest returns the bytes of the manifest that Position names.

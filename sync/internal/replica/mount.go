@@ -18,7 +18,6 @@ func (r *Replica) Do(op settle.Op, act func() error) (err error) {
 	return err
 }
 
-// Settled returns a note's text from the cache, if a file with this Stat certainly holds it.
 func (r *Replica) Settled(path string, stat disk.Stat) ([]byte, bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()

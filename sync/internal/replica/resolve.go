@@ -15,7 +15,6 @@ import (
 // A Choice is a way to settle a conflict.
 type Choice string
 
-// The choices.
 const (
 	KeepMine   Choice = "mine"
 	TakeTheirs Choice = "theirs"

@@ -76,10 +76,8 @@ func (r *Replica) Scan() error {
 	return r.locked(func() error { findMissing(); return nil })
 }
 
-// Unsure reports whether some Stat was too fresh to trust, so that the next scan would read the file.
 func (r *Replica) Unsure() bool { return get(r.core, r.tree.Unsure) }
 
-// LossesWait returns for how much longer deleted and emptied notes are kept out of a push.
 func (r *Replica) LossesWait() time.Duration { return get(r.core, r.tree.LossesWait) }
 
 func (r *Replica) captureDue() {

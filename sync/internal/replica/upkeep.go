@@ -33,7 +33,6 @@ func (r *Replica) Collect(before time.Time, dryRun bool) (freed ledger.Space, er
 	return freed, err
 }
 
-// Erased returns what purges have removed from this machine since the last call.
 func (r *Replica) Erased() worktree.Freed { return get(r.core, r.checkout.Erased) }
 
 // VerifyCache checks every body in the cache against its hash, and returns how many there are and the

@@ -29,7 +29,6 @@ func (s *Settler) After(op Op, now time.Time) []Save {
 	return nil
 }
 
-// Failed takes note of an op that has failed.
 func (s *Settler) Failed(op Op) {
 	if h := s.handles[op.Handle]; op.Kind == Write && h != nil && h.active {
 		if c := s.changes[h.path]; c != nil {

@@ -43,7 +43,6 @@ type Op struct {
 // A Kind is what became of a file.
 type Kind int
 
-// The kinds of Save.
 const (
 	Saved   Kind = iota
 	Moved        // from another path; it may be a folder, or no note at either end

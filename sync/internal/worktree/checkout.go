@@ -215,7 +215,6 @@ func (c *Checkout) Obstacle(rec *ledger.Record) (hold.Held, bool) {
 	return o.Held, blocked && c.ledger.Behind().Has(rec)
 }
 
-// Obstacles returns that of every note.
 func (c *Checkout) Obstacles() (all []hold.Held) {
 	for name := range c.blocked {
 		if h, blocked := c.Obstacle(c.ledger.Record(string(name))); blocked {

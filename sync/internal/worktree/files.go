@@ -34,7 +34,6 @@ type Files struct {
 	litter    []string        // staged files to remove once nothing stored refers to them
 }
 
-// NewFiles returns the Files of a directory.
 func NewFiles(dir Dir, now func() time.Time) *Files {
 	return &Files{dir: dir, now: now, keepsCase: map[string]bool{}, unsynced: map[string]bool{}}
 }
@@ -50,7 +49,6 @@ func (f *Files) BeforeCommit() error {
 	return nil
 }
 
-// AfterCommit removes the litter.
 func (f *Files) AfterCommit() {
 	for _, staged := range f.litter {
 		_ = f.dir.Remove(staged) // or else at the next start

@@ -26,7 +26,6 @@ type Backups interface {
 	Remove(backup.Copy) error
 }
 
-// Parts is what a tree is given.
 type Parts struct {
 	Files   *Files
 	Ledger  *ledger.Ledger
@@ -71,10 +70,8 @@ func (t *Tree) Unread() map[string]hold.Held { return t.unread }
 // Strays lists the user's own files that are named like siblings.
 func (t *Tree) Strays() []string { return slices.Sorted(maps.Keys(t.strays)) }
 
-// Idle reports whether no file is in the middle of a save.
 func (t *Tree) Idle() bool { return t.settler.Idle() }
 
-// Awaited returns until when a command should wait in order to see every finished save.
 func (t *Tree) Awaited() time.Time { return t.settler.Awaited() }
 
 // InUse reports whether a file is being written, and so must not be replaced.
