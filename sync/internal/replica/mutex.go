@@ -15,19 +15,17 @@ const (
 // A mutex lets bulk work give way to readers. A command or a save is a quick run of calls, and with a plain
 // mutex each of them would wait for a batch of its own.
 type mutex struct {
-	mu      sync.Mutex
+	sync.Mutex
 	waiting atomic.Int32
 	taken   atomic.Uint64
 }
 
 func (m *mutex) Lock() {
 	m.waiting.Add(1)
-	m.mu.Lock()
+	m.Mutex.Lock()
 	m.taken.Add(1)
 	m.waiting.Add(-1)
 }
-
-func (m *mutex) Unlock() { m.mu.Unlock() }
 
 func (m *mutex) contended() bool { return m.waiting.Load() > 0 }
 
