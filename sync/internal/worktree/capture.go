@@ -159,7 +159,7 @@ func (t *Tree) record(e ledger.Editor, found sighting, removed []history.Baselin
 	}
 	rev, text := t.describe(e, found, c)
 	switch {
-	case len(removed) > 0 && !(rev.Deleted() && t.wentAlong(removed, rev.Move)):
+	case len(removed) > 0 && (!rev.Deleted() || !t.wentAlong(removed, rev.Move)):
 		// Only what the user was shown is settled: other siblings, and newer heads, stay in conflict.
 		rev.Kind = note.Resolution
 		for _, b := range removed {
