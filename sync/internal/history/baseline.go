@@ -50,13 +50,19 @@ func (e Editor) Adopt() (file bool) {
 			if len(root.Parents) > 0 || !root.HasBody() || root.Superseded {
 				continue
 			}
-			if match, ok := e.Find(func(rev Revision) bool { return rev.Body == root.Body && !rev.Draft() }); ok {
+			if match, ok := e.Find(func(rev Revision) bool { return rev.Explains(root.Body, root.Move) && !rev.Draft() }); ok {
 				// Rule: A file without a baseline adopts the revision that it equals.
 				e.graft(root, match)
 			}
 		}
 	}
 	return e.state.File.Rev != before
+}
+
+// Explains reports whether a file without a baseline may be this revision. One that is known to have been
+// moved here can only be the same move, made on another machine.
+func (r Revision) Explains(body note.Hash, movedFrom string) bool {
+	return r.Body == body && (movedFrom == "" || note.NameOf(r.Move) == note.NameOf(movedFrom))
 }
 
 func (e Editor) graft(root, match Revision) {

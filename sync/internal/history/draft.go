@@ -128,9 +128,14 @@ func (e Editor) rebase(t *Tip, bases Version) {
 		// The log decides what is a head, though an adopted draft may show here that it has a descendant.
 		return base.Body != t.Body && (Version(e.state.Published).Has(base.ID) || !equal.descendsFrom(base.ID, e.Descends))
 	})
-	if t.Undone { // unless the log has built on what was undone, by a merge or on a cloned machine
+	if t.Undone {
 		_, between := e.lineage(t.Revision)
+		// The log may have built on what was undone, by a merge or on a cloned machine.
 		t.Undone = !slices.ContainsFunc(between, func(draft Revision) bool { return draft.Superseded })
+		// Or the text is that of another note, which was moved here and is about to be deleted elsewhere.
+		if from := e.movedFrom(append(Version{t.Revision}, between...)); t.HasBody() && from != "" {
+			t.Undone = t.Undone && (note.NameOf(from) == e.Name() || !e.store.Other(from).Published())
+		}
 	}
 	if t.Undone {
 		bases = equal

@@ -8,7 +8,7 @@ import (
 	"ohmem/sync/internal/note"
 )
 
-// Previous returns what the note's file held before its present text.
+// Previous returns what the note's file held before its present text. The gap that a move left does not count.
 func (n *Note) Previous() (Revision, bool) {
 	rev, ok := n.Revision(n.state.File.Rev)
 	for body := rev.Body; ok && len(rev.Parents) > 0; {
@@ -19,7 +19,7 @@ func (n *Note) Previous() (Revision, bool) {
 				rev = other
 			}
 		}
-		if ok && rev.Body != body {
+		if ok && rev.Body != body && !rev.MovedAway() {
 			return rev, true
 		}
 	}
@@ -30,7 +30,12 @@ func (n *Note) Previous() (Revision, bool) {
 // each version, so that the conflict comes back.
 func (n *Note) BeforeLoss(loss hold.Loss) (texts []Revision) {
 	together := loss.Held || n.Own().Kind == note.Resolution
+	first, stranded := strandingMove(n)
+	passedThrough := stranded && n.Own().MovedAway()
 	n.walk([]note.ID{n.state.File.Rev}, func(rev Revision) bool {
+		if passedThrough && rev.Draft() && rev.Order >= first.Order { // that text has gone on to another name
+			return true
+		}
 		if rev.Size > 0 && !slices.ContainsFunc(texts, func(t Revision) bool { return t.Body == rev.Body }) {
 			texts = append(texts, rev)
 		}

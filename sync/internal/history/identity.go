@@ -10,9 +10,10 @@ import (
 // lines of one into another, so this file tells them apart.
 
 // replaced reports whether a side may be no edit of the common ancestors, but another note that has taken
-// the name. It certainly is if a note was moved to the name since, or the name was used again after a
-// move. The log cannot rule it out after a deletion, nor after a choice under a name that has seen a move,
-// so those are merged only when asked.
+// the name. It certainly is if a published note was moved to the name since, or the name was used again
+// while its note lives on under another. The log cannot rule it out after a deletion, after a move to or
+// from a passing name, as some programs save, or after a choice under a name that has seen either, so
+// those are merged only when asked.
 func (n *Note) replaced(side []note.ID, common Version, asked bool) (replaced bool) {
 	since := func(rev Revision) bool {
 		return !common.Has(rev.ID) && slices.ContainsFunc(common, func(base Revision) bool {
@@ -21,14 +22,16 @@ func (n *Note) replaced(side []note.ID, common Version, asked bool) (replaced bo
 	}
 	n.walk(side, func(rev Revision) bool {
 		// A choice of the common text changes nothing, but a merge would be published in place of its draft.
-		if !since(rev) || rev.chooses() && common.hasBody(rev.Body) && (asked || !rev.Draft()) {
+		if !since(rev) || rev.HasBody() && rev.chooses() && common.hasBody(rev.Body) && (asked || !rev.Draft()) {
 			return false
 		}
-		certain, possible := rev.HasBody() && rev.Move != "", rev.chooses() && n.everMoved()
+		arrived := rev.HasBody() && rev.Move != ""
+		certain, possible := arrived && n.store.Other(rev.Move).Published(), arrived || rev.chooses() && n.everVacated()
 		for _, parent := range n.parents(rev) {
 			// A merge or a resolution that ends in a tombstone only repeats one.
 			if parent.Deleted() && since(parent) && (rev.HasBody() || rev.Kind == note.Save) {
-				certain, possible = certain || parent.MovedAway(), possible || !parent.Draft() && rev.Kind != note.Restore
+				certain = certain || n.MovedTo(parent) != nil
+				possible = possible || parent.MovedAway() || !parent.Draft() && rev.Kind != note.Restore
 			}
 		}
 		replaced = replaced || certain || possible && !asked
@@ -40,11 +43,11 @@ func (n *Note) replaced(side []note.ID, common Version, asked bool) (replaced bo
 // chooses reports whether a text was kept in place of other versions. Published together with later
 // edits, a resolution is a save with several parents.
 func (r Revision) chooses() bool {
-	return r.HasBody() && (r.Kind == note.Resolution || r.Kind != note.Merge && len(r.Parents) > 1)
+	return (r.HasBody() || r.MovedAway()) && (r.Kind == note.Resolution || r.Kind != note.Merge && len(r.Parents) > 1)
 }
 
-func (n *Note) everMoved() bool {
-	return slices.ContainsFunc(n.Log(), func(rev Revision) bool { return rev.Move != "" })
+func (n *Note) everVacated() bool {
+	return slices.ContainsFunc(n.Log(), func(rev Revision) bool { return rev.Move != "" || rev.Deleted() })
 }
 
 // cameFrom reports whether the last text under this name was moved here from another, by however many

@@ -12,42 +12,74 @@ import (
 
 // MovedTo follows a tombstone to the note that now carries its text on, through later moves.
 func (n *Note) MovedTo(tombstone Revision) *Note {
-	var seen []*Note
-	for rev := tombstone; rev.MovedAway(); {
+	var seen Version
+	for rev := tombstone; rev.MovedAway() && !seen.Has(rev.ID); {
 		to := n.store.Other(rev.Move)
-		heads := to.Heads()
-		if len(heads) == 0 || slices.Contains(seen, to) {
+		seen = append(seen, rev)
+		// An unpublished move went on as this machine has it, whatever else has passed through that name.
+		next, moved := nextMove(to, rev)
+		switch heads := to.Heads(); {
+		case len(heads) == 0, moved && next.HasBody():
 			return nil
-		}
-		if !heads[0].Deleted() {
+		case moved:
+			rev = next
+		case !heads[0].Deleted():
 			return to
-		}
-		seen = append(seen, to)
-		// An unpublished move went on as this machine has it, whatever left that name before.
-		if own := heads[len(heads)-1]; rev.Draft() && own.Draft() && own.Deleted() {
-			rev = own
-		} else {
+		case rev.Draft() && heads[len(heads)-1].Draft() && heads[len(heads)-1].Deleted():
+			rev = heads[len(heads)-1]
+		default:
 			rev = heads[0]
 		}
 	}
 	return nil
 }
 
-// earlier returns the log of the note that a text was moved from, newest first and up to that move. The
-// name may have been used again, and moved again, so the move is the nearest tombstone that leads here.
-func (n *Note) earlier(moved Revision) []Revision {
-	log := n.store.Other(moved.Move).Log()
-	start, nearest := 0, uint64(math.MaxUint64)
+// nextMove returns the draft that took a text on from a name, or moved another over it, after an
+// unpublished move had brought it there.
+func nextMove(at *Note, left Revision) (Revision, bool) {
+	if !left.Draft() {
+		return Revision{}, false
+	}
+	moves := slices.DeleteFunc(at.Log(), func(rev Revision) bool { return rev.Move == "" || !rev.Local || rev.Kind == note.Merge })
+	if i := otherHalf(moves, left); i > 0 && moves[i-1].Draft() {
+		return moves[i-1], true
+	}
+	return Revision{}, false
+}
+
+// otherHalf returns the place in a log of the other half of a move, or -1. A name may be used for many
+// moves, so it is the nearest in order.
+func otherHalf(log []Revision, half Revision) int {
+	place, nearest := -1, uint64(math.MaxUint64)
 	for i, rev := range log {
-		distance := max(rev.Order, moved.Order) - min(rev.Order, moved.Order)
-		if note.NameOf(rev.Move) != note.NameOf(moved.Path) {
+		distance := max(rev.Order, half.Order) - min(rev.Order, half.Order)
+		if note.NameOf(rev.Move) != note.NameOf(half.Path) {
 			distance = math.MaxUint64 - 1
 		}
-		if rev.MovedAway() && distance < nearest {
-			start, nearest = i, distance
+		if rev.Move != "" && rev.HasBody() != half.HasBody() && distance < nearest {
+			place, nearest = i, distance
 		}
 	}
-	return log[start:]
+	return place
+}
+
+// earlier returns the log of the note that a text was moved from, newest first, from that move back to
+// when the note got that name.
+func (n *Note) earlier(moved Revision) []Revision {
+	from := n.store.Other(moved.Move)
+	log := from.Log()
+	log = log[max(0, otherHalf(log, moved)):]
+	i := slices.IndexFunc(log, func(rev Revision) bool {
+		parents := from.parents(rev)
+		reused := !slices.ContainsFunc(parents, Revision.HasBody) && slices.ContainsFunc(parents, Revision.MovedAway)
+		return rev.HasBody() && (rev.Move != "" || reused) && from.Descends(log[0], rev.ID)
+	})
+	if i < 0 {
+		return log
+	}
+	before := map[note.ID]bool{}
+	from.walk(log[i].Parents, func(rev Revision) bool { before[rev.ID] = true; return true })
+	return slices.DeleteFunc(log, func(rev Revision) bool { return before[rev.ID] })
 }
 
 // origin follows a move back past the names under which no other machine has had the note.

@@ -23,13 +23,13 @@ func (v *vault) publish(other *vault) {
 func TestAnEditFollowsAMoveOnlyIntoItsOwnNote(t *testing.T) {
 	for name, c := range map[string]struct {
 		moves [][2]string
-		want  string // what becomes of the edit to n.md
+		want  map[string]string // what becomes of the edit to n.md, by when the moves are pushed
 	}{
-		"TwoMoves":            {[][2]string{{"n", "x"}, {"x", "z"}}, "z/pqr"},
-		"NewNameUsedAgain":    {[][2]string{{"n", "x"}, {"x", "z"}, {"o", "x"}}, declined},
-		"OldNameUsedOnTheWay": {[][2]string{{"n", "z"}, {"o", "n"}, {"n", "y"}}, declined},
+		"TwoMoves":            {[][2]string{{"n", "x"}, {"x", "z"}}, map[string]string{"Once": "z/pqr", "AfterEach": "z/pqr"}},
+		"NewNameUsedAgain":    {[][2]string{{"n", "x"}, {"x", "z"}, {"o", "x"}}, map[string]string{"Once": "z/pqr", "AfterEach": declined}},
+		"OldNameUsedOnTheWay": {[][2]string{{"n", "z"}, {"o", "n"}, {"n", "y"}}, map[string]string{"Once": declined, "AfterEach": declined}},
 	} {
-		for _, pushes := range []string{"Once", "AfterEach"} {
+		for pushes, want := range c.want {
 			t.Run(name+"/"+pushes, func(t *testing.T) {
 				mover, editor := newVault(t, "a=pq o/b=s"), newVault(t, "a=pq o/b=s +c<a=pqr")
 				for _, m := range c.moves {
@@ -38,8 +38,8 @@ func TestAnEditFollowsAMoveOnlyIntoItsOwnNote(t *testing.T) {
 					}
 				}
 				mover.publish(editor)
-				if got := editor.merged(false); got != c.want {
-					t.Errorf("got %q, want %q", got, c.want)
+				if got := editor.merged(false); got != want {
+					t.Errorf("got %q, want %q", got, want)
 				}
 			})
 		}

@@ -98,8 +98,6 @@ func (x *index) Total() Tally { return x.total }
 // Owner returns the note that has a sibling at a path, or nil.
 func (x *index) Owner(sibling string) *Record { return x.owners[sibling] }
 
-func (x *index) Siblings() iter.Seq[string] { return maps.Keys(x.owners) }
-
 // FileAt returns the note whose own file should be on disk under exactly this path, or nil.
 func (x *index) FileAt(path string) *Record {
 	if rec := x.records[note.NameOf(path)]; rec != nil && rec.File().Exists() && rec.File().Path == path {

@@ -116,11 +116,15 @@ func (r *Replica) edit(add func() (history.Revision, error)) (fact history.Fact,
 	var rev history.Revision
 	err = r.update(func() error {
 		rev, err = add()
-		if err != nil || !r.ledger.Behind().Has(r.ledger.Record(rev.Path)) {
+		if err != nil {
 			return err
 		}
+		notes := []*ledger.Record{r.ledger.Record(rev.Path)}
+		if rev.Move != "" {
+			notes = append(notes, r.ledger.Record(rev.Move))
+		}
 		// Under the same lock, or the next edit would check its condition against the old file, and fork.
-		return r.write(r.ledger.Record(rev.Path))
+		return r.write(notes...)
 	})
 	if err != nil {
 		return fact, err

@@ -53,7 +53,10 @@ func (r *Replica) Restore(e Edit, id string) (facts []history.Fact, err error) {
 		if err == nil {
 			facts, err = r.rewind(restorationOf(rec, to), e.Program)
 		}
-		return err
+		if err != nil {
+			return err
+		}
+		return r.write(rec) // under the same lock, as for any edit
 	})
 	return facts, err
 }

@@ -60,20 +60,16 @@ func (r *Replica) Settle() (until time.Time, err error) {
 // once they have settled.
 func (r *Replica) Scan() error {
 	var saves []settle.Save
-	var findMissing func()
 	err := r.locked(func() (err error) {
-		saves, findMissing, err = r.tree.Scan("")
+		saves, err = r.tree.Scan("")
 		return err
 	})
 	for batch := range slices.Chunk(saves, batchSize) {
 		if err == nil {
-			err = r.step(len(batch), func() error { r.tree.Apply(batch); return nil })
+			err = r.step(len(batch), func() error { r.tree.ApplyScanned(batch); return nil })
 		}
 	}
-	if err != nil {
-		return err
-	}
-	return r.locked(func() error { findMissing(); return nil })
+	return err
 }
 
 func (r *Replica) Unsure() bool { return get(r.core, r.tree.Unsure) }

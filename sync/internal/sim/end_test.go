@@ -129,11 +129,16 @@ func (w *world) couldBeMerged(path string, t text, conflict bool) bool {
 	allowed := sources & (w.standing() | rivals&^w.on(path))
 	// Limit: "An unpublished edit that is undone counts as no change", so a clone may merge what was undone.
 	for i := range (sources & w.where(func(a act) bool { return a.undid && w.cloned })).all() {
-		undone := w.acts[i].past & w.leaving(path, w.acts[i].was)
+		undoing := w.acts[i]
+		undone := undoing.past & w.where(func(a act) bool {
+			return a.text == undoing.was || a.by == undoing.by && slices.ContainsFunc(undoing.was.without(undoing.text), a.text.has)
+		})
 		rivals, allowed = rivals|undone, allowed|undone
 	}
 	// Such a merge equals a replaced version only if another rival added nothing to that.
-	absorbed := w.where(func(a act) bool { return a.text != t && a.text != absent && len(a.text.without(a.was, t)) == 0 })
+	absorbed := w.where(func(a act) bool {
+		return a.text != t && a.text != absent && (len(a.text.without(a.was, t)) == 0 || w.leaving(path, a.text).count() > 1)
+	})
 	if conflict && (w.leaving(path, t) == 0 || rivals&absorbed != 0) {
 		allowed |= rivals
 		if rivals&^w.on(path) != 0 { // an edit that follows a move meets whatever the new name then held

@@ -154,7 +154,7 @@ func (m *machine) retry(torn *save) {
 	armed := m.faults
 	m.faults = faults{}
 	if torn.risky && m.shown(torn.over.note) == "" {
-		m.doubt(m.did(torn.over, ""))
+		m.doubt(m.did(torn.over, "") | m.unsaved&m.on(torn.over.note)) // Limit: "one that is replaced meanwhile is not in history"
 		m.unsure(torn.over.note)
 	}
 	m.settle()

@@ -21,7 +21,7 @@ type inode struct {
 	born, changed int64
 	open          bool // for writing
 	settled       bool // it was a note when the folder was last at rest
-	known         bool // ohmem has read or written it
+	known         bool // ohmem has written it, or read it whole
 	edited        bool // in place, by the user
 	foreign       bool // named like a sibling, but not one that the present cache knows
 }
@@ -179,7 +179,7 @@ func (d dir) Read(file string, _ int64) ([]byte, disk.Stat, error) {
 		return nil, disk.Stat{}, err
 	}
 	if n := d.names[file]; n != nil {
-		n.known = true
+		n.known = n.known || !n.open
 		return []byte(n.data), n.stat(), nil
 	}
 	return nil, disk.Stat{}, fs.ErrNotExist

@@ -144,6 +144,8 @@ func (m *machine) merge(v view, sibling string) {
 	if theirs := m.shown(sibling); v.text != absent && theirs != absent {
 		v.identity |= m.fitting(v.note, theirs)
 		m.unite(v.identity)
+	} else if m.deletions()&m.on(v.note) != 0 { // nor can the log tell a note from one written after its deletion
+		m.unite(m.identityOf(m.on(v.note)))
 	}
 	m.merging, m.typing = true, true
 	fact, err := m.p.replica.Resolve(replica.Edit{Path: sibling, Program: "tool"}, replica.MergeBoth)

@@ -252,6 +252,11 @@ func (m *machine) leaveWipe() {
 // folderGoneAfterWipe allows for a held wipe being undone, as it is when the directory is made anew.
 func (m *machine) folderGoneAfterWipe(held []string) {
 	for i := range (m.unsentLosses(held) & m.own).all() {
+		if a := m.acts[i]; a.was == absent && a.text == absent { // a sibling went too, and its version comes back
+			for j := range (a.past &^ m.own &^ m.leaving(a.note, absent)).all() {
+				m.known |= m.found(a.note, m.acts[j].text, m.acts[j].identity)
+			}
+		}
 		m.acts[i].past = 0
 	}
 	for i := range (m.own&m.deletions() | m.own&m.where(func(a act) bool { return a.text == "" })).all() {

@@ -28,6 +28,12 @@ type change struct {
 // have been copied to are known.
 func (t *Tree) Apply(saves []settle.Save) {
 	t.applyMoves(saves)
+	t.ApplyScanned(saves)
+}
+
+// ApplyScanned is Apply for saves whose moves have been recorded.
+func (t *Tree) ApplyScanned(saves []settle.Save) {
+	defer t.countStranded()
 	var deletions []settle.Save
 	for _, save := range saves {
 		if rec := t.ledger.Owner(save.Path); rec != nil && save.Kind != settle.Moved {
@@ -60,6 +66,7 @@ func (t *Tree) Capture(paths ...string) []error {
 	for i, path := range paths {
 		saves[i] = t.settler.Demand(path)
 	}
+	defer t.countStranded()
 	t.applyMoves(saves)
 	for i, save := range saves {
 		errs[i] = t.capture(t.ledger.Record(save.Path), change{Save: save})
@@ -154,10 +161,13 @@ func (t *Tree) record(e ledger.Editor, found sighting, removed []history.Baselin
 	if found.text == nil && found.Exists() {
 		found.text, _ = e.Body(found.Body)
 	}
-	if len(removed) == 0 && t.recognise(e, found) {
+	if len(removed) == 0 && t.recognise(e, found, c.from) {
 		return
 	}
 	rev, text := t.describe(e, found, c)
+	if rev.Size == 0 || rev.Move != "" || !was.Exists() {
+		t.suspect(e.Note, history.Origin(e.Note))
+	}
 	switch {
 	case len(removed) > 0 && (!rev.Deleted() || !t.wentAlong(removed, rev.Move)):
 		// Only what the user was shown is settled: other siblings, and newer heads, stay in conflict.
@@ -200,12 +210,12 @@ func (t *Tree) record(e ledger.Editor, found sighting, removed []history.Baselin
 
 // recognise reports whether a file that differs from its baseline needs no revision, because it is one
 // that is known: a stale writer saved its old text unchanged, or it had no baseline.
-func (t *Tree) recognise(e ledger.Editor, found sighting) bool {
+func (t *Tree) recognise(e ledger.Editor, found sighting, movedFrom string) bool {
 	match, ok := e.Revision(e.File().Stale)
 	ok = ok && found.Exists() && match.Body == found.Body
 	adopted := !ok && e.File().Rev.IsZero() && len(e.Heads()) > 0
 	if adopted {
-		match, ok = e.Find(func(rev history.Revision) bool { return rev.Body == found.Body })
+		match, ok = e.Find(func(rev history.Revision) bool { return rev.Explains(found.Body, movedFrom) })
 	}
 	if !ok {
 		return false

@@ -61,6 +61,9 @@ func (c *Checkout) markDone(e ledger.Editor, intent int) {
 	b := in.To
 	if b.Exists() {
 		b.Stat, _ = c.dir.Stat(b.Path)
+		if other := c.ledger.WithInode(b.Stat.Inode); other != nil && other != e.Record && c.isSameFile(other, b.Path) {
+			b.Stat.Inode = 0 // another note has been moved over it already, and is yet to be traced
+		}
 	}
 	c.show(e, b, in.Sibling)
 	// The bytes were synced when they were staged, which leaves only the name.

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"ohmem/sync/internal/disk"
+	"ohmem/sync/internal/history"
 	"ohmem/sync/internal/hold"
 	"ohmem/sync/internal/note"
 	"ohmem/sync/internal/settle"
@@ -20,10 +21,10 @@ import (
 
 const parallelLists = 4
 
-// Scan looks for changes in a folder that nobody reported, and returns the saves to Apply. Those are the files
-// whose Stat has changed, or was too fresh to trust. Very recent changes are left for CaptureDue, and so are
-// missing files once the caller has run findMissing, which it does last so that a copy is known by then.
-func (t *Tree) Scan(folder string) (saves []settle.Save, findMissing func(), err error) {
+// Scan looks for changes in a folder that nobody reported. It records the moves, and returns the other
+// saves for ApplyScanned: the files whose Stat has changed, or was too fresh to trust. Very recent changes
+// and missing files are left for CaptureDue.
+func (t *Tree) Scan(folder string) (saves []settle.Save, err error) {
 	clear(t.keepsCase)
 	maps.DeleteFunc(t.unread, func(path string, _ hold.Held) bool { return note.Within(path, folder) })
 	maps.DeleteFunc(t.strays, func(path string, _ bool) bool { return note.Within(path, folder) })
@@ -31,33 +32,51 @@ func (t *Tree) Scan(folder string) (saves []settle.Save, findMissing func(), err
 	for _, l := range top.folders() {
 		switch {
 		case errors.Is(l.err, disk.ErrGone):
-			return nil, nil, l.err
+			return nil, l.err
 		case l.err != nil && !errors.Is(l.err, fs.ErrNotExist) && !errors.Is(l.err, disk.ErrSymlink):
 			t.unread[l.folder] = hold.Explain(path.Clean(l.folder), hold.Unreadable, l.err.Error())
 		}
 	}
-	listed := make(map[string]bool, len(top.entries))
+	sizes := make(map[string]int64, len(top.entries))
 	for file, stat := range top.files() {
-		saves, listed[file] = append(saves, t.sighted(file, stat)...), true
+		saves, sizes[file] = append(saves, t.sighted(file, stat)...), stat.Size
 	}
-	return saves, func() { t.findMissing(folder, listed) }, nil
+	t.applyMoves(saves)
+	missing, missingSizes := t.missing(folder, sizes), map[int64]bool{}
+	for _, b := range missing {
+		missingSizes[b.Stat.Size] = true
+	}
+	// What may explain a missing file cannot wait for the caller: a copy of it, or the note that it was beside.
+	var related []settle.Save
+	saves = slices.DeleteFunc(saves, func(save settle.Save) bool {
+		rec := t.ledger.FileAt(save.Path)
+		if !missingSizes[sizes[save.Path]] && (rec == nil || len(rec.Siblings()) == 0) {
+			return false
+		}
+		related = append(related, save)
+		return true
+	})
+	t.ApplyScanned(related)
+	for _, b := range t.missing(folder, sizes) {
+		t.settler.Missed(b.Path, t.now())
+	}
+	return saves, nil
 }
 
-func (t *Tree) findMissing(folder string, listed map[string]bool) {
+// missing returns the files that a listing lacks. That proves nothing: capture asks for each by name, and
+// tells absence from trouble.
+func (t *Tree) missing(folder string, listed map[string]int64) (gone []history.Baseline) {
 	if !t.ledger.HeldNotes(folder) {
-		return
+		return nil
 	}
-	// A listing proves nothing. Capture asks for each file by name, and tells absence from trouble.
 	for rec := range t.ledger.Records().All() {
-		if file := rec.File(); file.Exists() && !listed[file.Path] && note.Within(file.Path, folder) {
-			t.settler.Missed(file.Path, t.now())
+		for _, b := range append([]history.Baseline{rec.File()}, rec.Siblings()...) {
+			if _, there := listed[b.Path]; b.Exists() && !there && note.Within(b.Path, folder) {
+				gone = append(gone, b)
+			}
 		}
 	}
-	for sibling := range t.ledger.Siblings() {
-		if _, err := t.dir.Stat(sibling); err != nil && note.Within(sibling, folder) {
-			t.settler.Missed(sibling, t.now())
-		}
-	}
+	return gone
 }
 
 // A listing is a folder's entries by name, and the listings of those that can hold notes.
@@ -149,13 +168,11 @@ func (t *Tree) noticeFolder(folder string) {
 			return
 		}
 	}
-	saves, findMissing, err := t.Scan(folder)
+	saves, err := t.Scan(folder)
 	if err != nil {
 		t.parts.Warn(err)
-		return
 	}
-	t.Apply(saves)
-	findMissing()
+	t.ApplyScanned(saves)
 }
 
 // CaptureDue captures the saves whose time has come.

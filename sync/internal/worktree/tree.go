@@ -50,6 +50,7 @@ type Tree struct {
 	swept    map[string]bool              // siblings that went in a clean-up
 	lastRead map[string]note.ID           // what each sibling showed when it was last read
 	writers  map[note.Name]settle.Process // who made each note's last revision here
+	suspects []*history.Note              // see suspect
 }
 
 // New returns a tree. Its Checkout must recover before it captures anything.
@@ -149,7 +150,7 @@ func (t *Tree) Replace(e ledger.Editor, rev note.Revision, body []byte) history.
 
 // isLoss reports whether a revision deletes or empties what a file was.
 func isLoss(was history.Baseline, rev note.Revision) bool {
-	return rev.Move == "" && rev.Size == 0 && was.Exists() && !was.Notice && (was.Stat.Size > 0 || rev.Deleted())
+	return (rev.Move == "" || rev.HasBody()) && rev.Size == 0 && was.Exists() && !was.Notice && (was.Stat.Size > 0 || rev.Deleted())
 }
 
 // backUp keeps a copy of what a file showed.
