@@ -33,8 +33,8 @@ type Parts struct {
 	Saved   func() // there may be something new to publish
 }
 
-// A Ledger's uncommitted changes are all still in the plain files. It is flushed before anything is
-// published or any file replaced.
+// A Ledger is flushed before anything is published or any file replaced. A crash before that leaves the
+// latest text of each note in its plain file, where the next scan finds it.
 type Ledger struct {
 	index
 	parts    Parts
