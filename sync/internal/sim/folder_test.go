@@ -95,11 +95,15 @@ func (f *folder) sync(paths ...string) {
 	}
 }
 
-// dropUnknown makes durable the removal of files that came and went unseen, for which ohmem cannot answer.
+// dropUnknown makes durable the removal of notes that came and went unseen, for which ohmem cannot answer.
+// One that an editor has moved aside has gone too.
 func (f *folder) dropUnknown() {
-	present := slices.Collect(maps.Values(f.names))
+	present := map[*inode]bool{}
+	for path, n := range f.names {
+		present[n] = note.IsMarkdown(path)
+	}
 	for _, state := range f.journal {
-		maps.DeleteFunc(state, func(_ string, n *inode) bool { return !n.known && !slices.Contains(present, n) })
+		maps.DeleteFunc(state, func(path string, n *inode) bool { return note.IsMarkdown(path) && !n.known && !present[n] })
 	}
 }
 
