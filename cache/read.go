@@ -8,8 +8,9 @@ import (
 	"github.com/dgraph-io/badger/v4"
 )
 
-// pageBytes is about how much Each reads at a time.
-const pageBytes = 256 << 10
+// pageBytes is about how much Each reads at a time. A small page is reused often, which costs less
+// than growing a large one.
+const pageBytes = 32 << 10
 
 // get needs c.mu held.
 func (c *Cache) get(key []byte) (value []byte, err error) {
