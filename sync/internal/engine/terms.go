@@ -39,7 +39,11 @@ func (t Terms) refusal() error {
 		return blocked{t.Blocked}
 	}
 	t.Target.Destination, t.Target.Key = t.Pin.Destination, t.Pin.Key
-	return t.Pin.admit(t.Target)
+	// Rule: Nothing is sent under another pin.
+	if err := t.Pin.admit(t.Target); err != nil {
+		return err
+	}
+	return nil
 }
 
 // Admit returns where a connection really leads, or why the notes must not go there.
