@@ -184,13 +184,15 @@ func TestCopyingAndRemovingIsAMoveOnlyFromOneNoteToOne(t *testing.T) {
 		script string
 		from   map[string]string
 	}{
-		"OneToOne": {`cp plan.md new.md; rm plan.md`, map[string]string{"new.md": "plan.md"}},
+		"OneToOne": {`cp plan.md new.md; sleep 0.2; rm plan.md`, map[string]string{"new.md": "plan.md"}},
 		"OneToTwo": {`cp plan.md new.md; cp plan.md newer.md; rm plan.md`, map[string]string{"new.md": "", "newer.md": ""}},
 		"TwoToOne": {`cp plan.md new.md; rm plan.md twin.md`, map[string]string{"new.md": ""}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			mountedOrNot(t, notes{"plan.md": planText, "twin.md": planText}, func(t *testing.T, a, b *rig.Machine) {
-				a.Sh(`cd "$M"; ` + c.script)
+				// A mount forgets the copy once nothing is being saved. Another note is kept open meanwhile,
+				// so that it does not matter how soon the removal follows.
+				a.Sh(`cd "$M"; exec 3>open.md; echo open >&3; ` + c.script)
 				want := a.Files()
 				rig.Sync(a, b)
 				wantMoves(t, b, c.from)
