@@ -147,10 +147,16 @@ func TestARenameThroughTheMountIsAMoveWhateverTheFileShows(t *testing.T) {
 }
 
 // reuseAnInode deletes a note and writes new.md with the same inode number, and prints the note's name.
-// Another process may take the number first, so it has several notes to try.
+// The disk gives out its lowest free number, so empty files first use up those that other tests have freed.
+// Another process may still take the number, so it has several notes to try.
 const reuseAnInode = `cd "$M"
 for note in old-*.md; do
-	number=$(stat -c %i "$note"); rm "$note"
+	number=$(stat -c %i "$note")
+	for batch in $(seq 200); do
+		touch $(seq -f "$note-$batch-%g.txt" 50)
+		[ "$(stat -c %i "$note-$batch-50.txt")" -lt "$number" ] || break
+	done
+	rm "$note"
 	for try in $(seq 50); do
 		echo 'Nothing to do with any plan.' >new.md
 		if [ "$(stat -c %i new.md)" = "$number" ]; then printf %s "$note"; exit; fi
