@@ -33,10 +33,12 @@ soak:
 bench: bin/ohmem
 	OHMEM_BINARY="$$PWD/bin/ohmem" go test -timeout 0 -benchtime 1x -bench '$(value ONLY)' -run '^$$' ./integration/bench
 
+# golangci-lint caches its findings with absolute paths. With a cache that checkouts share, it looks
+# for //nolint comments in another checkout's files, and reports the lines if that one is gone.
 lint:
 	go vet ./...
 	GOOS=darwin go vet ./...
-	golangci-lint run
+	GOLANGCI_LINT_CACHE="$$PWD/.lint-cache" golangci-lint run --allow-parallel-runners
 
 install: bin/ohmem
 	scripts/lay-out bin/ohmem $(DESTDIR)$(PREFIX)
@@ -49,4 +51,4 @@ dist:
 	scripts/dist $(VERSION) $(DIST) $(PLATFORMS)
 
 clean:
-	rm -rf bin dist
+	rm -rf bin dist .lint-cache
