@@ -146,39 +146,41 @@ func TestARenameThroughTheMountIsAMoveWhateverTheFileShows(t *testing.T) {
 	wantMoves(t, b, map[string]string{"roadmap.md": "plan.md", "backup.md": ""})
 }
 
-// reuseAnInode deletes a note and writes new.md with the same inode number, and prints the note's name.
-// The disk gives out its lowest free number, so empty files first use up those that other tests have freed.
-// Another process may still take the number, so it has several notes to try.
-const reuseAnInode = `cd "$M"
-for note in old-*.md; do
-	number=$(stat -c %i "$note")
-	for batch in $(seq 200); do
-		touch $(seq -f "$note-$batch-%g.txt" 50)
-		[ "$(stat -c %i "$note-$batch-50.txt")" -lt "$number" ] || break
-	done
-	rm "$note"
-	for try in $(seq 50); do
-		echo 'Nothing to do with any plan.' >new.md
-		if [ "$(stat -c %i new.md)" = "$number" ]; then printf %s "$note"; exit; fi
-		mv new.md "$note-$try.txt"
-	done
+// reuseTheInode deletes old.md and makes files until one has its inode number. That one becomes new.md, and
+// the script prints "reused". The files that miss stay, so that their numbers are not given out again.
+const reuseTheInode = `cd "$M"
+number=$(stat -c %i old.md)
+rm old.md
+for try in $(seq 20); do
+	file=$(mktemp XXXXXXXX.txt)
+	echo 'Nothing to do with any plan.' >"$file"
+	if [ "$(stat -c %i "$file")" = "$number" ]; then mv "$file" new.md; printf reused; exit; fi
 done`
 
-func TestANewNoteWithTheInodeNumberOfADeletedOneIsNoMove(t *testing.T) {
-	start := notes{"kept.md": "So that this is no wipe.\n"}
-	for _, n := range "12345678" {
-		start["old-"+string(n)+".md"] = planText + "- number " + string(n) + "\n"
-	}
-	mountedOrNot(t, start, func(t *testing.T, a, b *rig.Machine) {
-		deleted := a.Sh(reuseAnInode)
-		if deleted == "" && os.Getenv("CI") != "true" {
-			t.Skip("this file system does not use an inode number again")
-		} else if deleted == "" {
-			t.Fatal("no inode number was used again")
+// replaceWithSameInode has m publish old.md, delete it, and write new.md with the same inode number.
+// The disk gives out its lowest free number, and other tests take and free thousands of them. So each
+// attempt starts with a fresh file, whose number was the lowest a moment ago.
+func replaceWithSameInode(t *testing.T, m *rig.Machine) {
+	t.Helper()
+	for range 50 {
+		m.WriteAll(notes{"old.md": planText})
+		rig.Sync(m)
+		if m.Sh(reuseTheInode) == "reused" {
+			return
 		}
+	}
+	if os.Getenv("CI") != "true" {
+		t.Skip("this file system does not use an inode number again")
+	}
+	t.Fatal("no inode number was used again")
+}
+
+func TestANewNoteWithTheInodeNumberOfADeletedOneIsNoMove(t *testing.T) {
+	mountedOrNot(t, notes{"kept.md": "So that this is no wipe.\n"}, func(t *testing.T, a, b *rig.Machine) {
+		replaceWithSameInode(t, a)
 		rig.Sync(a, b)
 		wantMoves(t, b, map[string]string{"new.md": ""})
-		if last := b.Log(deleted)[0]; !last.Deleted || last.MovedTo != "" {
+		if last := b.Log("old.md")[0]; !last.Deleted || last.MovedTo != "" {
 			t.Errorf("want a plain deletion, got %+v", last)
 		}
 	})
