@@ -3,8 +3,8 @@
 package integration
 
 import (
+	"errors"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -169,10 +169,7 @@ func replaceWithSameInode(t *testing.T, m *rig.Machine) {
 			return
 		}
 	}
-	if os.Getenv("CI") != "true" {
-		t.Skip("this file system does not use an inode number again")
-	}
-	t.Fatal("no inode number was used again")
+	rig.SkipOn(t, errors.New("the file system used no inode number again"))
 }
 
 func TestANewNoteWithTheInodeNumberOfADeletedOneIsNoMove(t *testing.T) {

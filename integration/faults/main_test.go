@@ -67,12 +67,8 @@ func wantNoDeletion(t *testing.T, m *rig.Machine, except ...string) {
 // needRoot skips the test for any other user, or fails it if CI is true.
 func needRoot(t *testing.T, why string) {
 	t.Helper()
-	switch {
-	case os.Geteuid() == 0:
-	case os.Getenv("CI") == "true":
-		t.Fatal("the test needs root " + why)
-	default:
-		t.Skip("the test needs root " + why)
+	if os.Geteuid() != 0 {
+		rig.SkipOn(t, fmt.Errorf("the test needs root %s", why))
 	}
 }
 

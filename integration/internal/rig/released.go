@@ -19,7 +19,7 @@ func ReleasedSource(t testing.TB) string {
 	t.Helper()
 	Binary(t)
 	dir, err := unpackReleased()
-	skipOn(t, err)
+	SkipOn(t, err)
 	return dir
 }
 

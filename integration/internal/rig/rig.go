@@ -98,7 +98,7 @@ func Need(t testing.TB, programs ...string) {
 	t.Helper()
 	for _, name := range programs {
 		_, err := exec.LookPath(name)
-		skipOn(t, err)
+		SkipOn(t, err)
 	}
 }
 
@@ -107,11 +107,12 @@ func NeedFUSE(t testing.TB) {
 	t.Helper()
 	Need(t, "fusermount3")
 	device, err := os.OpenFile("/dev/fuse", os.O_RDWR, 0)
-	skipOn(t, err)
+	SkipOn(t, err)
 	device.Close()
 }
 
-func skipOn(t testing.TB, err error) {
+// SkipOn skips the test if err says that this machine lacks something, or fails it if CI is true.
+func SkipOn(t testing.TB, err error) {
 	t.Helper()
 	if err != nil && os.Getenv("CI") != "true" {
 		t.Skip(err)
