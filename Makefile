@@ -38,7 +38,7 @@ bench: bin/ohmem
 lint:
 	go vet ./...
 	GOOS=darwin go vet ./...
-	GOLANGCI_LINT_CACHE="$$PWD/.lint-cache" golangci-lint run --allow-parallel-runners
+	GOLANGCI_LINT_CACHE="$$PWD/.lint-cache" golangci-lint run
 
 install: bin/ohmem
 	scripts/lay-out bin/ohmem $(DESTDIR)$(PREFIX)
