@@ -6,14 +6,13 @@ import (
 	"io/fs"
 	"os"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
 
 	"ohmem/integration/internal/rig"
 )
 
-// No clock is read here. A reader that was asked after the first note was written, and that answered
+// No clock is read here. A reader that was asked after the first folder was made, and that answered
 // before the last was, cannot have waited for the whole of the work. How long it waits is for the benchmarks.
 func TestReadersAnswerInTheMiddleOfBulkWork(t *testing.T) {
 	t.Parallel()
@@ -55,44 +54,40 @@ func keptWaiting(t *testing.T, m *rig.Machine, before, work string, readers []st
 	m.Sh(before)
 
 	var reading sync.WaitGroup
+	folders := all / rig.NotesPerFolder
 	answered, ended := make([]bool, len(readers)), make(chan struct{})
 	for i, reader := range readers {
-		reading.Go(func() { answered[i] = answersPartWay(t, m, reader, plain.FS(), all, ended) })
+		reading.Go(func() { answered[i] = answersPartWay(t, m, reader, plain.FS(), folders, ended) })
 	}
 	r := rig.Finish(m.Command("sh", "-ec", work))
 	close(ended)
 	reading.Wait()
-	if got := generatedNotes(plain.FS()); r.Code != 0 || got != all {
+	if got := count(plain.FS(), "topic-*/*.md"); r.Code != 0 || got != all {
 		t.Fatalf("`%s` wrote %d notes of %d, and exited %d: %s", work, got, all, r.Code, r.Stderr)
 	}
 	m.Unmount("--no-push")
 	return slices.DeleteFunc(slices.Clone(readers), func(reader string) bool { return answered[slices.Index(readers, reader)] })
 }
 
-func answersPartWay(t *testing.T, m *rig.Machine, reader string, plain fs.FS, all int, ended <-chan struct{}) bool {
+func answersPartWay(t *testing.T, m *rig.Machine, reader string, plain fs.FS, folders int, ended <-chan struct{}) bool {
 	for {
 		select {
 		case <-ended:
 			return false
 		default:
 		}
-		begun := generatedNotes(plain) > 0
+		begun := count(plain, "topic-*") > 0
 		if r := rig.Finish(m.Command("sh", "-ec", reader)); r.Code != 0 {
 			t.Errorf("`%s`: %v", reader, r)
 			return false
 		}
-		if begun && generatedNotes(plain) < all {
+		if begun && count(plain, "topic-*") < folders {
 			return true
 		}
 	}
 }
 
-func generatedNotes(plain fs.FS) (n int) {
-	_ = fs.WalkDir(plain, ".", func(path string, _ fs.DirEntry, _ error) error {
-		if strings.HasPrefix(path, "topic-") && strings.HasSuffix(path, ".md") {
-			n++
-		}
-		return nil
-	})
-	return n
+func count(plain fs.FS, pattern string) int {
+	names, _ := fs.Glob(plain, pattern)
+	return len(names)
 }

@@ -59,7 +59,9 @@ func (rec *Record) Uncommitted() bool {
 
 // key returns the cache's key for something of this note's. Bodies are kept per note, so that erasing
 // one note's text needs no count of who else uses it.
-func (rec *Record) key(suffix []byte) string { return string(rec.id[:]) + string(suffix) }
+func (rec *Record) key(suffix []byte) string { return keyOf(rec.id, suffix) }
+
+func keyOf(noteID note.ID, suffix []byte) string { return string(noteID[:]) + string(suffix) }
 
 // store is a record's history.Store.
 type store struct{ rec *Record }
@@ -87,8 +89,20 @@ func (s store) Body(hash note.Hash) ([]byte, bool) {
 
 func (s store) Other(path string) *history.Note { return &s.rec.ledger.Record(path).Note }
 
-// EachRevision visits the committed revisions of every note. Unlike the rest of a ledger, it may run
-// while other calls are made.
+// CommittedText returns the text of a revision, if it can be read from what has been committed. Unlike
+// the rest of a ledger, it may run while other calls are made.
+func (l *Ledger) CommittedText(name note.Name, id note.ID) ([]byte, bool) {
+	var rev history.Revision
+	noteID := name.ID()
+	data, err := l.parts.Cache.Get(cache.Revisions, keyOf(noteID, id[:]))
+	if err != nil || decode(data, &rev, codeRevision) != nil {
+		return nil, false
+	}
+	body, err := l.parts.Cache.Get(cache.Bodies, keyOf(noteID, rev.Body[:]))
+	return body, err == nil
+}
+
+// EachRevision visits the committed revisions of every note. It too may run while other calls are made.
 func (l *Ledger) EachRevision(visit func(history.Revision)) error {
 	var damage error
 	err := l.parts.Cache.Each(cache.Revisions, "", func(_ string, data []byte) bool {

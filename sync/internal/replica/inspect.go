@@ -115,6 +115,22 @@ func (r *Replica) Read(path, id string) (fact history.Fact, body []byte, err err
 	return fact, body, err
 }
 
+// Text returns the text of a revision that Notes listed. Unless the revision is yet to be committed it
+// takes no mutex, or a reader of many notes would wait for a batch of bulk work between one and the next.
+func (r *Replica) Text(path, id string) ([]byte, error) {
+	var whole note.ID
+	if whole.UnmarshalText([]byte(id)) == nil {
+		if body, ok := r.ledger.CommittedText(note.NameOf(path), whole); ok {
+			return body, nil
+		}
+	}
+	_, body, err := r.Read(path, id)
+	if errors.As(err, new(history.Missing)) {
+		err = history.Refuse(fs.ErrNotExist, "%v", err)
+	}
+	return body, err
+}
+
 func (r *Replica) revisionAt(path, id string) (history.Revision, error) {
 	if rec := r.ledger.Owner(path); rec != nil && id == "" {
 		rev, _ := rec.Revision(rec.Sibling(path).Rev)

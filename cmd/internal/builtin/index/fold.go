@@ -34,9 +34,9 @@ func (f folder) line() string {
 }
 
 // listing gives every note a line if room allows, and otherwise folds.
-func listing(notes []sync.Revision, summary func(string) string, room int) string {
+func listing(notes []sync.Revision, summary func(sync.Revision) string, room int) string {
 	line := func(r sync.Revision) string {
-		if s := summary(r.Path); s != "" {
+		if s := summary(r); s != "" {
 			return "- " + note.Name(r.Path) + ": " + s + "\n"
 		}
 		return "- " + note.Name(r.Path) + "\n"

@@ -19,9 +19,9 @@ const budget = 9700
 // A Vault is what the index is made from.
 type Vault struct {
 	Status  ops.Status
-	Notes   []sync.Revision          // by path
-	Summary func(path string) string // asked only of notes that may get a line
-	Now     time.Time                // only its UTC day matters
+	Notes   []sync.Revision            // by path
+	Summary func(sync.Revision) string // asked only of notes that may get a line
+	Now     time.Time                  // only its UTC day matters
 }
 
 // Render returns the index. It names no age, and no state that comes and goes

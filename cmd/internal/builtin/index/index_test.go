@@ -18,7 +18,7 @@ var now = time.Date(2026, 3, 10, 15, 0, 0, 0, time.UTC)
 
 // vault has n notes named by name, in sync.
 func vault(n int, name func(int) string) Vault {
-	v := Vault{Now: now, Summary: func(path string) string { return "about " + path[:min(len(path), 100)] }}
+	v := Vault{Now: now, Summary: func(r sync.Revision) string { return "about " + r.Path[:min(len(r.Path), 100)] }}
 	v.Status.State, v.Status.LastSync, v.Status.Remote = sync.Idle, now, "s3://notes"
 	for i := range n {
 		v.Notes = append(v.Notes, sync.Revision{Path: name(i), Local: true, Time: now.Add(-time.Duration(i%977) * time.Minute)})
@@ -116,7 +116,7 @@ func TestAnyVaultFitsAndEveryNoteIsCounted(t *testing.T) {
 				v.Status.Held = append(v.Status.Held, sync.Held{Path: r.Path, Reason: "wipe", Hint: r.Path})
 			}
 			reads, summary := 0, v.Summary
-			v.Summary = func(path string) string { reads++; return summary(path) }
+			v.Summary = func(r sync.Revision) string { reads++; return summary(r) }
 			got := Render(v)
 			listed, left := strings.Count(got, ": about "), 0
 			if match := leftOut.FindStringSubmatch(got); match != nil {

@@ -10,6 +10,7 @@ import (
 	"ohmem/cmd/internal/builtin/note"
 	"ohmem/cmd/internal/ops"
 	"ohmem/cmd/internal/plugin"
+	"ohmem/sync"
 )
 
 // ID names the plugin in plugins.json.
@@ -38,13 +39,13 @@ func (n notes) index(ctx context.Context) (string, error) {
 	return index.Render(index.Vault{
 		Status:  n.Status(),
 		Notes:   n.Vault.Notes(),
-		Summary: func(path string) string { return n.summary(ctx, path) },
+		Summary: n.summary,
 		Now:     time.Now(),
 	}), nil
 }
 
 // summary is empty for a note that has just gone or cannot be read: a list goes on without it.
-func (n notes) summary(ctx context.Context, path string) string {
-	_, body, _ := n.Vault.Read(ctx, path, "")
+func (n notes) summary(r sync.Revision) string {
+	body, _ := n.Vault.Text(r)
 	return note.Summary(body)
 }

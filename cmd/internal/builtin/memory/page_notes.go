@@ -32,7 +32,7 @@ func (p page) list(ctx context.Context, params plugin.Params) (v plugin.View, er
 	shown, pager := views.Paged(found, plugin.Target{Page: ID, Params: params})
 	v.Blocks = append([]plugin.Block{{
 		Search: &plugin.Search{Label: "Search names and text", Query: query, To: views.Memory("notes", "")},
-		Table:  p.table(ctx, p.Status(), shown, empty),
+		Table:  p.table(p.Status(), shown, empty),
 	}}, pager...)
 	return v, nil
 }
@@ -45,11 +45,11 @@ func unranked(all []sync.Revision) []match {
 	return matches
 }
 
-func (p page) table(ctx context.Context, s ops.Status, matches []match, empty string) *plugin.Table {
+func (p page) table(s ops.Status, matches []match, empty string) *plugin.Table {
 	table := &plugin.Table{Columns: []string{"Note", "By", "Changed"}, Empty: empty}
 	for _, m := range matches {
 		if m.excerpt == "" {
-			m.excerpt = p.summary(ctx, m.Path)
+			m.excerpt = p.summary(m.Revision)
 		}
 		table.Rows = append(table.Rows, []plugin.Cell{
 			{Text: m.Path, To: new(views.Memory("note", m.Path)), Tags: troubles(s, m.Path), Detail: m.excerpt},

@@ -33,7 +33,7 @@ var states = map[sync.State]plugin.Tag{
 	sync.Disabled:           {Label: "Disabled"},
 }
 
-func (p page) overview(ctx context.Context, _ plugin.Params) (plugin.View, error) {
+func (p page) overview(_ context.Context, _ plugin.Params) (plugin.View, error) {
 	s := p.Status()
 	status := condition(s)
 	status.Facts = facts(s)
@@ -49,7 +49,7 @@ func (p page) overview(ctx context.Context, _ plugin.Params) (plugin.View, error
 		blocks = append(blocks, alert(views.Count(n, "held note"), "The other notes keep syncing.", "Review held notes", views.Memory("held", "")))
 	}
 	return plugin.View{Title: "Overview", Subtitle: s.Dir, Blocks: append(blocks,
-		plugin.Block{Heading: "Latest changes", Table: p.latest(ctx, s)},
+		plugin.Block{Heading: "Latest changes", Table: p.latest(s)},
 		plugin.Block{Heading: "Sync activity", Table: transitions(s.Transitions)},
 	)}, nil
 }
@@ -117,10 +117,10 @@ func syncActions(s ops.Status) []plugin.Action {
 	return actions
 }
 
-func (p page) latest(ctx context.Context, s ops.Status) *plugin.Table {
+func (p page) latest(s ops.Status) *plugin.Table {
 	all := p.Vault.Notes()
 	slices.SortStableFunc(all, func(a, b sync.Revision) int { return b.Time.Compare(a.Time) })
-	return p.table(ctx, s, unranked(all[:min(len(all), recentNotes)]), noNotes)
+	return p.table(s, unranked(all[:min(len(all), recentNotes)]), noNotes)
 }
 
 func transitions(all []sync.Transition) *plugin.Table {

@@ -30,7 +30,7 @@ func (n notes) search(ctx context.Context, among []sync.Revision, query string) 
 	words := strings.Fields(folded(query))
 	var matches []match
 	for _, r := range among {
-		_, body, err := n.Vault.Read(ctx, r.Path, "")
+		body, err := n.Vault.Text(r)
 		if err := errors.Join(ctx.Err(), err); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}

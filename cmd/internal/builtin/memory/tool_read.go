@@ -19,9 +19,9 @@ const (
 	longestDiff    = 20_000 // bytes
 )
 
-func (t tool) list(ctx context.Context, r request) (string, error) {
+func (t tool) list(_ context.Context, r request) (string, error) {
 	return results(t.under(r.Path), "note", r.Offset, func(n sync.Revision) string {
-		if summary := t.summary(ctx, n.Path); summary != "" {
+		if summary := t.summary(n); summary != "" {
 			return note.Name(n.Path) + ": " + summary
 		}
 		return note.Name(n.Path)
