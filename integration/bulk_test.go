@@ -6,7 +6,10 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strconv"
+	"strings"
 	"sync"
+	"syscall"
 	"testing"
 
 	"ohmem/integration/internal/rig"
@@ -45,7 +48,7 @@ func TestReadersAnswerInTheMiddleOfBulkWork(t *testing.T) {
 }
 
 // keptWaiting mounts and runs two scripts, the second of which writes so many generated notes. It returns
-// the readers of which no run both began and ended with only some of them written.
+// the readers that were asked as the notes began to appear, and answered only when every folder was there.
 func keptWaiting(t *testing.T, m *rig.Machine, before, work string, readers []string, all int) []string {
 	plain, err := os.OpenRoot(m.Path("")) // opened before the mount covers it, so looking never waits
 	rig.Check(t, err)
@@ -54,40 +57,40 @@ func keptWaiting(t *testing.T, m *rig.Machine, before, work string, readers []st
 	m.Sh(before)
 
 	var reading sync.WaitGroup
-	folders := all / rig.NotesPerFolder
-	answered, ended := make([]bool, len(readers)), make(chan struct{})
+	folders := make([]int, len(readers))
 	for i, reader := range readers {
-		reading.Go(func() { answered[i] = answersPartWay(t, m, reader, plain.FS(), folders, ended) })
+		reading.Go(func() { folders[i] = foldersOnAnswering(t, m, reader, plain) })
 	}
 	r := rig.Finish(m.Command("sh", "-ec", work))
-	close(ended)
 	reading.Wait()
-	if got := count(plain.FS(), "topic-*/*.md"); r.Code != 0 || got != all {
-		t.Fatalf("`%s` wrote %d notes of %d, and exited %d: %s", work, got, all, r.Code, r.Stderr)
+	if got, _ := fs.Glob(plain.FS(), "topic-*/*.md"); r.Code != 0 || len(got) != all {
+		t.Fatalf("`%s` wrote %d notes of %d, and exited %d: %s", work, len(got), all, r.Code, r.Stderr)
 	}
 	m.Unmount("--no-push")
-	return slices.DeleteFunc(slices.Clone(readers), func(reader string) bool { return answered[slices.Index(readers, reader)] })
+	made, _ := fs.Glob(plain.FS(), "topic-*")
+	return slices.DeleteFunc(slices.Clone(readers), func(reader string) bool { return folders[slices.Index(readers, reader)] < len(made) })
 }
 
-func answersPartWay(t *testing.T, m *rig.Machine, reader string, plain fs.FS, folders int, ended <-chan struct{}) bool {
-	for {
-		select {
-		case <-ended:
-			return false
-		default:
-		}
-		begun := count(plain, "topic-*") > 0
-		if r := rig.Finish(m.Command("sh", "-ec", reader)); r.Code != 0 {
-			t.Errorf("`%s`: %v", reader, r)
-			return false
-		}
-		if begun && count(plain, "topic-*") < folders {
-			return true
-		}
+// foldersOnAnswering runs a reader once the first generated folder is there, and counts them when it ends.
+func foldersOnAnswering(t *testing.T, m *rig.Machine, reader string, plain *os.Root) int {
+	dir, err := plain.Open(".")
+	if err != nil {
+		t.Error(err)
+		return 0
 	}
-}
-
-func count(plain fs.FS, pattern string) int {
-	names, _ := fs.Glob(plain, pattern)
-	return len(names)
+	defer dir.Close()
+	cmd := m.Command("sh", "-ec", `
+		until set -- /dev/fd/3/topic-*; [ -d "$1" ]; do sleep 0.02; done
+		`+reader+` >/dev/null
+		set -- /dev/fd/3/topic-*; echo $#`)
+	cmd.ExtraFiles = []*os.File{dir}
+	// Linux shares the processors among sessions. The daemon has its own, and would outrun a reader that
+	// had to share one with all the other tests.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	r := rig.Finish(cmd)
+	folders, err := strconv.Atoi(strings.TrimSpace(r.Stdout))
+	if r.Code != 0 || err != nil {
+		t.Errorf("`%s`: %v", reader, r)
+	}
+	return folders
 }

@@ -26,9 +26,6 @@ func RealNotes(t testing.TB) Notes {
 	return notes
 }
 
-// NotesPerFolder is how many of the notes that Generate makes share a folder.
-const NotesPerFolder = 50
-
 // Generate returns n different notes of about 2 KB, fifty to a folder, and the same each time.
 func Generate(n int) Notes {
 	words := strings.Fields("the build cache retry queue test deploy schema index token parser fails when after before every slow release branch and never")
@@ -43,7 +40,7 @@ func Generate(n int) Notes {
 			}
 			text.WriteString("\n")
 		}
-		notes[fmt.Sprintf("topic-%03d/note-%05d.md", i/NotesPerFolder, i)] = text.String()
+		notes[fmt.Sprintf("topic-%03d/note-%05d.md", i/50, i)] = text.String()
 	}
 	return notes
 }
