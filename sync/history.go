@@ -70,8 +70,8 @@ func revisionOf(f history.Fact) Revision {
 func (v *Vault) Notes() []Revision { return convert(v.replica.Notes(), revisionOf) }
 
 // Text returns the text of a revision that [Vault.Notes] listed. It is for reading many notes: it makes no
-// request, and does not wait its turn behind a pull or other long work. If the text has been removed
-// since, the error wraps [io/fs.ErrNotExist].
+// request and, unless the note was saved a moment ago, does not wait behind a pull or other long work. If
+// the text has been removed since, the error wraps [io/fs.ErrNotExist].
 func (v *Vault) Text(r Revision) ([]byte, error) { return v.replica.Text(r.Path, string(r.ID)) }
 
 // Log returns the revisions of a note and its earlier names, or with "" of all notes, newest first. A
