@@ -127,13 +127,15 @@ func TestWritesRoundTheMountAreReportedAndSeen(t *testing.T) {
 	equal(t, x.read("sub/a.md")+x.list("sub"), "olda.md")
 	x.writeUnder("sub/a.md", "newer")
 	x.await("change sub/a.md")
-	eventually(t, "the new size shows", func() bool { return x.stat("sub/a.md").Size() == 5 })
+	x.catchUp()
+	equal(t, x.stat("sub/a.md").Size(), 5)
 	equal(t, readAll(t, held), "newer")
 
 	must(t, os.Remove(x.under+"/b.md"))
 	x.await("change b.md")
 	x.writeUnder("x/y/c.md", "text")
 	x.await("change x")
+	x.catchUp() // or d.md could be reported as a part of the new folder x/y
 	x.writeUnder("x/y/d.md", "text")
 	x.await("change x/y/d.md")
 	equal(t, x.list(""), "sub x")

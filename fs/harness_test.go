@@ -266,13 +266,20 @@ func (x *fixture) quiesce() {
 		}
 		return true
 	})
+	x.catchUp()
+}
+
+// catchUp returns once all events so far have been passed on. A write under the mount takes several
+// system calls, so the first report of it may describe only the first of them.
+func (x *fixture) catchUp() {
+	x.Helper()
 	marker := fmt.Sprint("marker", time.Now().UnixNano())
 	must(x, os.Symlink("nothing", x.under+"/"+marker))
 	must(x, os.Remove(x.under+"/"+marker))
 	x.await("change " + marker)
 }
 
-// toldOfFiles leaves out quiesce's markers.
+// toldOfFiles leaves out catchUp's markers.
 func (x *fixture) toldOfFiles() string {
 	x.quiesce()
 	return strings.Join(slices.DeleteFunc(x.told(), func(op string) bool { return strings.Contains(op, "marker") }), ", ")
