@@ -222,7 +222,10 @@ func TestEverythingWorksForAnOrdinaryUser(t *testing.T) {
 	home, err := os.MkdirTemp("", "ohmem-user")
 	must(t, err)
 	defer os.Remove(home)
-	argv := role("user", home, "-test.timeout=2m", "-test.skip=Looping|Flat|Appends")
+	argv := role("user", home, "-test.skip=Looping|Flat|Appends")
+	if deadline, ok := t.Deadline(); ok {
+		argv = append(argv, fmt.Sprint("-test.timeout=", time.Until(deadline)))
+	}
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Unshareflags: unix.CLONE_NEWNS}
 	if out, err := cmd.CombinedOutput(); err != nil {
