@@ -4,8 +4,10 @@ import (
 	"io"
 	"net"
 	"net/http/httptest"
+	"os"
 	"os/exec"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/credentials"
@@ -30,6 +32,7 @@ type MinIO struct {
 	t      testing.TB
 	data   string
 	server *exec.Cmd
+	input  io.Closer // the server is killed when this closes, as it does if the test is interrupted
 }
 
 // StartMinIO starts a server with an empty bucket, or skips the test as [Need] does.
@@ -52,10 +55,19 @@ func freeAddress(t testing.TB) string {
 // Start starts a stopped server again, with the same address and data, and waits until it serves.
 func (m *MinIO) Start() {
 	m.t.Helper()
-	server := exec.Command("minio", "server", "--quiet", "--address", strings.TrimPrefix(m.Endpoint, "http://"), m.data+"/data")
-	server.Env = []string{"HOME=" + m.data, "MINIO_ROOT_USER=" + AccessKey, "MINIO_ROOT_PASSWORD=" + SecretKey, "MINIO_UPDATE=off", "MINIO_BROWSER=off"}
+	server := exec.Command("sh", "-c", `minio server --quiet --address "$0" "$HOME/data" & read -r _; kill -9 $!; wait`,
+		strings.TrimPrefix(m.Endpoint, "http://"))
+	server.Env = []string{
+		"PATH=" + os.Getenv("PATH"), "HOME=" + m.data,
+		"MINIO_ROOT_USER=" + AccessKey, "MINIO_ROOT_PASSWORD=" + SecretKey, "MINIO_UPDATE=off", "MINIO_BROWSER=off",
+	}
+	// Linux shares the processors among sessions. Each daemon has its own, and would give up on a server
+	// that had to share one with all the other tests.
+	server.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	input, err := server.StdinPipe()
+	Check(m.t, err)
 	Check(m.t, server.Start())
-	m.server = server
+	m.server, m.input = server, input
 	client := m.Client()
 	Eventually(m.t, func() error {
 		_, _ = client.CreateBucket(m.t.Context(), &s3.CreateBucketInput{Bucket: new(Bucket)}) // after a restart it exists
@@ -67,7 +79,7 @@ func (m *MinIO) Start() {
 // Stop kills the server.
 func (m *MinIO) Stop() {
 	if m.server != nil {
-		_, _ = m.server.Process.Kill(), m.server.Wait()
+		_, _ = m.input.Close(), m.server.Wait()
 		m.server = nil
 	}
 }
