@@ -40,13 +40,16 @@ func mountQuietly(machines ...*rig.Machine) {
 	}
 }
 
-// mountedOrNot runs a scenario on plain directories and again on mounts.
+// mountedOrNot runs a scenario on plain directories and again on mounts. They are on a disk, because
+// what a scan learns from a file's inode and times depends on the file system.
 func mountedOrNot(t *testing.T, start notes, scenario func(t *testing.T, a, b *rig.Machine)) {
 	t.Parallel()
 	for _, mode := range []string{"Plain", "Mounted"} {
 		t.Run(mode, func(t *testing.T) {
 			t.Parallel()
-			a, b := inSync(t, rig.Folder(t), start)
+			a, b := rig.NewProject(t).OnDisk().Pair(rig.Folder(t))
+			a.WriteAll(start)
+			rig.Sync(a, b)
 			if mode == "Mounted" {
 				mountQuietly(a, b)
 			}

@@ -9,16 +9,29 @@ import (
 
 // A Project is a git repository with one commit, which machines clone.
 type Project struct {
-	Origin string
-	t      testing.TB
+	Origin  string
+	t       testing.TB
+	tempDir func() string // makes the directory that holds a machine
 }
 
 // NewProject makes a project with an id of its own, so that several can share a store.
 func NewProject(t testing.TB) *Project {
 	t.Helper()
-	p := &Project{Origin: t.TempDir(), t: t}
+	p := &Project{Origin: t.TempDir(), t: t, tempDir: t.TempDir}
 	git(t, p.Origin, "init", "--template=", "--initial-branch=main")
 	git(t, p.Origin, "commit", "--allow-empty", "--message", p.Origin)
+	return p
+}
+
+// OnDisk puts the project's machines under /var/tmp. The usual temporary directory may be in memory,
+// where no inode number is used twice.
+func (p *Project) OnDisk() *Project {
+	p.tempDir = func() string {
+		dir, err := os.MkdirTemp("/var/tmp", "ohmem-test")
+		Check(p.t, err)
+		p.t.Cleanup(func() { Check(p.t, os.RemoveAll(dir)) })
+		return dir
+	}
 	return p
 }
 
@@ -39,7 +52,7 @@ type Machine struct {
 func (p *Project) Machine(name string) *Machine {
 	p.t.Helper()
 	Binary(p.t)
-	root := filepath.Join(p.t.TempDir(), name)
+	root := filepath.Join(p.tempDir(), name)
 	m := &Machine{
 		Name: name, Root: root, Home: filepath.Join(root, ".oharness"), Dir: filepath.Join(root, "shop"),
 		Bin: binDir, t: p.t, logs: p.t.TempDir(),
@@ -53,7 +66,12 @@ func (p *Project) Machine(name string) *Machine {
 // Pair returns two machines of a new project, signed in to s and not mounted.
 func Pair(t testing.TB, s Store) (a, b *Machine) {
 	t.Helper()
-	p := NewProject(t)
+	return NewProject(t).Pair(s)
+}
+
+// Pair returns two new machines, signed in to s and not mounted.
+func (p *Project) Pair(s Store) (a, b *Machine) {
+	p.t.Helper()
 	a, b = p.Machine("a"), p.Machine("b")
 	a.Login(s)
 	b.Login(s)

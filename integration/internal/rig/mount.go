@@ -105,9 +105,10 @@ func (m *Machine) cleanUp() {
 // clearMounts covers all the test's temporary directories, since a project may have been moved or
 // copied. Cleanups run once the test is over, so no other machine still needs its mount.
 func (m *Machine) clearMounts() {
-	mounts, _ := mountinfo.GetMounts(mountinfo.PrefixFilter(filepath.Dir(m.logs)))
+	mounts, _ := mountinfo.GetMounts(mountinfo.FSTypeFilter("fuse.ohmem"))
 	for _, mount := range mounts {
-		if mount.FSType == "fuse.ohmem" {
+		holds := func(dir string) bool { return strings.HasPrefix(mount.Mountpoint, dir+"/") }
+		if holds(filepath.Dir(m.logs)) || holds(filepath.Dir(m.Root)) {
 			_ = exec.Command("fusermount3", "-uz", mount.Mountpoint).Run()
 		}
 	}
