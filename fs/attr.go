@@ -111,13 +111,14 @@ func (f *filesystem) setSize(in *fuse.SetAttrIn, n *node, t target, size int64) 
 	if !t.named {
 		return act()
 	}
-	err := f.vault.Do(sync.Op{Kind: sync.OpTruncate, Path: t.path, By: by}, func() error {
+	err := f.vault.Do(sync.Op{Kind: sync.OpTruncate, Path: t.path, By: by, Offset: size}, func() error {
 		if i, err := f.disk.infoAt(t.path); err != nil || !n.is(i.identity) {
 			return unix.ESTALE // check-out had the vault's mutex first
 		}
 		return act()
 	})
 	if err == nil {
+		f.disturb(n, by, size == 0)
 		f.reportOtherNames(n, t.path, by)
 	}
 	return err

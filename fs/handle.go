@@ -3,6 +3,7 @@
 package fs
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/hanwen/go-fuse/v2/fuse"
@@ -52,16 +53,28 @@ func (f *filesystem) handle(id uint64) *handle {
 }
 
 // doOnHandle runs act as an operation on a handle. The process is its opener's if no other is known.
-func (f *filesystem) doOnHandle(h *handle, kind sync.OpKind, by sync.Process, act func() error) error {
-	if by == (sync.Process{}) {
-		by = h.by
-	}
+func (f *filesystem) doOnHandle(h *handle, op sync.Op, act func() error) error {
 	if h.entry == nil || !h.writes {
 		return act()
 	}
-	op := sync.Op{Kind: kind, Handle: h.id, By: by}
+	op.Handle, op.By = h.id, cmp.Or(op.By, h.by)
 	op.Path, _ = h.entry.path()
 	return f.vault.Do(op, act)
+}
+
+// change runs act as a write or truncation of a handle's file. If the vault takes the change for itself,
+// the kernel's pages have what the file does not.
+func (f *filesystem) change(h *handle, op sync.Op, act func() error) error {
+	done := false
+	err := f.doOnHandle(h, op, func() error {
+		done = true
+		return f.modify(h.node, h.file, act)
+	})
+	h.node.dirty = h.node.dirty || !done
+	if !done || op.Kind == sync.OpTruncate {
+		f.disturb(h.node, h.by, op.Offset == 0 || !done)
+	}
+	return err
 }
 
 func nothing() error { return nil }
@@ -84,7 +97,8 @@ func (f *filesystem) Write(_ <-chan struct{}, in *fuse.WriteIn, data []byte) (wr
 	if in.Flags&unix.O_APPEND != 0 && in.WriteFlags&fuse.WRITE_CACHE == 0 {
 		flags = unix.RWF_APPEND
 	}
-	status = f.write(&in.InHeader, in.Fh, func(to file) error {
+	written = uint32(len(data))
+	status = f.write(&in.InHeader, in.Fh, sync.Op{Offset: int64(in.Offset), Data: string(data)}, func(to file) error {
 		n, err := unix.Pwritev2(int(to), [][]byte{data}, int64(in.Offset), flags)
 		written = uint32(max(n, 0))
 		return err
@@ -93,25 +107,21 @@ func (f *filesystem) Write(_ <-chan struct{}, in *fuse.WriteIn, data []byte) (wr
 }
 
 func (f *filesystem) Fallocate(_ <-chan struct{}, in *fuse.FallocateIn) fuse.Status {
-	return f.write(&in.InHeader, in.Fh, func(to file) error {
+	return f.write(&in.InHeader, in.Fh, sync.Op{}, func(to file) error {
 		return unix.Fallocate(int(to), in.Mode, int64(in.Offset), int64(in.Length))
 	})
 }
 
-func (f *filesystem) write(in *fuse.InHeader, id uint64, act func(file) error) fuse.Status {
-	return f.serve(in, func(n *node) error {
+func (f *filesystem) write(in *fuse.InHeader, id uint64, op sync.Op, act func(file) error) fuse.Status {
+	return f.serve(in, func(*node) error {
 		h := f.handle(id)
-		h.wrote = true
-		return f.doOnHandle(h, sync.OpWrite, f.callers.of(in), func() error {
-			return f.modify(n, h.file, func() error { return act(h.file) })
-		})
+		h.wrote, op.Kind, op.By = true, sync.OpWrite, f.callers.of(in)
+		return f.change(h, op, func() error { return act(h.file) })
 	})
 }
 
 func (f *filesystem) truncate(h *handle, size int64, by sync.Process) error {
-	return f.doOnHandle(h, sync.OpTruncate, by, func() error {
-		return f.modify(h.node, h.file, func() error { return h.truncate(size) })
-	})
+	return f.change(h, sync.Op{Kind: sync.OpTruncate, By: by, Offset: size}, func() error { return h.truncate(size) })
 }
 
 func (h *handle) truncate(size int64) error {
@@ -124,7 +134,7 @@ func (h *handle) truncate(size int64) error {
 
 func (f *filesystem) Flush(_ <-chan struct{}, in *fuse.FlushIn) fuse.Status {
 	return f.serve(&in.InHeader, func(*node) error {
-		return f.doOnHandle(f.handle(in.Fh), sync.OpFlush, sync.Process{}, nothing)
+		return f.doOnHandle(f.handle(in.Fh), sync.Op{Kind: sync.OpFlush}, nothing)
 	})
 }
 
@@ -140,7 +150,7 @@ func (f *filesystem) Fsync(_ <-chan struct{}, in *fuse.FsyncIn) fuse.Status {
 	}
 	return f.serve(&in.InHeader, func(*node) error {
 		defer f.reportLinkedWrite(h)
-		return f.doOnHandle(h, sync.OpFsync, sync.Process{}, func() error {
+		return f.doOnHandle(h, sync.Op{Kind: sync.OpFsync}, func() error {
 			if after, _ := h.file.attr(); stampOf(after) != stampOf(before) {
 				return flush(int(h.file)) // the vault takes all that it finds to be durable
 			}
@@ -165,7 +175,7 @@ func (f *filesystem) Release(_ <-chan struct{}, in *fuse.ReleaseIn) {
 }
 
 func (f *filesystem) release(h *handle) {
-	if err := f.doOnHandle(h, sync.OpRelease, sync.Process{}, nothing); err != nil {
+	if err := f.doOnHandle(h, sync.Op{Kind: sync.OpRelease}, nothing); err != nil {
 		f.log.Warn("a save was not recorded", "path", h.path, "error", err)
 	}
 	f.reportLinkedWrite(h)

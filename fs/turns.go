@@ -3,16 +3,18 @@
 package fs
 
 import (
-	"slices"
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"ohmem/sync"
 )
 
 // A save in place empties the file first. On a disk, a process that reads just then gets nothing and
 // saves that back, and two that save at once mix their bytes. So processes take turns at opening.
+// That only spares them conflicts: when a turn runs out, the vault keeps the saves apart.
 
-// turnTime bounds both how long an open waits and how long an open file keeps others waiting.
+// turnTime bounds how long one open file keeps others waiting.
 const turnTime = 500 * time.Millisecond
 
 // A turn is one process's use of a file.
@@ -25,27 +27,46 @@ func (o opening) rewrites() bool {
 	return o.flags&unix.O_TRUNC != 0 || o.flags&(unix.O_CREAT|unix.O_APPEND) == unix.O_CREAT
 }
 
-func (t turn) excludes(o opening, limit time.Duration) bool {
-	return t.by != o.by && (t.rewrites() || o.rewrites()) && time.Since(t.began) < limit
+// wait returns for how much longer the processes that have a node open keep another from opening it.
+func (n *node) wait(o opening, limit time.Duration) (longest time.Duration) {
+	for _, h := range n.handles {
+		if t := h.turn; t.by != o.by && (t.rewrites() || o.rewrites()) && !t.began.IsZero() {
+			longest = max(longest, limit-time.Since(t.began))
+		}
+	}
+	return longest
 }
 
 // awaitTurn lets go of the mutex until o may go ahead. First come is first served, or readers that
 // overlap would hold up every save.
 func (f *filesystem) awaitTurn(n *node, o opening) {
-	taken := func(h *handle) bool { return h.turn.excludes(o, f.turnTime) }
-	if len(n.waiting) == 0 && !slices.ContainsFunc(n.handles, taken) {
+	if len(n.waiting) == 0 && n.wait(o, f.turnTime) == 0 {
 		return
 	}
-	mine := &turn{o, time.Now()}
+	mine := &turn{opening: o}
 	n.waiting = append(n.waiting, mine)
-	defer time.AfterFunc(f.turnTime, func() {
-		f.mu.Lock()
-		defer f.mu.Unlock()
-		f.turnEnded.Broadcast()
-	}).Stop()
-	for time.Since(mine.began) < f.turnTime && (n.waiting[0] != mine || slices.ContainsFunc(n.handles, taken)) {
+	for n.waiting[0] != mine {
 		f.turnEnded.Wait()
+	}
+	for wait := n.wait(o, f.turnTime); wait > 0; wait = n.wait(o, f.turnTime) {
+		timer := time.AfterFunc(wait, func() {
+			f.mu.Lock()
+			defer f.mu.Unlock()
+			f.turnEnded.Broadcast()
+		})
+		f.turnEnded.Wait()
+		timer.Stop()
 	}
 	n.waiting = without(n.waiting, mine)
 	f.turnEnded.Broadcast()
+}
+
+// disturb tells the vault of the other processes that are still reading a file whose text has been cut
+// or spoiled. Those that can write too may be waiting for a lock, and count only if all of it was.
+func (f *filesystem) disturb(n *node, by sync.Process, all bool) {
+	for _, h := range n.handles {
+		if mode := h.flags & unix.O_ACCMODE; h.by != by && h.path != "" && (mode == unix.O_RDONLY || mode == unix.O_RDWR && all) {
+			f.report(sync.Op{Kind: sync.OpDisturb, Path: h.path, By: h.by})
+		}
+	}
 }

@@ -45,8 +45,8 @@ const (
 	MergeBoth  = Choice(replica.MergeBoth) // changes nothing, and fails with ErrConflict, if it cannot decide
 )
 
-// Resolve settles a note against all of its siblings, or against the one that e.Path names. It makes
-// no request.
+// Resolve settles a note against all of its siblings, or against the one that e.Path names. For a note
+// with no conflict it settles the lines that were [Dropped]. It makes no request.
 func (v *Vault) Resolve(e Edit, choice Choice) (Revision, error) {
 	rev, err := edited(v.replica.Resolve(e.internal(), replica.Choice(choice)))
 	if errors.As(err, new(history.Missing)) {

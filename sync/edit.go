@@ -4,6 +4,7 @@ import (
 	"ohmem/sync/internal/history"
 	"ohmem/sync/internal/note"
 	"ohmem/sync/internal/replica"
+	"ohmem/sync/internal/settle"
 )
 
 // MaxNoteSize is the most bytes that a note can have and still sync.
@@ -21,10 +22,12 @@ type Edit struct {
 	Program string     // the name that history gives for the change
 	Base    RevisionID // if set, the note must still have this revision's text, or the error is ErrOutdated
 	Create  bool       // the note must not exist
+	By      Process    // the agent that makes the change, if any; see [Vault.Introduce]
+	Whole   bool       // By composed all of the text, so it is judged by what By has seen, and may become a conflict
 }
 
 func (e Edit) internal() replica.Edit {
-	return replica.Edit{Path: e.Path, Program: e.Program, Base: string(e.Base), Create: e.Create}
+	return replica.Edit{Path: e.Path, Program: e.Program, Base: string(e.Base), Create: e.Create, By: settle.Process(e.By), Whole: e.Whole}
 }
 
 // Write makes body the text of a note. Like every edit it returns once the file is in place.

@@ -20,6 +20,7 @@ const (
 	HoldUnwritable  = HoldReason(hold.Unwritable)  // its name cannot be written here
 	HoldUnreadable  = HoldReason(hold.Unreadable)  // its file or folder cannot be read
 	HoldSameName    = HoldReason(hold.SameName)    // another file has its name in another Unicode form
+	HoldOpen        = HoldReason(hold.Open)        // a program keeps it open for writing
 )
 
 // A Held note is usable here, but is neither published nor merged. It does not stop the others.

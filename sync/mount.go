@@ -15,14 +15,15 @@ type OpKind int
 const (
 	OpRead     = OpKind(settle.Read)     // Path was opened only to be read
 	OpOpen     = OpKind(settle.Open)     // Path was opened for writing, with Flags, as Handle
-	OpWrite    = OpKind(settle.Write)    // Handle
-	OpTruncate = OpKind(settle.Truncate) // Handle, or else Path
+	OpWrite    = OpKind(settle.Write)    // Handle, Offset, Data
+	OpTruncate = OpKind(settle.Truncate) // Handle, or else Path; Offset is the new size
 	OpFlush    = OpKind(settle.Flush)    // Handle
 	OpFsync    = OpKind(settle.Fsync)    // Handle; all that the file holds is durable
 	OpRelease  = OpKind(settle.Release)  // Handle
 	OpUnlink   = OpKind(settle.Unlink)   // Path
 	OpRename   = OpKind(settle.Rename)   // Path, To, Exchange
 	OpChange   = OpKind(settle.Change)   // anything else may have happened at or below Path; "" is the whole directory
+	OpDisturb  = OpKind(settle.Disturb)  // By still has Path open to read, and its text has been replaced under it
 )
 
 // A Handle names a file that is open for writing. It is never 0, and never reused.
@@ -43,6 +44,8 @@ type Op struct {
 	Handle   Handle
 	Flags    int // os.O_*
 	By       Process
+	Offset   int64
+	Data     string
 }
 
 // Attach says that a mount reports every change to the directory through [Vault.Do] from now on, until
@@ -62,6 +65,9 @@ func (v *Vault) Attach(changed func(paths []string)) (detach func(), err error) 
 
 // Do records whatever op would destroy, calls act to carry it out, and takes note of the result. The
 // error is act's, which may be nil if op has already happened. It never waits for the network.
+//
+// A write with Data, or a truncation, that would mix two programs' saves in one file is recorded instead
+// of carried out. Then act is not called, and the error is that of recording it.
 func (v *Vault) Do(op Op, act func() error) error {
 	if act == nil {
 		act = func() error { return nil }
@@ -69,7 +75,7 @@ func (v *Vault) Do(op Op, act func() error) error {
 	v.Touch()
 	return v.replica.Do(settle.Op{
 		Kind: settle.OpKind(op.Kind), Path: op.Path, To: op.To, Exchange: op.Exchange,
-		Handle: settle.Handle(op.Handle), Flags: op.Flags, By: settle.Process(op.By),
+		Handle: settle.Handle(op.Handle), Flags: op.Flags, By: settle.Process(op.By), Offset: op.Offset, Data: op.Data,
 	}, act)
 }
 

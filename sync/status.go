@@ -5,6 +5,7 @@ import (
 
 	"ohmem/sync/hint"
 	"ohmem/sync/internal/engine"
+	"ohmem/sync/internal/replica"
 )
 
 // A State is what sync is doing.
@@ -32,6 +33,15 @@ type Transition struct {
 	Cause string    `json:"cause"`
 }
 
+// Dropped are lines that another machine or agent session had just added to a note, and that a save made
+// here left out, perhaps without its writer having seen them. [Vault.Resolve] puts them back with
+// [MergeBoth], and accepts the loss with [KeepMine].
+type Dropped struct {
+	Path     string     `json:"path"`
+	Revision RevisionID `json:"revision"` // the last save that dropped any
+	Lines    []string   `json:"lines"`
+}
+
 // Status says where a vault stands.
 type Status struct {
 	State    State     `json:"state"`
@@ -39,11 +49,12 @@ type Status struct {
 	Hint     string    `json:"hint"`  // what to do about that
 	LastSync time.Time `json:"last_sync,omitzero"`
 
-	Notes     int      `json:"notes"`
-	Pending   int      `json:"pending"` // notes that wait to be published, and are not held
-	Conflicts []string `json:"conflicts"`
-	Held      []Held   `json:"held"`
-	Strays    []string `json:"strays"` // the user's own files that are named like siblings, and so stay local
+	Notes     int       `json:"notes"`
+	Pending   int       `json:"pending"` // notes that wait to be published, and are not held
+	Conflicts []string  `json:"conflicts"`
+	Held      []Held    `json:"held"`
+	Dropped   []Dropped `json:"dropped"`
+	Strays    []string  `json:"strays"` // the user's own files that are named like siblings, and so stay local
 
 	Transitions []Transition `json:"transitions"` // the last 256, oldest first
 }
@@ -57,6 +68,7 @@ func (v *Vault) Status() Status {
 	return Status{
 		State: State(c.State), Cause: c.Cause, Hint: c.Hint, LastSync: c.LastSync,
 		Notes: notes.Notes, Pending: notes.Pending, Conflicts: notes.Conflicts, Held: convert(notes.Held, heldOf), Strays: notes.Strays,
+		Dropped: convert(notes.Dropped, func(d replica.Dropped) Dropped { return Dropped{d.Path, RevisionID(d.Revision.String()), d.Lines} }),
 		Transitions: convert(c.Transitions, func(t engine.Transition) Transition {
 			return Transition{t.Time, State(t.From), State(t.To), t.Cause}
 		}),

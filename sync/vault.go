@@ -16,7 +16,6 @@ import (
 	"os"
 	"path/filepath"
 	gosync "sync"
-	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -26,6 +25,7 @@ import (
 	"ohmem/sync/internal/backup"
 	"ohmem/sync/internal/engine"
 	"ohmem/sync/internal/note"
+	"ohmem/sync/internal/process"
 	"ohmem/sync/internal/replica"
 	"ohmem/sync/internal/worktree"
 )
@@ -108,7 +108,7 @@ func (v *Vault) load() (err error) {
 	v.replica, err = replica.Open(replica.Parts{
 		Cache: v.cache, Dir: v.dir.Dir, Backups: backup.Folder(v.options.Backups),
 		Machine: v.options.Machine, Placement: v.options.Placement, Now: time.Now, NewID: note.NewID, Cleaned: v.options.Cleaned,
-		Alive:  func(pid int) bool { return !errors.Is(syscall.Kill(pid, 0), syscall.ESRCH) },
+		Lookup: process.Lookup,
 		Purged: func(purge note.Revision) error { return purgeDamagedCaches(v.options.State, purge) },
 		Warn:   func(err error) { v.options.Log.Warn("carrying on", "error", err) },
 	})

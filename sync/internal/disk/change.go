@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
@@ -30,6 +31,31 @@ func (d *Dir) Create(file string, body []byte, like Stat) error {
 	}
 	return errors.Join(err, f.Close())
 }
+
+// Append adds to the end of a file that is there.
+func (d *Dir) Append(file, data string) error {
+	f, err := d.open(file, unix.O_WRONLY|unix.O_APPEND|unix.O_NONBLOCK, 0)
+	if err != nil {
+		return err
+	}
+	_, err = f.WriteString(data)
+	return errors.Join(err, f.Close())
+}
+
+// cutShortAt is the modification time, 1999-12-31T23:59:58Z, of a file whose save failed part-way. It is
+// the one place where that can be written on a full disk, and the next write to the file removes it.
+const cutShortAt = 946684798 * int64(time.Second)
+
+// MarkCutShort leaves on a file the mark that CutShort looks for.
+func (d *Dir) MarkCutShort(file string) error {
+	at := unix.NsecToTimespec(cutShortAt)
+	return d.at("mark", file, func(folder int, name string) error {
+		return unix.UtimesNanoAt(folder, name, []unix.Timespec{at, at}, unix.AT_SYMLINK_NOFOLLOW)
+	})
+}
+
+// CutShort reports whether the file's last save failed part-way.
+func (s Stat) CutShort() bool { return s.Mtime == cutShortAt }
 
 // Move gives a file a name that nothing has, making the folders that it needs.
 func (d *Dir) Move(from, to string) error {

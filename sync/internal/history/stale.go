@@ -3,60 +3,63 @@ package history
 import (
 	"bytes"
 
+	"ohmem/sync/internal/lines"
 	"ohmem/sync/internal/merge"
 	"ohmem/sync/internal/note"
+	"ohmem/sync/internal/seen"
 )
 
-// StaleParent returns seen if a save by someone who last saw that revision would undo what the file has
+// StaleParent returns read if a save by someone who last saw that revision would undo what the file has
 // gained since, and otherwise the zero ID.
-func (n *Note) StaleParent(seen note.ID) note.ID {
-	old, ok := n.Revision(seen)
+func (n *Note) StaleParent(read note.ID) note.ID {
+	old, ok := n.Revision(read)
 	// Writing where a note was deleted undoes nobody's text.
 	if own := n.Own(); !ok || old.Body == own.Body || own.Deleted() && !own.MovedAway() {
 		return note.ID{}
 	}
-	return seen
+	return read
 }
 
-// ParentOf returns what a save descends from: the baseline, unless its writer was stale and it lacks
-// the changes made since.
-func (n *Note) ParentOf(saved []byte) note.ID {
-	file := n.state.File
-	old, ok := n.Revision(file.Stale)
-	if !ok {
-		return file.Rev
-	}
+// ParentOf returns what a save descends from: the present revision, unless it was made from an older one
+// and lacks the changes since. If it may have been made from a fragment it descends from nothing, or a
+// merge would take all that its writer never read for deleted.
+func (n *Note) ParentOf(saved []byte, basis seen.Basis, present note.ID) note.ID {
+	old, stale := n.Revision(basis.Rev)
+	own, _ := n.Revision(present)
 	base, hasBase := n.Body(old.Body)
-	current, hasCurrent := n.Body(file.Body)
-	if hasBase && hasCurrent && file.Exists() {
-		if merged, err := merge.Merge(base, saved, current); err == nil && bytes.Equal(merged, saved) {
-			return file.Rev
-		}
+	current, hasCurrent := n.Body(own.Body)
+	// Rule: A save from a read of half a rewrite descends from nothing.
+	if basis.Torn && cutShort(current, saved) && (!stale || cutShort(base, saved)) {
+		return note.ID{}
+	}
+	if !stale || old.Body == own.Body || hasBase && hasCurrent && own.HasBody() && hasChanges(base, current, saved, basis.Reopened) {
+		return present
 	}
 	return old.ID
 }
 
-// DropsLastLines reports whether a save lacks a line that the file's revision added.
-func (n *Note) DropsLastLines(saved []byte) bool {
-	last, spared := n.Own(), map[string]bool{"": true}
-	var older []byte
-	if len(last.Parents) > 0 {
-		parent, _ := n.Revision(last.Parents[0])
-		var here bool
-		if older, here = n.Body(parent.Body); !here {
-			return false
-		}
+// cutShort reports whether a save lacks more of a text than the one line that a worker takes off a queue.
+func cutShort(text, saved []byte) bool {
+	fate := lines.Change{New: lines.Of(text)}.In(lines.Of(saved), lines.Extended)
+	return len(fate.Lost) > 1 || len(fate.Lost) > 0 && len(fate.Own) > 0
+}
+
+// hasChanges reports whether a save has what changed from base to current, or an edited form of it.
+func hasChanges(base, current, saved []byte, reopened bool) bool {
+	change, likeness := lines.Change{Old: lines.Of(base), New: lines.Of(current)}, lines.Extended
+	if reopened {
+		likeness = lines.Close
 	}
-	for _, text := range [][]byte{saved, older} {
-		for line := range bytes.Lines(text) {
-			spared[string(bytes.TrimSpace(line))] = true
-		}
+	if !change.Empty() && !change.In(lines.Of(saved), likeness).Lacks() {
+		return true
 	}
-	text, _ := n.Body(last.Body)
-	for line := range bytes.Lines(text) {
-		if !spared[string(bytes.TrimSpace(line))] {
-			return true
-		}
-	}
-	return false
+	merged, err := merge.Merge(base, saved, current)
+	return err == nil && bytes.Equal(merged, saved)
+}
+
+// Lines returns the lines of a revision, if its text is here.
+func (n *Note) Lines(id note.ID) (lines.Text, bool) {
+	rev, known := n.Revision(id)
+	body, here := n.Body(rev.Body)
+	return lines.Of(body), known && here
 }

@@ -1,6 +1,10 @@
 package history_test
 
-import "testing"
+import (
+	"testing"
+
+	"ohmem/sync/internal/seen"
+)
 
 func TestAWriterIsStaleIfTheFileHasGainedSomethingSinceItsRead(t *testing.T) {
 	check(t, func(v *vault) string { return spell(v.StaleParent(id("a"))) }, []row{
@@ -23,28 +27,8 @@ func TestASaveFromAnOldReadDescendsFromItUnlessItHasTheNewerChanges(t *testing.T
 		{"the note has moved", "a=pq b<a>z", "a", "opq", "a"},
 	} {
 		v := newVault(t, test.history)
-		file := v.File()
-		file.Stale = id(test.read)
-		v.SetBaseline(file, false)
-		if got := spell(v.ParentOf(text(test.saved))); got != test.want {
+		if got := spell(v.ParentOf(text(test.saved), seen.Basis{Rev: id(test.read)}, v.File().Rev)); got != test.want {
 			t.Errorf("%s: got %q, want %q", test.name, got, test.want)
-		}
-	}
-}
-
-func TestOnlyLinesThatTheLastRevisionAddedCountAsDropped(t *testing.T) {
-	for _, test := range []struct {
-		name, history, saved string
-		want                 bool
-	}{
-		{"the new line goes", "a=p b<a=pq", "p\nr\n", true},
-		{"an older line goes", "a=p b<a=pq", "q\n", false},
-		{"it is moved and indented", "a=p b<a=pq", "  q\r\np", false},
-		{"every line of a new note is new", "a=pq", "q\n", true},
-		{"none was added", "a=pq b<a=p", "", false},
-	} {
-		if got := newVault(t, test.history).DropsLastLines([]byte(test.saved)); got != test.want {
-			t.Errorf("%s: got %v", test.name, got)
 		}
 	}
 }

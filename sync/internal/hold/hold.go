@@ -23,6 +23,7 @@ const (
 	Unwritable  Reason = "unwritable"
 	Unreadable  Reason = "unreadable"
 	SameName    Reason = "same_name"
+	Open        Reason = "open"
 )
 
 // A Held note is usable here, but is neither published nor merged. It does not stop the others.
@@ -48,6 +49,7 @@ var explanations = map[Reason]struct{ detail, hint string }{
 	Unwritable: {"", "clear the way for it here, or rename the note on another machine"},
 	Unreadable: {"", "fix the cause; the note is not taken for deleted, and is tried again"},
 	SameName:   {"another file has the same name in a different Unicode form", "rename one of the two"},
+	Open:       {"", "it syncs once it is closed; have the program close it, or end the program"},
 }
 
 // Explain describes a held note to its owner.

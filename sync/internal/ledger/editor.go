@@ -33,6 +33,9 @@ func (e Editor) SetBaseline(b history.Baseline, sibling bool) (old history.Basel
 		e.Record.ledger.due[e.Name()] = e.Record
 	}
 	e.Editor.SetBaseline(b, sibling)
+	if !sibling && old.Body != b.Body {
+		e.reviewDropped()
+	}
 	return old
 }
 

@@ -80,6 +80,7 @@ func Open(parts Parts) (*Ledger, error) {
 			l.reindex(rec)
 		}
 	})
+	l.loadDropped()
 	return l, l.batch.broken
 }
 

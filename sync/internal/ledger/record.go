@@ -23,6 +23,7 @@ type Record struct {
 	id      note.ID
 	intents []Intent
 	loss    hold.Loss
+	dropped Dropped
 	changes uint64
 	indexed indexed
 }

@@ -8,6 +8,7 @@ import (
 	"ohmem/sync/internal/history"
 	"ohmem/sync/internal/ledger"
 	"ohmem/sync/internal/note"
+	"ohmem/sync/internal/seen"
 	"ohmem/sync/internal/worktree"
 )
 
@@ -26,7 +27,9 @@ type core struct {
 
 	mu       mutex
 	ledger   *ledger.Ledger
+	readers  *seen.Readers
 	tree     *worktree.Tree
+	mount    *worktree.Mount
 	checkout *worktree.Checkout
 	merger   *merger
 	news     []string // paths that the listener has yet to hear of
@@ -43,11 +46,12 @@ func newCore(parts Parts) (*core, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.ledger = l
+	c.ledger, c.readers = l, seen.New(parts.Lookup)
 	c.tree = worktree.New(worktree.Parts{
-		Files: files, Ledger: l, Backups: parts.Backups, NewID: parts.NewID, Alive: parts.Alive, Cleaned: parts.Cleaned,
+		Files: files, Ledger: l, Backups: parts.Backups, NewID: parts.NewID, Readers: c.readers, Cleaned: parts.Cleaned,
 		Changed: c.addNews, Warn: parts.Warn,
 	})
+	c.mount = worktree.NewMount(c.tree)
 	c.merger = &merger{ledger: l, tree: c.tree, warn: parts.Warn, tried: map[note.Name]*attempts{}}
 	c.checkout = worktree.NewCheckout(c.tree, c.merger.unasked, parts.Purged)
 	return c, nil

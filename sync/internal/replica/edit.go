@@ -22,6 +22,8 @@ type Edit struct {
 	Program string
 	Base    string // if set, the start of the id of a revision whose text the note must still have
 	Create  bool   // the note must not exist
+	By      settle.Process
+	Whole   bool // By composed all of the text
 }
 
 // Write makes body the text of a note.
@@ -38,8 +40,8 @@ func (r *Replica) Write(e Edit, body []byte) (history.Fact, error) {
 		if rev.Body == rec.File().Body {
 			return rec.Own(), nil
 		}
-		rev.Dropped = e.Base == "" && r.tree.DropsNewLines(rec, body, settle.Process{Name: e.Program})
-		err = r.ledger.Update(rec, func(ed ledger.Editor) { made = r.tree.Replace(ed, rev, body) })
+		writer := worktree.Writer{By: e.By, Whole: e.Whole, Blind: e.Base == ""}
+		err = r.ledger.Update(rec, func(ed ledger.Editor) { made = r.tree.Write(ed, rev, body, writer) })
 		return made, err
 	})
 }

@@ -9,13 +9,27 @@ import (
 	"ohmem/sync/internal/settle"
 )
 
-// Do carries out one operation of a mount. Trouble with the cache never fails it.
+// Do carries out one operation of a mount.
 func (r *Replica) Do(op settle.Op, act func() error) (err error) {
 	_ = r.locked(func() error {
-		err = r.tree.Do(op, act)
+		err = r.mount.Do(op, act)
 		return nil
 	})
 	return err
+}
+
+// Introduce says that a process is an agent, and gives its session's id if that is known.
+func (r *Replica) Introduce(agent settle.Process, session string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.readers.Introduce(agent, session)
+}
+
+// Saw says that an agent has been shown all of a revision.
+func (r *Replica) Saw(agent settle.Process, path string, rev note.ID) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.readers.Shown(agent, note.NameOf(path), rev)
 }
 
 func (r *Replica) Settled(path string, stat disk.Stat) ([]byte, bool) {

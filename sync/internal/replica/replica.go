@@ -12,6 +12,7 @@ import (
 	"ohmem/sync/internal/history"
 	"ohmem/sync/internal/ledger"
 	"ohmem/sync/internal/note"
+	"ohmem/sync/internal/seen"
 	"ohmem/sync/internal/worktree"
 )
 
@@ -24,7 +25,7 @@ type Parts struct {
 	Placement string // the baselines hold only while this stays the same
 	Now       func() time.Time
 	NewID     func() note.ID
-	Alive     func(pid int) bool
+	Lookup    func(pid int) (seen.Info, bool)
 	Cleaned   func() bool                     // the files that git ignores have just been removed; may be nil
 	Purged    func(purge note.Revision) error // erases what is kept elsewhere of the text that a purge forgets; may be nil
 	Warn      func(error)                     // for failures that lose nothing and stop nothing

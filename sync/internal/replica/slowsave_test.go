@@ -44,31 +44,20 @@ func (u user) takeAway(to string) {
 	u.outgoingAfter(settle.Grace)
 }
 
-func TestASlowSaveBringsBackOnlyTextThatItsWriterJustRemovedUnseen(t *testing.T) {
+func TestASlowSaveBringsBackOnlyTextThatItsSessionRemovedUnseen(t *testing.T) {
 	const mine, unseen = "mine\n", "unseen\n"
 	for name, c := range map[string]struct {
 		save    func(editor, other user)
 		sibling string
 	}{
-		"MovedAside":     {func(e, _ user) { e.takeAway("aside"); e.outgoingAfter(settle.SlowestSave / 2); e.replace(mine) }, unseen},
+		"MovedAside":     {func(e, _ user) { e.takeAway("aside"); e.outgoingAfter(time.Second); e.replace(mine) }, unseen},
 		"MovedToANote":   {func(e, _ user) { e.takeAway("aside.md"); e.replace(mine) }, unseen},
 		"ByAppending":    {func(e, _ user) { e.takeAway("aside"); e.appendTo(mine) }, unseen},
 		"MovedBackFirst": {func(e, _ user) { e.takeAway("aside"); e.move("aside", usersNote); e.replace(mine) }, unseen},
+		"MuchLater":      {func(e, _ user) { e.takeAway("aside"); e.outgoingAfter(time.Hour); e.replace(mine) }, unseen},
 
-		"MuchLater": {func(e, _ user) {
-			e.takeAway("aside")
-			e.outgoingAfter(settle.SlowestSave + time.Second)
-			e.replace(mine)
-		}, ""},
-		"ByAnotherProcess":   {func(e, other user) { e.takeAway("aside"); other.replace(mine) }, ""},
+		"ByAnotherSession":   {func(e, other user) { e.takeAway("aside"); other.replace(mine) }, ""},
 		"HavingReadTheNewer": {func(e, _ user) { e.read(); e.takeAway("aside"); e.replace(mine) }, ""},
-		"TwiceMuchLater": {func(e, _ user) {
-			e.takeAway("aside")
-			e.outgoingAfter(time.Hour)
-			e.appendTo("first\n")
-			e.outgoingAfter(time.Second)
-			e.replace(mine)
-		}, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			b, _ := twentyNotes(t)

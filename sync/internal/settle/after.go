@@ -10,6 +10,7 @@ import (
 
 // After takes note of an op that has succeeded, and returns the saves that it finishes.
 func (s *Settler) After(op Op, now time.Time) []Save {
+	s.part(op)
 	h := s.handles[op.Handle]
 	switch {
 	case op.Kind == Read:
@@ -29,12 +30,13 @@ func (s *Settler) After(op Op, now time.Time) []Save {
 	return nil
 }
 
-func (s *Settler) Failed(op Op) {
-	if h := s.handles[op.Handle]; op.Kind == Write && h != nil && h.active {
-		if c := s.changes[h.path]; c != nil {
-			c.CutShort = c.Replaces
-		}
+// Failed takes note of an op that has failed, and returns the file whose rewriting that cuts short, if any.
+func (s *Settler) Failed(op Op) (path string) {
+	if h := s.handles[op.Handle]; op.Kind == Write && h != nil && h.active && s.Rewriting(h.path) {
+		s.changes[h.path].CutShort = true
+		return h.path
 	}
+	return ""
 }
 
 // Found says that a file is there, and last changed at a time, in a way that was not seen. That is a save
@@ -60,6 +62,9 @@ func (s *Settler) Missed(path string, now time.Time) {
 	}
 }
 
+// Reopen starts a file's grace again, for a removal that has turned out to be half of a save.
+func (s *Settler) Reopen(path string, by Process, now time.Time) { s.remove(path, by, now) }
+
 func (c *change) startGrace(now time.Time) { c.Kind, c.Went, c.due = Deleted, now, now.Add(Grace) }
 
 func (s *Settler) unseen(path string, at time.Time) *change {
@@ -83,7 +88,8 @@ func (s *Settler) open(op Op, now time.Time) {
 	if s.handles == nil {
 		s.handles = map[Handle]*handle{}
 	}
-	h := &handle{path: op.Path, by: op.By, appends: op.Flags&os.O_APPEND != 0}
+	h := &handle{path: op.Path, by: op.By, opened: now, appends: op.Flags&os.O_APPEND != 0}
+	h.afresh = op.Flags&(os.O_TRUNC|os.O_CREATE) != 0 && op.Flags&(os.O_APPEND|os.O_RDWR) == 0
 	s.handles[op.Handle] = h
 	if op.Flags&(os.O_TRUNC|os.O_CREATE) != 0 {
 		s.modify(op.Handle, !s.startsLog(op), false, now)
@@ -150,8 +156,20 @@ func (s *Settler) begin(path string, by Process, now time.Time) *change {
 		c = &change{Save: Save{Path: path, By: by, Replaces: c != nil}, began: now}
 		s.changes[path] = c
 	}
-	c.cause, c.Kind, c.Went, c.Shared, c.By = writing, Saved, time.Time{}, c.Shared || c.By != by, by
+	c.cause, c.Kind, c.Went = writing, Saved, time.Time{}
+	c.passTo(by)
 	return c
+}
+
+func (c *change) passTo(by Process) {
+	earlier := c.By
+	if len(c.With) >= maxWriters {
+		earlier = Process{}
+	}
+	if c.By != by && c.written && !slices.Contains(c.With, earlier) {
+		c.With = append(c.With, earlier)
+	}
+	c.By = by
 }
 
 // replace records that a file's whole text changed at a stroke.

@@ -8,35 +8,38 @@ import (
 
 // A Replacement says that a process is about to put something else in place of a file's text.
 type Replacement struct {
-	Path    string
-	By      Process
-	InPlace bool // the file will be incomplete for a while
+	Path string
+	By   Process
 }
 
 // Before returns the saves to capture before op goes ahead, and what op replaces, if anything. It
 // also names a file that op would destroy with no save waiting, in case one went unseen.
 func (s *Settler) Before(op Op) ([]Save, Replacement) {
-	h := s.handles[op.Handle]
-	if h != nil {
-		op.Path, op.By = h.path, h.by
-	}
+	op = s.complete(op)
+	h, c := s.handles[op.Handle], s.changes[op.Path]
 	switch {
+	case op.Kind == Open && op.Flags&(os.O_APPEND|os.O_TRUNC) == os.O_APPEND && c != nil && c.cause == removal && c.By != op.By:
+		// An append is no new version of what was removed. Were it one, it would have deleted every line.
+		return s.take(op.Path), Replacement{}
 	case op.Kind == Open && op.Flags&(os.O_TRUNC|os.O_CREATE) != 0 && !s.startsLog(op), op.Kind == Truncate:
-		return s.beforeReplacing(op.Path, op, true)
+		return s.beforeReplacing(op.Path, op)
 	case op.Kind == Write && h != nil && h.appends:
-		if c := s.changes[op.Path]; c != nil && c.Replaces && !h.active {
-			return s.ifFinished(op.Path), Replacement{}
+		if c != nil && c.Replaces && !h.active {
+			return s.beforeDisturbing(op.Path, op.By), Replacement{}
 		}
 	case op.Kind == Write && h != nil:
-		return s.beforeReplacing(op.Path, op, true)
+		return s.beforeReplacing(op.Path, op)
 	case op.Kind == Unlink:
-		return s.ifFinished(op.Path), Replacement{}
+		return s.beforeDisturbing(op.Path, op.By), Replacement{}
 	case op.Kind == Rename:
 		saves := s.ifFinished(op.Path)
+		if !note.IsMarkdown(op.To) {
+			saves = append(saves, s.takeAnothers(op.Path, op.By)...)
+		}
 		for _, path := range s.below(op.Path) {
 			saves = append(saves, s.ifFinished(path)...)
 		}
-		destroyed, replacement := s.beforeReplacing(op.To, op, false)
+		destroyed, replacement := s.beforeReplacing(op.To, op)
 		return append(saves, destroyed...), replacement
 	}
 	return nil, Replacement{}
@@ -47,19 +50,31 @@ func (s *Settler) startsLog(op Op) bool {
 	return op.Flags&(os.O_APPEND|os.O_TRUNC) == os.O_APPEND && s.changes[op.Path] == nil
 }
 
-func (s *Settler) beforeReplacing(path string, op Op, inPlace bool) ([]Save, Replacement) {
+func (s *Settler) beforeReplacing(path string, op Op) ([]Save, Replacement) {
 	c, h := s.changes[path], s.handles[op.Handle]
-	replacement := Replacement{path, op.By, inPlace}
+	replacement := Replacement{path, op.By}
 	switch {
 	case !note.IsMarkdown(path), c != nil && c.Replaces && h != nil && c.last == op.Handle:
 		return nil, Replacement{}
-	case c != nil && c.written && c.By != op.By:
-		// Another process's text is about to go, whether or not it had finished.
-		return s.take(path), replacement
 	case c != nil && h != nil && h.active && c.Replaces:
-		return nil, replacement
+		return s.takeAnothers(path, op.By), replacement
 	}
-	return s.ifFinished(path), replacement
+	return s.beforeDisturbing(path, op.By), replacement
+}
+
+func (s *Settler) beforeDisturbing(path string, by Process) []Save {
+	if saves := s.takeAnothers(path, by); saves != nil {
+		return saves
+	}
+	return s.ifFinished(path)
+}
+
+// takeAnothers ends another process's save whose text is about to go, whether or not it had finished.
+func (s *Settler) takeAnothers(path string, by Process) []Save {
+	if c := s.changes[path]; c != nil && c.written && (c.By != by || by.PID == 0) {
+		return s.take(path)
+	}
+	return nil
 }
 
 func (s *Settler) ifFinished(path string) []Save {

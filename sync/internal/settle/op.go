@@ -17,6 +17,7 @@ const (
 	Unlink
 	Rename
 	Change
+	Disturb
 )
 
 // A Handle names a file opened for writing. It is never 0 and never reused.
@@ -38,6 +39,8 @@ type Op struct {
 	Handle   Handle
 	Flags    int // os.O_*
 	By       Process
+	Offset   int64 // of a write; for a truncation, the new size
+	Data     string
 }
 
 // A Kind is what became of a file.
@@ -57,7 +60,7 @@ type Save struct {
 	Went     time.Time // if Deleted
 	By       Process   // the last writer
 	Replaces bool      // it did more than append
-	Shared   bool      // several processes wrote it
+	With     []Process // its other writers; the zero Process stands for any past the first few
 	Unseen   bool      // its operations were not seen, so it may not be over
 	Durable  bool      // its writer has just synced the file
 	CutShort bool      // it replaced the text, and its last write failed

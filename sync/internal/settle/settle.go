@@ -1,6 +1,6 @@
 // Package settle decides what a save, a move and a deletion are: file operations in, saves out. However
-// a program goes about it, one save comes out once, whole, and before anything destroys it. It also
-// remembers who has seen what. It is pure, and is told the time.
+// a program goes about it, one save comes out once, whole, and before anything destroys it. It is
+// pure, and is told the time.
 package settle
 
 import (
@@ -26,21 +26,22 @@ const (
 	longestBurst = 2 * time.Second
 	lateRelease  = 250 * time.Millisecond // the kernel sends RELEASE after close has returned
 	maxReaders   = 256
+	maxWriters   = 16
 )
 
 // A Settler follows the files that are between one save and the next. The zero value is ready.
 type Settler struct {
-	Readers  Readers
 	handles  map[Handle]*handle
 	changes  map[string]*change
 	arrivals map[note.Hash][]Arrival
-	removals map[note.Name]Removal
 }
 
 type handle struct {
 	path    string // empty once the file has no name
 	by      Process
+	opened  time.Time
 	appends bool
+	afresh  bool      // it began with an empty file and cannot read, so its text is all its own
 	active  bool      // it has a part in the change that is waiting on path
 	closing time.Time // when it was flushed, unless it has been written since
 	wrote   bool

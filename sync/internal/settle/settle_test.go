@@ -62,7 +62,7 @@ func TestEndlessBurstOfAppendsIsCapturedNowAndThen(t *testing.T) {
 	if m.run("wait 100"); len(m.saves) < bursts || len(m.saves) > bursts+1 || m.captured["a.md"] != "old"+strings.Repeat("x", 1600) {
 		t.Fatalf("%d revisions in %v, the last of %d bytes", len(m.saves), m.now.Sub(start), len(m.captured["a.md"]))
 	}
-	if save := m.saves[0]; save.Replaces || !save.Shared {
+	if save := m.saves[0]; save.Replaces || len(save.With) != 8 {
 		t.Errorf("got %+v", save)
 	}
 }
@@ -88,9 +88,9 @@ func TestOnlyAReplacementIsAnnouncedAndOnlyOnce(t *testing.T) {
 		op     Op
 		want   Replacement
 	}{
-		{"read a.md", Op{Kind: Open, Path: "a.md", Handle: 1, Flags: os.O_TRUNC, By: by}, Replacement{"a.md", by, true}},
-		{"read a.md", Op{Kind: Rename, Path: "t", To: "a.md", By: by}, Replacement{"a.md", by, false}},
-		{"open 1 a.md", Op{Kind: Write, Handle: 1}, Replacement{"a.md", by, true}},
+		{"read a.md", Op{Kind: Open, Path: "a.md", Handle: 1, Flags: os.O_TRUNC, By: by}, Replacement{"a.md", by}},
+		{"read a.md", Op{Kind: Rename, Path: "t", To: "a.md", By: by}, Replacement{"a.md", by}},
+		{"open 1 a.md", Op{Kind: Write, Handle: 1}, Replacement{"a.md", by}},
 		{"open-trunc 1 a.md", Op{Kind: Write, Handle: 1}, Replacement{}},
 		{"open-append 1 a.md", Op{Kind: Write, Handle: 1}, Replacement{}},
 	} {

@@ -205,6 +205,16 @@ func (d dir) Create(file string, body []byte, _ disk.Stat) error {
 	return nil
 }
 
+func (d dir) Append(file, data string) error {
+	err := d.p.writing("append", file)
+	if n := d.names[file]; err == nil {
+		d.write(n, n.data+data)
+	}
+	return err
+}
+
+func (d dir) MarkCutShort(string) error { return d.p.alive() }
+
 func (d dir) Move(from, to string) error { return d.swap(from, to, false) }
 
 func (d dir) Exchange(a, b string) error { return d.swap(a, b, true) }

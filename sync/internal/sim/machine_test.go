@@ -12,6 +12,7 @@ import (
 	"ohmem/sync/internal/backup"
 	"ohmem/sync/internal/engine"
 	"ohmem/sync/internal/replica"
+	"ohmem/sync/internal/seen"
 	"ohmem/sync/internal/settle"
 	"ohmem/sync/internal/store"
 )
@@ -96,7 +97,7 @@ func (p *process) open() (err error) {
 	m := p.m
 	p.replica, err = replica.Open(replica.Parts{
 		Cache: memory{p}, Dir: dir{m.folder, p}, Backups: memory{p}, Machine: m.String(), Placement: fmt.Sprint(m.placement),
-		Now: m.now, NewID: m.newID, Alive: func(int) bool { return true }, Warn: func(err error) { m.succeeded(err) },
+		Now: m.now, NewID: m.newID, Lookup: m.lookup, Warn: func(err error) { m.succeeded(err) },
 	})
 	if err != nil {
 		return err
@@ -110,6 +111,9 @@ func (p *process) open() (err error) {
 	}
 	return errors.Join(p.replica.Attach(func(paths []string) { p.changed = append(p.changed, paths...) }), p.replica.Scan())
 }
+
+// lookup knows no process, so each is a session of its own.
+func (m *machine) lookup(int) (seen.Info, bool) { return seen.Info{}, false }
 
 func (p *process) setPin(pin engine.Pin) error {
 	err := p.writing("pin", "")

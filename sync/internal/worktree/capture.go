@@ -11,6 +11,7 @@ import (
 	"ohmem/sync/internal/hold"
 	"ohmem/sync/internal/ledger"
 	"ohmem/sync/internal/note"
+	"ohmem/sync/internal/seen"
 	"ohmem/sync/internal/settle"
 )
 
@@ -22,6 +23,7 @@ type change struct {
 	settle.Save
 	from string         // where its text was moved from
 	to   settle.Arrival // where it has gone
+	view seen.View      // what its writer had seen
 }
 
 // Apply records what has settled: moves, then saves, and then deletions, when the notes that they may
@@ -78,6 +80,7 @@ func (t *Tree) Capture(paths ...string) []error {
 // listed as held and tried again, so that only callers who are about to change it need the error.
 func (t *Tree) capture(rec *ledger.Record, c change) error {
 	delete(t.unread, c.Path)
+	delete(t.busy, c.Path)
 	err := t.tryCapture(rec, c)
 	switch {
 	case errors.Is(err, ErrBusy):
@@ -105,8 +108,11 @@ func (t *Tree) tryCapture(rec *ledger.Record, c change) error {
 		t.settler.Missed(was.Path, t.now())
 		return ErrBusy
 	case found.Body != was.Body && unseen && !found.extends(was) && t.dir.BeingWritten(found.Path):
+		t.busy[c.Path] = true
 		return ErrBusy
 	}
+	c.view = t.views[rec.Name()]
+	delete(t.views, rec.Name())
 	return t.ledger.Update(rec, func(e ledger.Editor) {
 		switch removed := t.removedSiblings(e); {
 		case found.Body != was.Body || len(removed) > 0:
@@ -115,7 +121,7 @@ func (t *Tree) tryCapture(rec *ledger.Record, c change) error {
 			found.Notice = was.Notice
 			t.setBaseline(e, found.Baseline, false)
 		}
-		t.tellSettler(rec, was, c.Save)
+		t.tellReaders(rec, was, c)
 	})
 }
 
@@ -132,15 +138,6 @@ func (t *Tree) lookAtNote(known history.Baseline, file string) (sighting, error)
 		}
 	}
 	return t.look(file, known)
-}
-
-func (t *Tree) tellSettler(rec *ledger.Record, was history.Baseline, save settle.Save) {
-	file := rec.File()
-	c := settle.Capture{Name: rec.Name(), Before: was.Rev, After: file.Rev, Changed: was.Body != file.Body}
-	if was.Exists() && !was.Notice && !file.Exists() {
-		t.settler.Removed(save, c, t.now())
-	}
-	t.settler.Readers.AfterSave(save, c)
 }
 
 // record drafts a note's changed file, and the removal of some of its siblings.
@@ -161,10 +158,11 @@ func (t *Tree) record(e ledger.Editor, found sighting, removed []history.Baselin
 	if found.text == nil && found.Exists() {
 		found.text, _ = e.Body(found.Body)
 	}
-	if len(removed) == 0 && t.recognise(e, found, c.from) {
+	basis := basisOf(e.Record, c.view, found.text)
+	if len(removed) == 0 && t.recognise(e, found, e.StaleParent(basis.Rev), c.from) {
 		return
 	}
-	rev, text := t.describe(e, found, c)
+	rev, text := t.describe(e, found, basis, c)
 	if rev.Size == 0 || rev.Move != "" || !was.Exists() {
 		t.suspect(e.Note, history.Origin(e.Note))
 	}
@@ -179,8 +177,13 @@ func (t *Tree) record(e ledger.Editor, found sighting, removed []history.Baselin
 	case !was.Exists() && !found.Exists():
 		return // the siblings have followed a move that is already recorded
 	}
-	found.Rev = e.Draft(rev, text).ID
-	if c.CutShort {
+	cutShort := c.CutShort || found.Stat.CutShort()
+	if rev.HasBody() && rev.Kind == note.Save && !tookTheirs && !cutShort && c.from == "" {
+		found.Rev = t.draftSave(e, rev, text, c).ID
+	} else {
+		found.Rev = e.Draft(rev, text).ID
+	}
+	if cutShort {
 		e.Hold(found.Rev, hold.CutShort)
 	}
 	// A file that kept its name and was synced by its writer need not be synced again.
@@ -189,7 +192,6 @@ func (t *Tree) record(e ledger.Editor, found sighting, removed []history.Baselin
 	if durable {
 		delete(t.unsynced, found.Path)
 	}
-	t.writers[e.Name()] = c.By
 	if rev.Size > 0 && rev.Move == "" && !was.Exists() {
 		t.settler.Arrived(rev.Body, settle.Arrival{Path: found.Path, Rev: found.Rev})
 	}
@@ -210,8 +212,8 @@ func (t *Tree) record(e ledger.Editor, found sighting, removed []history.Baselin
 
 // recognise reports whether a file that differs from its baseline needs no revision, because it is one
 // that is known: a stale writer saved its old text unchanged, or it had no baseline.
-func (t *Tree) recognise(e ledger.Editor, found sighting, movedFrom string) bool {
-	match, ok := e.Revision(e.File().Stale)
+func (t *Tree) recognise(e ledger.Editor, found sighting, stale note.ID, movedFrom string) bool {
+	match, ok := e.Revision(stale)
 	ok = ok && found.Exists() && match.Body == found.Body
 	adopted := !ok && e.File().Rev.IsZero() && len(e.Heads()) > 0
 	if adopted {
@@ -230,7 +232,7 @@ func (t *Tree) recognise(e ledger.Editor, found sighting, movedFrom string) bool
 }
 
 // describe returns the revision that a changed file amounts to, and its text.
-func (t *Tree) describe(e ledger.Editor, found sighting, c change) (note.Revision, []byte) {
+func (t *Tree) describe(e ledger.Editor, found sighting, basis seen.Basis, c change) (note.Revision, []byte) {
 	was := e.File()
 	rev := note.Revision{Path: found.Path, Kind: note.Save, Program: c.By.Name, Parents: []note.ID{was.Rev}}
 	switch {
@@ -238,7 +240,7 @@ func (t *Tree) describe(e ledger.Editor, found sighting, c change) (note.Revisio
 		return rev, nil
 	case !found.Exists():
 		// After a crash, what was removed may have been a stale save that was never recorded.
-		rev.Move, rev.Parents[0] = t.destination(e, c), cmp.Or(was.Stale, was.Rev)
+		rev.Move, rev.Parents[0] = t.destination(e, c), cmp.Or(e.StaleParent(basis.Rev), was.Rev)
 		return rev, nil
 	}
 	rev.Move = c.from
@@ -250,10 +252,9 @@ func (t *Tree) describe(e ledger.Editor, found sighting, c change) (note.Revisio
 		rev.Body, rev.Size = found.Body, found.Stat.Size
 		return rev, found.text
 	}
-	rev.Body, rev.Size, rev.Parents[0] = found.Body, int64(len(found.text)), e.ParentOf(found.text)
+	rev.Body, rev.Size, rev.Parents[0] = found.Body, int64(len(found.text)), e.ParentOf(found.text, basis, was.Rev)
 	if changed := time.Unix(0, found.Stat.Ctime); c.Unseen && changed.Before(t.now()) {
 		rev.Time = changed
 	}
-	rev.Dropped = c.Replaces && t.DropsNewLines(e.Record, found.text, c.By)
 	return rev, found.text
 }

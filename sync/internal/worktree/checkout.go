@@ -12,6 +12,7 @@ import (
 	"ohmem/sync/internal/hold"
 	"ohmem/sync/internal/ledger"
 	"ohmem/sync/internal/note"
+	"ohmem/sync/internal/settle"
 )
 
 const retryWrite = 5 * time.Second
@@ -105,6 +106,10 @@ func (c *Checkout) plan(e ledger.Editor) {
 		steps = e.Plan()
 	}
 	if slices.ContainsFunc(steps, func(s history.Step) bool { return s.Writes() && c.InUse(s.From) }) {
+		c.Unblock(e.Record)
+		if !slices.ContainsFunc(steps, func(s history.Step) bool { return c.settler.InUse(s.From.Path) }) {
+			c.blocked[e.Name()] = obstacle{Held: keptOpen(e.Path(), settle.Process{})}
+		}
 		c.ledger.SetDue(e.Record, true)
 		return
 	}
@@ -215,7 +220,9 @@ func (c *Checkout) Obstacle(rec *ledger.Record) (hold.Held, bool) {
 	return o.Held, blocked && c.ledger.Behind().Has(rec)
 }
 
+// Obstacles lists the notes that could not be checked out, and those that wait for a program to close them.
 func (c *Checkout) Obstacles() (all []hold.Held) {
+	all = c.keptOpen()
 	for name := range c.blocked {
 		if h, blocked := c.Obstacle(c.ledger.Record(string(name))); blocked {
 			all = append(all, h)

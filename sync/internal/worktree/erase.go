@@ -46,5 +46,8 @@ func (c *Checkout) eraseForgotten(rec *ledger.Record) error {
 	if err != nil {
 		return err
 	}
-	return c.ledger.Update(rec, func(e ledger.Editor) { e.Erased() })
+	return c.ledger.Update(rec, func(e ledger.Editor) {
+		e.SetDropped(ledger.Dropped{})
+		e.Erased()
+	})
 }

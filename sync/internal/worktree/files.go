@@ -18,6 +18,8 @@ type Dir interface {
 	Staged() ([]string, error)
 	BeingWritten(file string) bool
 	Create(file string, body []byte, like disk.Stat) error
+	Append(file, data string) error
+	MarkCutShort(file string) error
 	Move(from, to string) error
 	Exchange(a, b string) error
 	Remove(file string) error

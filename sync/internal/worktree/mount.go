@@ -5,86 +5,137 @@ import (
 	"io/fs"
 	"os"
 	"slices"
-	"time"
 
 	"ohmem/sync/internal/disk"
 	"ohmem/sync/internal/history"
 	"ohmem/sync/internal/ledger"
 	"ohmem/sync/internal/note"
+	"ohmem/sync/internal/seen"
 	"ohmem/sync/internal/settle"
 )
 
-// justAdded is how new lines must be for their loss to be marked in the log.
-const justAdded = 10 * time.Minute
-
-// Do carries out one operation of a mount: it captures what op would destroy, runs act, and takes
-// note of the result. Trouble with the cache never fails a file operation.
-func (t *Tree) Do(op settle.Op, act func() error) error {
-	// Rule: A save that outlasts the grace keeps what its writer never saw.
-	t.settler.Resume(op, t.now(), t.undoRemoval)
-	saves, replacement := t.settler.Before(op)
-	t.Apply(saves)
-	t.expect(replacement)
-	err := act()
-	if err == nil {
-		t.observe(op)
-		return nil
-	}
-	t.settler.Failed(op)
-	if !t.settler.Unsettled(replacement.Path) {
-		t.expect(settle.Replacement{Path: replacement.Path})
-	}
-	return err
+// A Mount follows the operations that programs make through a mount.
+type Mount struct {
+	*Tree
+	parted map[settle.Handle]*parted
 }
 
-func (t *Tree) observe(op settle.Op) {
+func NewMount(t *Tree) *Mount { return &Mount{Tree: t, parted: map[settle.Handle]*parted{}} }
+
+// Do carries out one operation: it captures what op would destroy, runs act, and takes note of the
+// result. Trouble with the cache fails only a write that has no file to go to.
+func (m *Mount) Do(op settle.Op, act func() error) error {
+	if note.IsNote(m.settler.FileOf(op.Handle)) {
+		delete(m.parted, op.Handle) // its file has been moved back
+	}
+	// Rule: What a program writes to a note that has been replaced under it is recorded.
+	if p := m.parted[op.Handle]; p != nil {
+		return m.doParted(p, op, act)
+	}
+	// Rule: An append to a note that a save has just emptied is recorded beside that save.
+	if cut, early := m.settler.Early(op); early && op.Data != "" && m.ledger.Record(cut.Path).File().Stat.Size > 0 {
+		return m.draftAppend(cut, op.Data)
+	}
+	return m.do(op, act)
+}
+
+func (m *Mount) do(op settle.Op, act func() error) error {
+	// Rule: A save that outlasts the grace keeps what its writer never saw.
+	m.parts.Readers.Resume(op, func(removal seen.Removal) bool { return m.undoRemoval(removal, op.By) })
+	saves, replacement := m.settler.Before(op)
+	m.Apply(saves)
+	parting := m.part(m.settler.Cuts(op))
+	undo := m.expect(replacement)
+	err := act()
+	if err != nil {
+		undo()
+		if path := m.settler.Failed(op); path != "" {
+			_ = m.dir.MarkCutShort(path) // or else the hold lasts only if the cache can take it
+		}
+		return err
+	}
+	for _, p := range parting {
+		m.parted[p.Handle] = p
+	}
+	m.observe(op)
+	return nil
+}
+
+func (m *Mount) observe(op settle.Op) {
 	switch {
 	case op.Kind == settle.Change:
-		t.notice(op.Path)
+		m.notice(op.Path)
+		return
+	case op.Kind == settle.Disturb:
+		// Rule: A reader that a rewrite overtakes may have read any part of it.
+		m.parts.Readers.Disturb(op.By, note.NameOf(op.Path))
 		return
 	case op.Kind == settle.Read, op.Kind == settle.Open && op.Flags&(os.O_RDWR|os.O_TRUNC|os.O_CREATE) == os.O_RDWR:
-		if rec := t.ledger.Owner(op.Path); rec != nil {
-			t.lastRead[op.Path] = rec.Sibling(op.Path).Rev
-		} else if rec := t.ledger.FileAt(op.Path); rec != nil {
-			t.settler.Readers.Saw(op.By, rec.Name(), rec.File().Rev)
-			t.settler.Readers.Bound(t.parts.Alive)
-		}
-	case op.Kind == settle.Unlink && t.ledger.Owner(op.Path) != nil && t.cleaned():
-		t.swept[op.Path] = true // by the end of the grace, a command may have hidden the traces
+		m.opened(op.Path, op.By)
+	case op.Kind == settle.Unlink && m.ledger.Owner(op.Path) != nil && m.cleaned():
+		m.swept[op.Path] = true // by the end of the grace, a command may have hidden the traces
 	}
-	t.Apply(t.settler.After(op, t.now()))
+	m.Apply(m.settler.After(op, m.now()))
 	if op.Kind == settle.Rename {
-		t.noticeFolder(op.To)
-		t.noticeFolder(op.Path)
+		m.noticeFolder(op.To)
+		m.noticeFolder(op.Path)
 	}
 }
 
-// expect prepares for a process to replace a note. If it last saw an older revision, that will be the
-// parent of what it saves. This is stored first, or a crash would let the save pass as an edit of text
-// that its writer never saw.
-func (t *Tree) expect(replacement settle.Replacement) {
+func (m *Mount) opened(path string, by settle.Process) {
+	if rec := m.ledger.Owner(path); rec != nil {
+		m.lastRead[path] = rec.Sibling(path).Rev
+		return
+	}
+	read := seen.Read{By: by, Torn: m.settler.Rewriting(path), Notes: int(m.ledger.Total().Files), At: m.now()}
+	if rec := m.ledger.FileAt(path); rec != nil {
+		read.Name, read.Rev = rec.Name(), rec.File().Rev
+	} else if m.settler.Unsettled(path) && note.IsNote(path) {
+		read.Name, read.Torn = note.NameOf(path), true // it has yet to be captured at all
+	} else {
+		return
+	}
+	m.parts.Readers.Opened(read)
+}
+
+// expect prepares for a process to replace a note, and returns what undoes that. The oldest revision that
+// the save may be made from is stored first, or a crash would let it pass as an edit of text that its
+// writer never saw.
+func (m *Mount) expect(replacement settle.Replacement) (undo func()) {
 	if replacement.Path == "" {
-		return
+		return func() {}
 	}
-	rec := t.ledger.Record(replacement.Path)
+	rec := m.ledger.Record(replacement.Path)
 	if rec.File().Rev.IsZero() {
-		return
+		return func() {}
 	}
-	stale := rec.StaleParent(t.settler.Readers.Seen(replacement.By, rec.Name()))
+	earlier, wasStale := m.views[rec.Name()], rec.File().Stale
+	view := m.parts.Readers.View(replacement.By, rec.Name(), m.now())
+	var stale note.ID
+	if i := slices.IndexFunc(view.Revisions(), func(id note.ID) bool { return !rec.StaleParent(id).IsZero() }); i >= 0 {
+		stale = view.Revisions()[i]
+	}
 	// Rule: A stale save descends from what its writer read.
-	t.ledger.MarkStale(rec, stale)
-	// Text that is about to be overwritten in place must not exist only in this process.
-	if !stale.IsZero() || replacement.InPlace && rec.Uncommitted() {
-		if err := t.ledger.Flush(); err != nil {
-			t.parts.Warn(err)
+	m.views[rec.Name()] = view
+	// Rule: A stale save descends from what its writer read.
+	m.ledger.MarkStale(rec, stale)
+	// Text that is about to go must not exist only in this process.
+	if !stale.IsZero() || rec.Uncommitted() {
+		if err := m.ledger.Flush(); err != nil {
+			m.parts.Warn(err)
 		}
 	}
+	return func() {
+		m.views[rec.Name()] = earlier
+		m.ledger.MarkStale(rec, wasStale)
+	}
 }
 
-// undoRemoval drafts a removed text again, if its file is still gone. If the text has since been edited
-// or merged elsewhere, what became of it is drafted instead, and if it was deleted there too, nothing is.
-func (t *Tree) undoRemoval(removal settle.Removal) bool {
-	rec := t.ledger.Record(string(removal.Name))
+// undoRemoval drafts a removed text again, if its file is still gone, and starts the file's grace again. If
+// the text has since been edited or merged elsewhere, what became of it is drafted instead, and if it was
+// deleted there too, nothing is.
+func (m *Mount) undoRemoval(removal seen.Removal, by settle.Process) bool {
+	rec := m.ledger.Record(string(removal.Name))
 	gone, _ := rec.Revision(removal.After)
 	last, _ := rec.Revision(removal.Before)
 	parents := []note.ID{rec.File().Rev}
@@ -95,23 +146,13 @@ func (t *Tree) undoRemoval(removal settle.Removal) bool {
 		parents = append(parents, last.ID)
 	}
 	text, here := rec.Body(last.Body)
-	_, err := t.dir.Stat(gone.Path)
+	_, err := m.dir.Stat(gone.Path)
 	if rec.File().Exists() || !here || !last.HasBody() || rec.Forgot(last) || !errors.Is(err, fs.ErrNotExist) {
 		return false
 	}
-	return t.ledger.Update(rec, func(e ledger.Editor) {
+	return m.ledger.Update(rec, func(e ledger.Editor) {
 		back := e.Draft(note.Revision{Path: gone.Path, Kind: note.Restore, Parents: parents}.WithBody(text), text)
-		t.setBaseline(e, history.Baseline{Path: gone.Path, Rev: back.ID, Body: back.Body, Stat: disk.Stat{Size: back.Size}}, false)
+		m.setBaseline(e, history.Baseline{Path: gone.Path, Rev: back.ID, Body: back.Body, Stat: disk.Stat{Size: back.Size}}, false)
+		m.settler.Reopen(removal.Path, by, m.now())
 	}) == nil
-}
-
-// DropsNewLines reports whether a save, by a process that never read the note, lacks a line that
-// another writer has just added. It cannot be told from a deliberate edit, so it is only marked.
-func (t *Tree) DropsNewLines(rec *ledger.Record, saved []byte, by settle.Process) bool {
-	file := rec.File()
-	if !file.Exists() || t.now().Sub(time.Unix(0, file.Stat.Ctime)) >= justAdded || !t.settler.Readers.Seen(by, rec.Name()).IsZero() {
-		return false
-	}
-	sameWriter := rec.Own().Local && (t.writers[rec.Name()] == by || by == settle.Process{}) // an unknown one most likely is
-	return !sameWriter && rec.DropsLastLines(saved)
 }

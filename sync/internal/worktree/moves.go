@@ -100,16 +100,19 @@ func (t *Tree) move(all moves, from string) {
 		return
 	}
 	save = settle.Save{Path: save.Path, By: save.By, Replaces: true}
+	var dropped ledger.Dropped
 	arrive := func(e ledger.Editor) {
 		displaced := e.File()
+		e.SetDropped(dropped)
 		t.record(e, sighting{history.Baseline{Path: save.Path, Body: was.Body, Stat: was.Stat}, text}, nil, change{Save: save, from: from})
-		t.tellSettler(e.Record, displaced, save)
+		t.tellReaders(e.Record, displaced, change{Save: save, from: from})
 	}
 	_, occupied := all[save.Path] // by a note that has moved too, and must be recorded as leaving first
 	err := t.ledger.Update(rec, func(e ledger.Editor) {
 		left := settle.Save{Path: from, By: save.By, Replaces: true}
+		dropped = rec.Dropped()
 		t.record(e, sighting{Baseline: history.Baseline{Path: from}}, nil, change{Save: left, to: settle.Arrival{Path: save.Path}})
-		t.tellSettler(rec, was, left)
+		t.tellReaders(rec, was, change{Save: left})
 		if !occupied {
 			arrive(e.Also(t.ledger.Record(save.Path)))
 		}

@@ -84,7 +84,7 @@ func (c *Checkout) sweep() error {
 // StartOver moves on to a directory that the baselines do not describe, so that what it lacks is written
 // again and not deleted.
 func (c *Checkout) StartOver(dir Dir) error {
-	c.dir, c.settler = dir, settle.Settler{Readers: c.settler.Readers}
+	c.dir, c.settler = dir, settle.Settler{}
 	clear(c.unread)
 	for _, rec := range c.ledger.Records().Sorted() {
 		err := c.ledger.Update(rec, func(e ledger.Editor) {

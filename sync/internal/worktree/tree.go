@@ -16,6 +16,7 @@ import (
 	"ohmem/sync/internal/hold"
 	"ohmem/sync/internal/ledger"
 	"ohmem/sync/internal/note"
+	"ohmem/sync/internal/seen"
 	"ohmem/sync/internal/settle"
 )
 
@@ -31,7 +32,7 @@ type Parts struct {
 	Ledger  *ledger.Ledger
 	Backups Backups
 	NewID   func() note.ID
-	Alive   func(pid int) bool
+	Readers *seen.Readers
 	Cleaned func() bool       // the files that git ignores have just been removed; may be nil
 	Changed func(path string) // a file has changed, and not through the mount
 	Warn    func(error)
@@ -44,13 +45,14 @@ type Tree struct {
 	ledger  *ledger.Ledger
 	settler settle.Settler
 
-	unsure   map[string]bool              // files to look at again
-	unread   map[string]hold.Held         // files that could not be captured
-	strays   map[string]bool              // the user's own files that are named like siblings
-	swept    map[string]bool              // siblings that went in a clean-up
-	lastRead map[string]note.ID           // what each sibling showed when it was last read
-	writers  map[note.Name]settle.Process // who made each note's last revision here
-	suspects []*history.Note              // see suspect
+	unsure   map[string]bool         // files to look at again
+	unread   map[string]hold.Held    // files that could not be captured
+	strays   map[string]bool         // the user's own files that are named like siblings
+	swept    map[string]bool         // siblings that went in a clean-up
+	lastRead map[string]note.ID      // what each sibling showed when it was last read
+	views    map[note.Name]seen.View // what the writer of each save in the making had seen
+	busy     map[string]bool         // files that a program keeps open, and not through the mount
+	suspects []*history.Note         // see suspect
 }
 
 // New returns a tree. Its Checkout must recover before it captures anything.
@@ -58,7 +60,7 @@ func New(parts Parts) *Tree {
 	return &Tree{
 		Files: parts.Files, parts: parts, ledger: parts.Ledger,
 		unsure: map[string]bool{}, unread: map[string]hold.Held{}, strays: map[string]bool{}, swept: map[string]bool{},
-		lastRead: map[string]note.ID{}, writers: map[note.Name]settle.Process{},
+		lastRead: map[string]note.ID{}, views: map[note.Name]seen.View{}, busy: map[string]bool{},
 	}
 }
 
@@ -141,7 +143,6 @@ func (t *Tree) Replace(e ledger.Editor, rev note.Revision, body []byte) history.
 		rev.Path = file.Path
 	}
 	made := e.Draft(rev, body)
-	t.writers[e.Name()] = settle.Process{Name: rev.Program}
 	if rev.Kind == note.Save && isLoss(file, rev) {
 		e.Lose(t.now())
 	}

@@ -1,0 +1,92 @@
+package history
+
+import (
+	"slices"
+	"time"
+
+	"ohmem/sync/internal/lines"
+	"ohmem/sync/internal/note"
+)
+
+const (
+	// justAdded is how new another writer's lines must be for their loss to be reported.
+	justAdded = 24 * time.Hour
+	// mostTraced bounds the texts that are read to find who added the lines that one save removes.
+	mostTraced = 256
+)
+
+// A Blind save is one whose writer is not known to have seen the text that it replaces.
+type Blind struct {
+	Text    lines.Text
+	Now     time.Time
+	Foreign func(Revision) bool // for one made here: whether another session made it
+}
+
+// Drops returns the lines of a note's file that another machine or session added in the last day, and
+// that the save has in no form. A change that only reached this machine in that time counts too.
+func (b Blind) Drops(n *Note) []lines.Placed {
+	own := n.Own()
+	body, here := n.Body(own.Body)
+	present := lines.Of(body)
+	if !here || !n.File().Exists() {
+		return nil
+	}
+	t := tracer{Blind: b, Note: n, fresh: b.Text.Without(present)}
+	if arrived := time.Unix(0, n.File().Stat.Ctime); !own.Local && t.recent(arrived) && len(t.earlier(own)) > 0 {
+		own.Time = arrived
+	}
+	t.trace(own, present, present.Without(b.Text))
+	if len(t.lost) == 0 {
+		return nil
+	}
+	return lines.Place(body, t.lost, b.Text)
+}
+
+// A tracer follows the lines that a save removes back to the revisions that added them.
+type tracer struct {
+	Blind
+	*Note
+	fresh, lost lines.Text
+	traced      int
+}
+
+func (t *tracer) recent(when time.Time) bool { return t.Now.Sub(when) < justAdded }
+
+func (t *tracer) trace(rev Revision, text, removed lines.Text) {
+	if t.traced++; len(removed) == 0 || !t.recent(rev.Time) || t.traced > mostTraced {
+		return
+	}
+	var before lines.Text
+	for _, parent := range t.earlier(rev) {
+		var older lines.Text
+		before, _ = t.other(parent).Lines(parent.ID)
+		removed, older = removed.Split(text.Without(before))
+		t.trace(parent, before, older)
+	}
+	// A merge that adds lines has them from a side whose text is no longer here.
+	if !rev.Local || rev.Kind == note.Merge || t.Foreign(rev) {
+		removed, t.fresh = lines.Change{Old: before, New: text}.Unedited(removed, t.fresh, lines.Loose)
+		t.lost = append(t.lost, removed...)
+	}
+}
+
+func (t *tracer) other(rev Revision) *Note { return t.store.Other(rev.Path) }
+
+// earlier returns a revision's nearest ancestors whose text is here. Only heads are fetched, so those
+// between are other machines'. A note that was moved goes on under its old name.
+func (t *tracer) earlier(rev Revision) (found []Revision) {
+	n, from := t.other(rev), rev.Parents
+	if rev.HasBody() && rev.Move != "" {
+		n = t.store.Other(rev.Move)
+		left, _ := n.Find(func(old Revision) bool { return old.MovedAway() && note.NameOf(old.Move) == note.NameOf(rev.Path) })
+		from = left.Parents
+	}
+	n.walk(from, func(old Revision) bool {
+		_, here := n.Body(old.Body)
+		if here = here && old.HasBody(); here && !slices.ContainsFunc(found, func(f Revision) bool { return f.Body == old.Body }) {
+			found = append(found, old)
+		}
+		return !here
+	})
+	return found
+}

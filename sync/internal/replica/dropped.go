@@ -1,0 +1,56 @@
+package replica
+
+import (
+	"io/fs"
+
+	"ohmem/sync/hint"
+	"ohmem/sync/internal/history"
+	"ohmem/sync/internal/ledger"
+	"ohmem/sync/internal/lines"
+	"ohmem/sync/internal/note"
+)
+
+// Dropped is a row of the list of dropped lines.
+type Dropped struct {
+	Path     string
+	Revision note.ID
+	Lines    []string
+}
+
+func (r *Replica) droppedLines() (rows []Dropped) {
+	for _, rec := range r.ledger.Dropped().Sorted() {
+		if d := rec.Dropped(); d.Listed(r.parts.Now()) {
+			row := Dropped{Path: rec.Path(), Revision: d.Rev}
+			for _, line := range d.Lines {
+				row.Lines = append(row.Lines, line.Text)
+			}
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+// resolveDropped puts a note's dropped lines back, or accepts their loss.
+func (r *Replica) resolveDropped(rec *ledger.Record, choice Choice, program string) (history.Revision, error) {
+	made := rec.Own()
+	body, err := rec.Text(made)
+	if err != nil {
+		return made, err
+	}
+	restored, fits := lines.PutBack(rec.Dropped().Lines, body)
+	switch {
+	case choice != KeepMine && choice != MergeBoth:
+		return made, hint.With(history.Refuse(fs.ErrInvalid, "%s has no other version, only dropped lines", rec.Path()),
+			"--merge puts them back, and --mine accepts the loss")
+	case choice == MergeBoth && (!fits || len(restored) > note.MaxSize):
+		return made, hint.With(history.Decline("the lines cannot be put back in %s: it is not plain text, or would be over 1 MiB", rec.Path()),
+			"ohmem status --json gives the lines, and ohmem restore NOTE undoes the save")
+	}
+	err = r.ledger.Update(rec, func(e ledger.Editor) {
+		if rev := (note.Revision{Kind: note.Merge, Program: program}).WithBody(restored); choice == MergeBoth && rev.Body != made.Body {
+			made = r.tree.Replace(e, rev, restored)
+		}
+		e.SetDropped(ledger.Dropped{})
+	})
+	return made, err
+}

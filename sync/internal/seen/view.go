@@ -1,0 +1,98 @@
+package seen
+
+import (
+	"slices"
+	"time"
+
+	"ohmem/sync/internal/lines"
+	"ohmem/sync/internal/note"
+	"ohmem/sync/internal/settle"
+)
+
+// A View is what a writer had seen of a note when it began to save. The zero View knows nothing.
+type View struct {
+	At time.Time
+	// The latest first. Each but the last may have been thrown away unread, which only the saved text can show.
+	candidates []candidate
+	unread     bool // the writer is in an agent's session, and there is no sign that the model saw any of them
+}
+
+type candidate struct {
+	Basis
+	byAgent bool // the agent's own process read it
+}
+
+// A Basis is the revision that a save was made from. The zero Basis says that nothing is known.
+type Basis struct {
+	Rev      note.ID
+	Torn     bool // the writer may have read part of it, or another version
+	Reopened bool // the writer's session has opened a newer one
+}
+
+// View returns what bears on a save that a process begins now.
+func (rs *Readers) View(by settle.Process, name note.Name, now time.Time) View {
+	writer := rs.member(by)
+	v, before := View{At: now, unread: writer.underAgent()}, rs.order+1
+	for m := range writer.chain() {
+		for _, s := range slices.Backward(m.counting(name, writer)) {
+			if s.order >= before {
+				continue
+			}
+			before = s.order
+			doubtful, r := s.doubtful(writer, now), s.reading
+			v.candidates = append(v.candidates, candidate{Basis{s.rev, s.torn, len(v.candidates) > 0}, r != nil && r.by.agent})
+			v.unread = v.unread && doubtful && (s.blind || r != nil && (r.by == writer || r.searches()))
+			if !doubtful {
+				return v
+			}
+		}
+	}
+	return v
+}
+
+// Revisions returns those that the save may have been made from, the oldest first.
+func (v View) Revisions() (ids []note.ID) {
+	for _, c := range slices.Backward(v.candidates) {
+		ids = append(ids, c.Rev)
+	}
+	return ids
+}
+
+// Basis returns what a text was made from. A doubtful read is passed over if the text both lacks what
+// that read would have brought and has a line of its own. One that only removes lines is a worker's,
+// taking them off a queue. text gives a revision's lines, if they are here.
+func (v View) Basis(saved []byte, text func(note.ID) (lines.Text, bool)) Basis {
+	if len(v.candidates) == 0 {
+		return Basis{}
+	}
+	read := v.candidates[0]
+	for _, earlier := range v.candidates[1:] {
+		if earlier.Rev == read.Rev {
+			continue
+		}
+		old, known := text(earlier.Rev)
+		newer, _ := text(read.Rev)
+		fate := lines.Change{Old: old, New: newer}.In(lines.Of(saved), lines.Close)
+		// An agent's own process is no worker, so any change of its own gives it away.
+		composed := len(fate.Own) > 0 || read.byAgent && len(fate.Removed) > 0
+		switch {
+		case slices.Equal(old, newer):
+		// Rule: A read in the last moment before a save does not hide an earlier one.
+		case composed && (fate.Lacks() || !known):
+			read = earlier
+		default:
+			return read.Basis
+		}
+	}
+	return read.Basis
+}
+
+// Blind reports whether a save that was made from the present text may still have dropped lines that
+// nobody saw.
+func (v View) Blind(present note.ID, saved []byte, text func(note.ID) (lines.Text, bool)) bool {
+	if !v.unread || len(v.candidates) == 0 {
+		return len(v.candidates) == 0
+	}
+	old, _ := text(present)
+	return len(lines.Of(saved).Without(old)) > 0
+}

@@ -1,0 +1,92 @@
+package worktree
+
+import (
+	"slices"
+
+	"ohmem/sync/internal/history"
+	"ohmem/sync/internal/ledger"
+	"ohmem/sync/internal/lines"
+	"ohmem/sync/internal/note"
+	"ohmem/sync/internal/seen"
+	"ohmem/sync/internal/settle"
+)
+
+// This file judges a save by what its writer had seen. One from an old read descends from that read. One
+// of which nothing is known is an ordinary save, and the new lines that it drops are listed.
+
+// basisOf returns what a saved text was made from. After a crash only the stored parent is left to say.
+func basisOf(rec *ledger.Record, view seen.View, text []byte) seen.Basis {
+	if view.At.IsZero() {
+		return seen.Basis{Rev: rec.File().Stale}
+	}
+	return view.Basis(text, rec.Lines)
+}
+
+// draftSave drafts a new text for a note, and lists what it drops.
+func (t *Tree) draftSave(e ledger.Editor, rev note.Revision, text []byte, c change) history.Revision {
+	var dropped []lines.Placed
+	if c.Replaces && e.File().Exists() && slices.Contains(rev.Parents, e.File().Rev) && c.view.Blind(e.Own().ID, text, e.Lines) {
+		foreign := func(rev history.Revision) bool { return t.parts.Readers.Foreign(rev.ID, c.By) }
+		// Rule: A blind save that drops another writer's new lines is listed.
+		dropped = history.Blind{Text: lines.Of(text), Now: t.now(), Foreign: foreign}.Drops(e.Note)
+	}
+	rev.Dropped = len(dropped) > 0
+	made := e.Draft(rev, text)
+	if earlier := e.Record.Dropped(); rev.Dropped {
+		if earlier.Listed(t.now()) {
+			dropped = slices.Concat(earlier.Lines, dropped)
+		}
+		e.SetDropped(ledger.Dropped{Rev: made.ID, At: t.now(), Lines: dropped})
+	}
+	return made
+}
+
+// tellReaders follows a capture, whether or not it found a change.
+func (t *Tree) tellReaders(rec *ledger.Record, was history.Baseline, c change) {
+	file := rec.File()
+	done := seen.Capture{
+		Name: rec.Name(), Before: was.Rev, After: file.Rev, Parent: was.Rev, Began: c.view.At,
+		Whole: c.Replaces && was.Body != file.Body && c.from == "",
+	}
+	if done.Began.IsZero() {
+		done.Began = t.now()
+	}
+	if parents := rec.Own().Parents; !slices.Contains(parents, was.Rev) {
+		// A stale writer may have saved its old text unchanged, which makes no revision.
+		done.Parent = file.Rev
+		if len(parents) > 0 && !slices.Contains(c.view.Revisions(), file.Rev) {
+			done.Parent = parents[0]
+		}
+	}
+	if was.Exists() && !was.Notice && !file.Exists() {
+		t.parts.Readers.Removed(c.Save, done)
+	}
+	t.parts.Readers.Saved(c.Save, done)
+}
+
+// A Writer is who gives a note a text by a command.
+type Writer struct {
+	By    settle.Process
+	Whole bool // it composed all of the text
+	Blind bool // it does not say which revision it replaces
+}
+
+// Write is Replace for a new text.
+func (t *Tree) Write(e ledger.Editor, rev note.Revision, text []byte, w Writer) history.Revision {
+	was := e.File()
+	c := change{Save: settle.Save{By: w.By, Replaces: w.Whole || w.Blind}}
+	if w.Whole {
+		c.view = t.parts.Readers.View(w.By, e.Name(), t.now())
+	}
+	parent := was.Rev
+	if was.Exists() {
+		rev.Path, parent = was.Path, e.ParentOf(text, c.view.Basis(text, e.Lines), was.Rev)
+	}
+	rev.Parents = []note.ID{parent}
+	made := t.draftSave(e, rev, text, c)
+	if isLoss(was, rev) {
+		e.Lose(t.now())
+	}
+	t.parts.Readers.Saved(c.Save, seen.Capture{Name: e.Name(), Before: was.Rev, After: made.ID, Parent: parent, Whole: w.Whole, Began: t.now()})
+	return made
+}

@@ -1,0 +1,27 @@
+package sync
+
+import (
+	"ohmem/sync/internal/note"
+	"ohmem/sync/internal/process"
+	"ohmem/sync/internal/settle"
+)
+
+// Introduce says that the process pid is a hook or tool server that an agent has started, and returns the
+// agent's process, or zero if that cannot be told. session is the agent's id for its run, or "". From then
+// on a save by the agent, or by any process that it starts, is judged by what they have seen together.
+func (v *Vault) Introduce(pid int, session string) Process {
+	agent, info, found := process.Starter(pid)
+	if !found {
+		return Process{}
+	}
+	v.replica.Introduce(settle.Process{PID: agent, Start: info.Start}, session)
+	return Process{PID: agent, Start: info.Start}
+}
+
+// Saw says that an agent has been shown the whole text of a revision.
+func (v *Vault) Saw(agent Process, rev Revision) {
+	var id note.ID
+	if id.UnmarshalText([]byte(rev.ID)) == nil {
+		v.replica.Saw(settle.Process(agent), rev.Path, id)
+	}
+}
