@@ -118,7 +118,7 @@ func (f *filesystem) setSize(in *fuse.SetAttrIn, n *node, t target, size int64) 
 		return act()
 	})
 	if err == nil {
-		f.disturb(n, by, size == 0)
+		f.tellReaders(n, by, cutTo(size))
 		f.reportOtherNames(n, t.path, by)
 	}
 	return err

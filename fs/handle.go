@@ -70,10 +70,13 @@ func (f *filesystem) change(h *handle, op sync.Op, act func() error) error {
 		done = true
 		return f.modify(h.node, h.file, act)
 	})
-	h.node.dirty = h.node.dirty || !done
-	if !done || op.Kind == sync.OpTruncate {
-		f.disturb(h.node, h.by, op.Offset == 0 || !done)
+	lost := noneOfIt
+	if !done {
+		h.node.dirty, lost = true, allOfIt
+	} else if op.Kind == sync.OpTruncate {
+		lost = cutTo(op.Offset)
 	}
+	f.tellReaders(h.node, h.by, lost)
 	return err
 }
 

@@ -68,11 +68,6 @@ func (f *filesystem) retryOpen(r *retry, n *node, o opening) (*handle, error) {
 		}
 		return h, err
 	}
-	// The early handle stood in for the open in case the name was taken again, which only then it must do.
-	late, err := f.openNode(n, o)
-	if !errors.Is(err, unix.ESTALE) {
-		return late, err
-	}
 	if o.flags&unix.O_TRUNC != 0 {
 		if err := f.truncate(h, 0, o.by); err != nil {
 			return nil, err
@@ -125,7 +120,7 @@ func (f *filesystem) openName(dir *node, name string, o opening, want *node) (h 
 		return nil, err
 	}
 	if err == nil && o.flags&unix.O_TRUNC != 0 {
-		f.disturb(h.node, o.by, true)
+		f.tellReaders(h.node, o.by, allOfIt)
 	}
 	return h, err
 }

@@ -6,8 +6,6 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
-
-	"ohmem/sync"
 )
 
 // A save in place empties the file first. On a disk, a process that reads just then gets nothing and
@@ -59,14 +57,4 @@ func (f *filesystem) awaitTurn(n *node, o opening) {
 	}
 	n.waiting = without(n.waiting, mine)
 	f.turnEnded.Broadcast()
-}
-
-// disturb tells the vault of the other processes that are still reading a file whose text has been cut
-// or spoiled. Those that can write too may be waiting for a lock, and count only if all of it was.
-func (f *filesystem) disturb(n *node, by sync.Process, all bool) {
-	for _, h := range n.handles {
-		if mode := h.flags & unix.O_ACCMODE; h.by != by && h.path != "" && (mode == unix.O_RDONLY || mode == unix.O_RDWR && all) {
-			f.report(sync.Op{Kind: sync.OpDisturb, Path: h.path, By: h.by})
-		}
-	}
 }

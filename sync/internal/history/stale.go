@@ -12,12 +12,15 @@ import (
 // StaleParent returns read if a save by someone who last saw that revision would undo what the file has
 // gained since, and otherwise the zero ID.
 func (n *Note) StaleParent(read note.ID) note.ID {
-	old, ok := n.Revision(read)
-	// Writing where a note was deleted undoes nobody's text.
-	if own := n.Own(); !ok || old.Body == own.Body || own.Deleted() && !own.MovedAway() {
-		return note.ID{}
+	if old, ok := n.Revision(read); ok && undoes(old, n.Own()) {
+		return read
 	}
-	return read
+	return note.ID{}
+}
+
+// undoes reports whether going back to an old revision loses anything. Writing where a note was deleted does not.
+func undoes(old, present Revision) bool {
+	return old.Body != present.Body && (present.HasBody() || present.MovedAway())
 }
 
 // ParentOf returns what a save descends from: the present revision, unless it was made from an older one
@@ -32,7 +35,7 @@ func (n *Note) ParentOf(saved []byte, basis seen.Basis, present note.ID) note.ID
 	if basis.Torn && cutShort(current, saved) && (!stale || cutShort(base, saved)) {
 		return note.ID{}
 	}
-	if !stale || old.Body == own.Body || hasBase && hasCurrent && own.HasBody() && hasChanges(base, current, saved, basis.Reopened) {
+	if !stale || !undoes(old, own) || hasBase && hasCurrent && own.HasBody() && hasChanges(base, current, saved, basis.Reopened) {
 		return present
 	}
 	return old.ID

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"ohmem/sync/internal/seen"
 	"ohmem/sync/internal/settle"
 )
 
@@ -57,7 +58,7 @@ func TestASlowSaveBringsBackOnlyTextThatItsSessionRemovedUnseen(t *testing.T) {
 		"MuchLater":      {func(e, _ user) { e.takeAway("aside"); e.outgoingAfter(time.Hour); e.replace(mine) }, unseen},
 
 		"ByAnotherSession":   {func(e, other user) { e.takeAway("aside"); other.replace(mine) }, ""},
-		"HavingReadTheNewer": {func(e, _ user) { e.read(); e.takeAway("aside"); e.replace(mine) }, ""},
+		"HavingReadTheNewer": {func(e, _ user) { e.read(); e.outgoingAfter(seen.Glance); e.takeAway("aside"); e.replace(mine) }, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			b, _ := twentyNotes(t)

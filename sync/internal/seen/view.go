@@ -67,6 +67,9 @@ func (v View) Basis(saved []byte, text func(note.ID) (lines.Text, bool)) Basis {
 	}
 	read := v.candidates[0]
 	for _, earlier := range v.candidates[1:] {
+		if read.Torn {
+			break
+		}
 		if earlier.Rev == read.Rev {
 			continue
 		}
@@ -80,6 +83,8 @@ func (v View) Basis(saved []byte, text func(note.ID) (lines.Text, bool)) Basis {
 		// Rule: A read in the last moment before a save does not hide an earlier one.
 		case composed && (fate.Lacks() || !known):
 			read = earlier
+			// If it follows the later read in lacking some lines, it may well have been made from that.
+			read.Torn = read.Torn || len(fate.Back) < len(old.Without(newer))
 		default:
 			return read.Basis
 		}
