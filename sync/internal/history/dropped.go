@@ -75,18 +75,27 @@ func (t *tracer) other(rev Revision) *Note { return t.store.Other(rev.Path) }
 // earlier returns a revision's nearest ancestors whose text is here. Only heads are fetched, so those
 // between are other machines'. A note that was moved goes on under its old name.
 func (t *tracer) earlier(rev Revision) (found []Revision) {
-	n, from := t.other(rev), rev.Parents
-	if rev.HasBody() && rev.Move != "" {
-		n = t.store.Other(rev.Move)
-		left, _ := n.Find(func(old Revision) bool { return old.MovedAway() && note.NameOf(old.Move) == note.NameOf(rev.Path) })
-		from = left.Parents
-	}
-	n.walk(from, func(old Revision) bool {
-		_, here := n.Body(old.Body)
-		if here = here && old.HasBody(); here && !slices.ContainsFunc(found, func(f Revision) bool { return f.Body == old.Body }) {
-			found = append(found, old)
+	// The queue gains the moves whose own text was never fetched.
+	for i, queue := 0, (Version{rev}); i < len(queue); i++ {
+		n, from := t.other(queue[i]), queue[i].Parents
+		if arrival := queue[i]; arrival.HasBody() && arrival.Move != "" {
+			n, from = t.store.Other(arrival.Move), nil
+			log := n.Log()
+			if left := otherHalf(log, arrival); left >= 0 {
+				from = log[left].Parents
+			}
 		}
-		return !here
-	})
+		n.walk(from, func(old Revision) bool {
+			switch _, here := n.Body(old.Body); {
+			case !old.HasBody(), !here && old.Move == "":
+				return true
+			case !here && !queue.Has(old.ID):
+				queue = append(queue, old)
+			case here && !slices.ContainsFunc(found, func(f Revision) bool { return f.Body == old.Body }):
+				found = append(found, old)
+			}
+			return false
+		})
+	}
 	return found
 }

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"slices"
 	"time"
 
 	"ohmem/cache"
@@ -11,6 +12,9 @@ import (
 const (
 	droppedKey = "dropped/" // and a note's name
 	droppedFor = 7 * 24 * time.Hour
+	// mostDropped has room for every line of one note with its neighbours. Two programs that keep
+	// overwriting each other would otherwise make a row that the cache cannot store.
+	mostDropped = 6 * note.MaxSize
 )
 
 // Dropped are the lines of other writers that saves made here have left out of a note. They are stored
@@ -29,10 +33,12 @@ func (rec *Record) Dropped() Dropped { return rec.dropped }
 // Dropped are the notes that have had lines dropped, however long ago.
 func (x *index) Dropped() Set { return Set{x.dropped} }
 
+// SetDropped replaces a note's row. If there are too many lines, the oldest are left to the note's history.
 func (e Editor) SetDropped(d Dropped) {
 	rec, l := e.Record, e.Record.ledger
 	switch key := droppedKey + string(rec.Name()); {
 	case d.Listed(l.parts.Now()):
+		d.Lines = newest(d.Lines)
 		rec.dropped = d
 		l.put(cache.Meta, key, encode(&d, codeDropped))
 	case len(rec.dropped.Lines) > 0:
@@ -42,25 +48,63 @@ func (e Editor) SetDropped(d Dropped) {
 	l.dropped.put(rec, len(rec.dropped.Lines) > 0)
 }
 
-// reviewDropped takes off the list the lines that are back in the note's file, and all once that has gone.
-func (e Editor) reviewDropped() {
-	d := e.Record.dropped
-	if len(d.Lines) == 0 {
-		return
+func newest(all []lines.Placed) []lines.Placed {
+	const numbers = 8
+	size := 0
+	for i, p := range slices.Backward(all) {
+		if size += len(p.Text) + len(p.After.Text) + len(p.Before.Text) + numbers; size > mostDropped {
+			return all[i+1:]
+		}
 	}
-	body, _ := e.Body(e.File().Body)
-	if d.Lines = lines.Missing(d.Lines, body); !e.File().Exists() && !e.File().Rev.IsZero() {
-		d = Dropped{}
-	}
-	e.SetDropped(d)
+	return all
 }
 
+// EraseDropped removes a note's row, and has the next Scrub erase the traces of any that it has had.
+func (e Editor) EraseDropped() {
+	e.SetDropped(Dropped{})
+	e.Record.ledger.meta.Scrub = true
+}
+
+// reviewDropped takes off the list the lines that are back in the note's file. Once that has gone, the
+// row goes too, or passes to the name that the note was moved to.
+func (e Editor) reviewDropped() {
+	switch d := e.Record.dropped; {
+	case len(d.Lines) == 0:
+	case e.File().Exists():
+		e.keepMissing(d)
+	case !e.File().Rev.IsZero():
+		e.SetDropped(Dropped{})
+		if to := e.MovedTo(e.Own()); to != nil {
+			e.Also(e.Record.ledger.Record(to.Path())).keepMissing(d)
+		}
+	}
+}
+
+func (e Editor) keepMissing(d Dropped) {
+	body, _ := e.Body(e.File().Body)
+	d.Lines = lines.Missing(d.Lines, body)
+	if old := e.Record.dropped; d.Rev != old.Rev || len(d.Lines) != len(old.Lines) {
+		e.SetDropped(d)
+	}
+}
+
+// loadDropped also removes the rows whose week is over.
 func (l *Ledger) loadDropped() {
+	var over []string
 	l.batch.each(cache.Meta, droppedKey, func(key string, value []byte) {
-		if rec := l.records[note.Name(key[len(droppedKey):])]; rec != nil && l.batch.decoded(decode(value, &rec.dropped, codeDropped)) {
+		var d Dropped
+		switch rec := l.records[note.Name(key[len(droppedKey):])]; {
+		case !l.batch.decoded(decode(value, &d, codeDropped)):
+		case rec == nil || !d.Listed(l.parts.Now()):
+			over = append(over, key)
+		default:
+			rec.dropped = d
 			l.dropped.put(rec, true)
 		}
 	})
+	for _, key := range over {
+		l.put(cache.Meta, key, nil)
+	}
 }
 
 func codeDropped(d *Dropped, c *codec) {
@@ -68,11 +112,11 @@ func codeDropped(d *Dropped, c *codec) {
 	c.time(&d.At)
 	list(c, &d.Lines, func(p *lines.Placed, c *codec) {
 		text(c, &p.Text)
-		number(c, &p.Blanks)
 		number(c, &p.Copies)
 		for _, a := range []*lines.Anchor{&p.After, &p.Before} {
 			text(c, &a.Text)
 			number(c, &a.Nth)
+			number(c, &a.Blanks)
 		}
 	})
 }

@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
 )
@@ -60,3 +62,41 @@ func (f form) encode() []byte {
 }
 
 func bare(line string) string { return strings.TrimRight(line, "\r\n") }
+
+// asUTF8 reads the bytes that are not UTF-8 as Windows-1252, which is what Latin-1 nearly always means.
+func asUTF8(line string) string {
+	if utf8.ValidString(line) {
+		return line
+	}
+	var b strings.Builder
+	for line != "" {
+		r, size := utf8.DecodeRuneInString(line)
+		if size == 1 {
+			r = charmap.Windows1252.DecodeByte(line[0])
+		}
+		if size == 1 && r == utf8.RuneError {
+			r = rune(line[0]) // so that lines in other encodings stay distinct
+		}
+		b.WriteRune(r)
+		line = line[size:]
+	}
+	return b.String()
+}
+
+// converter returns what turns a line into one of the note's own, since a save may have changed the note's
+// encoding. A note that does not show its encoding gets the line's bytes as they were.
+func (f form) converter() func(line string) (converted string, fits bool) {
+	text := strings.Join(f.lines, "")
+	sound := strings.ToValidUTF8(text, "")
+	damaged, wide := len(sound) < len(text), utf8.RuneCountInString(sound) < len(sound)
+	return func(line string) (string, bool) {
+		switch {
+		case f.mark != "", wide && !damaged:
+			return asUTF8(line), true
+		case damaged && !wide && utf8.ValidString(line):
+			line, err := charmap.Windows1252.NewEncoder().String(line)
+			return line, err == nil
+		}
+		return line, true
+	}
+}

@@ -20,7 +20,9 @@ func Of(body []byte) (t Text) {
 	return t
 }
 
-func keyOf(line string) string { return strings.TrimSpace(strings.ReplaceAll(line, "\x00", "")) }
+func keyOf(line string) string {
+	return strings.TrimSpace(asUTF8(strings.ReplaceAll(line, "\x00", "")))
+}
 
 // Split returns the lines that other has too, and the rest. Of equal lines, the first ones are shared.
 func (t Text) Split(other Text) (shared, rest Text) {

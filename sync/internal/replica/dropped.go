@@ -19,10 +19,10 @@ type Dropped struct {
 
 func (r *Replica) droppedLines() (rows []Dropped) {
 	for _, rec := range r.ledger.Dropped().Sorted() {
-		if d := rec.Dropped(); d.Listed(r.parts.Now()) {
+		if d := rec.Dropped(); d.Listed(r.parts.Now()) && rec.File().Exists() {
 			row := Dropped{Path: rec.Path(), Revision: d.Rev}
 			for _, line := range d.Lines {
-				row.Lines = append(row.Lines, line.Text)
+				row.Lines = append(row.Lines, line.String())
 			}
 			rows = append(rows, row)
 		}
@@ -33,6 +33,7 @@ func (r *Replica) droppedLines() (rows []Dropped) {
 // resolveDropped puts a note's dropped lines back, or accepts their loss.
 func (r *Replica) resolveDropped(rec *ledger.Record, choice Choice, program string) (history.Revision, error) {
 	made := rec.Own()
+	made.Path = rec.Path()
 	body, err := rec.Text(made)
 	if err != nil {
 		return made, err
@@ -43,8 +44,8 @@ func (r *Replica) resolveDropped(rec *ledger.Record, choice Choice, program stri
 		return made, hint.With(history.Refuse(fs.ErrInvalid, "%s has no other version, only dropped lines", rec.Path()),
 			"--merge puts them back, and --mine accepts the loss")
 	case choice == MergeBoth && (!fits || len(restored) > note.MaxSize):
-		return made, hint.With(history.Decline("the lines cannot be put back in %s: it is not plain text, or would be over 1 MiB", rec.Path()),
-			"ohmem status --json gives the lines, and ohmem restore NOTE undoes the save")
+		return made, hint.With(history.Decline("the lines cannot be put back in %s: it is not plain text, its encoding lacks their characters, or it would be over 1 MiB", rec.Path()),
+			"ohmem status --json gives the lines, to put back by hand; ohmem resolve NOTE --mine accepts the loss")
 	}
 	err = r.ledger.Update(rec, func(e ledger.Editor) {
 		if rev := (note.Revision{Kind: note.Merge, Program: program}).WithBody(restored); choice == MergeBoth && rev.Body != made.Body {

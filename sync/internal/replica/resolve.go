@@ -39,7 +39,7 @@ func (r *Replica) Resolve(e Edit, choice Choice) (history.Fact, error) {
 		switch {
 		case err != nil:
 			return made, err
-		case len(sides) < 2 && rec.Dropped().Listed(r.parts.Now()):
+		case len(sides) < 2 && !rec.InConflict() && rec.Dropped().Listed(r.parts.Now()):
 			return r.resolveDropped(rec, choice, e.Program)
 		case len(sides) < 2:
 			return made, hint.With(history.Refuse(fs.ErrNotExist, "%s has no conflict", e.Path), "ohmem conflicts lists the notes that do")

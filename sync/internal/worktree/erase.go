@@ -47,7 +47,7 @@ func (c *Checkout) eraseForgotten(rec *ledger.Record) error {
 		return err
 	}
 	return c.ledger.Update(rec, func(e ledger.Editor) {
-		e.SetDropped(ledger.Dropped{})
+		e.EraseDropped()
 		e.Erased()
 	})
 }

@@ -111,6 +111,7 @@ func (t *Tree) move(all moves, from string) {
 	err := t.ledger.Update(rec, func(e ledger.Editor) {
 		left := settle.Save{Path: from, By: save.By, Replaces: true}
 		dropped = rec.Dropped()
+		e.SetDropped(ledger.Dropped{}) // or it would pass to whichever note is still at the new name
 		t.record(e, sighting{Baseline: history.Baseline{Path: from}}, nil, change{Save: left, to: settle.Arrival{Path: save.Path}})
 		t.tellReaders(rec, was, change{Save: left})
 		if !occupied {
