@@ -88,10 +88,16 @@ func (c *cli) listNotes(cmd *cobra.Command) (names []string) {
 	return names
 }
 
-func (c *cli) completeConflicts(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
+// completeUnresolved offers the notes that are in conflict or have dropped lines.
+func (c *cli) completeUnresolved(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
 	_ = enterDirectory(cmd, nil)
 	status, _ := call(cmd.Context(), c, daemon.Status, daemon.None{})
-	return noteCandidates(status.Conflicts)
+	names := status.Conflicts
+	for _, d := range status.Dropped {
+		names = append(names, d.Path)
+	}
+	slices.Sort(names)
+	return noteCandidates(slices.Compact(names))
 }
 
 // noteCandidates quotes the names, which cobra would otherwise trim, and cut at a tab or a newline.

@@ -16,23 +16,28 @@ func (c *cli) resolveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: `resolve NOTE... --mine | --theirs | --merge
 resolve --all --mine | --theirs | --merge`,
-		Short: "settle conflicts",
+		Short: "settle conflicts, or put back dropped lines",
 		Long: `Settle conflicts, on every machine. Name a sibling instead of its note to settle
 that version alone. The losing version goes to the backups and stays in history.
 The exit status is 3 while any conflict still waits.
 
 Removing NAME.conflict.md does the same as --mine, and moving it over NAME.md
-the same as --theirs.`,
+the same as --theirs.
+
+For a note that status lists as dropped, --merge puts the lines back and keeps
+the save's other changes, and --mine accepts the loss. If the note is also in
+conflict, that is settled first: run resolve again for the lines. --all leaves
+dropped lines alone.`,
 		Example: `ohmem resolve plan.md --theirs
 ohmem resolve --all --merge`,
 		Args:              exclusive("mine", "theirs", "merge"),
-		ValidArgsFunction: c.completeConflicts,
+		ValidArgsFunction: c.completeUnresolved,
 	}
 	f := cmd.Flags()
 	choices := map[sync.Choice]*bool{
 		sync.KeepMine:   f.Bool("mine", false, "keep the note as it is here"),
 		sync.TakeTheirs: f.Bool("theirs", false, "take the other version"),
-		sync.MergeBoth:  f.Bool("merge", false, "combine both; a note that cannot be merged is left alone"),
+		sync.MergeBoth:  f.Bool("merge", false, "combine both if they can be merged, or put dropped lines back"),
 	}
 	all := f.Bool("all", false, "every note in conflict")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -68,6 +73,10 @@ func (c *cli) resolve(ctx context.Context, r ops.ResolveRequest) error {
 	}
 	how := map[sync.Choice]string{sync.KeepMine: "kept mine", sync.TakeTheirs: "took theirs", sync.MergeBoth: "merged"}[r.Choice]
 	for _, rev := range resolved.Settled {
+		if did, ok := describeSettledDrop(resolved, rev.Path, r.Choice); ok {
+			c.stdout.line("resolved %s: %s", rev.Path, did)
+			continue
+		}
 		var effect string
 		if rev.MovedTo != "" {
 			effect = ", and it is now " + rev.MovedTo
@@ -76,6 +85,7 @@ func (c *cli) resolve(ctx context.Context, r ops.ResolveRequest) error {
 		}
 		c.stdout.line("resolved %s: %s%s", rev.Path, how, effect)
 	}
+	printStillDropped(c.stderr, resolved)
 	return c.reportUnsettled(resolved)
 }
 
@@ -88,7 +98,7 @@ func (c *cli) reportUnsettled(resolved ops.Resolved) error {
 		if u.Failure.Kind == ops.KindConflict && u.Failure.Next == "" {
 			u.Failure.Next = chooseHint(u.Path)
 		}
-		if c.report(about(u.Path, u.Failure)) != exitConflicts {
+		if c.report(about(u.Path, u.Failure)) != exitConflicts || len(resolved.Remaining) == 0 {
 			code = exitFailed
 		}
 	}

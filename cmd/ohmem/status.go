@@ -19,7 +19,8 @@ func (c *cli) statusCommand() *cobra.Command {
 		Use:   "status [--json]",
 		Short: "say where sync stands and what waits for you",
 		Long: `Say whether the notes are mounted, where sync stands, and which notes are
-pending, in conflict or held, each with its way out. It makes no request.`,
+pending, in conflict, held or have had lines dropped, each with its way out. It
+makes no request.`,
 	}
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -81,6 +82,7 @@ func printStatus(o output, s ops.Status) {
 	}
 	o.hint(s.Hint)
 	printTrouble(o, s.Status)
+	printDropped(o, s.Status, quotedLines)
 	for _, stray := range s.Strays {
 		o.line("%s %s is named like a conflict sibling, so it does not sync; rename it", o.paint(yellow, "local:"), stray)
 	}

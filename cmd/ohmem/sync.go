@@ -79,6 +79,7 @@ func (c *cli) sync(ctx context.Context, r ops.SyncRequest) error {
 	}
 	printSynced(c.stdout, synced, r.DryRun)
 	printTrouble(c.stderr, synced.Status.Status)
+	printDropped(c.stderr, synced.Status.Status, 0)
 	switch {
 	case len(synced.Status.Held) > 0:
 		return exitDecision

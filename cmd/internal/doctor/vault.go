@@ -70,7 +70,14 @@ func (e *exam) notes(s sync.Status) {
 	if len(s.Conflicts) > 0 {
 		e.add(Notes, Warn, "in conflict: "+some(s.Conflicts), "run `ohmem conflicts`, then `ohmem resolve`")
 	}
-	if len(held)+len(s.Conflicts) == 0 {
+	var dropped []string
+	for _, d := range s.Dropped {
+		dropped = append(dropped, d.Path)
+	}
+	if len(dropped) > 0 {
+		e.add(Notes, Warn, "another writer's new lines were dropped from "+some(dropped), "run `ohmem status`, which shows them and how to put them back")
+	}
+	if len(held)+len(s.Conflicts)+len(dropped) == 0 {
 		e.ok(Notes, "notes: %d, waiting to be published: %d", s.Notes, s.Pending)
 	}
 }

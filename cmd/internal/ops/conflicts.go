@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"slices"
 
 	"ohmem/sync"
 )
@@ -66,7 +67,8 @@ func (m *Memory) version(ctx context.Context, v sync.Version) (Version, error) {
 	return Version{Version: v, Body: body}, err
 }
 
-// A ResolveRequest settles the conflicts of some notes or siblings, or All of them, in one way.
+// A ResolveRequest settles the conflicts of some notes or siblings, or All of them, in one way. Of a
+// note that is named and has no conflict, it settles the dropped lines.
 type ResolveRequest struct {
 	Paths   []string    `json:"paths"`
 	All     bool        `json:"all"`
@@ -79,6 +81,9 @@ type Resolved struct {
 	Settled   []sync.Revision `json:"settled"`
 	Unsettled []Unsettled     `json:"unsettled"`
 	Remaining []string        `json:"remaining"` // every note still in conflict, asked for or not
+
+	SettledDropped []sync.Dropped `json:"settled_dropped"` // the lines that were put back or given up
+	Dropped        []sync.Dropped `json:"dropped"`         // all that are still listed
 }
 
 // Unsettled is a note that was left as it was. A merge that cannot decide has the kind [KindConflict].
@@ -92,26 +97,36 @@ func (m *Memory) Resolve(r ResolveRequest) (Resolved, error) {
 	if r.Choice != sync.KeepMine && r.Choice != sync.TakeTheirs && r.Choice != sync.MergeBoth {
 		return Resolved{}, Invalid("the choice is %q, and must be mine, theirs or merge", r.Choice)
 	}
+	before := m.Vault.Status()
 	if r.All {
-		r.Paths = m.Vault.Status().Conflicts
+		r.Paths = before.Conflicts
 	}
 	var out Resolved
 	for _, path := range r.Paths {
-		if rev, err := m.Vault.Resolve(sync.Edit{Path: path, Program: r.Program}, r.Choice); err != nil {
+		drop, listed := DropOf(before, path)
+		if drop.Blocked && !slices.Contains(m.Vault.Status().Conflicts, drop.Path) {
+			continue // an earlier name has settled its conflict, and its lines need a choice of their own
+		}
+		rev, err := m.Vault.Resolve(sync.Edit{Path: path, Program: r.Program}, r.Choice)
+		if err != nil {
 			out.Unsettled = append(out.Unsettled, Unsettled{path, Describe(err)})
-		} else {
-			out.Settled = append(out.Settled, rev)
+			continue
+		}
+		out.Settled = append(out.Settled, rev)
+		if listed && !drop.Blocked {
+			out.SettledDropped = append(out.SettledDropped, drop.Dropped)
 		}
 	}
-	out.Remaining = m.Vault.Status().Conflicts
+	after := m.Vault.Status()
+	out.Remaining, out.Dropped = after.Conflicts, after.Dropped
 	return out, nil
 }
 
 // ResolveWith settles a note's conflict with edited text. e.Base guards against a newer save.
 func (m *Memory) ResolveWith(e sync.Edit, body []byte) (sync.Revision, error) {
 	written, err := m.Vault.Write(e, body)
-	if err != nil {
-		return sync.Revision{}, err
+	if err != nil || written.Head && !written.Conflict { // keeping mine would now give up any dropped lines
+		return written, err
 	}
 	rev, err := m.Vault.Resolve(sync.Edit{Path: e.Path, Program: e.Program}, sync.KeepMine)
 	if errors.Is(err, fs.ErrNotExist) { // the text equals the other version, which settled it

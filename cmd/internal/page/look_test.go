@@ -46,6 +46,7 @@ func TestEveryViewFitsItsWindow(t *testing.T) {
 	builtintest.Disagree(m, other, "releasing.md", release,
 		strings.NewReplacer("10 minutes", "15 minutes", "sites.\n", "sites.\n- A tag that was pushed cannot be moved.\n").Replace(release),
 		strings.NewReplacer("sites.\n", "sites.\n- Warm the search index before switching traffic.\n", "Wednesday", "Thursday").Replace(release))
+	builtintest.Drop(m, other, "todo.md", "# To do\n\n- Rotate the keys\n- Renew the certificate for "+strings.Repeat("long", 20)+".example\n", "# To do\n\n- Tidy the docs\n")
 	m.Remove("scratch.md")
 	m.Save("ci/cache-keys.md", "# Cache keys\n<<<<<<< HEAD\nv1\n=======\nv2\n>>>>>>> topic\n")
 	b := browse(t, m)
@@ -56,6 +57,7 @@ func TestEveryViewFitsItsWindow(t *testing.T) {
 		"conflicts": "memory?view=conflicts", "conflict": "memory?view=conflict&path=releasing.md", "combine": "memory?view=combine&path=releasing.md",
 		"table": "memory?view=note&path=" + strings.Repeat("long", 50) + ".md",
 		"held":  "memory?view=held", "revisions": "history", "deleted": "history?view=deleted", "backups": "history?view=backups",
+		"dropped": "memory?view=dropped", "lines": "memory?view=note&path=todo.md",
 		"revision": "history?view=revision&path=releasing.md&revision=" + string(m.Vault.Conflicts()[0].Mine.Revision.ID),
 	}
 	var otherInk string

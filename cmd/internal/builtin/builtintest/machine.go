@@ -162,6 +162,15 @@ func Disagree(a, b *Machine, path, base, ofA, ofB string) {
 	Sync(b, a, b)
 }
 
+// Drop has b give a note a text, and a then save another without having read that.
+func Drop(a, b *Machine, path, ofB, ofA string) {
+	a.t.Helper()
+	Sync(a, b)
+	b.Save(path, ofB)
+	Sync(b, a)
+	a.Save(path, ofA)
+}
+
 // Contains fails the test unless text has every part, in that order.
 func Contains(t testing.TB, text string, parts ...string) {
 	t.Helper()

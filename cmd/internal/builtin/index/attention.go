@@ -19,7 +19,7 @@ const (
 )
 
 func attention(s ops.Status, today time.Time) string {
-	return conflicts(s.Conflicts) + held(s.Held) + syncTrouble(s, today)
+	return conflicts(s.Conflicts) + dropped(s.Dropped) + held(s.Held) + syncTrouble(s, today)
 }
 
 func conflicts(paths []string) string {
@@ -31,12 +31,29 @@ func conflicts(paths []string) string {
 		some(paths, "  - ", note.Name)
 }
 
+// dropped does not quote the lines, which may have been taken out for holding a secret.
+func dropped(rows []sync.Dropped) string {
+	if len(rows) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("- %s with dropped lines: a save here left out what another machine or session had just added. The `memory` "+
+		"tool's `resolve` puts them back with the choice `merge`; use `mine` only if the removal was meant. A conflict in the note is settled first.\n",
+		count(len(rows), "note")) +
+		some(rows, "  - ", func(d sync.Dropped) string {
+			return fmt.Sprintf("%s (%s)", note.Name(d.Path), count(len(d.Lines), "line"))
+		})
+}
+
 func held(notes []sync.Held) string {
 	if len(notes) == 0 {
 		return ""
 	}
+	var advice string // an open note has nothing wrong with it, and cannot be released
+	if slices.ContainsFunc(notes, func(h sync.Held) bool { return h.Reason != sync.HoldOpen }) {
+		advice = " Fix what you can, and leave releasing a note to the user."
+	}
 	var told string // a wipe gives every note the same way out
-	return fmt.Sprintf("- %s held back from sync. Fix what you can, and leave releasing a note to the user.\n", count(len(notes), "note")) +
+	return fmt.Sprintf("- %s held back from sync.%s\n", count(len(notes), "note"), advice) +
 		some(notes, "  - ", func(h sync.Held) string {
 			line := fmt.Sprintf("%s (%s)", note.Name(h.Path), strings.ReplaceAll(string(h.Reason), "_", " "))
 			if h.Hint != told {

@@ -34,6 +34,7 @@ func TestTroubleThenArrivalsThenNotes(t *testing.T) {
 	v.Notes[1].Local, v.Notes[1].Machine = false, "desk\ntop"
 	v.Notes[2].Local, v.Notes[2].Time = false, now.AddDate(0, 0, -5)
 	v.Status.Conflicts = []string{"n0.md"}
+	v.Status.Dropped = []sync.Dropped{{Path: "n1.md", Revision: "5c1e09aa", Lines: []string{"a secret", "another"}}}
 	v.Status.Held = []sync.Held{{Path: "n2.md", Reason: "conflict_markers", Hint: "remove them"}}
 	v.Status.State, v.Status.Cause, v.Status.Hint = sync.AuthRequired, "access denied", "sign in again"
 	_, got, _ := strings.Cut(Render(v), "\n## ")
@@ -41,6 +42,9 @@ func TestTroubleThenArrivalsThenNotes(t *testing.T) {
 
 - 1 note in conflict: another version waits beside yours. Read the note with the ` + "`memory` tool to see both, then settle it with the action `resolve`." + `
   - n0.md
+- 1 note with dropped lines: a save here left out what another machine or session had just added. The ` +
+		"`memory` tool's `resolve` puts them back with the choice `merge`; use `mine` only if the removal was meant." + ` A conflict in the note is settled first.
+  - n1.md (2 lines)
 - 1 note held back from sync. Fix what you can, and leave releasing a note to the user.
   - n2.md (conflict markers): remove them
 - Sync has stopped: access denied. Notes are saved here, but other machines' changes are not arriving. Tell the user: sign in again
@@ -57,6 +61,14 @@ func TestTroubleThenArrivalsThenNotes(t *testing.T) {
 `
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestNobodyIsToldToReleaseAnOpenNote(t *testing.T) {
+	v := vault(1, flat)
+	v.Status.Held = []sync.Held{{Path: "n0.md", Reason: sync.HoldOpen, Detail: "tail (process 12) has it open", Hint: "close it"}}
+	if got := Render(v); !strings.Contains(got, "- 1 note held back from sync.\n  - n0.md (open): close it\n") {
+		t.Error(got)
 	}
 }
 
@@ -113,6 +125,7 @@ func TestAnyVaultFitsAndEveryNoteIsCounted(t *testing.T) {
 			for i, r := range v.Notes[:min(n, 1000)] {
 				v.Notes[i].Local = false
 				v.Status.Conflicts = append(v.Status.Conflicts, r.Path)
+				v.Status.Dropped = append(v.Status.Dropped, sync.Dropped{Path: r.Path, Lines: []string{r.Path}})
 				v.Status.Held = append(v.Status.Held, sync.Held{Path: r.Path, Reason: "wipe", Hint: r.Path})
 			}
 			reads, summary := 0, v.Summary

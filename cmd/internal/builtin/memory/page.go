@@ -23,6 +23,7 @@ var screens = map[string]struct {
 	"conflicts": {page.conflicts, "conflicts"},
 	"conflict":  {page.compare, "conflicts"},
 	"combine":   {page.combine, "conflicts"},
+	"dropped":   {page.dropped, "dropped"},
 	"held":      {page.held, "held"},
 }
 
@@ -34,6 +35,7 @@ func (p page) register() plugin.Page {
 		"delete":          p.delete,
 		"resolve":         p.resolve,
 		"combine":         p.saveCombined,
+		"resolve-dropped": p.resolveDropped,
 		"allow":           p.allow,
 		"confirm-deletes": p.confirmDeletes,
 		"restore-deleted": p.restoreDeleted,
@@ -59,14 +61,18 @@ func (p page) menu(current string) []plugin.Link {
 		entry("Overview", "", 0),
 		entry("Notes", "notes", 0),
 		entry("Conflicts", "conflicts", len(status.Conflicts)),
+		entry("Dropped", "dropped", len(status.Dropped)),
 		entry("Held", "held", len(status.Held)),
 	}
 }
 
-// troubles marks a note that is in conflict or held.
+// troubles marks a note that is in conflict, has dropped lines or is held.
 func troubles(s ops.Status, path string) (tags []plugin.Tag) {
 	if slices.Contains(s.Conflicts, path) {
 		tags = append(tags, plugin.Tag{Label: "conflict", Tone: plugin.Warning})
+	}
+	if _, ok := ops.DropOf(s.Status, path); ok {
+		tags = append(tags, plugin.Tag{Label: "dropped lines", Tone: plugin.Warning})
 	}
 	if _, ok := heldNote(s, path); ok {
 		tags = append(tags, plugin.Tag{Label: "held", Tone: plugin.Warning})

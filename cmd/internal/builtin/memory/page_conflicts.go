@@ -135,6 +135,9 @@ func (p page) resolved(path string) plugin.Outcome {
 	if _, err := p.conflict(path); err == nil {
 		return views.Done(new(views.Memory("conflict", path)), "That version is settled, and another remains.")
 	}
+	if _, ok := ops.DropOf(p.Vault.Status(), path); ok {
+		return views.Done(new(views.Memory("note", path)), "The conflict is settled, and the note still has dropped lines.")
+	}
 	return views.Done(new(views.Memory("conflicts", "")), "Resolved %s.", path)
 }
 

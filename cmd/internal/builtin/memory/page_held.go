@@ -22,7 +22,7 @@ func wiped(h sync.Held) bool { return h.Reason == sync.HoldWipe }
 
 func (p page) held(_ context.Context, params plugin.Params) (plugin.View, error) {
 	all := p.Vault.Status().Held
-	v := plugin.View{Title: "Held notes", Subtitle: "Changes that look like accidents stay on this machine until you decide. The rest keep syncing."}
+	v := plugin.View{Title: "Held notes", Subtitle: "These changes look like accidents, or cannot sync as things stand. The rest keep syncing."}
 	if n := len(all) - len(slices.DeleteFunc(slices.Clone(all), wiped)); n > 0 {
 		v.Blocks = append(v.Blocks, plugin.Block{
 			Status: &plugin.Status{Label: views.Count(n, "note") + " deleted or emptied at once", Tone: plugin.Warning, Detail: "Other machines still have them."},

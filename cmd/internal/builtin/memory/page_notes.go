@@ -80,7 +80,8 @@ func (p page) note(ctx context.Context, params plugin.Params) (plugin.View, erro
 	if obstacle := uneditable(path, text); obstacle != "" {
 		main.Text, main.Links = obstacle, main.Links[1:]
 	}
-	return plugin.View{Title: path, Subtitle: views.Side("", rev, body).Detail, Blocks: append(p.alerts(path), main)}, nil
+	blocks := append(p.alerts(path), p.droppedLines(params)...)
+	return plugin.View{Title: path, Subtitle: views.Side("", rev, body).Detail, Blocks: append(blocks, main)}, nil
 }
 
 func (p page) alerts(path string) (blocks []plugin.Block) {

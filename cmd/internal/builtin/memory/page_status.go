@@ -45,6 +45,7 @@ func (p page) overview(_ context.Context, _ plugin.Params) (plugin.View, error) 
 	if n := len(s.Conflicts); n > 0 {
 		blocks = append(blocks, alert(views.Count(n, "conflict"), "Both versions are kept until you choose.", "Review conflicts", views.Memory("conflicts", "")))
 	}
+	blocks = append(blocks, droppedAlert(s)...)
 	if n := len(s.Held); n > 0 {
 		blocks = append(blocks, alert(views.Count(n, "held note"), "The other notes keep syncing.", "Review held notes", views.Memory("held", "")))
 	}

@@ -29,7 +29,7 @@ const toolDescription = `Read and keep this project's long-term notes: Markdown 
 - move path to
 - delete path
 - history [path]: revisions, newest first
-- resolve path choice | path content revision: settle a conflict
+- resolve path choice | path content revision: settle a conflict, or dropped lines
 Prefer append and replace, which are safe while others edit. Begin a new note with a heading, or front matter with a description: the index shows it.`
 
 type tool struct{ notes }

@@ -111,6 +111,7 @@ func (t tool) warnings(path string) string {
 			fmt.Fprintf(&b, "conflict: %s has another version, by %s; read it, then use resolve\n", note.Name(theirs.File), author(theirs.Revision))
 		}
 	}
+	b.WriteString(droppedWarning(status, path))
 	for _, h := range status.Held {
 		if h.Path == path {
 			fmt.Fprintf(&b, "held back from sync: %s\n", note.Line(h.Detail+"; "+h.Hint, 500))

@@ -117,6 +117,9 @@ func (t tool) delete(_ context.Context, r request) (string, error) {
 }
 
 func (t tool) resolve(ctx context.Context, r request) (string, error) {
+	if d, ok := ops.DropOf(t.Vault.Status(), r.Path); ok && !d.Blocked {
+		return t.resolveDropped(ctx, r, d)
+	}
 	var rev sync.Revision
 	var err error
 	switch {
