@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"ohmem/integration/internal/rig"
@@ -39,6 +40,9 @@ func TestTheNewCommandsWorkBesideAReleasedDaemon(t *testing.T) {
 	t.Parallel()
 	m, other := withDraftsPending(t, rig.Folder(t))
 	upgrade(t, m)
+	if status := m.Must("status", "--json"); !strings.Contains(status, `"dropped": []`) {
+		t.Errorf("the list that the daemon does not know is not empty in %s", status)
+	}
 	wantDraftsPublished(t, m, other)
 	m.Unmount()
 }

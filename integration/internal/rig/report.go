@@ -14,6 +14,13 @@ type Status struct {
 	Notes, Pending        int
 	Conflicts, Strays     []string
 	Held                  []struct{ Path, Reason, Detail, Hint string }
+	Dropped               []Dropped
+}
+
+// Dropped is a row of the list of dropped lines.
+type Dropped struct {
+	Path, Revision string
+	Lines          []string
 }
 
 // A Revision is an element of what `ohmem log --json` prints.
