@@ -82,5 +82,5 @@ func readNote(folder fs.FS, path string) ([]byte, error) {
 }
 
 func (i *Imported) skip(path string, reason HoldReason, detail, next string) {
-	i.Skipped = append(i.Skipped, Held{path, reason, detail, next})
+	i.Skipped = append(i.Skipped, Held{Path: path, Reason: reason, Detail: detail, Hint: next})
 }

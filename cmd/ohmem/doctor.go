@@ -26,7 +26,7 @@ transitions. The exit status is 1 if any probe fails.`,
 	asJSON := jsonFlag(cmd)
 	deep := cmd.Flags().Bool("deep", false, "also check every hash, and send again text that the store has lost")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		report, err := examine(cmd.Context(), *deep)
+		report, err := c.examine(cmd.Context(), *deep)
 		if err != nil {
 			return err
 		}
@@ -43,14 +43,16 @@ transitions. The exit status is 1 if any probe fails.`,
 	return cmd
 }
 
-func examine(ctx context.Context, deep bool) (doctor.Report, error) {
+func (c *cli) examine(ctx context.Context, deep bool) (doctor.Report, error) {
 	home, err := settings.FindHome()
 	if err != nil {
 		return doctor.Report{}, err
 	}
 	o := doctor.Options{Home: home, Dir: "."}
 	o.Status = func(ctx context.Context, v *settings.Vault) (sync.Status, error) {
-		status, err := daemon.Call(ctx, daemon.Client{Home: home, Project: v.Project}, daemon.Status, daemon.None{})
+		client := daemon.Client{Home: home, Project: v.Project}
+		status, err := daemon.Call(ctx, client, daemon.Status, daemon.None{})
+		c.markShown(ctx, client, status.Held) // the report lists every finding
 		return status.Status, err
 	}
 	if deep {

@@ -23,13 +23,18 @@ pending, in conflict or held, each with its way out. It makes no request.`,
 	}
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		status, err := call(cmd.Context(), c, daemon.Status, daemon.None{})
+		vault, err := c.vault()
+		if err != nil {
+			return err
+		}
+		status, err := daemon.Call(cmd.Context(), vault.Client, daemon.Status, daemon.None{})
 		if errors.Is(err, settings.ErrNoVault) {
 			status, err = c.statusWithoutVault(ops.Describe(err))
 		}
 		if err != nil {
 			return err
 		}
+		c.markShown(cmd.Context(), vault.Client, status.Held)
 		if *asJSON {
 			return printJSON(c.stdout, status)
 		}

@@ -20,7 +20,8 @@ sync on | off [--all]`,
 		Short: "sync now, keep syncing without a mount, or switch sync on or off",
 		Long: `Fetch what other machines saved and publish what was saved here. A mount does
 this by itself. The exit status is 3 when conflicts wait, and 6 when notes are
-held; the other notes have synced either way.
+held; the other notes have synced either way. --allow prints what it allowed,
+and refuses a note that has gained findings since they were last shown.
 
 ` + "`sync off`" + ` cancels requests in flight and refuses automatic and manual sync
 until ` + "`sync on`" + `, through restarts and logins. What the store has already
@@ -79,6 +80,7 @@ func (c *cli) sync(ctx context.Context, r ops.SyncRequest) error {
 	}
 	printSynced(c.stdout, synced, r.DryRun)
 	printTrouble(c.stderr, synced.Status.Status)
+	c.markShown(ctx, vault.Client, synced.Status.Held)
 	switch {
 	case len(synced.Status.Held) > 0:
 		return exitDecision
@@ -94,6 +96,9 @@ func printSynced(o output, s ops.Synced, dryRun bool) {
 			return "would " + would
 		}
 		return done
+	}
+	for _, held := range s.Allowed {
+		o.line("allowed %s: %s", held.Path, held.Detail)
 	}
 	if s.Created {
 		o.line("%s project %s in %s", verb("created", "create"), s.Status.Project, s.Status.Remote)

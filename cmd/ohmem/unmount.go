@@ -45,6 +45,7 @@ func (c *cli) unmount(ctx context.Context, dir string, r daemon.UnmountRequest) 
 	}
 	if err == nil {
 		c.printStopped("unmounted", report)
+		c.markShown(ctx, vault.Client, report.Status.Held)
 	}
 	return err
 }

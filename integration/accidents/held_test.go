@@ -9,11 +9,9 @@ import (
 	"ohmem/integration/internal/rig"
 )
 
-// The token is in two pieces so that no scanner takes this file for a leak.
-const (
-	token   = "ghp_" + "0123456789abcdefghijklmnopqrstuvwxyz"
-	markers = "<<<<<<< HEAD\nours\n=======\ntheirs\n>>>>>>> main\n"
-)
+const markers = "<<<<<<< HEAD\nours\n=======\ntheirs\n>>>>>>> main\n"
+
+var token = gitHubToken("held")
 
 func TestSuspectTextIsHeldUntilItIsFixedOrAllowed(t *testing.T) {
 	t.Parallel()

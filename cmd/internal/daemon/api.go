@@ -19,6 +19,11 @@ type Identity struct {
 	Dir  string `json:"dir"`
 }
 
+// A ShownRequest lists held notes, as a status gave them, that a person has been shown.
+type ShownRequest struct {
+	Held []sync.Held `json:"held"`
+}
+
 // A LogRequest asks for the revisions of a note, or with no path of the vault. A limit of 0 is none.
 type LogRequest struct {
 	Path  string `json:"path"`
@@ -70,6 +75,9 @@ var (
 			}
 		}
 		return h.Sync(ctx, r, progressOf(ctx))
+	})
+	Shown = define("shown", immediate, func(_ context.Context, h *holder, r ShownRequest) (None, error) {
+		return None{}, h.Vault.MarkShown(r.Held)
 	})
 	Switch = define("switch", immediate, func(_ context.Context, h *holder, r ops.SwitchRequest) (ops.Status, error) {
 		return h.Switch(r)

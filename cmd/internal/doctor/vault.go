@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"ohmem/cmd/internal/settings"
 	"ohmem/sync"
@@ -55,7 +56,7 @@ func (e *exam) notes(s sync.Status) {
 	for _, h := range s.Held {
 		if h.Reason == sync.HoldMarkers {
 			marked = append(marked, h.Path)
-		} else {
+		} else if h.Revisions == "" {
 			held = append(held, fmt.Sprintf("%s (%s)", h.Path, h.Reason))
 		}
 	}
@@ -64,13 +65,17 @@ func (e *exam) notes(s sync.Status) {
 	} else {
 		e.ok(Markers, "no note is held for git's conflict markers")
 	}
+	screened := slices.DeleteFunc(slices.Clone(s.Held), func(h sync.Held) bool { return h.Revisions == "" })
+	for _, h := range screened {
+		e.add(Notes, Warn, fmt.Sprintf("held back from sync: %s (%s): %s", h.Path, h.Reason, h.Detail), h.Hint)
+	}
 	if len(held) > 0 {
 		e.add(Notes, Warn, "held back from sync: "+some(held), "run `ohmem status`, which gives each one's way out")
 	}
 	if len(s.Conflicts) > 0 {
 		e.add(Notes, Warn, "in conflict: "+some(s.Conflicts), "run `ohmem conflicts`, then `ohmem resolve`")
 	}
-	if len(held)+len(s.Conflicts) == 0 {
+	if len(screened)+len(held)+len(s.Conflicts) == 0 {
 		e.ok(Notes, "notes: %d, waiting to be published: %d", s.Notes, s.Pending)
 	}
 }

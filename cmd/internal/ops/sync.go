@@ -2,6 +2,7 @@ package ops
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"ohmem/sync"
@@ -20,8 +21,9 @@ type SyncRequest struct {
 // Synced says what a sync did and what it left.
 type Synced struct {
 	sync.Report
-	Released []string `json:"released"` // notes that are no longer held
-	Status   Status   `json:"status"`
+	Released []string    `json:"released"` // notes that are no longer held
+	Allowed  []sync.Held `json:"allowed"`  // what the notes that Allow named were held for
+	Status   Status      `json:"status"`
 }
 
 // Sync runs one sync. Notes stay released even if the sync then fails. progress may be nil.
@@ -29,9 +31,9 @@ func (m *Memory) Sync(ctx context.Context, r SyncRequest, progress func(sync.Pro
 	if r.PullOnly && r.PushOnly {
 		return Synced{}, Invalid("a sync cannot be both pull_only and push_only")
 	}
-	released, err := m.release(r)
+	released, allowed, err := m.release(r)
 	if err != nil {
-		return Synced{}, err
+		return Synced{}, despite(allowed, err)
 	}
 	report, err := m.Vault.Sync(ctx, sync.SyncOptions{
 		DryRun: r.DryRun, PullOnly: r.PullOnly, PushOnly: r.PushOnly, Resume: r.Resume, Progress: progress,
@@ -42,23 +44,35 @@ func (m *Memory) Sync(ctx context.Context, r SyncRequest, progress func(sync.Pro
 			report.Pulled = slices.DeleteFunc(report.Pulled, func(c sync.Change) bool { return c.Path == held.Path })
 		}
 	}
-	return Synced{report, released, status}, err
+	return Synced{report, released, allowed, status}, despite(allowed, err)
 }
 
-func (m *Memory) release(r SyncRequest) ([]string, error) {
+func (m *Memory) release(r SyncRequest) (released []string, allowed []sync.Held, err error) {
 	if r.DryRun && (r.ConfirmDeletes || len(r.Allow) > 0) {
-		return nil, Invalid("a dry run cannot release held notes")
+		return nil, nil, Invalid("a dry run cannot release held notes")
 	}
 	for _, path := range r.Allow {
-		if err := m.Vault.Allow(path); err != nil {
-			return nil, err
+		held, err := m.Vault.AllowShown(sync.Held{Path: path})
+		if err != nil {
+			return nil, allowed, err
 		}
+		allowed = append(allowed, held)
 	}
-	if !r.ConfirmDeletes {
-		return r.Allow, nil
+	if r.ConfirmDeletes {
+		released, err = m.Vault.ConfirmDeletes()
 	}
-	deleted, err := m.Vault.ConfirmDeletes()
-	return append(deleted, r.Allow...), err
+	return append(released, r.Allow...), allowed, err
+}
+
+// despite adds to a failure what was allowed before it, which the next sync will publish.
+func despite(allowed []sync.Held, err error) error {
+	if err == nil {
+		return nil
+	}
+	for _, h := range allowed {
+		err = fmt.Errorf("%w; %s stays allowed (%s)", err, h.Path, h.Detail)
+	}
+	return err
 }
 
 // A SwitchRequest turns sync on or off for this vault, or with All for the machine.

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"crypto/rand"
 	"fmt"
 	"net/url"
 	"path/filepath"
@@ -122,6 +123,29 @@ func TestHeldNotesHaveAWayOut(t *testing.T) {
 	builtintest.Sync(m, other)
 	other.Want("b.md", builtintest.Missing)
 	other.Want("markers.md", markers)
+}
+
+func TestAllowCoversOnlyWhatWasOnScreen(t *testing.T) {
+	m, other := builtintest.Pair(t)
+	const markers = "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other\n"
+	m.Save("a.md", markers)
+	b := browse(t, m)
+	b.click("Held")
+	text := markers + "ghp_" + (rand.Text() + rand.Text())[:36] + "\n"
+	m.Save("a.md", text)
+	if err := m.Vault.MarkShown(m.Vault.Status().Held); err != nil { // as `ohmem status` does, in an agent's shell
+		t.Fatal(err)
+	}
+	b.confirm("Allow")
+	b.sees("was not allowed", "a GitHub token on line 6")
+	builtintest.Sync(m, other)
+	other.Want("a.md", builtintest.Missing)
+
+	b.click("Held")
+	b.sees("git conflict markers on line 1, a GitHub token on line 6")
+	b.confirm("Allow")
+	builtintest.Sync(m, other)
+	other.Want("a.md", text)
 }
 
 func TestTheEditorLosesNothing(t *testing.T) {

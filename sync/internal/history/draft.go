@@ -46,7 +46,7 @@ func (e Editor) Draft(made note.Revision, body []byte) Revision {
 	}
 	t := Tip{Revision: rev}
 	e.rebase(&t, e.basesOf(rev))
-	t.Hold = hold.Screen(body, func() [][]byte { return e.accepted(t) })
+	t.Hold = hold.Screen(body, accepted(e.Note, t))
 	e.state.Tips = append(slices.DeleteFunc(e.state.Tips, func(t Tip) bool { return slices.Contains(rev.Parents, t.ID) }), t)
 	e.put(rev)
 	e.w.Drafted(rev)
@@ -66,38 +66,6 @@ func (e Editor) needsUndone(rev Revision) bool {
 	undone := e.state.Tips[0].ID
 	unrelated := len(rev.Parents) == 0 && e.state.File.Rev != undone // a new start, in a file that has moved on
 	return slices.Contains(rev.Parents, undone) || e.Heads().Has(undone) && !unrelated
-}
-
-// accepted returns the texts whose findings do not hold a tip: its bases, and what the user allowed.
-func (e Editor) accepted(t Tip) (texts [][]byte) {
-	hashes := []note.Hash{e.state.Allowed}
-	for _, id := range t.Bases {
-		base, _ := e.Revision(id)
-		hashes = append(hashes, base.Body)
-	}
-	for _, hash := range hashes {
-		if text, ok := e.Body(hash); ok && !hash.IsZero() {
-			texts = append(texts, text)
-		}
-	}
-	return texts
-}
-
-// Hold keeps a tip from being published until it is allowed or replaced.
-func (e Editor) Hold(id note.ID, reason hold.Reason) {
-	e.state.Tips[e.tip(id)].Hold.Reason = reason
-	e.w.Changed()
-}
-
-// Allow releases the tips that are held for what they contain, and reports whether there were any.
-func (e Editor) Allow() (allowed bool) {
-	for i := range e.state.Tips {
-		if t := &e.state.Tips[i]; t.Hold.Reason != "" {
-			t.Hold, e.state.Allowed, allowed = hold.Verdict{}, t.Body, true
-			e.w.Changed()
-		}
-	}
-	return allowed
 }
 
 // basesOf returns a new draft's nearest published ancestors, without walking a long run of drafts

@@ -56,7 +56,7 @@ func ids(list string) (all []note.ID) {
 
 func text(letters string) (body []byte) {
 	for _, letter := range letters {
-		body = append(body, strings.Replace(string(letter), "K", "AKIA"+strings.Repeat("Q", 16), 1)+"\n"...)
+		body = append(body, strings.Replace(string(letter), "K", "AKIA"+"Q3ZT7WM2"+"XJ5RB6NH", 1)+"\n"...)
 	}
 	return body
 }

@@ -3,8 +3,6 @@
 package hold
 
 import (
-	"fmt"
-
 	"ohmem/sync/internal/note"
 	"ohmem/sync/internal/screen"
 )
@@ -30,7 +28,8 @@ type Held struct {
 	Path   string
 	Reason Reason
 	Detail string
-	Hint   string // the way out
+	Hint   string    // the way out
+	Tips   []note.ID // the drafts whose findings Detail gives
 }
 
 var explanations = map[Reason]struct{ detail, hint string }{
@@ -53,21 +52,16 @@ var explanations = map[Reason]struct{ detail, hint string }{
 // Explain describes a held note to its owner.
 func Explain(path string, reason Reason, detail string) Held {
 	e := explanations[reason]
-	return Held{path, reason, e.detail + detail, e.hint}
+	if e.detail != "" && detail != "" {
+		e.detail += "; "
+	}
+	return Held{Path: path, Reason: reason, Detail: e.detail + detail, Hint: e.hint}
 }
 
 // A Verdict is why a draft is held. The zero value holds nothing.
 type Verdict struct {
 	Reason Reason
 	Detail string
-}
-
-// Screen judges a text by what it adds to the texts that were published or allowed before.
-func Screen(body []byte, accepted func() [][]byte) Verdict {
-	if finding, found := screen.New(body, accepted); found {
-		return Verdict{Reason(finding.Kind), fmt.Sprintf("%s on line %d", finding.What, finding.Line)}
-	}
-	return Verdict{}
 }
 
 // A Draft is what decides whether one unpublished change is held.

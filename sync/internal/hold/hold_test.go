@@ -7,7 +7,7 @@ import (
 
 func TestTextIsHeldOnlyForWhatItAdds(t *testing.T) {
 	const markers = "<<<<<<< ours\na\n=======\nb\n>>>>>>> theirs\n"
-	key, other := "AKIA"+strings.Repeat("Q", 16), "AKIA"+strings.Repeat("R", 16)
+	key, other := awsKey(1), awsKey(2)
 	for _, test := range []struct {
 		name, body string
 		accepted   []string

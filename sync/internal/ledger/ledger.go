@@ -42,6 +42,7 @@ type Ledger struct {
 	meta     meta
 	unsaved  set
 	absences map[note.ID]Absence
+	shown    map[note.ID][]note.ID
 	since    time.Time // of the oldest uncommitted change, or zero
 	failure  error     // of the last commit
 }
@@ -70,6 +71,7 @@ func Open(parts Parts) (*Ledger, error) {
 		l.batch.decoded(json.Unmarshal(data, &l.meta))
 	}
 	l.loadAbsences()
+	l.loadShown()
 	l.batch.each(cache.Notes, "", func(key string, value []byte) {
 		var s stored
 		var id note.ID
@@ -108,6 +110,7 @@ func (l *Ledger) makeRoom() error {
 func (l *Ledger) putRecords() {
 	for name, rec := range l.unsaved {
 		l.put(cache.Notes, rec.key(nil), encode(&stored{rec.State(), rec.intents, rec.loss}, codeRecord))
+		l.expireShown(rec)
 		delete(l.unsaved, name)
 	}
 }

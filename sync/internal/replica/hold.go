@@ -2,12 +2,9 @@ package replica
 
 import (
 	"cmp"
-	"io/fs"
 	"maps"
 	"slices"
 
-	"ohmem/sync/hint"
-	"ohmem/sync/internal/history"
 	"ohmem/sync/internal/hold"
 	"ohmem/sync/internal/ledger"
 )
@@ -20,32 +17,25 @@ func (r *Replica) heldNotes() []hold.Held {
 	}
 	for _, notes := range []ledger.Set{r.ledger.Pending(), r.ledger.Wipe()} {
 		for rec := range notes.All() {
-			for _, t := range rec.Tips() {
-				if v := rec.Verdict(t); v.Reason != "" {
-					all[rec.Path()] = hold.Explain(rec.Path(), v.Reason, v.Detail)
-				}
+			if h := whyHeld(rec); h.Reason != "" {
+				all[h.Path] = h
 			}
 		}
 	}
 	return slices.SortedFunc(maps.Values(all), func(a, b hold.Held) int { return cmp.Compare(a.Path, b.Path) })
 }
 
-// Allow lets a note be published as it is, and later with the same findings.
-func (r *Replica) Allow(path string) error {
-	return r.update(func() error {
-		rec, err := r.known(path)
-		if err != nil {
-			return err
+// whyHeld explains a note's held drafts. A weightier reason comes before their findings, and does not hide them.
+func whyHeld(rec *ledger.Record) hold.Held {
+	found := findings(rec, stored)
+	for _, t := range rec.Tips() {
+		if v := rec.Verdict(t); v != t.Hold {
+			h := hold.Explain(rec.Path(), v.Reason, found.Detail)
+			h.Tips = found.Tips
+			return h
 		}
-		allowed := false
-		err = r.ledger.Update(rec, func(e ledger.Editor) { allowed = e.Allow() })
-		if err == nil && !allowed {
-			return hint.With(history.Refuse(fs.ErrInvalid, "%s is not held for anything that it contains", path),
-				"ohmem status lists the held notes, each with its way out")
-		}
-		signal(r.saved)
-		return err
-	})
+	}
+	return found
 }
 
 // ConfirmDeletes releases a held wipe, and returns its notes.

@@ -55,7 +55,9 @@ func Open(parts Parts) (*Replica, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r, c.ledger.SetHome(ledger.Home{Placement: parts.Placement})
+	err = c.ledger.SetHome(ledger.Home{Placement: parts.Placement})
+	r.rescreen()
+	return r, err
 }
 
 // Relocate moves on to a directory that the baselines do not describe, so that what it lacks is written

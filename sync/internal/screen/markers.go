@@ -26,7 +26,7 @@ func markers(text []byte) (found []Finding) {
 		case opened >= 0 && line == "=======":
 			divided = true
 		case divided && isMarker(line, ">>>>>>>"):
-			found = append(found, Finding{Markers, "git conflict markers", opened, string(text[opened:at])})
+			found = append(found, Finding{Kind: Markers, What: "git conflict markers", start: opened, end: at, text: string(text[opened:at])})
 			opened, divided = -1, false
 		case opened < 0: // between markers a fence may be opened twice, once by each side
 			block = fence.OpenedBy(line)

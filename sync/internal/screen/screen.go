@@ -4,7 +4,7 @@ package screen
 
 import (
 	"bytes"
-	"regexp"
+	"slices"
 )
 
 // A Kind is a sort of finding.
@@ -22,77 +22,52 @@ type Finding struct {
 	Kind Kind
 	What string // for people; never the credential itself
 	Line int
-	text string // what makes it the same finding in another version
+
+	start, end int    // in the text without its NUL bytes
+	text       string // what makes it the same finding in another version
 }
 
-// Each pattern starts with a literal, which lets the search skip through a note.
-var credentials = []struct {
-	what    string
-	pattern *regexp.Regexp
-}{
-	{"an AWS access key", regexp.MustCompile(`AKIA[0-9A-Z]{16}\b`)},
-	{"a GitHub token", regexp.MustCompile(`gh[pousr]_[0-9A-Za-z]{36,}`)},
-	{"a GitHub token", regexp.MustCompile(`github_pat_\w{60,}`)},
-	{"a GitLab token", regexp.MustCompile(`glpat-[\w-]{20,}`)},
-	{"a Slack token", regexp.MustCompile(`xox[abprs]-\d{8,}-[0-9A-Za-z-]{10,}`)},
-	{"an Anthropic key", regexp.MustCompile(`sk-ant-[a-z]+\d\d-[\w-]{32,}`)},
-	{"an OpenAI key", regexp.MustCompile(`sk-(proj|svcacct|admin)-[\w-]{40,}`)},
-	{"a Stripe key", regexp.MustCompile(`sk_live_[0-9A-Za-z]{24,}`)},
-	{"a Stripe key", regexp.MustCompile(`rk_live_[0-9A-Za-z]{24,}`)},
-	{"a Google API key", regexp.MustCompile(`AIza[\w-]{35}`)},
-	{"an npm token", regexp.MustCompile(`npm_[0-9A-Za-z]{36}\b`)},
-	{"an age key", regexp.MustCompile(`AGE-SECRET-KEY-(PQ-)?1[0-9A-Z]{58}`)},
-	{"a private key", regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----` +
-		`([ \t\r]*(\n|(\\r)?\\n)[\s>]*| ?[0-9A-Za-z+/]{32})[0-9A-Za-z+/][\s0-9A-Za-z+/=\\]{2,200}`)},
-}
-
-// New returns the first finding in body that none of the accepted versions has as well. accepted is
-// called only if there is any.
-func New(body []byte, accepted func() [][]byte) (Finding, bool) {
+// New returns, in the order of the text, the findings in body that none of the accepted versions has as
+// well. accepted is called only if there is any.
+func New(body []byte, accepted func() [][]byte) []Finding {
 	found := find(body)
 	if len(found) == 0 {
-		return Finding{}, false
+		return nil
 	}
-	versions, known := accepted(), map[string]bool{}
+	versions := accepted()
+	if len(versions) == 0 || wide(body) { // only text that had none can be said to have gained NUL bytes
+		found = slices.DeleteFunc(found, func(f Finding) bool { return f.Kind == NULBytes })
+	}
+	return Without(found, versions)
+}
+
+// Without returns the findings that none of the versions has.
+func Without(found []Finding, versions [][]byte) []Finding {
+	known := map[string]bool{}
 	for _, version := range versions {
 		for _, f := range find(version) {
 			known[f.text] = true
 		}
 	}
-	for _, f := range found {
-		// Only text that had none can be said to have gained NUL bytes.
-		if !known[f.text] && (f.Kind != NULBytes || len(versions) > 0 && !wide(body)) {
-			f.Line = 1 + bytes.Count(narrow(body)[:f.Line], []byte("\n"))
-			return f, true
-		}
-	}
-	return Finding{}, false
+	return slices.DeleteFunc(slices.Clone(found), func(f Finding) bool { return known[f.text] })
 }
 
-// find lists every finding, with an offset into narrow(body) for its Line.
-func find(body []byte) (found []Finding) {
+func find(body []byte) []Finding {
 	text := narrow(body)
-	for _, c := range credentials {
-		for _, at := range c.pattern.FindAllIndex(text, -1) {
-			if !midWord(text, at[0]) {
-				found = append(found, Finding{Credential, c.what, at[0], string(text[at[0]:at[1]])})
-			}
-		}
-	}
-	found = append(found, markers(text)...)
+	found := append(credentials(text), markers(text)...)
 	if at := bytes.IndexByte(body, 0); at >= 0 {
-		found = append(found, Finding{NULBytes, "NUL bytes", at, "\x00"})
+		found = append(found, Finding{Kind: NULBytes, What: "NUL bytes", start: at, end: at, text: "\x00"})
+	}
+	slices.SortStableFunc(found, byStart)
+	line, at := 1, 0
+	for i, f := range found {
+		line += bytes.Count(text[at:f.start], []byte("\n"))
+		found[i].Line, at = line, f.start
 	}
 	return found
 }
 
-// midWord reports whether a match is the end of a word, as "sk-proj-" is in "task-proj-". The letter
-// of an escape such as \n makes no word.
-func midWord(text []byte, at int) bool {
-	return at > 1 && isLower(text[at]) && isLower(text[at-1]) && text[at-2] != '\\'
-}
-
-func isLower(b byte) bool { return 'a' <= b && b <= 'z' }
+func byStart(a, b Finding) int { return a.start - b.start }
 
 // narrow makes the ASCII in UTF-16 and UTF-32 searchable.
 func narrow(body []byte) []byte {

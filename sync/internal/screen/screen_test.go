@@ -5,15 +5,18 @@ import (
 	"compress/gzip"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"io"
+	"math/rand/v2"
 	"os"
 	"strings"
 	"testing"
 	"unicode/utf16"
 )
 
-// Tokens are assembled here, so that no scanner takes this file for a leak.
-func filler(n int) string { return strings.Repeat("Q7", n)[:n] }
+// filler returns n characters that look random. Tokens are assembled from it, so that no scanner takes
+// this file for a leak.
+func filler(n int) string { return drawn(rand.New(rand.NewPCG(1, uint64(n))), upper+digits, n) }
 
 func pem(label, newline string) string {
 	return "-----BEGIN " + label + "-----" + newline + filler(64) + newline + "-----END " + label + "-----"
@@ -25,13 +28,16 @@ var (
 )
 
 func screened(body string, accepted ...string) Finding {
-	f, _ := New([]byte(body), func() (versions [][]byte) {
+	return append(allScreened(body, accepted...), Finding{})[0]
+}
+
+func allScreened(body string, accepted ...string) []Finding {
+	return New([]byte(body), func() (versions [][]byte) {
 		for _, text := range accepted {
 			versions = append(versions, []byte(text))
 		}
 		return versions
 	})
-	return f
 }
 
 func asUTF16(text string, order binary.AppendByteOrder) string {
@@ -50,7 +56,7 @@ func encodings(text string) map[string]string {
 }
 
 func TestEachCredentialIsFoundInEachEncoding(t *testing.T) {
-	tokens := map[string][]string{
+	examples := map[string][]string{
 		"an AWS access key": {awsKey},
 		"a GitHub token":    {"ghp_" + filler(36), "ghs_" + filler(36), "github_pat_" + filler(82)},
 		"a GitLab token":    {"glpat-" + filler(20)},
@@ -67,12 +73,12 @@ func TestEachCredentialIsFoundInEachEncoding(t *testing.T) {
 			pem("RSA PRIVATE KEY", `\r\n`), pem("RSA PRIVATE KEY", " "),
 		},
 	}
-	for _, c := range credentials {
-		if tokens[c.what] == nil {
+	for _, c := range tokens {
+		if examples[c.what] == nil {
 			t.Errorf("%s has no case", c.what)
 		}
 	}
-	for what, list := range tokens {
+	for what, list := range examples {
 		for _, token := range list {
 			for name, body := range encodings("# Café\n```\nkey=\"" + token + "\"\n```\n") {
 				if f := screened(body); f.Kind != Credential || f.What != what || f.Line != 3 {
@@ -123,7 +129,7 @@ func TestOrdinaryWritingIsNotHeld(t *testing.T) {
 }
 
 func TestOnlyWhatIsNewIsHeld(t *testing.T) {
-	other := "AKIA" + strings.Repeat("Z2", 8)
+	other := "AKIA" + filler(17)[1:]
 	for _, test := range []struct {
 		body     string
 		accepted []string
@@ -141,6 +147,30 @@ func TestOnlyWhatIsNewIsHeld(t *testing.T) {
 	} {
 		if f := screened(test.body, test.accepted...); f.Kind != test.want {
 			t.Errorf("%q after %q: %q", test.body, test.accepted, f.Kind)
+		}
+	}
+}
+
+func TestEveryFindingIsGivenInTheOrderOfTheText(t *testing.T) {
+	known := "npm_" + filler(36)
+	text := "ghp_" + filler(36) + " " + awsKey + "\n" + conflict + known + "\n" + pem("PRIVATE KEY", "\n") + "\n\x00\n" + awsKey
+	var got []string
+	for _, f := range allScreened(text, known) {
+		got = append(got, fmt.Sprint(f.Line, " ", f.What))
+	}
+	const want = "1 a GitHub token, 1 an AWS access key, 2 git conflict markers, 8 a private key, 11 NUL bytes, 12 an AWS access key"
+	if got := strings.Join(got, ", "); got != want {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestKeysThatBeginAlikeAreDifferentFindings(t *testing.T) {
+	for _, start := range []string{filler(300), "Proc-Type: 4,ENCRYPTED\n\n" + filler(64)} {
+		key := func(rest string) string {
+			return strings.Replace(pem("RSA PRIVATE KEY", "\n> "), filler(64), start+"\n> "+rest, 1)
+		}
+		if f := screened(key(filler(60)), key(filler(61))); f.Kind != Credential {
+			t.Errorf("allowing one key that starts with %.30q allows another", start)
 		}
 	}
 }

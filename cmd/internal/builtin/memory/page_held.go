@@ -33,6 +33,7 @@ func (p page) held(_ context.Context, params plugin.Params) (plugin.View, error)
 		})
 	}
 	shown, pager := views.Paged(all, plugin.Target{Page: ID, Params: params})
+	_ = p.Vault.MarkShown(shown) // for `ohmem sync --allow`; the buttons here do not depend on it
 	table := &plugin.Table{Columns: []string{"Note", "Why, and the way out", ""}, Empty: "Nothing is held."}
 	for _, h := range shown {
 		table.Rows = append(table.Rows, heldRow(h))
@@ -50,7 +51,7 @@ func heldRow(h sync.Held) []plugin.Cell {
 	case sync.HoldMarkers, sync.HoldNULBytes, sync.HoldCredential, sync.HoldCutShort:
 		name.To, why.Detail = new(views.Memory("note", h.Path)), "Fix the note, or allow it as it is."
 		way.Actions = []plugin.Action{{
-			Label: "Allow", Name: "allow", Params: plugin.Params{"path": h.Path},
+			Label: "Allow", Name: "allow", Params: plugin.Params{"path": h.Path, "revisions": h.Revisions},
 			Confirm: "The next sync sends it, as it is, to the store and every machine.",
 		}}
 	}
@@ -58,7 +59,8 @@ func heldRow(h sync.Held) []plugin.Cell {
 }
 
 func (p page) allow(_ context.Context, params plugin.Params) (plugin.Outcome, error) {
-	return views.Done(nil, "Released %s for the next sync.", params["path"]), p.Vault.Allow(params["path"])
+	allowed, err := p.Vault.AllowShown(sync.Held{Path: params["path"], Revisions: params["revisions"]})
+	return views.Done(nil, "Released %s for the next sync: %s.", allowed.Path, allowed.Detail), err
 }
 
 func (p page) confirmDeletes(context.Context, plugin.Params) (plugin.Outcome, error) {

@@ -34,7 +34,7 @@ func (n notes) search(ctx context.Context, among []sync.Revision, query string) 
 		if err := errors.Join(ctx.Err(), err); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
-		text := note.Decode(body).String
+		text := note.Masked(body) // before it is matched, or queries could spell out a token
 		if present(folded(r.Path+"\n"+text), words) == len(words) {
 			line, excerpt := bestLine(text, words)
 			matches = append(matches, match{r, present(folded(r.Path), words), line, excerpt})

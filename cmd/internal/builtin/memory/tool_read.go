@@ -17,6 +17,7 @@ import (
 const (
 	resultsPerCall = 100
 	longestDiff    = 20_000 // bytes
+	longestHold    = 10_000 // characters, which is room for every finding that several versions list
 )
 
 func (t tool) list(_ context.Context, r request) (string, error) {
@@ -113,7 +114,7 @@ func (t tool) warnings(path string) string {
 	}
 	for _, h := range status.Held {
 		if h.Path == path {
-			fmt.Fprintf(&b, "held back from sync: %s\n", note.Line(h.Detail+"; "+h.Hint, 500))
+			fmt.Fprintf(&b, "held back from sync: %s\n", note.Line(h.Detail+"; "+h.Hint, longestHold))
 		}
 	}
 	return b.String()

@@ -169,7 +169,8 @@ func (t tool) explain(ctx context.Context, r request, err error) error {
 	refusal += fmt.Sprintf(". It is now at revision %s, by %s", ops.Short(now.ID), author(now))
 	_, before, err := t.version(ctx, r.Path, r.Revision)
 	diff := ops.Unified(ops.Short(r.Revision), ops.Short(now.ID), []byte(note.Decode(before).String), []byte(note.Decode(after).String))
-	if err != nil || len(diff) > longestDiff {
+	// A diff with a mask in it would invite the agent to write the mask over the real text.
+	if err != nil || len(diff) > longestDiff || note.HasCredential(before) || note.HasCredential(after) {
 		return ops.WithHint(errors.New(refusal), "read it again")
 	}
 	return ops.WithHint(fmt.Errorf("%s:\n\n%s", refusal, diff), "keep these changes in your text, and repeat with revision %s", ops.Short(now.ID))

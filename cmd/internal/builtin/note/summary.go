@@ -10,6 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"ohmem/sync"
 	"ohmem/sync/fence"
 )
 
@@ -36,9 +37,10 @@ func Split(text string) (front, rest string) {
 }
 
 // Summary says in one Line what a note is about: the description in its front
-// matter, else its first heading, else its first words.
+// matter, else its first heading, else its first words. Credentials are masked.
 func Summary(body []byte) string {
-	text := Decode(body[:min(len(body), summaryWindow)]).String
+	text := Masked(body)
+	text = strings.ToValidUTF8(text[:min(len(text), summaryWindow)], "")
 	front, rest := Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text))
 	if s := Line(described(front), summaryLength); s != "" {
 		return s
@@ -86,7 +88,7 @@ func title(text string) string {
 }
 
 // Line makes text safe within one line of a prompt: no breaks, no control or
-// hidden characters, no closing tag, and at most limit characters.
+// hidden characters, no credential, no closing tag, and at most limit characters.
 func Line(text string, limit int) string {
 	text = strings.Map(func(r rune) rune {
 		if unicode.IsSpace(r) || shows(r) {
@@ -94,7 +96,7 @@ func Line(text string, limit int) string {
 		}
 		return -1
 	}, text)
-	return clip(unclosed(strings.Join(strings.Fields(text), " ")), limit)
+	return clip(unclosed(sync.Mask(strings.Join(strings.Fields(text), " "))), limit)
 }
 
 // Name is Line for a path, which is quoted if it cannot be shown as it is.
