@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"bytes"
 	"regexp"
 	"slices"
 	"strings"
@@ -30,7 +31,7 @@ var tokens = []struct {
 func credentials(text []byte) []Finding {
 	found := privateKeys(text)
 	for _, t := range tokens {
-		for _, at := range t.pattern.FindAllSubmatchIndex(text, -1) {
+		for _, at := range matches(t.pattern, text) {
 			if !midWord(text, at[0]) && !placeholder(string(text[at[2]:at[3]])) {
 				found = append(found, Finding{Kind: Credential, What: t.what, start: at[0], end: at[1], text: string(text[at[0]:at[1]])})
 			}
@@ -38,6 +39,14 @@ func credentials(text []byte) []Finding {
 	}
 	slices.SortStableFunc(found, byStart)
 	return found
+}
+
+// matches first looks for the pattern's literal, which costs far less than starting a search.
+func matches(pattern *regexp.Regexp, text []byte) [][]int {
+	if literal, _ := pattern.LiteralPrefix(); !bytes.Contains(text, []byte(literal)) {
+		return nil
+	}
+	return pattern.FindAllSubmatchIndex(text, -1)
 }
 
 // midWord reports whether a match is the end of a word, as "sk-proj-" is in "task-proj-". The letter

@@ -26,7 +26,7 @@ var (
 
 // privateKeys finds the PEM blocks that have a key in them, each from its first line to its last.
 func privateKeys(text []byte) (found []Finding) {
-	for _, at := range keyStart.FindAllSubmatchIndex(text, -1) {
+	for _, at := range matches(keyStart, text) {
 		block := keyBlock(text[at[2]:])
 		if key := keyIn(block); len(key) >= shortestKey {
 			found = append(found, Finding{Kind: Credential, What: "a private key", start: at[0], end: at[2] + len(block), text: key})

@@ -40,7 +40,9 @@ func Split(text string) (front, rest string) {
 // matter, else its first heading, else its first words. Credentials are masked.
 func Summary(body []byte) string {
 	text := Masked(body)
-	text = strings.ToValidUTF8(text[:min(len(text), summaryWindow)], "")
+	if len(text) > summaryWindow {
+		text = strings.ToValidUTF8(text[:summaryWindow], "")
+	}
 	front, rest := Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text))
 	if s := Line(described(front), summaryLength); s != "" {
 		return s
