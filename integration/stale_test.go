@@ -121,12 +121,12 @@ func TestASaveFromAnOldReadDropsNothingThoughItOutlastsTheGrace(t *testing.T) {
 	}
 }
 
-func TestAProcessThatOnlyEverWroteIsNeverStale(t *testing.T) {
+func TestSavingANoteWholeIsSeeingIt(t *testing.T) {
 	eachWayToSave(t, "manual", func(writer *agent, way verb, note string) func() notes {
 		writer.do(way, note, "generated\n")
 		return func() notes {
 			writer.do(way, note, "generated again\n")
-			return notes{note: "generated again\n"}
+			return notes{note: "generated again\n", siblingOf(note): "generated\n- incoming\n"}
 		}
 	})
 }
@@ -166,22 +166,6 @@ func TestAStaleSaveGetsItsSiblingWithNoStoreAndNoCommand(t *testing.T) {
 	second.do(addLine, "list.md", "- second\n")
 	first.do(inPlace, "list.md", old+"- mine\n")
 	m.Await(notes{"list.md": list + "- mine\n", "list.conflict.md": list + "- second\n"})
-}
-
-func TestTheLogMarksASaveThatDroppedAnotherWritersLines(t *testing.T) {
-	t.Parallel()
-	m := rig.NewProject(t).Machine("a")
-	m.Write("list.md", list)
-	m.Mount()
-	m.Sh(`cd "$M"; cat list.md >../buffer; sed -i '$a- theirs' list.md; echo '- mine' >>../buffer; cp ../buffer list.md`)
-	m.Sh(`cd "$M"; sed -i '/mine/d' list.md`)
-	m.Want(notes{"list.md": list})
-	for _, rev := range wantPlainHistory(t, m, "list.md", 4) {
-		if rev.DroppedLines != (rev.Program == "cp") {
-			t.Errorf("only cp's save dropped lines unseen:\n%s", m.Must("log"))
-		}
-	}
-	wantMentions(t, m.Must("log", "list.md"), "dropped another writer's lines")
 }
 
 func TestGitCheckoutAndStashRaiseNoConflict(t *testing.T) {

@@ -82,7 +82,7 @@ func (c *cli) sync(ctx context.Context, r ops.SyncRequest) error {
 	printTrouble(c.stderr, synced.Status.Status)
 	c.markShown(ctx, vault.Client, synced.Status.Held)
 	switch {
-	case len(synced.Status.Held) > 0:
+	case slices.ContainsFunc(synced.Status.Held, func(h sync.Held) bool { return h.Reason != sync.HoldOpen }): // that needs no decision
 		return exitDecision
 	case len(synced.Status.Conflicts) > 0:
 		return exitConflicts

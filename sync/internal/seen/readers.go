@@ -8,8 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hashicorp/golang-lru/v2/simplelru"
-
 	"ohmem/sync/internal/note"
 	"ohmem/sync/internal/settle"
 )
@@ -17,18 +15,16 @@ import (
 // Readers is not safe for concurrent use.
 type Readers struct {
 	family
+	authors
 	order    uint64
-	authors  *simplelru.LRU[note.ID, []*member]
 	removals map[note.Name]Removal
 }
 
 // New returns Readers that know nothing. lookup describes a process, if it is there.
 func New(lookup func(pid int) (Info, bool)) *Readers {
-	const revisions = 4096
-	authors, _ := simplelru.NewLRU[note.ID, []*member](revisions, nil) // fails only for a size below 1
 	return &Readers{
 		family:  family{lookup: lookup, members: map[settle.Process]*member{}},
-		authors: authors, removals: map[note.Name]Removal{},
+		authors: newAuthors(), removals: map[note.Name]Removal{},
 	}
 }
 

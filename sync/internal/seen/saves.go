@@ -1,7 +1,6 @@
 package seen
 
 import (
-	"slices"
 	"time"
 
 	"ohmem/sync/internal/note"
@@ -18,34 +17,31 @@ type Capture struct {
 }
 
 // Saved brings up to date those who know all of what was just captured: whoever opened the file after
-// its last write, and the writer and its ancestors as far as they can.
+// its last write, and if the save was whole, the writer and its ancestors.
 func (rs *Readers) Saved(save settle.Save, c Capture) {
 	for _, by := range save.Readers {
 		if s := rs.lastRead(by, c.Name); s != nil {
 			s.rev, s.torn = c.After, false
 		}
 	}
+	if c.After == c.Before {
+		return
+	}
+	rs.credit(save, c)
 	writer := rs.member(save.By)
-	if writer == nil || c.After == c.Before {
+	if writer == nil || !c.Whole {
 		return
 	}
 	rs.bound()
-	writers := []*member{writer}
-	for _, by := range save.With {
-		writers = append(writers, rs.member(by))
-	}
-	if c.After != c.Parent {
-		rs.authors.Add(c.After, writers)
-	}
-	filtered := c.Whole && rs.pass(writer, c)
+	filtered := rs.pass(writer, c)
 	for m := range writer.chain() {
 		switch {
-		case m == writer && !m.agent && c.Whole:
+		case m == writer && !m.agent:
 			rs.knowledge(m.memory, c.Name).own = sightings{rs.sighting(sighting{rev: c.After})}
-		case c.Whole && !filtered:
-			rs.tell(m, c.Name, rs.sighting(sighting{rev: c.After}))
-		case c.Whole || m.hasBelow(writers):
-			rs.carry(m, writer, c)
+		// Rule: A session has not seen what one of its processes only filtered.
+		case filtered && (!m.agent || len(m.counting(c.Name, writer)) > 0):
+		default:
+			rs.tell(m, c.Name, rs.sighting(sighting{rev: c.After, blind: filtered}))
 		}
 	}
 }
@@ -53,9 +49,8 @@ func (rs *Readers) Saved(save settle.Save, c Capture) {
 // pass reports whether a save only filtered the note, as sed -i does, and if so takes back the reads that
 // it was made from. For an agent that is any read of the last moment, which no model has had time to look at.
 func (rs *Readers) pass(writer *member, c Capture) (filtered bool) {
-	if k := writer.notes[c.Name]; k != nil && k.read && !writer.agent {
-		filtered = true
-		for _, s := range k.own {
+	if filtered = writer.holds(c.Name); filtered {
+		for _, s := range writer.notes[c.Name].own {
 			s.passed = s.reading != nil
 		}
 	}
@@ -67,40 +62,4 @@ func (rs *Readers) pass(writer *member, c Capture) (filtered bool) {
 		}
 	}
 	return filtered
-}
-
-func (m *member) hasBelow(writers []*member) bool {
-	return !slices.ContainsFunc(writers, func(w *member) bool { return !slices.Contains(slices.Collect(w.chain()), m) })
-}
-
-// carry follows a change that was made without a look at the rest of the note. Whoever knew the text
-// that it was made to knows the result, and whoever was behind still is.
-func (rs *Readers) carry(m, writer *member, c Capture) {
-	switch last := m.counting(c.Name, writer).last(); {
-	case last == nil && m.agent && c.Whole:
-		rs.tell(m, c.Name, rs.sighting(sighting{rev: c.After, blind: true}))
-	case last == nil || last.rev != c.Parent:
-	case m == writer:
-		k := m.notes[c.Name]
-		k.own = k.own.with(rs.following(last, c))
-	default:
-		rs.tell(m, c.Name, rs.following(last, c))
-	}
-}
-
-func (rs *Readers) following(last *sighting, c Capture) *sighting {
-	next := *last
-	next.rev = c.After
-	return rs.sighting(next)
-}
-
-// Foreign reports whether a revision that was made here is the work of another session than a writer's.
-// One of the two must be an agent's: a person's shells are not told apart, nor one cron job from the next.
-func (rs *Readers) Foreign(rev note.ID, by settle.Process) bool {
-	authors, _ := rs.authors.Peek(rev)
-	ours := rs.member(by).head()
-	return ours != nil && slices.ContainsFunc(authors, func(author *member) bool {
-		theirs := author.head()
-		return theirs != nil && theirs.memory != ours.memory && (theirs.agent || ours.agent)
-	})
 }

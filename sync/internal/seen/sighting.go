@@ -97,12 +97,16 @@ func (k *knowledge) all() sightings {
 	return slices.SortedFunc(slices.Values(slices.Concat(k.own, k.below)), func(a, b *sighting) int { return cmp.Compare(a.order, b.order) })
 }
 
-// counting returns the sightings of a process, and of those below it, that bear on a writer's save. A
-// writer that has read the note has its own text, whatever its children read. An agent hears from them.
+// counting returns the sightings of a process, and of those below it, that bear on a writer's save.
 func (m *member) counting(name note.Name, writer *member) sightings {
-	k := m.notes[name]
-	if k != nil && k.read && m == writer && !m.agent {
-		return k.own
+	if m == writer && m.holds(name) {
+		return m.notes[name].own
 	}
-	return slices.DeleteFunc(k.all(), func(s *sighting) bool { return !s.counts(writer) })
+	return slices.DeleteFunc(m.notes[name].all(), func(s *sighting) bool { return !s.counts(writer) })
+}
+
+// holds reports whether a process has read a note, and so has its own text whatever its children read or
+// write. An agent hears of all that they do.
+func (m *member) holds(name note.Name) bool {
+	return !m.agent && m.notes[name] != nil && m.notes[name].read
 }

@@ -40,7 +40,7 @@ func (rs *Readers) View(by settle.Process, name note.Name, now time.Time) View {
 			}
 			before = s.order
 			doubtful, r := s.doubtful(writer, now), s.reading
-			v.candidates = append(v.candidates, candidate{Basis{s.rev, s.torn, len(v.candidates) > 0}, r != nil && r.by.agent})
+			v.candidates = append(v.candidates, candidate{Basis{rs.follow(s.rev, m, writer, name), s.torn, len(v.candidates) > 0}, r != nil && r.by.agent})
 			v.unread = v.unread && doubtful && (s.blind || r != nil && (r.by == writer || r.searches()))
 			if !doubtful {
 				return v

@@ -52,6 +52,16 @@ func (s *Settler) Found(path string, changed, now time.Time) []Save {
 	return nil
 }
 
+// Attribute names the process behind the changes at or below a path that were not seen in detail, such as a
+// write through a hard link or the move of a folder.
+func (s *Settler) Attribute(path string, by Process) {
+	for _, c := range s.changes {
+		if c.cause == external && note.Within(c.Path, path) {
+			c.With = []Process{by}
+		}
+	}
+}
+
 // Missed says that a file is gone, though it was not seen to go, and starts its grace unless that has begun.
 func (s *Settler) Missed(path string, now time.Time) {
 	if !s.went(path).IsZero() {

@@ -111,9 +111,8 @@ func (t *Tree) tryCapture(rec *ledger.Record, c change) error {
 		t.busy[c.Path] = true
 		return ErrBusy
 	}
-	c.view = t.views[rec.Name()]
-	delete(t.views, rec.Name())
 	return t.ledger.Update(rec, func(e ledger.Editor) {
+		c.view = t.takeView(rec)
 		switch removed := t.removedSiblings(e); {
 		case found.Body != was.Body || len(removed) > 0:
 			t.record(e, found, removed, c)
@@ -178,7 +177,7 @@ func (t *Tree) record(e ledger.Editor, found sighting, removed []history.Baselin
 		return // the siblings have followed a move that is already recorded
 	}
 	cutShort := c.CutShort || found.Stat.CutShort()
-	if rev.HasBody() && rev.Kind == note.Save && !tookTheirs && !cutShort && c.from == "" {
+	if rev.HasBody() && rev.Kind == note.Save && !tookTheirs && !cutShort {
 		found.Rev = t.draftSave(e, rev, text, c).ID
 	} else {
 		found.Rev = e.Draft(rev, text).ID

@@ -74,3 +74,12 @@ func (f *Files) regular(file string) (disk.Stat, bool) {
 	stat, err := f.dir.Stat(file)
 	return stat, err == nil && stat.Mode.IsRegular()
 }
+
+// isFolder reports whether a path is a folder that could hold notes.
+func (f *Files) isFolder(path string) bool {
+	if !note.IsVisible(path) {
+		return false
+	}
+	stat, err := f.dir.Stat(path)
+	return err == nil && stat.Mode.IsDir()
+}

@@ -14,6 +14,11 @@ import (
 // This file judges a save by what its writer had seen. One from an old read descends from that read. One
 // of which nothing is known is an ordinary save, and the new lines that it drops are listed.
 
+func (t *Tree) takeView(rec *ledger.Record) seen.View {
+	defer delete(t.views, rec.Name())
+	return t.views[rec.Name()]
+}
+
 // basisOf returns what a saved text was made from. After a crash only the stored parent is left to say.
 func basisOf(rec *ledger.Record, view seen.View, text []byte) seen.Basis {
 	if view.At.IsZero() {
@@ -43,10 +48,13 @@ func (t *Tree) draftSave(e ledger.Editor, rev note.Revision, text []byte, c chan
 
 // tellReaders follows a capture, whether or not it found a change.
 func (t *Tree) tellReaders(rec *ledger.Record, was history.Baseline, c change) {
+	if c.By.PID == 0 && t.cause.PID != 0 {
+		c.Unseen, c.With = true, []settle.Process{t.cause}
+	}
 	file := rec.File()
 	done := seen.Capture{
 		Name: rec.Name(), Before: was.Rev, After: file.Rev, Parent: was.Rev, Began: c.view.At,
-		Whole: c.Replaces && was.Body != file.Body && c.from == "",
+		Whole: c.Replaces && was.Body != file.Body && (c.from == "" || was.Exists()) && c.By.PID != 0,
 	}
 	if done.Began.IsZero() {
 		done.Began = t.now()

@@ -58,13 +58,16 @@ func (m *Mount) do(op settle.Op, act func() error) error {
 		m.parted[p.Handle] = p
 	}
 	m.observe(op)
+	if op.Kind == settle.Unlink {
+		m.lostAside(op.Path)
+	}
 	return nil
 }
 
 func (m *Mount) observe(op settle.Op) {
 	switch {
 	case op.Kind == settle.Change:
-		m.notice(op.Path)
+		m.noticeBy(op.By, m.notice, op.Path)
 		return
 	case op.Kind == settle.Disturb:
 		// Rule: A reader that a rewrite overtakes may have read any part of it.
@@ -77,8 +80,18 @@ func (m *Mount) observe(op settle.Op) {
 	}
 	m.Apply(m.settler.After(op, m.now()))
 	if op.Kind == settle.Rename {
-		m.noticeFolder(op.To)
-		m.noticeFolder(op.Path)
+		m.noticeBy(op.By, m.noticeFolder, op.To)
+		m.noticeBy(op.By, m.noticeFolder, op.Path)
+	}
+}
+
+// noticeBy looks at a path, and puts what it finds there down to a process, if one is known.
+func (m *Mount) noticeBy(by settle.Process, notice func(path string), path string) {
+	m.cause = by
+	notice(path)
+	m.cause = settle.Process{}
+	if by.PID != 0 && !m.settler.Idle() {
+		m.settler.Attribute(path, by)
 	}
 }
 

@@ -104,8 +104,9 @@ func (t *Tree) move(all moves, from string) {
 	arrive := func(e ledger.Editor) {
 		displaced := e.File()
 		e.SetDropped(dropped)
-		t.record(e, sighting{history.Baseline{Path: save.Path, Body: was.Body, Stat: was.Stat}, text}, nil, change{Save: save, from: from})
-		t.tellReaders(e.Record, displaced, change{Save: save, from: from})
+		c := change{Save: save, from: from, view: t.takeView(e.Record)}
+		t.record(e, sighting{history.Baseline{Path: save.Path, Body: was.Body, Stat: was.Stat}, text}, nil, c)
+		t.tellReaders(e.Record, displaced, c)
 	}
 	_, occupied := all[save.Path] // by a note that has moved too, and must be recorded as leaving first
 	err := t.ledger.Update(rec, func(e ledger.Editor) {

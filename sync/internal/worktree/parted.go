@@ -2,6 +2,7 @@ package worktree
 
 import (
 	"errors"
+	"maps"
 	"os"
 	"slices"
 	"syscall"
@@ -18,8 +19,10 @@ import (
 // which becomes a revision when it is closed or synced.
 type parted struct {
 	settle.Cut
-	text    []byte
+	text    []byte // all of it, or if the handle appends, what is yet to reach the note
 	unsaved bool
+	aside   string // the name that its file has now, if any
+	closed  bool
 	view    seen.View
 	base    note.ID // what the text is made from, if the view does not say
 }
@@ -44,30 +47,63 @@ func (m *Mount) part(cuts []settle.Cut) (all []*parted) {
 
 func (m *Mount) doParted(p *parted, op settle.Op, act func() error) error {
 	changes := op.Kind == settle.Write && op.Data != "" || op.Kind == settle.Truncate
-	if op.Kind == settle.Release {
-		delete(m.parted, op.Handle)
+	p.aside, p.closed = m.settler.FileOf(op.Handle), op.Kind == settle.Release
+	if p.Appends && op.Kind == settle.Write {
+		op.Offset = int64(len(p.text))
 	}
-	// A file that was moved aside is in plain sight, and is no longer the note's once that counts as deleted.
-	if m.settler.FileOf(op.Handle) != "" && !m.ledger.Record(p.Path).File().Exists() {
-		return m.do(op, act)
-	}
-	if changes && !p.Appends && op.Offset+int64(len(op.Data)) > note.MaxSize {
+	switch fits := op.Offset+int64(len(op.Data)) <= note.MaxSize; {
+	case !fits && p.aside == "":
 		return syscall.EFBIG
+	case !fits: // it has become some other kind of file
+		delete(m.parted, op.Handle)
+		return m.do(op, act)
 	}
 	if !changes || !p.Shares {
 		if err := m.do(op, act); err != nil {
 			return err
 		}
 	}
-	switch {
-	case changes && p.Appends:
-		return m.appendToNote(p.Cut, op.Data)
-	case changes:
+	if changes && (op.Kind == settle.Write || !p.Appends) {
 		p.change(op)
-	case op.Kind != settle.Write && p.unsaved:
-		return m.draftParted(p)
 	}
-	return nil
+	if changes && !p.Appends {
+		return nil
+	}
+	return m.deliver(p)
+}
+
+// deliver gives the note what a handle has written. A file that has been moved aside is in plain sight,
+// and may have left for good, so it waits until a new file under the note's name shows that to be a save.
+func (m *Mount) deliver(p *parted) error {
+	if _, there := m.regular(p.Path); p.unsaved && p.aside != "" && !there {
+		return nil
+	}
+	if p.closed {
+		delete(m.parted, p.Handle)
+	}
+	switch {
+	case !p.unsaved:
+		return nil
+	case p.Appends:
+		data := string(p.text)
+		p.text, p.unsaved = nil, false
+		return m.appendToNote(p.Cut, data)
+	}
+	return m.draftParted(p)
+}
+
+// lostAside follows the removal of a file, which may be where an editor had put a note while it saved.
+func (m *Mount) lostAside(file string) {
+	for _, id := range slices.Sorted(maps.Keys(m.parted)) {
+		if p := m.parted[id]; p.aside == file {
+			if err := m.deliver(p); err != nil {
+				m.parts.Warn(err)
+			}
+			if p.closed {
+				delete(m.parted, id)
+			}
+		}
+	}
 }
 
 func (p *parted) change(op settle.Op) {
@@ -113,9 +149,6 @@ func latest(rec *ledger.Record) history.Revision {
 // appendToNote makes an append again, on the file that the note has now.
 func (m *Mount) appendToNote(cut settle.Cut, data string) error {
 	rec := m.ledger.Record(cut.Path)
-	if data == "" {
-		return nil
-	}
 	if _, there := m.regular(cut.Path); !there || latest(rec).ID != rec.File().Rev {
 		return m.draftAppend(cut, data)
 	}

@@ -160,13 +160,8 @@ func (t *Tree) notice(file string) {
 
 // noticeFolder scans a path if it is a folder, or was one that held notes.
 func (t *Tree) noticeFolder(folder string) {
-	if !t.ledger.HeldNotes(folder) {
-		if !note.IsVisible(folder) {
-			return
-		}
-		if stat, err := t.dir.Stat(folder); err != nil || !stat.Mode.IsDir() {
-			return
-		}
+	if !t.ledger.HeldNotes(folder) && !t.isFolder(folder) {
+		return
 	}
 	saves, err := t.Scan(folder)
 	if err != nil {

@@ -52,6 +52,7 @@ type Tree struct {
 	lastRead map[string]note.ID      // what each sibling showed when it was last read
 	views    map[note.Name]seen.View // what the writer of each save in the making had seen
 	busy     map[string]bool         // files that a program keeps open, and not through the mount
+	cause    settle.Process          // whose operation has led to the changes that are being looked for
 	suspects []*history.Note         // see suspect
 }
 

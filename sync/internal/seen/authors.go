@@ -1,0 +1,75 @@
+package seen
+
+import (
+	"slices"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+
+	"ohmem/sync/internal/note"
+	"ohmem/sync/internal/settle"
+)
+
+const keptRevisions = 4096
+
+// authors are who made the latest revisions here.
+type authors struct {
+	writers  *simplelru.LRU[note.ID, []*member] // nil stands for one that is unknown
+	children *simplelru.LRU[note.ID, []note.ID]
+}
+
+func newAuthors() (a authors) {
+	// These fail only for a size below 1.
+	a.writers, _ = simplelru.NewLRU[note.ID, []*member](keptRevisions, nil)
+	a.children, _ = simplelru.NewLRU[note.ID, []note.ID](keptRevisions, nil)
+	return a
+}
+
+func (rs *Readers) credit(save settle.Save, c Capture) {
+	var writers []*member
+	for _, by := range save.With {
+		writers = append(writers, rs.member(by))
+	}
+	if !save.Unseen || save.By.PID != 0 {
+		writers = append(writers, rs.member(save.By))
+	}
+	if len(writers) == 0 || c.After == c.Parent {
+		return
+	}
+	rs.writers.Add(c.After, writers)
+	if others, _ := rs.children.Peek(c.Parent); !c.Parent.IsZero() {
+		rs.children.Add(c.Parent, append(others, c.After))
+	}
+}
+
+// follow goes on from a revision that m has seen through the changes that it and those below it have made
+// to that text. Nobody is in conflict with their own append. One who was behind stays behind, since then
+// the change was made to another text.
+func (rs *Readers) follow(rev note.ID, m, writer *member, name note.Name) note.ID {
+	stranger := func(author *member) bool {
+		if m == writer && m.holds(name) {
+			return author != m
+		}
+		return !slices.ContainsFunc(slices.Collect(author.chain()), func(above *member) bool { return above.memory == m.memory })
+	}
+	for next := rev; !next.IsZero(); {
+		children, _ := rs.children.Peek(next)
+		rev, next = next, note.ID{}
+		for _, child := range children {
+			if writers, known := rs.writers.Peek(child); known && !slices.ContainsFunc(writers, stranger) {
+				next = child
+			}
+		}
+	}
+	return rev
+}
+
+// Foreign reports whether a revision that was made here is the work of another session than a writer's.
+// One of the two must be an agent's: a person's shells are not told apart, nor one cron job from the next.
+func (rs *Readers) Foreign(rev note.ID, by settle.Process) bool {
+	writers, _ := rs.writers.Peek(rev)
+	ours := rs.member(by).head()
+	return ours != nil && slices.ContainsFunc(writers, func(author *member) bool {
+		theirs := author.head()
+		return theirs != nil && theirs.memory != ours.memory && (theirs.agent || ours.agent)
+	})
+}
