@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"ohmem/cmd/internal/settings"
 	"ohmem/sync"
@@ -55,7 +56,7 @@ func (e *exam) notes(s sync.Status) {
 	for _, h := range s.Held {
 		if h.Reason == sync.HoldMarkers {
 			marked = append(marked, h.Path)
-		} else {
+		} else if h.Revisions == "" {
 			held = append(held, fmt.Sprintf("%s (%s)", h.Path, h.Reason))
 		}
 	}
@@ -63,6 +64,10 @@ func (e *exam) notes(s sync.Status) {
 		e.add(Markers, Fail, "git's conflict markers are in "+some(marked), "edit them out, or run `ohmem sync --allow NOTE` if they belong there")
 	} else {
 		e.ok(Markers, "no note is held for git's conflict markers")
+	}
+	screened := slices.DeleteFunc(slices.Clone(s.Held), func(h sync.Held) bool { return h.Revisions == "" })
+	for _, h := range screened {
+		e.add(Notes, Warn, fmt.Sprintf("held back from sync: %s (%s): %s", h.Path, h.Reason, h.Detail), h.Hint)
 	}
 	if len(held) > 0 {
 		e.add(Notes, Warn, "held back from sync: "+some(held), "run `ohmem status`, which gives each one's way out")
@@ -77,7 +82,7 @@ func (e *exam) notes(s sync.Status) {
 	if len(dropped) > 0 {
 		e.add(Notes, Warn, "another writer's new lines were dropped from "+some(dropped), "run `ohmem status`, which shows them and how to put them back")
 	}
-	if len(held)+len(s.Conflicts)+len(dropped) == 0 {
+	if len(screened)+len(held)+len(s.Conflicts)+len(dropped) == 0 {
 		e.ok(Notes, "notes: %d, waiting to be published: %d", s.Notes, s.Pending)
 	}
 }
