@@ -11,25 +11,33 @@ import (
 )
 
 const (
-	quotedLines = 3   // of each note, by status
+	quotedLines = 3   // of each note
 	quotedWidth = 100 // characters
 )
 
-// printDropped lists the notes that have had lines dropped, and quotes some lines of each. Only status
-// quotes any, since the messages of other commands end up in logs.
-func printDropped(o output, s sync.Status, quoted int) {
+// printDropped lists the notes that have had lines dropped. Only status has them quoted,
+// since the messages of other commands end up in logs.
+func printDropped(o output, s sync.Status, quoted bool) {
 	for _, d := range s.Dropped {
 		o.line("%s %s: a save here left out %s that another machine or agent session had just added",
 			o.paint(yellow, "dropped:"), d.Path, count(len(d.Lines), "line"))
-		for _, line := range d.Lines[:min(quoted, len(d.Lines))] {
-			o.line("  %s %s", o.paint(faint, "|"), clip(strings.ReplaceAll(line, "\t", "    ")))
-		}
-		if more := len(d.Lines) - quoted; more > 0 && quoted > 0 {
-			o.line("  %s", o.paint(faint, fmt.Sprintf("and %d more, which `ohmem status --json` gives", more)))
+		if quoted {
+			quoteDropped(o, d.Lines)
 		}
 	}
 	if len(s.Dropped) > 0 {
-		o.hint(droppedHint(s, quoted > 0))
+		o.hint(droppedHint(s, quoted))
+	}
+}
+
+// quoteDropped masks the lines together, since a private key takes several.
+func quoteDropped(o output, lines []string) {
+	masked := strings.Split(sync.Mask(strings.Join(lines, "\n")), "\n")
+	for _, line := range masked[:min(quotedLines, len(masked))] {
+		o.line("  %s %s", o.paint(faint, "|"), clip(strings.ReplaceAll(line, "\t", "    ")))
+	}
+	if more := len(lines) - quotedLines; more > 0 {
+		o.line("  %s", o.paint(faint, fmt.Sprintf("and %d more, which `ohmem status --json` gives", more)))
 	}
 }
 
@@ -74,5 +82,5 @@ func printStillDropped(o output, resolved ops.Resolved) {
 			}
 		}
 	}
-	printDropped(o, named, 0)
+	printDropped(o, named, false)
 }

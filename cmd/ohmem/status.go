@@ -87,7 +87,7 @@ func printStatus(o output, s ops.Status) {
 	}
 	o.hint(s.Hint)
 	printTrouble(o, s.Status)
-	printDropped(o, s.Status, quotedLines)
+	printDropped(o, s.Status, true)
 	for _, stray := range s.Strays {
 		o.line("%s %s is named like a conflict sibling, so it does not sync; rename it", o.paint(yellow, "local:"), stray)
 	}

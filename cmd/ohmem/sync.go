@@ -80,7 +80,7 @@ func (c *cli) sync(ctx context.Context, r ops.SyncRequest) error {
 	}
 	printSynced(c.stdout, synced, r.DryRun)
 	printTrouble(c.stderr, synced.Status.Status)
-	printDropped(c.stderr, synced.Status.Status, 0)
+	printDropped(c.stderr, synced.Status.Status, false)
 	c.markShown(ctx, vault.Client, synced.Status.Held)
 	switch {
 	case slices.ContainsFunc(synced.Status.Held, func(h sync.Held) bool { return h.Reason != sync.HoldOpen }): // that needs no decision

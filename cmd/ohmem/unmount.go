@@ -72,7 +72,7 @@ func (c *cli) printStopped(verb string, r daemon.StopReport) {
 		c.stderr.hint(r.RecordError.Next)
 	}
 	printTrouble(c.stderr, r.Status.Status)
-	printDropped(c.stderr, r.Status.Status, 0)
+	printDropped(c.stderr, r.Status.Status, false)
 	if r.Lingering {
 		c.stderr.line("programs are still inside; their saves are recorded until they leave, and not synced")
 	}

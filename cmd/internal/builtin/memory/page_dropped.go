@@ -48,7 +48,7 @@ func (p page) droppedLines(params plugin.Params) []plugin.Block {
 	shown, pager := views.Paged(d.Lines, plugin.Target{Page: ID, Params: params})
 	block := plugin.Block{
 		Status: &plugin.Status{Label: views.Count(len(d.Lines), "dropped line"), Tone: plugin.Warning, Detail: whyDropped},
-		Table:  &plugin.Table{Columns: []string{"Dropped by revision " + ops.Short(d.Revision)}},
+		Table:  &plugin.Table{Columns: []string{"Last dropped in revision " + ops.Short(d.Revision)}},
 	}
 	for _, line := range shown {
 		block.Table.Rows = append(block.Table.Rows, []plugin.Cell{{Text: line}})

@@ -21,8 +21,8 @@ func droppedWarning(s sync.Status, path string) string {
 	if d.Blocked {
 		first = "once the conflict is settled, "
 	}
-	return fmt.Sprintf("dropped: revision %s left out %s that another machine or session had just added; "+
-		"%sresolve with the choice merge to undo that, or mine if it was meant\n", ops.Short(d.Revision), views.Count(len(d.Lines), "line"), first)
+	return fmt.Sprintf("dropped: %s that another machine or session had just added, last in revision %s; "+
+		"%sresolve with the choice merge to undo that, or mine if it was meant\n", views.Count(len(d.Lines), "line"), ops.Short(d.Revision), first)
 }
 
 // resolveDropped wants the very revision that was read, and not just its text. Keeping mine in a conflict
