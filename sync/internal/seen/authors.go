@@ -36,31 +36,41 @@ func (rs *Readers) credit(save settle.Save, c Capture) {
 		return
 	}
 	rs.writers.Add(c.After, writers)
-	if others, _ := rs.children.Peek(c.Parent); !c.Parent.IsZero() {
-		rs.children.Add(c.Parent, append(others, c.After))
+	others, _ := rs.children.Peek(orStart(c.Parent, c.Name))
+	rs.children.Add(orStart(c.Parent, c.Name), append(others, c.After))
+}
+
+// orStart gives a note's state before its first revision an id.
+func orStart(rev note.ID, name note.Name) note.ID {
+	if rev.IsZero() {
+		return name.ID()
 	}
+	return rev
 }
 
 // follow goes on from a revision that m has seen through the changes that it and those below it have made
 // to that text. Nobody is in conflict with their own append. One who was behind stays behind, since then
 // the change was made to another text.
-func (rs *Readers) follow(rev note.ID, m, writer *member, name note.Name) note.ID {
+func (rs *Readers) follow(s *sighting, m, writer *member, name note.Name) Basis {
 	stranger := func(author *member) bool {
 		if m == writer && m.holds(name) {
 			return author != m
 		}
 		return !slices.ContainsFunc(slices.Collect(author.chain()), func(above *member) bool { return above.memory == m.memory })
 	}
-	for next := rev; !next.IsZero(); {
-		children, _ := rs.children.Peek(next)
-		rev, next = next, note.ID{}
-		for _, child := range children {
+	for basis := (Basis{Rev: s.rev, Torn: s.torn}); ; {
+		children, _ := rs.children.Peek(orStart(basis.Rev, name))
+		own := -1
+		for i, child := range children {
 			if writers, known := rs.writers.Peek(child); known && !slices.ContainsFunc(writers, stranger) {
-				next = child
+				own = i
 			}
 		}
+		if own < 0 {
+			return basis
+		}
+		basis = Basis{Rev: children[own]}
 	}
-	return rev
 }
 
 // Foreign reports whether a revision that was made here is the work of another session than a writer's.

@@ -48,6 +48,9 @@ type family struct {
 	cost     int
 }
 
+// Meet finds a process's relatives while it is there to be asked. Its save may be captured after it has gone.
+func (f *family) Meet(p settle.Process) { f.member(p) }
+
 // member returns a process's entry, or nil if the process is unknown.
 func (f *family) member(p settle.Process) *member {
 	p.Name = ""

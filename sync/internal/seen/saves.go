@@ -11,7 +11,7 @@ import (
 type Capture struct {
 	Name          note.Name
 	Before, After note.ID
-	Parent        note.ID   // of After: Before, unless the save was from an old read
+	Parent        note.ID   // what After was made from, or After itself if that is no new revision
 	Whole         bool      // its writer gave the note another text, and did not just add to it or move it
 	Began         time.Time // when that writer set about it
 }

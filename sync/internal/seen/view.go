@@ -40,7 +40,9 @@ func (rs *Readers) View(by settle.Process, name note.Name, now time.Time) View {
 			}
 			before = s.order
 			doubtful, r := s.doubtful(writer, now), s.reading
-			v.candidates = append(v.candidates, candidate{Basis{rs.follow(s.rev, m, writer, name), s.torn, len(v.candidates) > 0}, r != nil && r.by.agent})
+			c := candidate{rs.follow(s, m, writer, name), r != nil && r.by.agent}
+			c.Reopened = len(v.candidates) > 0
+			v.candidates = append(v.candidates, c)
 			v.unread = v.unread && doubtful && (s.blind || r != nil && (r.by == writer || r.searches()))
 			if !doubtful {
 				return v

@@ -59,12 +59,13 @@ func (t *Tree) tellReaders(rec *ledger.Record, was history.Baseline, c change) {
 	if done.Began.IsZero() {
 		done.Began = t.now()
 	}
-	if parents := rec.Own().Parents; !slices.Contains(parents, was.Rev) {
-		// A stale writer may have saved its old text unchanged, which makes no revision.
-		done.Parent = file.Rev
-		if len(parents) > 0 && !slices.Contains(c.view.Revisions(), file.Rev) {
-			done.Parent = parents[0]
-		}
+	switch own := rec.Own(); {
+	case !own.Local || slices.Contains(c.view.Revisions(), own.ID):
+		done.Parent = own.ID // the text was a known one, such as a stale writer's own
+	case len(own.Parents) == 0:
+		done.Parent = note.ID{}
+	case !slices.Contains(own.Parents, was.Rev):
+		done.Parent = own.Parents[0]
 	}
 	if was.Exists() && !was.Notice && !file.Exists() {
 		t.parts.Readers.Removed(c.Save, done)

@@ -40,11 +40,14 @@ func (m *Mount) Do(op settle.Op, act func() error) error {
 }
 
 func (m *Mount) do(op settle.Op, act func() error) error {
+	if op.Handle == 0 || op.Kind == settle.Open {
+		m.parts.Readers.Meet(op.By)
+	}
 	// Rule: A save that outlasts the grace keeps what its writer never saw.
 	m.parts.Readers.Resume(op, func(removal seen.Removal) bool { return m.undoRemoval(removal, op.By) })
 	saves, replacement := m.settler.Before(op)
 	m.Apply(saves)
-	parting := m.part(m.settler.Cuts(op))
+	parting := m.part(op)
 	undo := m.expect(replacement)
 	err := act()
 	if err != nil {
@@ -54,12 +57,10 @@ func (m *Mount) do(op settle.Op, act func() error) error {
 		}
 		return err
 	}
-	for _, p := range parting {
-		m.parted[p.Handle] = p
-	}
+	m.add(parting)
 	m.observe(op)
 	if op.Kind == settle.Unlink {
-		m.lostAside(op.Path)
+		m.lostAside(op)
 	}
 	return nil
 }
@@ -104,7 +105,7 @@ func (m *Mount) opened(path string, by settle.Process) {
 	if rec := m.ledger.FileAt(path); rec != nil {
 		read.Name, read.Rev = rec.Name(), rec.File().Rev
 	} else if m.settler.Unsettled(path) && note.IsNote(path) {
-		read.Name, read.Torn = note.NameOf(path), true // it has yet to be captured at all
+		read.Name, read.Rev, read.Torn = note.NameOf(path), m.ledger.Record(path).File().Rev, true // the file is new
 	} else {
 		return
 	}

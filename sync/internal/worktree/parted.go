@@ -19,7 +19,8 @@ import (
 // which becomes a revision when it is closed or synced.
 type parted struct {
 	settle.Cut
-	text    []byte // all of it, or if the handle appends, what is yet to reach the note
+	cause   settle.Process // the one that parted it
+	text    []byte         // all of it, or if the handle appends, what is yet to reach the note
 	unsaved bool
 	aside   string // the name that its file has now, if any
 	closed  bool
@@ -27,11 +28,11 @@ type parted struct {
 	base    note.ID // what the text is made from, if the view does not say
 }
 
-// part prepares for some handles to be parted from their notes, whose files are still as they left them.
-func (m *Mount) part(cuts []settle.Cut) (all []*parted) {
-	for _, cut := range cuts {
+// part prepares for op to part some handles from their notes, whose files are still as they left them.
+func (m *Mount) part(op settle.Op) (all []*parted) {
+	for _, cut := range m.settler.Cuts(op) {
 		rec := m.ledger.Record(cut.Path)
-		p := &parted{Cut: cut, base: rec.File().Rev, view: m.views[rec.Name()]}
+		p := &parted{Cut: cut, cause: op.By, base: rec.File().Rev, view: m.views[rec.Name()]}
 		if !cut.Appends {
 			var err error
 			if p.text, _, err = m.dir.Read(cut.Path, note.MaxSize); err != nil {
@@ -43,6 +44,14 @@ func (m *Mount) part(cuts []settle.Cut) (all []*parted) {
 		all = append(all, p)
 	}
 	return all
+}
+
+// add takes on newly parted handles. Those of the same notes that were closed while aside have waited in vain.
+func (m *Mount) add(parting []*parted) {
+	for _, p := range parting {
+		maps.DeleteFunc(m.parted, func(_ settle.Handle, old *parted) bool { return old.closed && old.Path == p.Path })
+		m.parted[p.Handle] = p
+	}
 }
 
 func (m *Mount) doParted(p *parted, op settle.Op, act func() error) error {
@@ -93,9 +102,9 @@ func (m *Mount) deliver(p *parted) error {
 }
 
 // lostAside follows the removal of a file, which may be where an editor had put a note while it saved.
-func (m *Mount) lostAside(file string) {
+func (m *Mount) lostAside(unlink settle.Op) {
 	for _, id := range slices.Sorted(maps.Keys(m.parted)) {
-		if p := m.parted[id]; p.aside == file {
+		if p := m.parted[id]; p.aside == unlink.Path && p.cause == unlink.By {
 			if err := m.deliver(p); err != nil {
 				m.parts.Warn(err)
 			}
