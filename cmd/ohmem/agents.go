@@ -3,14 +3,16 @@ package main
 import (
 	"context"
 	"errors"
+	"net/http"
 	"os"
+	"sync"
 
 	"github.com/spf13/cobra"
 
+	"ohmem/cmd/internal/hook"
 	"ohmem/cmd/internal/mcp"
 	"ohmem/cmd/internal/plugin"
 	"ohmem/cmd/internal/settings"
-	"ohmem/cmd/internal/setup"
 )
 
 func (c *cli) indexCommand() *cobra.Command {
@@ -21,29 +23,29 @@ func (c *cli) indexCommand() *cobra.Command {
 attention. It stays under 10,000 characters and never waits for the network. In
 a project without memory it prints nothing.`,
 	}
-	hook := cmd.Flags().String("hook", "", "wrap it as the hook of `AGENT` requires; only gemini needs this")
+	agent := cmd.Flags().String("hook", "", "wrap it as the hook of `AGENT` requires; only gemini needs this")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if *hook != "" && *hook != string(setup.Gemini) {
+		if *agent != "" && hook.Agent(*agent) != hook.Gemini {
 			return usagef("--hook takes gemini; other agents read the index as it is")
 		}
-		index, err := c.index(cmd.Context())
+		vault, err := c.vault()
 		if err != nil {
 			return err
 		}
-		if *hook != "" {
-			index = setup.GeminiHook(index)
+		index, err := readIndex(cmd.Context(), vault.Client)
+		if err != nil {
+			return err
+		}
+		if *agent != "" {
+			index = hook.Gemini.Answer("", index)
 		}
 		return c.stdout.text(index)
 	}
 	return cmd
 }
 
-func (c *cli) index(ctx context.Context) (string, error) {
-	vault, err := c.vault()
-	if err != nil {
-		return "", err
-	}
-	index, err := plugin.NewClient(vault.Client).Prompt(ctx)
+func readIndex(ctx context.Context, vault http.RoundTripper) (string, error) {
+	index, err := plugin.NewClient(vault).Prompt(ctx)
 	if errors.Is(err, settings.ErrNoVault) {
 		return "", nil
 	}
@@ -61,7 +63,17 @@ standard input and output. An agent starts this; ` + "`ohmem setup`" + ` tells i
 			if err != nil {
 				return err
 			}
-			return mcp.Serve(cmd.Context(), plugin.NewClient(vault.Client), programVersion(), os.Stdin, os.Stdout)
+			return serveTools(cmd.Context(), plugin.NewClient(vault.ForAgent("")))
 		},
 	}
+}
+
+// serveTools makes a first request unasked, so that the vault knows an agent that never uses a tool.
+func serveTools(ctx context.Context, host *plugin.Client) error {
+	ctx, cancel := context.WithCancel(ctx)
+	var introduction sync.WaitGroup
+	defer introduction.Wait()
+	defer cancel()
+	introduction.Go(func() { _, _ = host.Tools(ctx) }) // the agent's own requests report what is wrong
+	return mcp.Serve(ctx, host, programVersion(), os.Stdin, os.Stdout)
 }

@@ -39,6 +39,10 @@ func TestTheNewCommandsWorkBesideAReleasedDaemon(t *testing.T) {
 	t.Parallel()
 	m, other := withDraftsPending(t, rig.Folder(t))
 	upgrade(t, m)
+	const hook = `echo '{"hook_event_name": "UserPromptSubmit", "session_id": "s1"}' | ohmem hook codex 2>&1`
+	if got, want := m.Sh(hook), m.Must("index"); got != want {
+		t.Errorf("the hook says %q, want %q", got, want)
+	}
 	wantDraftsPublished(t, m, other)
 	m.Unmount()
 }

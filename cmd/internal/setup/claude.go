@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf16"
 
+	"ohmem/cmd/internal/hook"
 	"ohmem/sync"
 )
 
@@ -27,7 +28,7 @@ func claudeCode(o Options) (Result, error) {
 	r, err := apply(o, advice,
 		editJSON(filepath.Join(o.Project.Checkout, ".claude", "settings.local.json"), func(d *document) {
 			former = o.redirectMemory(d)
-			o.hook(d, "UserPromptSubmit", "index")
+			o.hook(d, hook.ClaudeCode, "index")
 		}),
 		editJSON(filepath.Join(o.Project.Checkout, ".mcp.json"), o.server))
 	if err == nil && hasNotes(former) {

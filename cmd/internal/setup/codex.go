@@ -9,12 +9,14 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"ohmem/cmd/internal/hook"
 )
 
 func codex(o Options) (Result, error) {
 	dir := filepath.Join(o.Project.Checkout, ".codex")
 	return apply(o, []string{"Start Codex again, trust the project, and approve the new hook with /hooks."},
-		editJSON(filepath.Join(dir, "hooks.json"), func(d *document) { o.hook(d, "UserPromptSubmit", "index") }),
+		editJSON(filepath.Join(dir, "hooks.json"), func(d *document) { o.hook(d, hook.Codex, "index") }),
 		edit{filepath.Join(dir, "config.toml"), o.codexServer})
 }
 

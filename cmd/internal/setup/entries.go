@@ -3,8 +3,10 @@ package setup
 import (
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
+	"ohmem/cmd/internal/hook"
 	"ohmem/cmd/internal/shell"
 )
 
@@ -29,35 +31,45 @@ func (o Options) stale(program string) bool {
 	return program != o.program() && (filepath.Base(program) == "ohmem" || program == o.Executable)
 }
 
-// hook wires `ohmem ARGS` to an event, in the form that all three agents share.
-func (o Options) hook(d *document, event, args string) {
-	groups := path{"hooks", event}
+// hook wires `ohmem hook AGENT` to the agent's prompts, in the form that all three agents share. It takes
+// the place of `ohmem FORMER`, which earlier versions wired.
+func (o Options) hook(d *document, agent hook.Agent, former string) {
+	groups, args := path{"hooks", string(agent.PromptEvent())}, "hook "+string(agent)
 	command := shell.Quote(o.program()) + " " + args
-	at, old := o.findHook(d, groups, args)
+	found := o.findHooks(d, groups, args, former)
 	switch {
 	case o.Undo:
-		for ; at != nil && d.err == nil; at, _ = o.findHook(d, groups, args) {
-			d.remove(at)
-		}
-	case at == nil:
+	case len(found) == 0:
 		d.push(groups, `{"hooks":[{"type":"command","command":`+quote(command)+`}]}`)
-	case old != command:
-		d.set(at.and("command"), quote(command))
+	default:
+		if first := found[0].and("command"); d.get(first).text() != command {
+			d.set(first, quote(command))
+		}
+		found = found[1:]
+	}
+	for _, at := range slices.Backward(found) { // a removal renumbers those after it
+		d.remove(at)
 	}
 }
 
 // anyOhmem matches a shell word that names a program called ohmem.
 var anyOhmem = regexp.MustCompile(`^(([^\s';&|]*/)?ohmem|'([^']|'\\'')*/ohmem')$`)
 
-func (o Options) findHook(d *document, groups path, args string) (at path, command string) {
+// findHooks returns the hooks that run ohmem with one of the lists of arguments, and nothing else.
+func (o Options) findHooks(d *document, groups path, argLists ...string) (found []path) {
 	for _, group := range d.get(groups).members() {
 		list := groups.and(group.name, "hooks")
-		for _, hook := range d.get(list).members() {
-			command := hook.member("command").text()
-			if program, ok := strings.CutSuffix(command, " "+args); ok && (anyOhmem.MatchString(program) || program == shell.Quote(o.Executable)) {
-				return list.and(hook.name), command
+		for _, entry := range d.get(list).members() {
+			command := entry.member("command").text()
+			if slices.ContainsFunc(argLists, func(args string) bool { return o.runs(command, args) }) {
+				found = append(found, list.and(entry.name))
 			}
 		}
 	}
-	return nil, ""
+	return found
+}
+
+func (o Options) runs(command, args string) bool {
+	program, ok := strings.CutSuffix(command, " "+args)
+	return ok && (anyOhmem.MatchString(program) || program == shell.Quote(o.Executable))
 }

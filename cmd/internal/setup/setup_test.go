@@ -1,7 +1,6 @@
 package setup
 
 import (
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"ohmem/cmd/internal/hook"
 	"ohmem/cmd/internal/settings"
 )
 
@@ -87,17 +87,19 @@ func same[T any](t *testing.T, got, want T) {
 
 func TestWhatEachAgentIsGiven(t *testing.T) {
 	const server = `"mcpServers":{"ohmem":{"command":"ohmem","args":["mcp"]}}`
-	const hook = `"hooks":{"UserPromptSubmit":[{"hooks":[{"type":"command","command":"ohmem index"}]}]}`
+	hooks := func(event, agent string) string {
+		return `"hooks":{"` + event + `":[{"hooks":[{"type":"command","command":"ohmem hook ` + agent + `"}]}]}`
+	}
 	m := newMachine(t, nil)
 	for _, target := range []Target{ClaudeCode, Codex, Gemini} {
 		m.run(target, false)
 	}
 	files := m.files()
 	for name, want := range map[string]string{
-		"p/.claude/settings.local.json": `{"autoMemoryDirectory":"~/p/.oharness/memory",` + hook + `}`,
+		"p/.claude/settings.local.json": `{"autoMemoryDirectory":"~/p/.oharness/memory",` + hooks("UserPromptSubmit", "claude-code") + `}`,
 		"p/.mcp.json":                   "{" + server + "}",
-		"p/.codex/hooks.json":           "{" + hook + "}",
-		"p/.gemini/settings.json":       `{"hooks":{"BeforeAgent":[{"hooks":[{"type":"command","command":"ohmem index --hook gemini"}]}]},` + server + "}",
+		"p/.codex/hooks.json":           "{" + hooks("UserPromptSubmit", "codex") + "}",
+		"p/.gemini/settings.json":       "{" + hooks("BeforeAgent", "gemini") + "," + server + "}",
 	} {
 		same(t, files[name], indent(want, "", "  ")+"\n")
 	}
@@ -121,7 +123,7 @@ func TestOnceOnlyAndUndoneByteForByte(t *testing.T) {
 			m := newMachine(t, c.files)
 			before := m.files()
 			changes := m.run(c.target, false).Changes
-			if len(changes) == 0 || !strings.Contains(changes[0].Diff, "ohmem index") {
+			if len(changes) == 0 || !strings.Contains(changes[0].Diff, "ohmem hook "+string(c.target)) {
 				t.Errorf("the changes are %+v", changes)
 			}
 			same(t, m.run(c.target, false), Result{})
@@ -129,6 +131,30 @@ func TestOnceOnlyAndUndoneByteForByte(t *testing.T) {
 			same(t, m.files(), before)
 			same(t, m.run(c.target, true), Result{})
 		})
+	}
+}
+
+func TestTheReleasedHookIsReplacedWhereItStands(t *testing.T) {
+	for _, c := range []struct {
+		target                Target
+		file, event, released string
+	}{
+		{ClaudeCode, "p/.claude/settings.local.json", "UserPromptSubmit", "ohmem index"},
+		{Codex, "p/.codex/hooks.json", "UserPromptSubmit", "/old/ohmem index"},
+		{Gemini, "p/.gemini/settings.json", "BeforeAgent", "ohmem index --hook gemini"},
+	} {
+		const date = `{"hooks":[{"command":"date"}]}`
+		group := func(command string) string { return `{"hooks":[{"command":"` + command + `","timeout":5}]},` }
+		current := group("ohmem hook " + string(c.target))
+		// The released version adds its hook again to settings that have the current one.
+		for _, before := range []string{group(c.released), current + group(c.released)} {
+			for undo, want := range map[bool]string{false: current, true: ""} {
+				m := newMachine(t, map[string]string{c.file: `{"hooks":{"` + c.event + `":[` + before + date + `]}}`})
+				m.run(c.target, undo)
+				after := document{text: m.files()[c.file]}
+				same(t, after.get(path{"hooks", c.event}).raw, "["+want+date+"]")
+			}
+		}
 	}
 }
 
@@ -155,7 +181,7 @@ func TestAnOhmemOffThePathIsCalledByItsPath(t *testing.T) {
 	m.ok(os.Remove(m.dir + "/bin/ohmem"))
 	out, err := exec.Command("/bin/sh", "-c", groups[0].member("hooks").member("0").member("command").text()).Output()
 	m.ok(err)
-	same(t, string(out), "index\n")
+	same(t, string(out), "hook codex\n")
 	_, server, err := parseCodex(m.files()["p/.codex/config.toml"])
 	m.ok(err)
 	same(t, server["command"], "~/it's $HOME; here/ohmem")
@@ -210,16 +236,6 @@ func TestClaudeCodesNotesAreOffered(t *testing.T) {
 	same(t, m.run(ClaudeCode, false).Import, m.dir+"/chosen")
 }
 
-func TestGeminiHookIsOneLineOfJSON(t *testing.T) {
-	const index = "# Memory\n- \"a\" <b> \\ \x1b\n"
-	var got map[string]map[string]string
-	if err := json.Unmarshal([]byte(GeminiHook(index)), &got); err != nil {
-		t.Fatal(err)
-	}
-	same(t, got, map[string]map[string]string{"hookSpecificOutput": {"hookEventName": "BeforeAgent", "additionalContext": index}})
-	same(t, GeminiHook(""), "{}\n")
-}
-
 func TestSystemdUnit(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("systemd needs Linux")
@@ -246,11 +262,11 @@ func TestSystemdUnit(t *testing.T) {
 // Wiring any settings and unwiring them again leaves the user's values.
 func FuzzJSON(f *testing.F) {
 	f.Add("{\n  // a\n  \"a\": [1, {\"b\": \"//\"}] /* c */\n}")
-	f.Add(`{"hooks":{"E":[{"hooks":[{"command":"x"}]}]},"mcpServers":{"db":{}}}`)
+	f.Add(`{"hooks":{"UserPromptSubmit":[{"hooks":[{"command":"x"}]}]},"mcpServers":{"db":{}}}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		wire := func(text string, undo bool) (string, error) {
 			o := Options{Executable: "/nowhere/ohmem", Undo: undo}
-			return editJSON("", func(d *document) { o.hook(d, "E", "index"); o.server(d) }).change(text)
+			return editJSON("", func(d *document) { o.hook(d, hook.Codex, "index"); o.server(d) }).change(text)
 		}
 		wired, err := wire(text, false)
 		if err != nil || strings.Contains(text, "ohmem") {

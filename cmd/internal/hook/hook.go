@@ -1,0 +1,66 @@
+// Package hook speaks the agents' hook protocols: it reads the event that an agent sends, and words
+// the answer. It knows nothing of the vault.
+package hook
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+)
+
+// An Agent is a program whose hooks ohmem can answer.
+type Agent string
+
+// The agents.
+const (
+	ClaudeCode Agent = "claude-code"
+	Codex      Agent = "codex"
+	Gemini     Agent = "gemini"
+)
+
+// Known reports whether a is one of the agents.
+func (a Agent) Known() bool { return a == ClaudeCode || a == Codex || a == Gemini }
+
+// An EventName says why an agent runs a hook.
+type EventName string
+
+const sessionStart EventName = "SessionStart"
+
+// PromptEvent is the event that the agent sends before each turn.
+func (a Agent) PromptEvent() EventName {
+	if a == Gemini {
+		return "BeforeAgent"
+	}
+	return "UserPromptSubmit"
+}
+
+// Answer returns all that a hook prints to give the model a text, which may be empty. An event without
+// a name is taken for a prompt. Most others accept no text, so an unknown one is given none.
+func (a Agent) Answer(event EventName, text string) string {
+	event = cmp.Or(event, a.PromptEvent())
+	if event != a.PromptEvent() && event != sessionStart {
+		text = ""
+	}
+	if a == Gemini {
+		return geminiAnswer(event, text)
+	}
+	return text
+}
+
+func geminiAnswer(event EventName, text string) string {
+	type output struct {
+		Event EventName `json:"hookEventName"`
+		Text  string    `json:"additionalContext"`
+	}
+	var answer struct {
+		Output output `json:"hookSpecificOutput,omitzero"`
+	}
+	if text != "" {
+		answer.Output = output{event, text}
+	}
+	var line strings.Builder
+	encoder := json.NewEncoder(&line)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(answer) // strings can always be encoded
+	return line.String()
+}

@@ -1,0 +1,87 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"ohmem/cmd/internal/hook"
+)
+
+// hookWait is how long the vault may keep an agent's turn waiting.
+const hookWait = 10 * time.Second
+
+// errHookUsage is no usageError, because the status of one makes an agent throw the user's prompt away.
+var errHookUsage = errors.New("hook takes one argument: claude-code, codex or gemini")
+
+func (c *cli) hookCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "hook claude-code | codex | gemini",
+		Short: "answer an agent's hook with the index",
+		Long: `Read an agent's hook event on standard input, tell the vault which session the
+agent is in, and print the index as that agent expects it. Trouble is reported
+on standard error, and never fails the agent's turn. An agent starts this;
+` + "`ohmem setup`" + ` tells it how.`,
+		ValidArgs: []string{string(hook.ClaudeCode), string(hook.Codex), string(hook.Gemini)},
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 || !hook.Agent(args[0]).Known() {
+				return errHookUsage
+			}
+			return nil
+		},
+		PersistentPreRun: func(*cobra.Command, []string) {}, // hookText enters the directory, which may fail
+		Run:              func(cmd *cobra.Command, args []string) { c.answerHook(cmd, hook.Agent(args[0])) },
+	}
+	cmd.SetFlagErrorFunc(func(*cobra.Command, error) error { return errHookUsage })
+	return cmd
+}
+
+func (c *cli) answerHook(cmd *cobra.Command, agent hook.Agent) {
+	event, err := hook.ReadEvent(os.Stdin)
+	if err != nil {
+		c.report(fmt.Errorf("cannot read the hook's event: %w", err))
+	}
+	text, err := withinHookWait(cmd.Context(), func(ctx context.Context) (string, error) { return c.hookText(ctx, cmd, event) })
+	c.report(err)
+	c.report(c.stdout.text(agent.Answer(event.Name, text)))
+}
+
+func (c *cli) hookText(ctx context.Context, cmd *cobra.Command, event hook.Event) (string, error) {
+	if err := enterDirectory(cmd, nil); err != nil {
+		return "", err
+	}
+	vault, err := c.vault()
+	if err != nil {
+		return "", err
+	}
+	return readIndex(ctx, vault.ForAgent(event.Session))
+}
+
+// withinHookWait abandons a call that takes too long, since one that waits on a mount cannot be
+// cancelled. It also catches a panic, whose exit status is that of a usageError.
+func withinHookWait(ctx context.Context, call func(context.Context) (string, error)) (string, error) {
+	type outcome struct {
+		text string
+		err  error
+	}
+	done := make(chan outcome, 1)
+	go func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				done <- outcome{err: fmt.Errorf("cannot make the index: %v", cause)}
+			}
+		}()
+		text, err := call(ctx)
+		done <- outcome{text, err}
+	}()
+	select {
+	case o := <-done:
+		return o.text, o.err
+	case <-time.After(hookWait):
+		return "", fmt.Errorf("the vault did not answer within %v, so this turn has no index", hookWait)
+	}
+}
