@@ -1,8 +1,12 @@
 package daemon
 
 import (
+	"context"
+	"net"
 	"net/http"
 	"regexp"
+
+	"ohmem/cmd/internal/ops"
 )
 
 // sessionHeader marks a request from a hook or a tool server that an agent has started. Its value is
@@ -28,4 +32,22 @@ func (a agentClient) RoundTrip(r *http.Request) (*http.Response, error) {
 	r = r.Clone(r.Context())
 	r.Header.Set(sessionHeader, a.session)
 	return a.client.RoundTrip(r)
+}
+
+type connKey struct{}
+
+func withConn(ctx context.Context, conn net.Conn) context.Context {
+	return context.WithValue(ctx, connKey{}, conn)
+}
+
+// introducing tells the vault of the agent behind a request, if there is one.
+func (h *holder) introducing(next http.Handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		ctx := r.Context()
+		conn, local := ctx.Value(connKey{}).(*net.UnixConn)
+		if session := r.Header.Values(sessionHeader); local && len(session) > 0 {
+			ctx = ops.WithAgent(ctx, h.Vault.Introduce(peerPID(conn), usableSession(session[0])))
+		}
+		next.ServeHTTP(w, r.WithContext(ctx))
+	}
 }

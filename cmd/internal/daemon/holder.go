@@ -97,7 +97,7 @@ func hold(home *settings.Home, v *settings.Vault, role Role, echo io.Writer) (*h
 	h.leaving, h.leave = context.WithCancel(context.Background())
 	h.release = gosync.OnceValue(h.closeVault)
 	h.host = plugin.NewHost(builtin.Plugins(&h.Memory), h.pluginEnabled)
-	h.server = &http.Server{Handler: h.handler(), ErrorLog: slog.NewLogLogger(h.log.Handler(), slog.LevelError)}
+	h.server = &http.Server{Handler: h.handler(), ConnContext: withConn, ErrorLog: slog.NewLogLogger(h.log.Handler(), slog.LevelError)}
 	return h, nil
 }
 

@@ -26,7 +26,7 @@ func (h *holder) handler() http.Handler {
 	for _, route := range routes {
 		route.register(mux, h)
 	}
-	mux.Handle(plugin.Prefix, h.admit(0, pluginGrace, h.host.Handler()))
+	mux.Handle(plugin.Prefix, h.admit(0, pluginGrace, h.introducing(h.host.Handler())))
 	mux.HandleFunc("/", unknownRoute)
 	return mux
 }

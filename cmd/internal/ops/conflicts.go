@@ -113,7 +113,7 @@ func (m *Memory) ResolveWith(e sync.Edit, body []byte) (sync.Revision, error) {
 	if err != nil {
 		return sync.Revision{}, err
 	}
-	rev, err := m.Vault.Resolve(sync.Edit{Path: e.Path, Program: e.Program}, sync.KeepMine)
+	rev, err := m.Vault.Resolve(sync.Edit{Path: e.Path, Program: e.Program, By: e.By}, sync.KeepMine)
 	if errors.Is(err, fs.ErrNotExist) { // the text equals the other version, which settled it
 		return written, nil
 	}

@@ -48,10 +48,11 @@ type request struct {
 	Offset   uint            `json:"offset"`
 
 	program string
+	agent   sync.Process
 }
 
 func (r request) edit() sync.Edit {
-	return sync.Edit{Path: r.Path, Program: r.program, Base: r.Revision}
+	return sync.Edit{Path: r.Path, Program: r.program, Base: r.Revision, By: r.agent, Whole: r.Action == "write"}
 }
 
 // An action runs once the arguments that it needs are there.
@@ -82,6 +83,7 @@ func (t tool) call(ctx context.Context, c plugin.Call) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	r.agent = ops.AgentOf(ctx)
 	dir := t.Site.Place().Dir
 	r.Path, r.To = relative(dir, r.Path), relative(dir, r.To)
 	t.Vault.Touch()

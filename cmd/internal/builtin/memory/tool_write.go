@@ -151,7 +151,12 @@ func (t tool) combine(ctx context.Context, r request) (sync.Revision, error) {
 	}
 	e := r.edit()
 	e.Create = r.Revision == ""
-	return t.ResolveWith(e, body)
+	// The edit is not Whole: keeping the agent's text would at once settle any conflict that it raised.
+	rev, err := t.ResolveWith(e, body)
+	if err == nil {
+		t.Vault.Saw(r.agent, rev)
+	}
+	return rev, err
 }
 
 // explain adds to a refusal what the agent needs in order to try again.
@@ -172,5 +177,6 @@ func (t tool) explain(ctx context.Context, r request, err error) error {
 	if err != nil || len(diff) > longestDiff {
 		return ops.WithHint(errors.New(refusal), "read it again")
 	}
+	t.Vault.Saw(r.agent, now)
 	return ops.WithHint(fmt.Errorf("%s:\n\n%s", refusal, diff), "keep these changes in your text, and repeat with revision %s", ops.Short(now.ID))
 }
