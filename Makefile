@@ -6,7 +6,7 @@ ONLY ?= .
 
 sources := go.mod go.sum $(shell find cmd fs sync cache -type f ! -name '*_test.go' ! -path '*/testdata/*')
 
-.PHONY: demo test test-install soak bench lint install uninstall dist clean
+.PHONY: demo agents test test-install soak bench lint install uninstall dist clean
 
 # A real target, so that `make && sudo make install` compiles nothing as root.
 bin/ohmem: $(sources)
@@ -16,6 +16,12 @@ bin/ohmem: $(sources)
 demo: bin/ohmem
 	@scripts/install-fuse
 	@PATH="$$PWD/bin:$$PATH" scripts/demo
+
+# The real agents, for integration/agents. Go does not look inside a folder whose name starts with a dot.
+agents:
+	mkdir -p .tools/agents
+	cp integration/agents/package.json integration/agents/package-lock.json .tools/agents
+	cd .tools/agents && npm ci --ignore-scripts --no-audit --no-fund
 
 test:
 	@scripts/install-fuse || echo 'The tests that mount will be skipped.'
