@@ -92,11 +92,16 @@ func replyToResponses(id int64, c call) []event {
 	return []event{typed("response.created", response), typed("response.output_item.done", `"item":`+item), typed("response.completed", response)}
 }
 
-// inJavaScript words a call as Codex's model does, which reaches every tool through a script.
+// inJavaScript words a call as Codex's model does, which reaches every tool through a script. Unless
+// told to wait, Codex goes back to the model after a few seconds, with the command still running.
 func inJavaScript(c call) string {
+	wait := fmt.Sprintf(`"yield_time_ms": %d`, rig.Patience.Milliseconds())
 	input := inJSON(c.args)
-	if c.tool == "apply_patch" {
+	switch c.tool {
+	case "apply_patch":
 		input = inJSON(c.args["patch"])
+	case "exec_command":
+		input = fmt.Sprintf("{...%s, %s}", input, wait)
 	}
-	return fmt.Sprintf("text(await tools.%s(%s))", c.tool, input)
+	return fmt.Sprintf("// @exec: {%s}\ntext(await tools.%s(%s))", wait, c.tool, input)
 }
