@@ -43,12 +43,15 @@ on standard error, and never fails the agent's turn. An agent starts this;
 func (c *cli) answerHook(cmd *cobra.Command, agent hook.Agent) {
 	event, err := hook.ReadEvent(os.Stdin)
 	if err != nil {
-		c.report(fmt.Errorf("cannot read the hook's event: %w", err))
+		c.warn(fmt.Errorf("cannot read the hook's event: %w", err))
 	}
 	text, err := withinHookWait(cmd.Context(), func(ctx context.Context) (string, error) { return c.hookText(ctx, cmd, event) })
-	c.report(err)
-	c.report(c.stdout.text(agent.Answer(event.Name, text)))
+	c.warn(err)
+	c.warn(c.stdout.text(agent.Answer(event.Name, text)))
 }
+
+// warn prints an error, if there is one, without making it the exit status.
+func (c *cli) warn(err error) { _ = c.report(err) }
 
 func (c *cli) hookText(ctx context.Context, cmd *cobra.Command, event hook.Event) (string, error) {
 	if err := enterDirectory(cmd, nil); err != nil {
