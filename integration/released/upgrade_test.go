@@ -43,6 +43,10 @@ func TestTheNewCommandsWorkBesideAReleasedDaemon(t *testing.T) {
 	if status := m.Must("status", "--json"); !strings.Contains(status, `"dropped": []`) {
 		t.Errorf("the list that the daemon does not know is not empty in %s", status)
 	}
+	const hook = `echo '{"hook_event_name": "UserPromptSubmit", "session_id": "s1"}' | ohmem hook codex 2>&1`
+	if got, want := m.Sh(hook), m.Must("index"); got != want {
+		t.Errorf("the hook says %q, want %q", got, want)
+	}
 	wantDraftsPublished(t, m, other)
 	m.Unmount()
 }

@@ -128,7 +128,7 @@ func (m *Memory) ResolveWith(e sync.Edit, body []byte) (sync.Revision, error) {
 	if err != nil || written.Head && !written.Conflict { // keeping mine would now give up any dropped lines
 		return written, err
 	}
-	rev, err := m.Vault.Resolve(sync.Edit{Path: e.Path, Program: e.Program}, sync.KeepMine)
+	rev, err := m.Vault.Resolve(sync.Edit{Path: e.Path, Program: e.Program, By: e.By}, sync.KeepMine)
 	if errors.Is(err, fs.ErrNotExist) { // the text equals the other version, which settled it
 		return written, nil
 	}
