@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"os"
@@ -32,8 +33,9 @@ type parted struct {
 func (m *Mount) part(op settle.Op) (all []*parted) {
 	for _, cut := range m.settler.Cuts(op) {
 		rec := m.ledger.Record(cut.Path)
-		p := &parted{Cut: cut, cause: op.By, base: rec.File().Rev, view: m.views[rec.Name()]}
+		p := &parted{Cut: cut, cause: op.By, base: rec.File().Rev}
 		if !cut.Appends {
+			p.view = m.parts.Readers.View(cut.By, rec.Name(), cmp.Or(m.views[rec.Name()].At, m.now()))
 			var err error
 			if p.text, _, err = m.dir.Read(cut.Path, note.MaxSize); err != nil {
 				continue // it could not have been recorded in any case
