@@ -35,6 +35,9 @@ soak:
 	$(MAKE) test TESTFLAGS='-race -timeout 0'
 	OHMEM_SEEDS=200000 go test -timeout 0 ./sync/internal/sim
 	OHMEM_KILLS=500 OHMEM_SAVES=100000 go test -timeout 0 ./integration/faults
+	OHMEM_LINES=15 go test -timeout 0 -count 5 ./integration -run Crowd
+	OHMEM_LINES=15 OHMEM_BUSY=20 go test -timeout 0 -count 3 ./integration -run Crowd
+	OHMEM_STEPS=2000 go test -timeout 0 ./integration -run OrdinaryDay
 
 bench: bin/ohmem
 	OHMEM_BINARY="$$PWD/bin/ohmem" go test -timeout 0 -benchtime 1x -bench '$(value ONLY)' -run '^$$' ./integration/bench

@@ -6,6 +6,7 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"syscall"
 	"testing"
@@ -38,7 +39,18 @@ const (
 	mapped     verb = "Mmap"
 	remove     verb = "Remove"
 	addLine    verb = "AddLine" // read, and at once rename a longer copy over it
+
+	// These work on one file that stays open.
+	openToRead    verb = "OpenToRead"
+	openToAppend  verb = "OpenToAppend"
+	openToRewrite verb = "OpenToRewrite"
+	readOpen      verb = "ReadOpen"
+	writeOpen     verb = "WriteOpen"
+	closeOpen     verb = "CloseOpen"
 )
+
+// opened is that file, in an agent's process.
+var opened *os.File
 
 var waysToReplace = []verb{inPlace, renameOver, moveAside, unlinked}
 
@@ -102,10 +114,21 @@ func serveOrders() {
 	}
 }
 
-func (o order) carryOut() ([]byte, error) {
+func (o order) carryOut() (_ []byte, err error) {
 	write := func(path string) error { return os.WriteFile(path, []byte(o.Text), 0o644) }
 	spare := fmt.Sprintf("%s.tmp.%d", o.Path, os.Getpid())
 	switch o.Verb {
+	case openToRead, openToAppend, openToRewrite:
+		flags := map[verb]int{openToAppend: os.O_WRONLY | os.O_APPEND, openToRewrite: os.O_WRONLY | os.O_CREATE | os.O_TRUNC}
+		opened, err = os.OpenFile(o.Path, flags[o.Verb], 0o644)
+		return nil, err
+	case readOpen:
+		return io.ReadAll(opened)
+	case writeOpen:
+		_, err = opened.WriteString(o.Text)
+		return nil, err
+	case closeOpen:
+		return nil, opened.Close()
 	case inPlace:
 		return nil, write(o.Path)
 	case renameOver:

@@ -38,7 +38,7 @@ func TestOnlyTheSameSessionKnowsWhatAnEndedAgentRead(t *testing.T) {
 	first.hook(t, promptIn("s1"))
 	resumed.readAndFallBehind(inFake.read(resumed.path))
 	unknown.readAndFallBehind(inFake.read(unknown.path))
-	first.end()
+	first.End()
 
 	w.startFake(t).hook(t, promptIn("s1"))
 	resumed.rewrite(inFake)
@@ -54,10 +54,10 @@ func TestAHookAndASaveOutliveTheirAgent(t *testing.T) {
 	s := w.newScene(t)
 	s.arrives(startText + theirLine)
 	agent := w.startFake(t)
-	agent.run(t, "mkfifo gate")
+	agent.Run(t, "mkfifo gate")
 	late := "cat gate | ohmem hook codex >answer; " + inFake.write(s.path, startText+ourLine)[0].args["script"] + "\ntouch done"
-	agent.run(t, "setsid -f sh -ec "+quote(late)+" >/dev/null")
-	agent.end()
+	agent.Run(t, "setsid -f sh -ec "+rig.Quote(late)+" >/dev/null")
+	agent.End()
 
 	w.here.Sh(`printf %s "$1" >gate`, promptIn("s1"))
 	rig.Until(t, "the hook and the save have succeeded", func() bool { return rig.Finish(w.here.Command("test", "-e", "done")).Code == 0 })

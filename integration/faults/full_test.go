@@ -111,6 +111,26 @@ func TestASaveThatAFullDiskCutsShortReachesNoOtherMachine(t *testing.T) {
 	wantRecovery(t, a, b, notes{"mine.md": long, "theirs.md": "theirs\n"})
 }
 
+func TestASaveThatIsCutShortStaysHeldThoughTheCacheHadNoRoomToSaySo(t *testing.T) {
+	for name, end := range map[string]func(*rig.Machine){"Killed": (*rig.Machine).Kill, "Unmounted": func(m *rig.Machine) { m.Unmount() }} {
+		t.Run(name, func(t *testing.T) {
+			disk, a, b := onSmallDisk(t, smallDisk.holdNotes, smallDisk.holdCache)
+			a.Mount()
+			disk.fill()
+			wantNoSpace(t, os.WriteFile(a.Path("mine.md"), []byte(long), 0o644))
+			end(a)
+			disk.free()
+			a.Mount()
+			wantMentions(t, a.Exits(6, "sync").String(), "mine.md", "failed part-way")
+			rig.Sync(b)
+			b.Want(notes{"mine.md": "mine\n", "theirs.md": "theirs\n"})
+
+			a.Write("mine.md", long)
+			wantRecovery(t, a, b, notes{"mine.md": long, "theirs.md": "theirs\n"})
+		})
+	}
+}
+
 func TestAFullDiskUnderTheCacheFailsNoSave(t *testing.T) {
 	disk, a, b := onSmallDisk(t, smallDisk.holdCache)
 	a.Mount()

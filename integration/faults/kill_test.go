@@ -23,7 +23,7 @@ const killsPerOutage = 25
 
 func TestNoAcknowledgedLineIsLostToKillsAndABadNetwork(t *testing.T) {
 	t.Parallel()
-	kills, random := setting(t, "OHMEM_KILLS", 8), seeded(t, 0)
+	kills, random := rig.Setting(t, "OHMEM_KILLS", 8), seeded(t, 0)
 	minio := rig.StartMinIO(t)
 	proxy, project := rig.NewProxy(t, minio.Store), rig.NewProject(t)
 	var victims []*victim

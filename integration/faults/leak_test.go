@@ -138,7 +138,7 @@ func saveOften(t *testing.T, m *rig.Machine, files notes, from, to int) {
 
 func TestGoroutinesDescriptorsAndMemoryStayFlat(t *testing.T) {
 	t.Parallel()
-	saves, files := setting(t, "OHMEM_SAVES", 1000), notes{}
+	saves, files := rig.Setting(t, "OHMEM_SAVES", 1000), notes{}
 	a, b := rig.Pair(t, rig.FakeS3(t))
 	writer, reader := mountGauged(t, a), mountGauged(t, b)
 	work := func(from, to int) {

@@ -8,7 +8,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -22,24 +21,10 @@ func TestMain(m *testing.M) {
 	rig.Main(m)
 }
 
-// setting returns the number in an environment variable, or else the usual one.
-func setting(t *testing.T, name string, usual int) int {
-	t.Helper()
-	text := os.Getenv(name)
-	if text == "" {
-		return usual
-	}
-	n, err := strconv.Atoi(text)
-	if err != nil || n < 1 {
-		t.Fatalf("%s is %q, and must be a positive number", name, text)
-	}
-	return n
-}
-
 // seeded returns one of the streams of $OHMEM_SEED.
 func seeded(t *testing.T, stream int) *rand.Rand {
 	t.Helper()
-	return rand.New(rand.NewPCG(uint64(setting(t, "OHMEM_SEED", 1)), uint64(stream)))
+	return rand.New(rand.NewPCG(uint64(rig.Setting(t, "OHMEM_SEED", 1)), uint64(stream)))
 }
 
 func atRest(s rig.Status) bool {

@@ -22,6 +22,7 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -141,4 +142,18 @@ func Until(t testing.TB, what string, holds func() bool) {
 		}
 		return fmt.Errorf("still waiting until %s", what)
 	})
+}
+
+// Setting returns the number that a variable gives, by which a soak lengthens a test, or else the usual one.
+func Setting(t testing.TB, name string, usual int) int {
+	t.Helper()
+	text := os.Getenv(name)
+	if text == "" {
+		return usual
+	}
+	n, err := strconv.Atoi(text)
+	if err != nil || n < 1 {
+		t.Fatalf("%s is %q, and must be a positive number", name, text)
+	}
+	return n
 }
