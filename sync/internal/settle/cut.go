@@ -1,6 +1,7 @@
 package settle
 
 import (
+	"cmp"
 	"maps"
 	"os"
 	"slices"
@@ -22,11 +23,12 @@ type Cut struct {
 // Cuts returns the handles that an op will part from their notes, if it succeeds.
 func (s *Settler) Cuts(op Op) (cuts []Cut) {
 	op = s.complete(op)
-	for _, id := range slices.Sorted(maps.Keys(s.handles)) {
-		if h := s.handles[id]; id != op.Handle && (h.loses(op) || h.yields(op)) && note.IsNote(h.path) {
+	for id, h := range s.handles {
+		if id != op.Handle && (h.loses(op) || h.yields(op)) && note.IsNote(h.path) {
 			cuts = append(cuts, Cut{id, h.path, h.by, h.appends, h.yields(op)})
 		}
 	}
+	slices.SortFunc(cuts, func(a, b Cut) int { return cmp.Compare(a.Handle, b.Handle) })
 	return cuts
 }
 
