@@ -6,14 +6,21 @@ import (
 	"ohmem/sync/internal/settle"
 )
 
-// slowestSave is how long docs/mount.md gives the new file to follow the old.
-const slowestSave = time.Minute
-
 // An editor keeps a note in its buffer while the file may change.
 type editor struct {
 	view
-	by    settle.Process
-	mount *process // that saw it read
+	by      settle.Process
+	mount   *process // that saw it read, or save
+	session *session // if it is one, which may use another process each time
+	reread  bool     // just before its latest save
+}
+
+// turn gives an editor the process for its next operation.
+func (m *machine) turn(e *editor) settle.Process {
+	if e.session != nil {
+		e.by = m.hand(e.session)
+	}
+	return e.by
 }
 
 // An aside is a save that has moved the old file out of the way.
@@ -26,20 +33,24 @@ type aside struct {
 }
 
 func (m *machine) read(s step) {
-	if !m.prepare(plain) || m.shown(s.note) == absent {
-		return
+	e := &editor{by: m.newProcess()}
+	if s.how != plain {
+		e.session = m.session(s.how)
 	}
-	e := &editor{m.view(s.note), m.newProcess(), m.mount()}
-	if e.mount == nil || m.do(e.mount, settle.Op{Kind: settle.Read, Path: s.note, By: e.by}, func() {}) {
-		m.editors[s.note] = e
+	if m.prompt(e.session) && m.shown(s.note) != absent && m.show(s.note, m.turn(e)) {
+		e.view, e.mount, m.editors[s.note] = m.view(s.note), m.mount(), e
 	}
 }
 
-// saveBuffer has an editor save what it read, with a change.
+// saveBuffer has an editor save what it read, with a change. Some tools first read the note again, and
+// throw that away.
 func (m *machine) saveBuffer(s step) {
 	e := m.editors[s.note]
-	switch {
-	case e == nil || !m.prepare(plain):
+	if e == nil || !m.prompt(e.session) || m.editors[s.note] != e {
+		return
+	}
+	switch e.reread = s.verb == "resave" && m.shown(s.note) != absent; {
+	case e.reread && !m.show(s.note, m.turn(e)):
 	case s.how == movedAside && m.shown(s.note) != absent:
 		m.moveAside(e, s.n)
 	default:
@@ -52,7 +63,7 @@ func (m *machine) saveBuffer(s step) {
 }
 
 func (m *machine) writeBuffer(e *editor, s step) {
-	next := &save{over: e.view, text: e.text.with(m.newLine(), s.n), by: e.by}
+	next := &save{over: e.view, text: e.text.with(m.newLine(), s.n), by: m.turn(e), session: e.session}
 	now := m.view(e.note)
 	// Limit: "Only a mount sees every save". To any but the one that saw the read, this is an ordinary edit.
 	if e.mount == nil || e.mount != m.mount() {
@@ -61,7 +72,12 @@ func (m *machine) writeBuffer(e *editor, s step) {
 	next.over.identity |= now.identity
 	next.then = func(self acts) {
 		m.seen &^= m.on(e.note)
+		// Limit: a stale save after a reread may be a filter's, so its session is not taken to know the result.
+		if e.reread && e.session != nil && (next.over.text != now.text || next.over.past != now.past) {
+			self = 0
+		}
 		e.view = view{e.note, next.text, next.over.identity, next.over.past | self}
+		e.mount = next.mount
 	}
 	m.save(next, s.how)
 }
@@ -69,7 +85,7 @@ func (m *machine) writeBuffer(e *editor, s step) {
 // moveAside is a deletion, until the new file follows.
 func (m *machine) moveAside(e *editor, n int) {
 	was, backup := m.view(e.note), e.note+"~"
-	m.do(m.mount(), settle.Op{Kind: settle.Rename, Path: e.note, To: backup, By: e.by}, func() {
+	m.do(m.mount(), settle.Op{Kind: settle.Rename, Path: e.note, To: backup, By: m.turn(e)}, func() {
 		m.folder.rename(names{e.note: nil, backup: m.folder.names[e.note]})
 		m.aside = &aside{e, was, m.did(was, absent), m.clock, n}
 	})
@@ -105,8 +121,8 @@ func (m *machine) saveWatched(a *aside) {
 	back := m.record(act{note: a.note, identity: a.was.identity, was: a.was.text, text: a.was.text, by: m.name, past: a.removal})
 	m.known, m.own, m.unsaved = m.known|back, m.own|back, m.unsaved|back
 	m.writeBuffer(a.editor, step{n: a.n})
-	// Limit: a save may not come "over a minute after the old one went", and "gc and forget erase on purpose".
-	if took := m.clock.Sub(a.began); !a.mount.dead && !m.hurt && took < slowestSave && !m.forgot && !m.collected {
+	// Limit: "gc and forget erase on purpose".
+	if took := m.clock.Sub(a.began); !a.mount.dead && !m.hurt && !m.forgot && !m.collected {
 		m.acts[back.first()].wrote = unseen
 		m.hold(a.was.text)
 		m.occurred[slowSave] = m.occurred[slowSave] || len(unseen) > 0 && took > settle.Grace

@@ -119,11 +119,30 @@ func (g *generator) addInContext(s step) {
 		if next := pick(*g, "edit", "edit", "mv", "rm", ""); next != "" {
 			g.add(g.step(s.who, next, pick(*g, s.note, s.to)))
 		}
+	case slices.Contains([]string{"resave", "filter", "log", "glance"}, s.verb) && often:
+		g.add(step{who: s.who, verb: "read", note: s.note, how: pick(*g, byAgent, byAgent, agentItself, inShell)})
+		if g.IntN(3) > 0 {
+			g.addEdit(s.who, s.note)
+		}
+		g.add(s, g.step(s.who, pick(*g, "save", "resave"), s.note))
+	case s.verb == "blind" && often:
+		g.addEdit(s.who, s.note)
+		g.add(s, g.step(s.who, pick(*g, "put-back", "put-back", "sync"), s.note))
+	case (s.how == reading || s.how == overtaken) && often:
+		g.add(s, g.step(s.who, "save", s.note))
 	case s.how == movedAside && often:
 		g.add(g.step(s.who, "read", s.note), g.step(s.who, "edit", s.note), s, g.step(s.who, pick(*g, "sync", "status", "tick"), ""))
 	case s.verb == "wipe" && often:
 		g.add(g.step(s.who, "sync", ""), s)
 	default:
 		g.add(s)
+	}
+}
+
+// addEdit has someone edit a note, and brings that to a machine.
+func (g *generator) addEdit(to rune, path string) {
+	from := g.anyone()
+	if g.add(g.step(from, "edit", path)); from != to {
+		g.add(step{who: from, verb: "sync"}, step{who: to, verb: "sync"})
 	}
 }

@@ -12,7 +12,6 @@ import (
 	"ohmem/sync/internal/backup"
 	"ohmem/sync/internal/engine"
 	"ohmem/sync/internal/replica"
-	"ohmem/sync/internal/seen"
 	"ohmem/sync/internal/settle"
 	"ohmem/sync/internal/store"
 )
@@ -111,9 +110,6 @@ func (p *process) open() (err error) {
 	}
 	return errors.Join(p.replica.Attach(func(paths []string) { p.changed = append(p.changed, paths...) }), p.replica.Scan())
 }
-
-// lookup knows no process, so each is a session of its own.
-func (m *machine) lookup(int) (seen.Info, bool) { return seen.Info{}, false }
 
 func (p *process) setPin(pin engine.Pin) error {
 	err := p.writing("pin", "")

@@ -43,6 +43,14 @@ var rules = []string{
 	// Stale and slow saves.
 	"A stale save descends from what its writer read.",
 	"A save that outlasts the grace keeps what its writer never saw.",
+	"A read in the last moment before a save does not hide an earlier one.",
+	"A blind save that drops another writer's new lines is listed.",
+
+	// Programs that overlap.
+	"What a program writes to a note that has been replaced under it is recorded.",
+	"An append to a note that a save has just emptied is recorded beside that save.",
+	"A save from a read of half a rewrite descends from nothing.",
+	"A reader that a rewrite overtakes may have read any part of it.",
 
 	// Moves.
 	"A note that is found under another name with its inode has moved.",

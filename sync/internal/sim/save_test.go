@@ -15,15 +15,17 @@ type save struct {
 	by   settle.Process
 	then func(acts) // once the text is in the file
 
+	session    *session // that its process is in, if any
+	overlapped bool     // another program uses the note while it is open
+
 	mount  *process // that it goes through, if any
 	handle settle.Handle
+	flags  int
 	file   *inode
 	began  time.Time
 	fresh  bool // it created the file
 	risky  bool // the disk was full, so the text that it truncated may be nowhere else
 }
-
-func (m *machine) newProcess() settle.Process { return settle.Process{PID: m.next(), Name: "program"} }
 
 // create makes a file for a program. None is so quick that its file is born within one timestamp of the
 // last change to another that had its number, which nothing could tell from a rename.
@@ -67,10 +69,15 @@ func (m *machine) do(mount *process, op settle.Op, effect func()) bool {
 func (m *machine) save(s *save, how manner) {
 	s.mount, s.began = m.mount(), m.clock
 	path := s.over.note
+	for _, line := range s.text.without(s.over.text) {
+		if m.authors[line].save == nil {
+			m.authors[line] = author{s, m}
+		}
+	}
 	switch how {
 	case byTool:
 		m.command(s.over, s.text, func(r *replica.Replica) error {
-			_, err := r.Write(replica.Edit{Path: path, Program: "tool"}, []byte(s.text))
+			_, err := r.Write(replica.Edit{Path: path, Program: "tool", By: s.by}, []byte(s.text))
 			return err
 		})
 	case byRename:
@@ -92,11 +99,11 @@ func (m *machine) open(s *save, how manner) {
 	path, flags := s.over.note, os.O_WRONLY|os.O_TRUNC
 	if n := m.folder.names[path]; n == nil {
 		flags |= os.O_CREATE
-	} else if how == appending && n.data == string(s.over.text) {
+	} else if how == appending && (s.overlapped || n.data == string(s.over.text)) {
 		flags = os.O_WRONLY | os.O_APPEND
 	}
 	m.expectNoWipe()
-	s.handle = settle.Handle(m.next())
+	s.handle, s.flags = settle.Handle(m.next()), flags
 	m.do(s.mount, settle.Op{Kind: settle.Open, Path: path, Handle: s.handle, Flags: flags, By: s.by}, func() {
 		if s.file = m.folder.names[path]; s.file == nil {
 			s.file, s.fresh = m.create(path), true
@@ -116,22 +123,44 @@ func (m *machine) finishSave() {
 	if s == nil {
 		return
 	}
-	op := func(kind settle.OpKind) settle.Op {
-		return settle.Op{Kind: kind, Path: s.over.note, Handle: s.handle, By: s.by}
-	}
-	if !m.do(s.mount, op(settle.Write), func() {
-		// A program that leaves an empty file after a power cut has lost its own text.
-		if m.folder.write(s.file, string(s.text)); s.file.durable == "" {
-			s.file.durable = s.file.data
-		}
-		m.saving, s.file.open = nil, false
-		s.file.foreign, s.file.edited = true, true // should a power cut give it back a sibling's name
-		m.saved(s)
-	}) {
+	if s.overlapped {
+		m.finishOverlapped(s)
 		return
 	}
-	m.do(s.mount, op(settle.Flush), func() {})
-	m.do(s.mount, op(settle.Release), func() {})
+	if m.do(s.mount, s.op(settle.Write, s.data()), func() {
+		m.fill(s, s.data())
+		m.saving, s.file.open = nil, false
+		m.saved(s)
+	}) {
+		m.do(s.mount, s.op(settle.Flush, ""), func() {})
+		m.do(s.mount, s.op(settle.Release, ""), func() {})
+	}
+}
+
+func (s *save) op(kind settle.OpKind, data string) settle.Op {
+	return settle.Op{Kind: kind, Path: s.over.note, Handle: s.handle, By: s.by, Data: data}
+}
+
+// data is what the program writes.
+func (s *save) data() string {
+	if s.appends() {
+		return string(s.text[len(s.over.text):])
+	}
+	return string(s.text)
+}
+
+// fill is a write as the disk does it.
+func (m *machine) fill(s *save, data string) {
+	if s.appends() {
+		data = s.file.data + data
+	} else {
+		data += s.file.data[min(len(data), len(s.file.data)):]
+	}
+	// A program that leaves an empty file after a power cut has lost its own text.
+	if m.folder.write(s.file, data); s.file.durable == "" {
+		s.file.durable = data
+	}
+	s.file.foreign, s.file.edited = true, true // should a power cut give it back a sibling's name
 }
 
 func (m *machine) saved(s *save) {

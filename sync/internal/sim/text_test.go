@@ -30,6 +30,12 @@ func (t text) lines() []string {
 
 func (t text) has(line string) bool { return strings.Contains(string(t), line) }
 
+// first returns the first n lines, or all if there are no more.
+func (t text) first(n int) text {
+	lines := t.lines()
+	return text(strings.Join(lines[:min(n, len(lines))], ""))
+}
+
 // without returns the lines that none of the others has.
 func (t text) without(others ...text) []string {
 	return slices.DeleteFunc(t.lines(), func(line string) bool {

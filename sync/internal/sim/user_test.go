@@ -7,6 +7,7 @@ import (
 	"ohmem/sync/internal/history"
 	"ohmem/sync/internal/note"
 	"ohmem/sync/internal/replica"
+	"ohmem/sync/internal/seen"
 	"ohmem/sync/internal/settle"
 )
 
@@ -16,12 +17,17 @@ type user struct {
 	saving    *save              // a program has this note open, and has yet to write
 	aside     *aside             // an editor has moved this note aside, and has yet to write the new file
 	editors   map[string]*editor // by note
-	typing    bool               // in the middle of an operation
-	collected bool               // has run gc
+	sessions  map[manner]*session
+	processes map[int]seen.Info // by id
+	losses    []loss
+	typing    bool // in the middle of an operation
+	collected bool // has run gc
 	racing    bool
 }
 
-func newUser() user { return user{viewer: newViewer(), editors: map[string]*editor{}} }
+func newUser() user {
+	return user{viewer: newViewer(), editors: map[string]*editor{}, sessions: map[manner]*session{}, processes: map[int]seen.Info{}}
+}
 
 // prepare reports whether the user can go on to change a note.
 func (m *machine) prepare(how manner) bool {

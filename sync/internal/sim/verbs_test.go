@@ -21,6 +21,17 @@ const (
 
 	movedAside manner = "aside" // the old file is moved aside now, and the new one written likewise
 
+	// Who reads a note and later saves it, besides an editor.
+	byAgent     manner = "agent"  // with a new child for each operation
+	agentItself manner = "itself" // an agent, in its own process
+	inShell     manner = "shell"  // a Unix session that no hook has introduced
+
+	rereading manner = "rereading" // a blind save by an agent whose tool reads the note first
+
+	// What a second program does while the first has the note open, besides saving it.
+	reading   manner = "reading"
+	overtaken manner = "overtaken" // it reads, having opened the note before the first did
+
 	// Moves, besides by one rename.
 	twoRenames manner = "via"    // by way of a name that is no note
 	withFolder manner = "folder" // if the note is alone in it
@@ -57,9 +68,11 @@ type verb struct {
 }
 
 var (
-	saves = []manner{plain, plain, byRename, byRename, byTool, slowly}
-	byAny = []manner{plain, plain, byTool}
-	verbs []verb
+	saves    = []manner{plain, plain, byRename, byRename, byTool, slowly}
+	byAny    = []manner{plain, plain, byTool}
+	buffered = []manner{plain, byRename, slowly, movedAside, movedAside}
+	overlaps = []manner{plain, byRename, appending, reading, overtaken}
+	verbs    []verb
 )
 
 func simply(do func(*machine)) func(*machine, step) { return func(m *machine, _ step) { do(m) } }
@@ -82,8 +95,16 @@ func init() {
 		{"mv", 5, true, []manner{plain, plain, plain, plain, byTool, twoRenames, withFolder}, 0, (*machine).move},
 		{"cp", 3, true, []manner{plain, byRename}, 0, (*machine).copy},
 		{"wipe", 2, false, []manner{plain, plain, byTool, emptying}, 0, (*machine).wipe},
-		{"read", 5, true, nil, 0, (*machine).read},
-		{"save", 6, true, []manner{plain, byRename, slowly, movedAside, movedAside}, 6, (*machine).saveBuffer},
+		{"read", 5, true, []manner{plain, plain, byAgent, byAgent, agentItself, inShell}, 0, (*machine).read},
+		{"save", 6, true, buffered, 6, (*machine).saveBuffer},
+		{"resave", 2, true, buffered, 6, (*machine).saveBuffer},
+		{"filter", 2, true, nil, 6, (*machine).amend},
+		{"log", 1, true, nil, 0, (*machine).amend},
+		{"glance", 1, true, nil, 0, (*machine).glance},
+		{"blind", 2, true, []manner{plain, byRename, byTool, byAgent, rereading}, 2, (*machine).saveBlind},
+		{"put-back", 1, true, nil, 0, (*machine).putBack},
+		{"during-save", 3, true, overlaps, 6, (*machine).overlap},
+		{"during-append", 1, true, overlaps[:4], 6, (*machine).overlap},
 		{"close", 2, false, nil, 0, simply((*machine).finishSave)},
 		{"mine", 4, true, byAny, 1, (*machine).resolve},
 		{"theirs", 4, true, byAny, 1, (*machine).resolve},

@@ -19,6 +19,7 @@ type viewer struct {
 	own      acts // made here
 	unsaved  acts // made here since the last command
 	reviewed int  // how many acts there were when its moves were last reviewed
+	cached   int  // how many there were when its cache was last lost
 	amnesic  bool // the cache was lost, and no sync has completed since
 
 	held map[string]bool // lines that have been in the folder since it last settled
@@ -176,6 +177,7 @@ func (m *machine) holds(line string) bool {
 
 // look follows every step.
 func (m *machine) look() {
+	m.reviewLosses()
 	m.reviewMoves()
 	for _, path := range m.folder.paths() {
 		if n := m.folder.names[path]; note.IsMarkdown(path) {
@@ -194,7 +196,8 @@ func (m *machine) look() {
 
 // settled follows a command that found nothing in its way, and reports whether the folder is at rest.
 func (m *machine) settled() bool {
-	if m.saving != nil || m.hurt || slices.ContainsFunc(m.p.replica.Summary().Held, func(h hold.Held) bool { return h.Reason != hold.Wipe }) {
+	status := m.p.replica.Summary()
+	if m.saving != nil || m.hurt || slices.ContainsFunc(status.Held, func(h hold.Held) bool { return h.Reason != hold.Wipe }) {
 		return false
 	}
 	m.folder.dropUnknown()
@@ -208,6 +211,7 @@ func (m *machine) settled() bool {
 	clear(m.held)
 	m.look()
 	m.checkHeld()
+	m.checkListed(status.Dropped)
 	return true
 }
 
@@ -267,7 +271,7 @@ func (m *machine) lostCache() {
 	for _, n := range m.folder.names {
 		n.settled = false
 	}
-	m.amnesia = true
+	m.amnesia, m.losses, m.cached = true, nil, len(m.acts)
 	m.blurMoves(unsafe & m.own)
 	m.release()
 	m.doubtRecords(unsafe)

@@ -53,14 +53,15 @@ type witness struct {
 	acts    []act
 	drops   []drop
 	moves   []*move
-	guessed acts            // deletions and new notes that may be taken for the halves of a move
-	roaming map[string]bool // lines that may have left the file they were written to
-	spilled map[string]bool // lines whose folder was destroyed, so that only the store may have them
-	merging bool            // some machine has had sync.merge set to auto
-	cloned  bool            // some machine has been cloned
-	amnesia bool            // some machine has lost its cache
-	renamed bool            // a purge has named an upload, whose draft therefore gets a new id
-	forgot  bool            // someone has run forget
+	guessed acts              // deletions and new notes that may be taken for the halves of a move
+	authors map[string]author // by line
+	roaming map[string]bool   // lines that may have left the file they were written to
+	spilled map[string]bool   // lines whose folder was destroyed, so that only the store may have them
+	merging bool              // some machine has had sync.merge set to auto
+	cloned  bool              // some machine has been cloned
+	amnesia bool              // some machine has lost its cache
+	renamed bool              // a purge has named an upload, whose draft therefore gets a new id
+	forgot  bool              // someone has run forget
 	written int
 	named   int // identities
 }
@@ -69,7 +70,7 @@ type witness struct {
 var origin = acts(1)<<len(notes) - 1
 
 func newWitness() witness {
-	w := witness{roaming: map[string]bool{}, spilled: map[string]bool{}}
+	w := witness{authors: map[string]author{}, roaming: map[string]bool{}, spilled: map[string]bool{}}
 	for _, path := range notes {
 		w.record(act{note: path, identity: w.newIdentity(), was: absent, text: absent})
 	}

@@ -1,0 +1,90 @@
+package sim
+
+import (
+	"os"
+
+	"ohmem/sync/internal/settle"
+)
+
+// overlap has one program open a note, to save it in place or to append, and a second use it meanwhile.
+// The first goes on when the user next does anything. Without a mount they would mix as on any disk.
+func (m *machine) overlap(s step) {
+	if !m.prepare(plain) || m.mount() == nil || len(m.shown(s.note).lines()) == 0 || m.shown(s.note) == absent {
+		return
+	}
+	v, mount, other := m.view(s.note), m.mount(), m.newProcess()
+	first := &save{over: v, text: v.text.with(m.newLine(), 0), by: m.newProcess(), mount: mount, began: m.clock, overlapped: true}
+	how := appending
+	if s.verb == "during-save" {
+		how = plain
+		m.show(s.note, first.by)
+	}
+	if s.how != reading && s.how != appending {
+		m.show(s.note, other)
+	}
+	if m.open(first, how); m.saving == nil {
+		return
+	}
+	switch s.how {
+	case reading, overtaken:
+		m.readDuring(first, other, s.how)
+	case appending:
+		m.saveDuring(first, &save{over: v, text: v.text.with(m.newLine(), 0), by: other, overlapped: true}, s.how)
+	default:
+		m.saveDuring(first, &save{over: v, text: v.text.with(m.newLine(), s.n), by: other}, s.how)
+	}
+}
+
+// readDuring leaves an editor with what the file has just now. If that is no version, it was shown none.
+func (m *machine) readDuring(first *save, by settle.Process, how manner) {
+	v, op := first.over, settle.Op{Kind: settle.Read, Path: first.over.note, By: by}
+	if !first.appends() {
+		v.text, v.past = "", 0
+		if how == overtaken {
+			op.Kind = settle.Disturb
+		}
+	}
+	if m.do(first.mount, op, func() {}) {
+		m.editors[v.note] = &editor{view: v, by: by, mount: first.mount}
+	}
+}
+
+func (m *machine) saveDuring(first, second *save, how manner) {
+	m.saving = nil
+	m.save(second, how)
+	if m.folder.writing = first.file; m.saving == nil {
+		m.saving, first.file.open = first, true
+	} else if m.saving.file != first.file {
+		first.file.open = false // the mount has died
+	}
+}
+
+func (s *save) appends() bool { return s.flags&os.O_APPEND != 0 }
+
+// finishOverlapped writes and closes a file that may no longer be the note's, or not this program's alone.
+// Its text is owed once the mount has answered, whether or not that reached the file.
+func (m *machine) finishOverlapped(s *save) {
+	path, data := s.over.note, s.data()
+	if s.appends() && m.shown(path) != "" {
+		s.over = m.view(path)
+		s.text = s.over.text.with(data, 0)
+	}
+	behind, direct := m.behind, false
+	made := m.did(s.over, s.text)
+	ok := m.do(s.mount, s.op(settle.Write, data), func() {
+		direct = m.folder.names[path] == s.file
+		m.fill(s, data)
+	})
+	s.file.open = false
+	if ok = ok && m.do(s.mount, s.op(settle.Flush, ""), func() {}); !s.mount.dead {
+		m.saving = nil
+		ok = m.do(s.mount, s.op(settle.Release, ""), func() {}) && ok
+	}
+	if !ok || s.mount.dead || m.hurt {
+		m.doubt(made)
+	}
+	if !direct {
+		m.behind = behind
+		m.unsure(path)
+	}
+}

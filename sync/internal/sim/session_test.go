@@ -1,0 +1,126 @@
+package sim
+
+import (
+	"fmt"
+	"time"
+
+	"ohmem/sync/internal/seen"
+	"ohmem/sync/internal/settle"
+)
+
+// thought is the least time that a model or a person takes over an answer.
+const thought = time.Second
+
+// A session is an agent or a shell, with the processes that it starts.
+type session struct {
+	head  settle.Process
+	kind  manner
+	acted time.Time
+}
+
+func (m *machine) lookup(pid int) (seen.Info, bool) {
+	info, there := m.processes[pid]
+	return info, there
+}
+
+// newProcess starts a program in a Unix session of its own.
+func (m *machine) newProcess() settle.Process {
+	pid := m.next() + 1
+	m.processes[pid] = seen.Info{Parent: 1, Leader: pid}
+	return settle.Process{PID: pid, Name: "program"}
+}
+
+// newSession starts an agent or a shell. All of a machine's agents are started from its shell, so only
+// their hooks tell them apart.
+func (m *machine) newSession(kind manner) *session {
+	if kind == inShell {
+		return &session{head: m.newProcess(), kind: kind}
+	}
+	return &session{head: m.child(m.session(inShell).head), kind: kind}
+}
+
+// session returns the machine's one long-lived session of a kind.
+func (m *machine) session(kind manner) *session {
+	if m.sessions[kind] == nil {
+		m.sessions[kind] = m.newSession(kind)
+	}
+	return m.sessions[kind]
+}
+
+func (m *machine) child(parent settle.Process) settle.Process {
+	p := m.newProcess()
+	m.processes[p.PID] = seen.Info{Parent: parent.PID, Leader: m.processes[parent.PID].Leader}
+	return p
+}
+
+// hand returns the process that does a session's next file operation.
+func (m *machine) hand(s *session) settle.Process {
+	if s.kind == agentItself {
+		return s.head
+	}
+	return m.child(s.head)
+}
+
+// prompt is prepare for a session, if there is one. It takes time to think, and an agent's hook runs.
+func (m *machine) prompt(s *session) bool {
+	if s == nil {
+		return m.prepare(plain)
+	}
+	m.finishSave()
+	if m.reap(); m.clock.Sub(s.acted) < thought {
+		m.tick(thought)
+	}
+	if !m.prepare(plain) {
+		return false
+	}
+	if s.acted = m.clock.Add(stampStep); s.kind != inShell && m.p != nil {
+		m.p.replica.Introduce(s.head, fmt.Sprint(s.head.PID))
+	}
+	return true
+}
+
+// show has a process read a note, and reports whether it could.
+func (m *machine) show(path string, by settle.Process) bool {
+	return m.mount() == nil || m.do(m.mount(), settle.Op{Kind: settle.Read, Path: path, By: by}, func() {})
+}
+
+// glance has another agent read a note, which tells the first nothing.
+func (m *machine) glance(s step) {
+	if other := m.newSession(byAgent); m.prepare(plain) && m.shown(s.note) != absent {
+		if m.p != nil {
+			m.p.replica.Introduce(other.head, "")
+		}
+		m.show(s.note, m.hand(other))
+	}
+}
+
+// amend has the session that read a note change it without a look: with a filter such as sed -i, or by
+// an append. The session knows its own change, and no more of the note than before.
+func (m *machine) amend(s step) {
+	e := m.editors[s.note]
+	if e == nil || e.session == nil || !m.prompt(e.session) || m.editors[s.note] != e || m.shown(s.note) == absent || e.mount != m.mount() {
+		return
+	}
+	now, how := m.view(s.note), appending
+	next := &save{over: now, text: now.text.with(m.newLine(), s.n), by: m.child(e.session.head), session: e.session}
+	if s.verb == "filter" {
+		if how = byRename; !m.show(s.note, next.by) {
+			return
+		}
+	}
+	// Limit: a filter that replaces a line which its session has not seen cannot be told from a tool that
+	// rereads a note and writes its old text. Both versions may stay.
+	if len(now.text.without(next.text, e.text)) > 0 {
+		next.over.past &= e.past
+		defer m.unsure(s.note)
+	}
+	next.then = func(self acts) {
+		if e.text == now.text && e.past == now.past {
+			e.past |= self
+		}
+		if e.text == now.text || len(next.text.without(e.text)) == 1 && len(now.text.without(e.text)) > 0 {
+			e.text = next.text
+		}
+	}
+	m.save(next, how)
+}
