@@ -76,6 +76,9 @@ func (m *member) hasBelow(writers []*member) bool {
 // carry follows a change that was made without a look at the rest of the note. Whoever knew the text
 // that it was made to knows the result, and whoever was behind still is.
 func (rs *Readers) carry(m, writer *member, c Capture) {
+	if m != writer {
+		writer = nil // what it read in order to make the change is not what its ancestors know
+	}
 	switch last := m.counting(c.Name, writer).last(); {
 	case last == nil && m.agent && c.Whole:
 		rs.tell(m, c.Name, rs.sighting(sighting{rev: c.After, blind: true}))
