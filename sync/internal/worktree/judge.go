@@ -51,7 +51,7 @@ func (t *Tree) tellReaders(rec *ledger.Record, was history.Baseline, c change) {
 	if done.Began.IsZero() {
 		done.Began = t.now()
 	}
-	if parents := rec.Own().Parents; !slices.Contains(parents, was.Rev) {
+	if parents := rec.Own().Parents; !was.Rev.IsZero() && !slices.Contains(parents, was.Rev) {
 		// A stale writer may have saved its old text unchanged, which makes no revision.
 		done.Parent = file.Rev
 		if len(parents) > 0 && !slices.Contains(c.view.Revisions(), file.Rev) {
