@@ -55,13 +55,25 @@ func (t *Tree) tellReaders(rec *ledger.Record, was history.Baseline, c change) {
 		// A stale writer may have saved its old text unchanged, which makes no revision.
 		done.Parent = file.Rev
 		if len(parents) > 0 && !slices.Contains(c.view.Revisions(), file.Rev) {
-			done.Parent = parents[0]
+			done.Parent = madeFrom(rec, parents[0], was.Rev)
 		}
 	}
 	if was.Exists() && !was.Notice && !file.Exists() {
 		t.parts.Readers.Removed(c.Save, done)
 	}
 	t.parts.Readers.Saved(c.Save, done)
+}
+
+// madeFrom returns whose text a stale save was made from. If it has some of the lines that the replaced
+// revision added, it only filtered that, and whoever knew its parent has yet to see them.
+func madeFrom(rec *ledger.Record, parent, replaced note.ID) note.ID {
+	old, _ := rec.Lines(parent)
+	newer, _ := rec.Lines(replaced)
+	saved, _ := rec.Lines(rec.File().Rev)
+	if kept, _ := newer.Without(old).Split(saved); len(kept) > 0 {
+		return replaced
+	}
+	return parent
 }
 
 // A Writer is who gives a note a text by a command.
