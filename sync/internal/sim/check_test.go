@@ -17,6 +17,7 @@ const (
 	overheld   promise = "notes are held as a wipe, though there was none"
 	unrestored promise = "restoring did not bring back what was lost"
 	unlisted   promise = "a blind save dropped another writer's new line, and that is not listed"
+	overlisted promise = "a line is listed as dropped, though whoever dropped it had read it"
 	diverged   promise = "the machines end with different versions"
 	restless   promise = "publishing does not stop"
 	torn       promise = "a file is no whole version"
@@ -58,7 +59,7 @@ func (m *machine) checkOwn(path string, before text) {
 		return
 	}
 	for _, line := range before.without(m.shown(path)) {
-		if !m.dropped(line) && !m.roaming[line] && slices.ContainsFunc(m.siblings(path), func(s string) bool { return m.shown(s).has(line) }) {
+		if m.dropping(line) == 0 && !m.roaming[line] && slices.ContainsFunc(m.siblings(path), func(s string) bool { return m.shown(s).has(line) }) {
 			m.fail(demoted, "%s had %s=%s, and now has %s", m, path, before, m.describe())
 		}
 	}

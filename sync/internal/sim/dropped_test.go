@@ -82,7 +82,15 @@ func listed(rows []replica.Dropped, path string) (lines []string) {
 }
 
 // checkListed requires each loss to be listed, until the line may have been back or the note has gone.
+// A line that was only dropped on purpose must not be.
 func (m *machine) checkListed(rows []replica.Dropped) {
+	for _, row := range rows {
+		for _, line := range listed(rows, row.Path) {
+			if by := m.dropping(line); by != 0 && by&^m.p.informed == 0 {
+				m.fail(overlisted, "%s lists %s as dropped from %s", m, text(line), row.Path)
+			}
+		}
+	}
 	m.reviewLosses()
 	for _, l := range m.losses {
 		if !slices.Contains(listed(rows, l.note), l.line) {
@@ -94,7 +102,7 @@ func (m *machine) checkListed(rows []replica.Dropped) {
 func (m *machine) reviewLosses() {
 	m.losses = slices.DeleteFunc(m.losses, func(l loss) bool {
 		return m.forgot || m.shown(l.note) == absent || m.shown(l.note).has(l.line) ||
-			m.where(func(a act) bool { return a.note == l.note && (a.text == absent || a.text.has(l.line)) })&m.own>>l.act != 0
+			m.where(func(a act) bool { return a.note == l.note && (a.text == absent || a.moved || a.text.has(l.line)) })&m.own>>l.act != 0
 	})
 }
 

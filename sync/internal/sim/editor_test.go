@@ -77,6 +77,9 @@ func (m *machine) writeBuffer(e *editor, s step) {
 			self = 0
 		}
 		e.view = view{e.note, next.text, next.over.identity, next.over.past | self}
+		if e.mount != nil && e.mount == next.mount && !m.hurt {
+			e.mount.informed |= 1 << (len(m.acts) - 1)
+		}
 		e.mount = next.mount
 	}
 	m.save(next, s.how)

@@ -43,13 +43,14 @@ type settings struct{ off, readOnly, elsewhere, autoMerge bool }
 
 // A process is one life of ohmem on a machine. Once it is dead nothing that it does has any effect.
 type process struct {
-	m       *machine
-	replica *replica.Replica
-	engine  *engine.Engine
-	round   *round
-	mounted bool
-	changed []string // paths that the mount's watcher has yet to report
-	dead    bool
+	m        *machine
+	replica  *replica.Replica
+	engine   *engine.Engine
+	round    *round
+	mounted  bool
+	changed  []string // paths that the mount's watcher has yet to report
+	informed acts     // saves whose writers it saw read the note
+	dead     bool
 }
 
 func newMachine(w *world, name rune) *machine {

@@ -9,25 +9,28 @@ import (
 // overlap has one program open a note, to save it in place or to append, and a second use it meanwhile.
 // The first goes on when the user next does anything. Without a mount they would mix as on any disk.
 func (m *machine) overlap(s step) {
-	if !m.prepare(plain) || m.mount() == nil || len(m.shown(s.note).lines()) == 0 || m.shown(s.note) == absent {
+	if !m.prepare(plain) || m.mount() == nil || len(m.shown(s.note).lines()) == 0 {
 		return
 	}
-	v, mount, other := m.view(s.note), m.mount(), m.newProcess()
-	first := &save{over: v, text: v.text.with(m.newLine(), 0), by: m.newProcess(), mount: mount, began: m.clock, overlapped: true}
+	v, other := m.view(s.note), m.newProcess()
+	line := m.newLine()
+	first := &save{over: v, text: v.text.with(line, 0), by: m.newProcess(), mount: m.mount(), began: m.clock, overlapped: true}
 	how := appending
-	if s.verb == "during-save" {
-		how = plain
+	if s.verb != "during-append" {
+		how, first.text = plain, v.text.with(line, 1)
 		m.show(s.note, first.by)
 	}
 	if s.how != reading && s.how != appending {
 		m.show(s.note, other)
 	}
-	if m.open(first, how); m.saving == nil {
+	if m.open(first, how); m.saving == nil || s.verb == "during-write" && !m.writeFirstLine(first) {
 		return
 	}
 	switch s.how {
 	case reading, overtaken:
 		m.readDuring(first, other, s.how)
+	case removing:
+		m.unlink(first.over, other)
 	case appending:
 		m.saveDuring(first, &save{over: v, text: v.text.with(m.newLine(), 0), by: other, overlapped: true}, s.how)
 	default:
@@ -35,11 +38,21 @@ func (m *machine) overlap(s step) {
 	}
 }
 
+// writeFirstLine leaves a save half done. Should its program get no further, that is what it saved.
+func (m *machine) writeFirstLine(s *save) bool {
+	part := s.text.first(1)
+	return m.do(s.mount, s.op(settle.Write, string(part)), func() {
+		m.fill(s, string(part))
+		s.over.past |= m.did(s.over, part)
+		s.over.text, s.written = part, len(part)
+	})
+}
+
 // readDuring leaves an editor with what the file has just now. If that is no version, it was shown none.
 func (m *machine) readDuring(first *save, by settle.Process, how manner) {
 	v, op := first.over, settle.Op{Kind: settle.Read, Path: first.over.note, By: by}
 	if !first.appends() {
-		v.text, v.past = "", 0
+		v.text, v.past = m.shown(v.note), 0
 		if how == overtaken {
 			op.Kind = settle.Disturb
 		}

@@ -18,13 +18,14 @@ type save struct {
 	session    *session // that its process is in, if any
 	overlapped bool     // another program uses the note while it is open
 
-	mount  *process // that it goes through, if any
-	handle settle.Handle
-	flags  int
-	file   *inode
-	began  time.Time
-	fresh  bool // it created the file
-	risky  bool // the disk was full, so the text that it truncated may be nowhere else
+	mount   *process // that it goes through, if any
+	handle  settle.Handle
+	flags   int
+	written int // bytes, so far
+	file    *inode
+	began   time.Time
+	fresh   bool // it created the file
+	risky   bool // the disk was full, so the text that it truncated may be nowhere else
 }
 
 // create makes a file for a program. None is so quick that its file is born within one timestamp of the
@@ -138,24 +139,24 @@ func (m *machine) finishSave() {
 }
 
 func (s *save) op(kind settle.OpKind, data string) settle.Op {
-	return settle.Op{Kind: kind, Path: s.over.note, Handle: s.handle, By: s.by, Data: data}
+	return settle.Op{Kind: kind, Path: s.over.note, Handle: s.handle, By: s.by, Offset: int64(s.written), Data: data}
 }
 
-// data is what the program writes.
+// data is what the program has yet to write.
 func (s *save) data() string {
 	if s.appends() {
 		return string(s.text[len(s.over.text):])
 	}
-	return string(s.text)
+	return string(s.text[s.written:])
 }
 
 // fill is a write as the disk does it.
 func (m *machine) fill(s *save, data string) {
+	old, at := s.file.data, min(s.written, len(s.file.data))
 	if s.appends() {
-		data = s.file.data + data
-	} else {
-		data += s.file.data[min(len(data), len(s.file.data)):]
+		at = len(old)
 	}
+	data = old[:at] + data + old[min(at+len(data), len(old)):]
 	// A program that leaves an empty file after a power cut has lost its own text.
 	if m.folder.write(s.file, data); s.file.durable == "" {
 		s.file.durable = data

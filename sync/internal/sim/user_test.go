@@ -104,8 +104,12 @@ func (m *machine) remove(s step) {
 		})
 		return
 	}
-	m.do(m.mount(), settle.Op{Kind: settle.Unlink, Path: s.note, By: m.newProcess()}, func() {
-		m.folder.rename(names{s.note: nil})
+	m.unlink(v, m.newProcess())
+}
+
+func (m *machine) unlink(v view, by settle.Process) {
+	m.do(m.mount(), settle.Op{Kind: settle.Unlink, Path: v.note, By: by}, func() {
+		m.folder.rename(names{v.note: nil})
 		m.did(v, absent)
 	})
 }

@@ -30,6 +30,7 @@ const (
 
 	// What a second program does while the first has the note open, besides saving it.
 	reading   manner = "reading"
+	removing  manner = "removing"
 	overtaken manner = "overtaken" // it reads, having opened the note before the first did
 
 	// Moves, besides by one rename.
@@ -71,7 +72,7 @@ var (
 	saves    = []manner{plain, plain, byRename, byRename, byTool, slowly}
 	byAny    = []manner{plain, plain, byTool}
 	buffered = []manner{plain, byRename, slowly, movedAside, movedAside}
-	overlaps = []manner{plain, byRename, appending, reading, overtaken}
+	overlaps = []manner{plain, byRename, appending, reading, overtaken, removing}
 	verbs    []verb
 )
 
@@ -103,7 +104,8 @@ func init() {
 		{"glance", 1, true, nil, 0, (*machine).glance},
 		{"blind", 2, true, []manner{plain, byRename, byTool, byAgent, rereading}, 2, (*machine).saveBlind},
 		{"put-back", 1, true, nil, 0, (*machine).putBack},
-		{"during-save", 3, true, overlaps, 6, (*machine).overlap},
+		{"during-save", 2, true, overlaps, 6, (*machine).overlap},
+		{"during-write", 2, true, overlaps, 6, (*machine).overlap},
 		{"during-append", 1, true, overlaps[:4], 6, (*machine).overlap},
 		{"close", 2, false, nil, 0, simply((*machine).finishSave)},
 		{"mine", 4, true, byAny, 1, (*machine).resolve},

@@ -111,8 +111,13 @@ func (w *witness) droppers() (s acts) {
 	return s
 }
 
-func (w *witness) dropped(line string) bool {
-	return slices.ContainsFunc(w.drops, func(d drop) bool { return d.line == line })
+func (w *witness) dropping(line string) (s acts) {
+	for _, d := range w.drops {
+		if d.line == line {
+			s |= 1 << d.act
+		}
+	}
+	return s
 }
 
 // owed yields each line that nobody has dropped from its note, unless that was before it was written
