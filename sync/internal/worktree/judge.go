@@ -51,12 +51,14 @@ func (t *Tree) tellReaders(rec *ledger.Record, was history.Baseline, c change) {
 	if done.Began.IsZero() {
 		done.Began = t.now()
 	}
-	if parents := rec.Own().Parents; !was.Rev.IsZero() && !slices.Contains(parents, was.Rev) {
-		// A stale writer may have saved its old text unchanged, which makes no revision.
-		done.Parent = file.Rev
-		if len(parents) > 0 && !slices.Contains(c.view.Revisions(), file.Rev) {
-			done.Parent = madeFrom(rec, parents[0], was.Rev)
-		}
+	switch parents := rec.Own().Parents; {
+	case slices.Contains(parents, was.Rev):
+	case slices.Contains(c.view.Revisions(), file.Rev):
+		done.Parent = file.Rev // a stale writer saved its old text unchanged, which makes no revision
+	case len(parents) == 0:
+		done.Parent = note.ID{}
+	default:
+		done.Parent = madeFrom(rec, parents[0], was.Rev)
 	}
 	if was.Exists() && !was.Notice && !file.Exists() {
 		t.parts.Readers.Removed(c.Save, done)
