@@ -142,8 +142,12 @@ func (m *Mount) draftAppend(cut settle.Cut, data string) error {
 	if text = slices.Concat(text, []byte(data)); err == nil && len(text) > note.MaxSize {
 		err = syscall.EFBIG
 	}
-	if err == nil {
-		_, err = m.draftAside(cut, last.ID, text)
+	if err != nil {
+		return err
+	}
+	made, err := m.draftAside(cut, last.ID, text)
+	if !made.IsZero() {
+		m.parts.Readers.Saved(settle.Save{By: cut.By}, seen.Capture{Name: note.NameOf(cut.Path), Before: last.ID, After: made, Parent: last.ID})
 	}
 	return err
 }
