@@ -13,14 +13,14 @@ type Removal struct {
 	Capture
 	Path string
 	by   *member
-	saw  note.ID
+	saw  Basis
 }
 
 // Removed is told of a capture that took a note's text away. It must come before Saved.
 func (rs *Readers) Removed(save settle.Save, c Capture) {
 	// The read of a tool that shows what it deletes must not hide the one that the model has.
-	if saw := rs.View(save.By, c.Name, c.Began).Revisions(); len(saw) > 0 && saw[0] != c.Before && !saw[0].IsZero() {
-		rs.removals[c.Name] = Removal{c, save.Path, rs.member(save.By), saw[0]}
+	if saw := rs.View(save.By, c.Name, c.Began).oldest(); saw.Torn || saw.Rev != c.Before && !saw.Rev.IsZero() {
+		rs.removals[c.Name] = Removal{c, save.Path, rs.member(save.By), saw}
 	}
 }
 
@@ -41,6 +41,6 @@ func (rs *Readers) Resume(op settle.Op, undo func(Removal) bool) {
 	}
 	delete(rs.removals, name)
 	if undo(r) {
-		rs.knowledge(writer.memory, name).own = sightings{rs.sighting(sighting{rev: r.saw})}
+		rs.knowledge(writer.memory, name).own = sightings{rs.sighting(sighting{rev: r.saw.Rev, torn: r.saw.Torn})}
 	}
 }

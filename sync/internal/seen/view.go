@@ -58,6 +58,18 @@ func (v View) Revisions() (ids []note.ID) {
 	return ids
 }
 
+// Torn reports whether the save may have been made from part of a text.
+func (v View) Torn() bool {
+	return slices.ContainsFunc(v.candidates, func(c candidate) bool { return c.Torn })
+}
+
+func (v View) oldest() Basis {
+	if len(v.candidates) == 0 {
+		return Basis{}
+	}
+	return Basis{Rev: v.Revisions()[0], Torn: v.Torn()}
+}
+
 // Basis returns what a text was made from. A doubtful read is passed over if the text both lacks what
 // that read would have brought and has a line of its own. One that only removes lines is a worker's,
 // taking them off a queue. text gives a revision's lines, if they are here.
