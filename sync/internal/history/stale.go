@@ -9,6 +9,9 @@ import (
 	"ohmem/sync/internal/seen"
 )
 
+// TornRead is stored in place of what a writer last saw, if that may have been part of a text. It names no revision.
+var TornRead = note.ID(bytes.Repeat([]byte{0xff}, len(note.ID{})))
+
 // StaleParent returns read if a save by someone who last saw that revision would undo what the file has
 // gained since, and otherwise the zero ID.
 func (n *Note) StaleParent(read note.ID) note.ID {

@@ -17,7 +17,7 @@ import (
 // basisOf returns what a saved text was made from. After a crash only the stored parent is left to say.
 func basisOf(rec *ledger.Record, view seen.View, text []byte) seen.Basis {
 	if view.At.IsZero() {
-		return seen.Basis{Rev: rec.File().Stale}
+		return seen.Basis{Rev: rec.File().Stale, Torn: rec.File().Stale == history.TornRead}
 	}
 	return view.Basis(text, rec.Lines)
 }

@@ -112,7 +112,9 @@ func (m *Mount) expect(replacement settle.Replacement) (undo func()) {
 	earlier, wasStale := m.views[rec.Name()], rec.File().Stale
 	view := m.parts.Readers.View(replacement.By, rec.Name(), m.now())
 	var stale note.ID
-	if i := slices.IndexFunc(view.Revisions(), func(id note.ID) bool { return !rec.StaleParent(id).IsZero() }); i >= 0 {
+	if view.Torn() {
+		stale = history.TornRead
+	} else if i := slices.IndexFunc(view.Revisions(), func(id note.ID) bool { return !rec.StaleParent(id).IsZero() }); i >= 0 {
 		stale = view.Revisions()[i]
 	}
 	// Rule: A stale save descends from what its writer read.
