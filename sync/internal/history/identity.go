@@ -74,7 +74,8 @@ func (n *Note) arrival(tips Version) (moved Revision, ok bool) {
 		switch {
 		case givenUp.Has(rev.ID), rev.Deleted():
 			return false
-		case rev.Move != "", !slices.ContainsFunc(parents, Revision.HasBody):
+		case rev.Move != "", !slices.ContainsFunc(parents, Revision.HasBody),
+			rev.chooses() && !parents.hasBody(rev.Body) && slices.ContainsFunc(parents, Revision.Deleted):
 			origins = append(origins, rev)
 			return false
 		case rev.chooses() && parents.hasBody(rev.Body):
