@@ -241,6 +241,9 @@ func (t *Tree) describe(e ledger.Editor, found sighting, basis seen.Basis, c cha
 	case !found.Exists():
 		// After a crash, what was removed may have been a stale save that was never recorded.
 		rev.Move, rev.Parents[0] = t.destination(e, c), cmp.Or(e.StaleParent(basis.Rev), was.Rev)
+		if basis.Torn {
+			rev.Parents = nil
+		}
 		return rev, nil
 	}
 	rev.Move = c.from
