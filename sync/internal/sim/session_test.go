@@ -109,8 +109,8 @@ func (m *machine) amend(s step) {
 		}
 	}
 	// Limit: a filter that replaces a line which its session has not seen cannot be told from a tool that
-	// rereads a note and writes its old text. Both versions may stay.
-	if len(now.text.without(next.text, e.text)) > 0 {
+	// rereads a note and writes its old text. Nor can any, once the old text is erased. Both versions may stay.
+	if len(now.text.without(next.text, e.text)) > 0 || how == byRename && (m.forgot || m.collected) && e.text != now.text {
 		next.over.past &= e.past
 		defer m.unsure(s.note)
 	}

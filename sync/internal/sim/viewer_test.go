@@ -196,6 +196,11 @@ func (m *machine) look() {
 
 // settled follows a command that found nothing in its way, and reports whether the folder is at rest.
 func (m *machine) settled() bool {
+	// Limit: "An unpublished edit that is undone counts as no change". Without a cache every note is one, so
+	// the next pull undoes a wipe, and a full disk has kept the user from seeing it held before that.
+	if m.hurt && m.amnesic {
+		m.expectNoWipe()
+	}
 	status := m.p.replica.Summary()
 	if m.saving != nil || m.hurt || slices.ContainsFunc(status.Held, func(h hold.Held) bool { return h.Reason != hold.Wipe }) {
 		return false
