@@ -14,6 +14,11 @@ import (
 // This file judges a save by what its writer had seen. One from an old read descends from that read. One
 // of which nothing is known is an ordinary save, and the new lines that it drops are listed.
 
+func (t *Tree) takeView(rec *ledger.Record) seen.View {
+	defer delete(t.views, rec.Name())
+	return t.views[rec.Name()]
+}
+
 // basisOf returns what a saved text was made from. After a crash only the stored parent is left to say.
 func basisOf(rec *ledger.Record, view seen.View, text []byte) seen.Basis {
 	if view.At.IsZero() {
@@ -43,22 +48,24 @@ func (t *Tree) draftSave(e ledger.Editor, rev note.Revision, text []byte, c chan
 
 // tellReaders follows a capture, whether or not it found a change.
 func (t *Tree) tellReaders(rec *ledger.Record, was history.Baseline, c change) {
+	if c.By.PID == 0 && t.cause.PID != 0 {
+		c.Unseen, c.With = true, []settle.Process{t.cause}
+	}
 	file := rec.File()
 	done := seen.Capture{
 		Name: rec.Name(), Before: was.Rev, After: file.Rev, Parent: was.Rev, Began: c.view.At,
-		Whole: c.Replaces && was.Body != file.Body && c.from == "",
+		Whole: c.Replaces && was.Body != file.Body && (c.from == "" || was.Exists()) && c.By.PID != 0,
 	}
 	if done.Began.IsZero() {
 		done.Began = t.now()
 	}
-	switch parents := rec.Own().Parents; {
-	case slices.Contains(parents, was.Rev):
-	case slices.Contains(c.view.Revisions(), file.Rev):
-		done.Parent = file.Rev // a stale writer saved its old text unchanged, which makes no revision
-	case len(parents) == 0:
+	switch own := rec.Own(); {
+	case !own.Local || slices.Contains(c.view.Revisions(), own.ID):
+		done.Parent = own.ID // the text was a known one, such as a stale writer's own
+	case len(own.Parents) == 0:
 		done.Parent = note.ID{}
-	default:
-		done.Parent = madeFrom(rec, parents[0], was.Rev)
+	case !slices.Contains(own.Parents, was.Rev):
+		done.Parent = madeFrom(rec, own.Parents[0], was.Rev)
 	}
 	if was.Exists() && !was.Notice && !file.Exists() {
 		t.parts.Readers.Removed(c.Save, done)

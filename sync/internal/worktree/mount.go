@@ -40,11 +40,14 @@ func (m *Mount) Do(op settle.Op, act func() error) error {
 }
 
 func (m *Mount) do(op settle.Op, act func() error) error {
+	if op.Handle == 0 || op.Kind == settle.Open {
+		m.parts.Readers.Meet(op.By)
+	}
 	// Rule: A save that outlasts the grace keeps what its writer never saw.
 	m.parts.Readers.Resume(op, func(removal seen.Removal) bool { return m.undoRemoval(removal, op.By) })
 	saves, replacement := m.settler.Before(op)
 	m.Apply(saves)
-	parting := m.part(m.settler.Cuts(op))
+	parting := m.part(op)
 	undo := m.expect(replacement)
 	err := act()
 	if err != nil {
@@ -54,17 +57,18 @@ func (m *Mount) do(op settle.Op, act func() error) error {
 		}
 		return err
 	}
-	for _, p := range parting {
-		m.parted[p.Handle] = p
-	}
+	m.add(parting)
 	m.observe(op)
+	if op.Kind == settle.Unlink {
+		m.lostAside(op)
+	}
 	return nil
 }
 
 func (m *Mount) observe(op settle.Op) {
 	switch {
 	case op.Kind == settle.Change:
-		m.notice(op.Path)
+		m.noticeBy(op.By, m.notice, op.Path)
 		return
 	case op.Kind == settle.Disturb:
 		// Rule: A reader that a rewrite overtakes may have read any part of it.
@@ -77,8 +81,18 @@ func (m *Mount) observe(op settle.Op) {
 	}
 	m.Apply(m.settler.After(op, m.now()))
 	if op.Kind == settle.Rename {
-		m.noticeFolder(op.To)
-		m.noticeFolder(op.Path)
+		m.noticeBy(op.By, m.noticeFolder, op.To)
+		m.noticeBy(op.By, m.noticeFolder, op.Path)
+	}
+}
+
+// noticeBy looks at a path, and puts what it finds there down to a process, if one is known.
+func (m *Mount) noticeBy(by settle.Process, notice func(path string), path string) {
+	m.cause = by
+	notice(path)
+	m.cause = settle.Process{}
+	if by.PID != 0 && !m.settler.Idle() {
+		m.settler.Attribute(path, by)
 	}
 }
 
@@ -91,7 +105,7 @@ func (m *Mount) opened(path string, by settle.Process) {
 	if rec := m.ledger.FileAt(path); rec != nil {
 		read.Name, read.Rev = rec.Name(), rec.File().Rev
 	} else if m.settler.Unsettled(path) && note.IsNote(path) {
-		read.Name, read.Torn = note.NameOf(path), true // it has yet to be captured at all
+		read.Name, read.Rev, read.Torn = note.NameOf(path), m.ledger.Record(path).File().Rev, true // the file is new
 	} else {
 		return
 	}
