@@ -95,7 +95,7 @@ func (v View) Basis(saved []byte, text func(note.ID) (lines.Text, bool)) Basis {
 		switch {
 		case slices.Equal(old, newer):
 		// Rule: A read in the last moment before a save does not hide an earlier one.
-		case composed && (fate.Lacks() || !known):
+		case composed && (fate.Lacks() || !known || earlier.Torn && len(fate.Removed) > 0):
 			read = earlier
 			// If it follows the later read in lacking some lines, it may well have been made from that.
 			read.Torn = read.Torn || len(fate.Back) < len(old.Without(newer))
