@@ -44,6 +44,7 @@ var rules = []string{
 	"A stale save descends from what its writer read.",
 	"A save that outlasts the grace keeps what its writer never saw.",
 	"A read in the last moment before a save does not hide an earlier one.",
+	"A session has not seen what one of its processes only filtered.",
 	"A blind save that drops another writer's new lines is listed.",
 
 	// Programs that overlap.

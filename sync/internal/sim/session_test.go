@@ -123,4 +123,5 @@ func (m *machine) amend(s step) {
 		}
 	}
 	m.save(next, how)
+	delete(m.processes, next.by.PID) // it exits, perhaps before its change is captured
 }
