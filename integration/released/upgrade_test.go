@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"ohmem/integration/internal/rig"
@@ -39,6 +40,13 @@ func TestTheNewCommandsWorkBesideAReleasedDaemon(t *testing.T) {
 	t.Parallel()
 	m, other := withDraftsPending(t, rig.Folder(t))
 	upgrade(t, m)
+	if status := m.Must("status", "--json"); !strings.Contains(status, `"dropped": []`) {
+		t.Errorf("the list that the daemon does not know is not empty in %s", status)
+	}
+	const hook = `echo '{"hook_event_name": "UserPromptSubmit", "session_id": "s1"}' | ohmem hook codex 2>&1`
+	if got, want := m.Sh(hook), m.Must("index"); got != want {
+		t.Errorf("the hook says %q, want %q", got, want)
+	}
 	wantDraftsPublished(t, m, other)
 	m.Unmount()
 }

@@ -14,13 +14,18 @@ const keptRevisions = 4096
 // authors are who made the latest revisions here.
 type authors struct {
 	writers  *simplelru.LRU[note.ID, []*member] // nil stands for one that is unknown
-	children *simplelru.LRU[note.ID, []note.ID]
+	children *simplelru.LRU[note.ID, []child]
+}
+
+type child struct {
+	rev   note.ID
+	order uint64 // among the sightings
 }
 
 func newAuthors() (a authors) {
 	// These fail only for a size below 1.
 	a.writers, _ = simplelru.NewLRU[note.ID, []*member](keptRevisions, nil)
-	a.children, _ = simplelru.NewLRU[note.ID, []note.ID](keptRevisions, nil)
+	a.children, _ = simplelru.NewLRU[note.ID, []child](keptRevisions, nil)
 	return a
 }
 
@@ -37,7 +42,7 @@ func (rs *Readers) credit(save settle.Save, c Capture) {
 	}
 	rs.writers.Add(c.After, writers)
 	others, _ := rs.children.Peek(orStart(c.Parent, c.Name))
-	rs.children.Add(orStart(c.Parent, c.Name), append(others, c.After))
+	rs.children.Add(orStart(c.Parent, c.Name), append(others, child{c.After, rs.order}))
 }
 
 // orStart gives a note's state before its first revision an id.
@@ -49,7 +54,7 @@ func orStart(rev note.ID, name note.Name) note.ID {
 }
 
 // follow goes on from a revision that m has seen through the changes that it and those below it have made
-// to that text. Nobody is in conflict with their own append. One who was behind stays behind, since then
+// to that text since. Nobody is in conflict with their own append. One who was behind stays behind, since then
 // the change was made to another text.
 func (rs *Readers) follow(s *sighting, m, writer *member, name note.Name) Basis {
 	stranger := func(author *member) bool {
@@ -61,15 +66,15 @@ func (rs *Readers) follow(s *sighting, m, writer *member, name note.Name) Basis 
 	for basis := (Basis{Rev: s.rev, Torn: s.torn}); ; {
 		children, _ := rs.children.Peek(orStart(basis.Rev, name))
 		own := -1
-		for i, child := range children {
-			if writers, known := rs.writers.Peek(child); known && !slices.ContainsFunc(writers, stranger) {
+		for i, c := range children {
+			if writers, known := rs.writers.Peek(c.rev); known && c.order >= s.order && !slices.ContainsFunc(writers, stranger) {
 				own = i
 			}
 		}
 		if own < 0 {
 			return basis
 		}
-		basis = Basis{Rev: children[own]}
+		basis = Basis{Rev: children[own].rev}
 	}
 }
 

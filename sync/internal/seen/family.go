@@ -136,7 +136,8 @@ func (f *family) Introduce(agent settle.Process, session string) {
 	}
 	next := &memory{session: session}
 	if i := slices.IndexFunc(f.sessions, func(old *memory) bool { return old.session == session }); i >= 0 {
-		next, f.sessions = f.sessions[i], slices.Delete(f.sessions, i, i+1)
+		next = f.sessions[i]
+		f.sessions = slices.Delete(f.sessions, i, i+1)
 	}
 	if m.session == "" { // it saw this as it started
 		for name, k := range m.notes {

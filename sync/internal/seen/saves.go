@@ -27,13 +27,13 @@ func (rs *Readers) Saved(save settle.Save, c Capture) {
 	if c.After == c.Before {
 		return
 	}
-	rs.credit(save, c)
 	writer := rs.member(save.By)
+	filtered := writer != nil && c.Whole && rs.pass(writer, c)
+	rs.credit(save, c)
 	if writer == nil || !c.Whole {
 		return
 	}
 	rs.bound()
-	filtered := rs.pass(writer, c)
 	for m := range writer.chain() {
 		switch {
 		case m == writer && !m.agent:
@@ -56,7 +56,7 @@ func (rs *Readers) pass(writer *member, c Capture) (filtered bool) {
 	}
 	if head := writer.head(); head.agent {
 		for _, s := range head.counting(c.Name, writer) {
-			if s.reading != nil && s.justNow(c.Began) {
+			if s.reading != nil && rs.follow(s, head, writer, c.Name).Rev == c.Before && s.justNow(c.Began) {
 				s.passed, filtered = true, true
 			}
 		}

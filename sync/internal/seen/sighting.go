@@ -53,7 +53,14 @@ func (s *sighting) justNow(now time.Time) bool { return now.Sub(s.at) < Glance }
 // doubtful reports whether the text may have been thrown away unread.
 func (s *sighting) doubtful(writer *member, now time.Time) bool {
 	r := s.reading
-	return s.blind || s.justNow(now) || r != nil && (r.by != writer || writer.agent) && (r.searches() || r.all)
+	switch {
+	case s.blind, s.justNow(now):
+		return true
+	case r == nil, r.by == writer && !writer.agent:
+		return false
+	}
+	// An agent looks at files for its own ends too, and only its own saves show what it has made of them.
+	return r.searches() || r.all || r.by.agent && r.by != writer
 }
 
 // sightings are in order, the latest last.

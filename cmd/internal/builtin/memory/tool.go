@@ -29,7 +29,7 @@ const toolDescription = `Read and keep this project's long-term notes: Markdown 
 - move path to
 - delete path
 - history [path]: revisions, newest first
-- resolve path choice | path content revision: settle a conflict
+- resolve path choice | path content revision: settle a conflict, or dropped lines
 Prefer append and replace, which are safe while others edit. Begin a new note with a heading, or front matter with a description: the index shows it.`
 
 type tool struct{ notes }
@@ -48,10 +48,11 @@ type request struct {
 	Offset   uint            `json:"offset"`
 
 	program string
+	agent   sync.Process
 }
 
 func (r request) edit() sync.Edit {
-	return sync.Edit{Path: r.Path, Program: r.program, Base: r.Revision}
+	return sync.Edit{Path: r.Path, Program: r.program, Base: r.Revision, By: r.agent, Whole: r.Action == "write"}
 }
 
 // An action runs once the arguments that it needs are there.
@@ -82,6 +83,7 @@ func (t tool) call(ctx context.Context, c plugin.Call) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	r.agent = ops.AgentOf(ctx)
 	dir := t.Site.Place().Dir
 	r.Path, r.To = relative(dir, r.Path), relative(dir, r.To)
 	t.Vault.Touch()

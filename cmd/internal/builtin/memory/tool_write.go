@@ -117,6 +117,9 @@ func (t tool) delete(_ context.Context, r request) (string, error) {
 }
 
 func (t tool) resolve(ctx context.Context, r request) (string, error) {
+	if d, ok := ops.DropOf(t.Vault.Status(), r.Path); ok && !d.Blocked {
+		return t.resolveDropped(ctx, r, d)
+	}
 	var rev sync.Revision
 	var err error
 	switch {
@@ -151,7 +154,12 @@ func (t tool) combine(ctx context.Context, r request) (sync.Revision, error) {
 	}
 	e := r.edit()
 	e.Create = r.Revision == ""
-	return t.ResolveWith(e, body)
+	// The edit is not Whole: keeping the agent's text would at once settle any conflict that it raised.
+	rev, err := t.ResolveWith(e, body)
+	if err == nil {
+		t.Vault.Saw(r.agent, rev)
+	}
+	return rev, err
 }
 
 // explain adds to a refusal what the agent needs in order to try again.
@@ -173,5 +181,6 @@ func (t tool) explain(ctx context.Context, r request, err error) error {
 	if err != nil || len(diff) > longestDiff || note.HasCredential(before) || note.HasCredential(after) {
 		return ops.WithHint(errors.New(refusal), "read it again")
 	}
+	t.Vault.Saw(r.agent, now)
 	return ops.WithHint(fmt.Errorf("%s:\n\n%s", refusal, diff), "keep these changes in your text, and repeat with revision %s", ops.Short(now.ID))
 }
