@@ -55,7 +55,13 @@ func (m *machine) foreign(path, line string, s *save) bool {
 	if a.save == nil || writing.count() != 1 || writing&m.on(path) == 0 || writing.first() < m.cached || m.collected || m.forgot {
 		return false
 	}
-	for i := range (m.on(path) >> writing.first() << writing.first()).all() {
+	since := m.on(path) >> writing.first() << writing.first()
+	// Limit: a save that may have been made from either of two reads descends from neither, and so all of its
+	// lines pass for its writer's.
+	if since&^writing&m.twoReads != 0 {
+		return false
+	}
+	for i := range since.all() {
 		// Limit: a line is as old as the clocks of the machines that saved it say.
 		if by := m.acts[i].by; by != 0 && m.skew-m.machine(by).skew > justAdded-time.Hour {
 			return false
@@ -112,8 +118,9 @@ func (m *machine) putBack(s step) {
 	if !m.prepare(byTool) || len(m.siblings(s.note)) > 0 {
 		return
 	}
-	v, lines := m.view(s.note), listed(m.p.replica.Summary().Dropped, s.note)
-	if len(lines) == 0 {
+	status := m.p.replica.Summary()
+	v, lines := m.view(s.note), listed(status.Dropped, s.note)
+	if len(lines) == 0 || slices.Contains(status.Conflicts, s.note) {
 		return
 	}
 	armed, merging := m.faults, m.merging

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"strings"
 	"time"
 
 	"ohmem/sync/internal/settle"
@@ -42,8 +43,8 @@ func (m *machine) read(s step) {
 	}
 }
 
-// saveBuffer has an editor save what it read, with a change. Some tools first read the note again, and
-// throw that away.
+// saveBuffer has an editor save what it read, with a new line, or for "trim" with one fewer. For "resave"
+// its tool first reads the note again, and throws that away.
 func (m *machine) saveBuffer(s step) {
 	e := m.editors[s.note]
 	if e == nil || !m.prompt(e.session) || m.editors[s.note] != e {
@@ -64,6 +65,9 @@ func (m *machine) saveBuffer(s step) {
 
 func (m *machine) writeBuffer(e *editor, s step) {
 	next := &save{over: e.view, text: e.text.with(m.newLine(), s.n), by: m.turn(e), session: e.session}
+	if lines := e.text.lines(); s.verb == "trim" && len(lines) > 1 {
+		next.text = text(strings.Replace(string(e.text), lines[s.n%len(lines)], "", 1))
+	}
 	now := m.view(e.note)
 	// Limit: "Only a mount sees every save". To any but the one that saw the read, this is an ordinary edit.
 	if e.mount == nil || e.mount != m.mount() {
@@ -73,12 +77,14 @@ func (m *machine) writeBuffer(e *editor, s step) {
 	next.then = func(self acts) {
 		m.seen &^= m.on(e.note)
 		// Limit: a stale save after a reread may be a filter's, so its session is not taken to know the result.
-		if e.reread && e.session != nil && (next.over.text != now.text || next.over.past != now.past) {
-			self = 0
-		}
 		e.view = view{e.note, next.text, next.over.identity, next.over.past | self}
+		if e.reread && (next.over.text != now.text || next.over.past != now.past) {
+			if m.twoReads |= self; e.session != nil {
+				e.past &^= self
+			}
+		}
 		if e.mount != nil && e.mount == next.mount && !m.hurt {
-			e.mount.informed |= 1 << (len(m.acts) - 1)
+			e.mount.informed |= self
 		}
 		e.mount = next.mount
 	}

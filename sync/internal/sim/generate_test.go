@@ -124,7 +124,7 @@ func (g *generator) addInContext(s step) {
 		if g.IntN(3) > 0 {
 			g.addEdit(s.who, s.note)
 		}
-		g.add(s, g.step(s.who, pick(*g, "save", "resave"), s.note))
+		g.add(s, g.step(s.who, pick(*g, "save", "resave", "trim"), s.note))
 	case s.verb == "blind" && often:
 		g.addEdit(s.who, s.note)
 		g.add(s, g.step(s.who, pick(*g, "put-back", "put-back", "sync"), s.note))

@@ -112,6 +112,7 @@ func (m *machine) amend(s step) {
 	// rereads a note and writes its old text. Nor can any, once the old text is erased. Both versions may stay.
 	if len(now.text.without(next.text, e.text)) > 0 || how == byRename && (m.forgot || m.collected) && e.text != now.text {
 		next.over.past &= e.past
+		m.twoReads |= 1 << len(m.acts)
 		defer m.unsure(s.note)
 	}
 	next.then = func(self acts) {

@@ -99,6 +99,7 @@ func init() {
 		{"read", 5, true, []manner{plain, plain, byAgent, byAgent, agentItself, inShell}, 0, (*machine).read},
 		{"save", 6, true, buffered, 6, (*machine).saveBuffer},
 		{"resave", 2, true, buffered, 6, (*machine).saveBuffer},
+		{"trim", 1, true, buffered[:3], 2, (*machine).saveBuffer},
 		{"filter", 2, true, nil, 6, (*machine).amend},
 		{"log", 1, true, nil, 0, (*machine).amend},
 		{"glance", 1, true, nil, 0, (*machine).glance},

@@ -50,20 +50,21 @@ func (s acts) count() int { return bits.OnesCount64(uint64(s)) }
 // A witness remembers what users did, and what they had been shown. From that alone follow two bounds
 // on where a run may end: the lines that must still be there, and the versions that must not.
 type witness struct {
-	acts    []act
-	drops   []drop
-	moves   []*move
-	guessed acts              // deletions and new notes that may be taken for the halves of a move
-	authors map[string]author // by line
-	roaming map[string]bool   // lines that may have left the file they were written to
-	spilled map[string]bool   // lines whose folder was destroyed, so that only the store may have them
-	merging bool              // some machine has had sync.merge set to auto
-	cloned  bool              // some machine has been cloned
-	amnesia bool              // some machine has lost its cache
-	renamed bool              // a purge has named an upload, whose draft therefore gets a new id
-	forgot  bool              // someone has run forget
-	written int
-	named   int // identities
+	acts     []act
+	drops    []drop
+	moves    []*move
+	guessed  acts              // deletions and new notes that may be taken for the halves of a move
+	authors  map[string]author // by line
+	twoReads acts              // saves by a writer that was behind, just after a read of the newer text
+	roaming  map[string]bool   // lines that may have left the file they were written to
+	spilled  map[string]bool   // lines whose folder was destroyed, so that only the store may have them
+	merging  bool              // some machine has had sync.merge set to auto
+	cloned   bool              // some machine has been cloned
+	amnesia  bool              // some machine has lost its cache
+	renamed  bool              // a purge has named an upload, whose draft therefore gets a new id
+	forgot   bool              // someone has run forget
+	written  int
+	named    int // identities
 }
 
 // origin is the acts that stand for each note's absence at the start.
