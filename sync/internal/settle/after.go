@@ -64,7 +64,7 @@ func (s *Settler) Attribute(path string, by Process) {
 
 // Missed says that a file is gone, though it was not seen to go, and starts its grace unless that has begun.
 func (s *Settler) Missed(path string, now time.Time) {
-	if !s.went(path).IsZero() {
+	if !s.Went(path).IsZero() {
 		return
 	}
 	if c := s.unseen(path, now); c != nil {

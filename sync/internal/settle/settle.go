@@ -156,7 +156,7 @@ func (s *Settler) anyHandle(path string, test func(*handle) bool) bool {
 // take ends changes, and returns their saves in order of path. Missing files come last, when the notes
 // that they may have moved to are known, and in the order they went, so that a move begins at its start.
 func (s *Settler) take(paths ...string) (saves []Save) {
-	slices.SortFunc(paths, func(a, b string) int { return cmp.Or(s.went(a).Compare(s.went(b)), cmp.Compare(a, b)) })
+	slices.SortFunc(paths, func(a, b string) int { return cmp.Or(s.Went(a).Compare(s.Went(b)), cmp.Compare(a, b)) })
 	for _, path := range paths {
 		if c := s.changes[path]; c != nil {
 			c.Unseen = c.cause != writing // whatever stands where a file was removed bypassed the mount
@@ -170,8 +170,8 @@ func (s *Settler) take(paths ...string) (saves []Save) {
 	return saves
 }
 
-// went returns when a missing file was first missed, and the zero time for any other.
-func (s *Settler) went(path string) time.Time {
+// Went returns when a missing file was first missed, and the zero time for any other.
+func (s *Settler) Went(path string) time.Time {
 	if c := s.changes[path]; c != nil {
 		return c.Went
 	}

@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"slices"
 
 	"ohmem/sync/internal/history"
@@ -57,7 +58,7 @@ func (t *Tree) tellReaders(rec *ledger.Record, was history.Baseline, c change) {
 		Whole: c.Replaces && was.Body != file.Body && (c.from == "" || was.Exists()) && c.By.PID != 0,
 	}
 	if done.Began.IsZero() {
-		done.Began = t.now()
+		done.Began = cmp.Or(c.Went, t.now())
 	}
 	switch own := rec.Own(); {
 	case !own.Local || slices.Contains(c.view.Revisions(), own.ID):

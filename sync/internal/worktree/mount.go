@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -124,7 +125,7 @@ func (m *Mount) expect(replacement settle.Replacement) (undo func()) {
 		return func() {}
 	}
 	earlier, wasStale := m.views[rec.Name()], rec.File().Stale
-	view := m.parts.Readers.View(replacement.By, rec.Name(), m.now())
+	view := m.parts.Readers.View(replacement.By, rec.Name(), cmp.Or(m.settler.Went(replacement.Path), m.now()))
 	var stale note.ID
 	if view.Torn() {
 		stale = history.TornRead
