@@ -165,6 +165,9 @@ func (m *machine) fill(s *save, data string) {
 }
 
 func (m *machine) saved(s *save) {
+	if len(s.over.text.lines()) > 0 { // a move may have been blurred while the file was open
+		s.over.identity |= m.fitting(s.over.note, s.over.text)
+	}
 	self := m.did(s.over, s.text)
 	if s.then != nil {
 		s.then(self)
