@@ -34,6 +34,7 @@ type Read struct {
 	Name  note.Name
 	Rev   note.ID // what the file was last captured as
 	Torn  bool    // it is being rewritten
+	Ahead bool    // it has changes that are yet to be captured
 	Notes int     // how many the vault has
 	At    time.Time
 }
@@ -54,7 +55,7 @@ func (rs *Readers) Opened(r Read) {
 		run.all = len(run.notes) >= max(r.Notes, 2)
 	}
 	k := rs.knowledge(m.memory, r.Name)
-	if last := k.own.last(); last != nil && last.reading == run && last.rev == r.Rev && !last.torn && !last.passed && !r.Torn {
+	if last := k.own.last(); last != nil && last.reading == run && last.rev == r.Rev && !last.torn && !last.passed && !r.Torn && !r.Ahead {
 		return
 	}
 	s := rs.sighting(sighting{rev: r.Rev, at: r.At, reading: run, torn: r.Torn})

@@ -102,7 +102,7 @@ func (m *Mount) opened(path string, by settle.Process) {
 		m.lastRead[path] = rec.Sibling(path).Rev
 		return
 	}
-	read := seen.Read{By: by, Torn: m.settler.Rewriting(path), Notes: int(m.ledger.Total().Files), At: m.now()}
+	read := seen.Read{By: by, Torn: m.settler.Rewriting(path), Ahead: m.settler.Unsettled(path), Notes: int(m.ledger.Total().Files), At: m.now()}
 	if rec := m.ledger.FileAt(path); rec != nil {
 		read.Name, read.Rev = rec.Name(), rec.File().Rev
 	} else if m.settler.Unsettled(path) && note.IsNote(path) {
