@@ -14,6 +14,7 @@ const justAdded = 24 * time.Hour
 type author struct {
 	*save
 	machine *machine
+	hurt    bool // its disk was full
 }
 
 // A loss is a line that a blind save left out, and that must be listed for as long as it is missing.
@@ -70,8 +71,8 @@ func (m *machine) foreign(path, line string, s *save) bool {
 	if a.machine != m {
 		return m.own&writing == 0
 	}
-	// Only the mount that saw both saves knows their sessions.
-	return a.mount != nil && a.mount == m.mount() && (s.session.isAgent() || a.session.isAgent())
+	// Only the mount that saw both saves, and had room to record them, knows their sessions.
+	return !a.hurt && a.mount != nil && a.mount == m.mount() && (s.session.isAgent() || a.session.isAgent())
 }
 
 func (s *session) isAgent() bool { return s != nil && s.kind != inShell }

@@ -72,7 +72,7 @@ func (m *machine) save(s *save, how manner) {
 	path := s.over.note
 	for _, line := range s.text.without(s.over.text) {
 		if m.authors[line].save == nil {
-			m.authors[line] = author{s, m}
+			m.authors[line] = author{s, m, m.hurt}
 		}
 	}
 	switch how {

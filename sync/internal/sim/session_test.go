@@ -116,6 +116,9 @@ func (m *machine) amend(s step) {
 		defer m.unsure(s.note)
 	}
 	next.then = func(self acts) {
+		if how == byRename && e.text != now.text {
+			m.filtered |= self
+		}
 		if e.text == now.text && e.past == now.past {
 			e.past |= self
 		}

@@ -17,6 +17,7 @@ type viewer struct {
 	seen     acts // of those, the ones that the folder has had time to show
 	behind   acts // what the notes' own files hold, or came from
 	own      acts // made here
+	filtered acts // made here by a filter whose session was behind
 	unsaved  acts // made here since the last command
 	reviewed int  // how many acts there were when its moves were last reviewed
 	cached   int  // how many there were when its cache was last lost
@@ -234,6 +235,13 @@ func (m *machine) lostProcess() {
 		mv.told = false
 	}
 	m.reviewed = 0
+	// Limit: after a crash a filter's save is judged by its session's older read, so both versions may stay.
+	for i := range (m.unsaved & m.filtered).all() {
+		for j := range (m.unsaved & m.on(m.acts[i].note) >> i << i).all() {
+			m.acts[j].past = 0
+		}
+		m.unsure(m.acts[i].note)
+	}
 	// A note that a dead mount leaves empty is taken for a save that failed, and is written again.
 	for i := range (m.unsaved & m.where(func(a act) bool { return a.text == "" })).all() {
 		m.doubt(1 << i)
