@@ -60,6 +60,18 @@ func (v View) Revisions() (ids []note.ID) {
 	return ids
 }
 
+// Torn reports whether the save may have been made from part of a text.
+func (v View) Torn() bool {
+	return slices.ContainsFunc(v.candidates, func(c candidate) bool { return c.Torn })
+}
+
+func (v View) oldest() Basis {
+	if len(v.candidates) == 0 {
+		return Basis{}
+	}
+	return Basis{Rev: v.Revisions()[0], Torn: v.Torn()}
+}
+
 // Basis returns what a text was made from. A doubtful read is passed over if the text both lacks what
 // that read would have brought and has a line of its own. One that only removes lines is a worker's,
 // taking them off a queue. text gives a revision's lines, if they are here.
@@ -83,7 +95,7 @@ func (v View) Basis(saved []byte, text func(note.ID) (lines.Text, bool)) Basis {
 		switch {
 		case slices.Equal(old, newer):
 		// Rule: A read in the last moment before a save does not hide an earlier one.
-		case composed && (fate.Lacks() || !known):
+		case composed && (fate.Lacks() || !known || earlier.Torn && len(fate.Removed) > 0):
 			read = earlier
 			// If it follows the later read in lacking some lines, it may well have been made from that.
 			read.Torn = read.Torn || len(fate.Back) < len(old.Without(newer))

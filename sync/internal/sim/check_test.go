@@ -15,7 +15,9 @@ const (
 	misplaced  promise = "a line is in a note that it was not written to"
 	leaked     promise = "a wipe was not held"
 	overheld   promise = "notes are held as a wipe, though there was none"
-	unrestored promise = "restoring a wipe did not bring its notes back"
+	unrestored promise = "restoring did not bring back what was lost"
+	unlisted   promise = "a blind save dropped another writer's new line, and that is not listed"
+	overlisted promise = "a line is listed as dropped, though whoever dropped it had read it"
 	diverged   promise = "the machines end with different versions"
 	restless   promise = "publishing does not stop"
 	torn       promise = "a file is no whole version"
@@ -57,7 +59,7 @@ func (m *machine) checkOwn(path string, before text) {
 		return
 	}
 	for _, line := range before.without(m.shown(path)) {
-		if !m.dropped(line) && !m.roaming[line] && slices.ContainsFunc(m.siblings(path), func(s string) bool { return m.shown(s).has(line) }) {
+		if m.dropping(line) == 0 && !m.roaming[line] && slices.ContainsFunc(m.siblings(path), func(s string) bool { return m.shown(s).has(line) }) {
 			m.fail(demoted, "%s had %s=%s, and now has %s", m, path, before, m.describe())
 		}
 	}

@@ -12,7 +12,6 @@ import (
 	"ohmem/sync/internal/backup"
 	"ohmem/sync/internal/engine"
 	"ohmem/sync/internal/replica"
-	"ohmem/sync/internal/seen"
 	"ohmem/sync/internal/settle"
 	"ohmem/sync/internal/store"
 )
@@ -44,13 +43,14 @@ type settings struct{ off, readOnly, elsewhere, autoMerge bool }
 
 // A process is one life of ohmem on a machine. Once it is dead nothing that it does has any effect.
 type process struct {
-	m       *machine
-	replica *replica.Replica
-	engine  *engine.Engine
-	round   *round
-	mounted bool
-	changed []string // paths that the mount's watcher has yet to report
-	dead    bool
+	m        *machine
+	replica  *replica.Replica
+	engine   *engine.Engine
+	round    *round
+	mounted  bool
+	changed  []string // paths that the mount's watcher has yet to report
+	informed acts     // saves whose writers it saw read the note
+	dead     bool
 }
 
 func newMachine(w *world, name rune) *machine {
@@ -111,9 +111,6 @@ func (p *process) open() (err error) {
 	}
 	return errors.Join(p.replica.Attach(func(paths []string) { p.changed = append(p.changed, paths...) }), p.replica.Scan())
 }
-
-// lookup knows no process, so each is a session of its own.
-func (m *machine) lookup(int) (seen.Info, bool) { return seen.Info{}, false }
 
 func (p *process) setPin(pin engine.Pin) error {
 	err := p.writing("pin", "")

@@ -17,8 +17,10 @@ type viewer struct {
 	seen     acts // of those, the ones that the folder has had time to show
 	behind   acts // what the notes' own files hold, or came from
 	own      acts // made here
+	filtered acts // made here by a filter whose session was behind
 	unsaved  acts // made here since the last command
 	reviewed int  // how many acts there were when its moves were last reviewed
+	cached   int  // how many there were when its cache was last lost
 	amnesic  bool // the cache was lost, and no sync has completed since
 
 	held map[string]bool // lines that have been in the folder since it last settled
@@ -176,6 +178,7 @@ func (m *machine) holds(line string) bool {
 
 // look follows every step.
 func (m *machine) look() {
+	m.reviewLosses()
 	m.reviewMoves()
 	for _, path := range m.folder.paths() {
 		if n := m.folder.names[path]; note.IsMarkdown(path) {
@@ -194,7 +197,13 @@ func (m *machine) look() {
 
 // settled follows a command that found nothing in its way, and reports whether the folder is at rest.
 func (m *machine) settled() bool {
-	if m.saving != nil || m.hurt || slices.ContainsFunc(m.p.replica.Summary().Held, func(h hold.Held) bool { return h.Reason != hold.Wipe }) {
+	// Limit: "An unpublished edit that is undone counts as no change". Without a cache every note is one, so
+	// the next pull undoes a wipe, and a full disk has kept the user from seeing it held before that.
+	if m.hurt && m.amnesic {
+		m.expectNoWipe()
+	}
+	status := m.p.replica.Summary()
+	if m.saving != nil || m.hurt || slices.ContainsFunc(status.Held, func(h hold.Held) bool { return h.Reason != hold.Wipe }) {
 		return false
 	}
 	m.folder.dropUnknown()
@@ -208,6 +217,7 @@ func (m *machine) settled() bool {
 	clear(m.held)
 	m.look()
 	m.checkHeld()
+	m.checkListed(status.Dropped)
 	return true
 }
 
@@ -225,6 +235,13 @@ func (m *machine) lostProcess() {
 		mv.told = false
 	}
 	m.reviewed = 0
+	// Limit: after a crash a filter's save is judged by its session's older read, so both versions may stay.
+	for i := range (m.unsaved & m.filtered).all() {
+		for j := range (m.unsaved & m.on(m.acts[i].note) >> i << i).all() {
+			m.acts[j].past = 0
+		}
+		m.unsure(m.acts[i].note)
+	}
 	// A note that a dead mount leaves empty is taken for a save that failed, and is written again.
 	for i := range (m.unsaved & m.where(func(a act) bool { return a.text == "" })).all() {
 		m.doubt(1 << i)
@@ -267,7 +284,7 @@ func (m *machine) lostCache() {
 	for _, n := range m.folder.names {
 		n.settled = false
 	}
-	m.amnesia = true
+	m.amnesia, m.losses, m.cached = true, nil, len(m.acts)
 	m.blurMoves(unsafe & m.own)
 	m.release()
 	m.doubtRecords(unsafe)

@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"slices"
 
 	"ohmem/sync/internal/history"
@@ -22,7 +23,7 @@ func (t *Tree) takeView(rec *ledger.Record) seen.View {
 // basisOf returns what a saved text was made from. After a crash only the stored parent is left to say.
 func basisOf(rec *ledger.Record, view seen.View, text []byte) seen.Basis {
 	if view.At.IsZero() {
-		return seen.Basis{Rev: rec.File().Stale}
+		return seen.Basis{Rev: rec.File().Stale, Torn: rec.File().Stale == history.TornRead}
 	}
 	return view.Basis(text, rec.Lines)
 }
@@ -57,7 +58,7 @@ func (t *Tree) tellReaders(rec *ledger.Record, was history.Baseline, c change) {
 		Whole: c.Replaces && was.Body != file.Body && (c.from == "" || was.Exists()) && c.By.PID != 0,
 	}
 	if done.Began.IsZero() {
-		done.Began = t.now()
+		done.Began = cmp.Or(c.Went, t.now())
 	}
 	switch own := rec.Own(); {
 	case !own.Local || slices.Contains(c.view.Revisions(), own.ID):
@@ -65,12 +66,24 @@ func (t *Tree) tellReaders(rec *ledger.Record, was history.Baseline, c change) {
 	case len(own.Parents) == 0:
 		done.Parent = note.ID{}
 	case !slices.Contains(own.Parents, was.Rev):
-		done.Parent = own.Parents[0]
+		done.Parent = madeFrom(rec, own.Parents[0], was.Rev)
 	}
 	if was.Exists() && !was.Notice && !file.Exists() {
 		t.parts.Readers.Removed(c.Save, done)
 	}
 	t.parts.Readers.Saved(c.Save, done)
+}
+
+// madeFrom returns whose text a stale save was made from. If it has some of the lines that the replaced
+// revision added, it only filtered that, and whoever knew its parent has yet to see them.
+func madeFrom(rec *ledger.Record, parent, replaced note.ID) note.ID {
+	old, _ := rec.Lines(parent)
+	newer, _ := rec.Lines(replaced)
+	saved, _ := rec.Lines(rec.File().Rev)
+	if kept, _ := newer.Without(old).Split(saved); len(kept) > 0 {
+		return replaced
+	}
+	return parent
 }
 
 // A Writer is who gives a note a text by a command.

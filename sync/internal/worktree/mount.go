@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -101,7 +102,7 @@ func (m *Mount) opened(path string, by settle.Process) {
 		m.lastRead[path] = rec.Sibling(path).Rev
 		return
 	}
-	read := seen.Read{By: by, Torn: m.settler.Rewriting(path), Notes: int(m.ledger.Total().Files), At: m.now()}
+	read := seen.Read{By: by, Torn: m.settler.Rewriting(path), Ahead: m.settler.Unsettled(path), Notes: int(m.ledger.Total().Files), At: m.now()}
 	if rec := m.ledger.FileAt(path); rec != nil {
 		read.Name, read.Rev = rec.Name(), rec.File().Rev
 	} else if m.settler.Unsettled(path) && note.IsNote(path) {
@@ -124,9 +125,11 @@ func (m *Mount) expect(replacement settle.Replacement) (undo func()) {
 		return func() {}
 	}
 	earlier, wasStale := m.views[rec.Name()], rec.File().Stale
-	view := m.parts.Readers.View(replacement.By, rec.Name(), m.now())
+	view := m.parts.Readers.View(replacement.By, rec.Name(), cmp.Or(m.settler.Went(replacement.Path), m.now()))
 	var stale note.ID
-	if i := slices.IndexFunc(view.Revisions(), func(id note.ID) bool { return !rec.StaleParent(id).IsZero() }); i >= 0 {
+	if view.Torn() {
+		stale = history.TornRead
+	} else if i := slices.IndexFunc(view.Revisions(), func(id note.ID) bool { return !rec.StaleParent(id).IsZero() }); i >= 0 {
 		stale = view.Revisions()[i]
 	}
 	// Rule: A stale save descends from what its writer read.
