@@ -124,6 +124,7 @@ func (f *filesystem) write(in *fuse.InHeader, id uint64, op sync.Op, act func(fi
 }
 
 func (f *filesystem) truncate(h *handle, size int64, by sync.Process) error {
+	h.turn.flags |= unix.O_TRUNC // for the rest of its turn, it is a rewriter
 	return f.change(h, sync.Op{Kind: sync.OpTruncate, By: by, Offset: size}, func() error { return h.truncate(size) })
 }
 

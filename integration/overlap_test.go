@@ -185,6 +185,18 @@ func TestWhatAProgramWritesToANoteThatAnotherHasRemovedBringsItBack(t *testing.T
 	m.Want(notes{"log.md": bySlow, "rotated.old": list + bySlow})
 }
 
+func TestAJobThatAnotherWriterOvertakesIsRecordedThoughItNeverCloses(t *testing.T) {
+	t.Parallel()
+	m := rig.NewProject(t).Machine("a")
+	m.Mount()
+	job := startAgent(t, m)
+	job.do(openToRewrite, "job.md", "")
+	job.do(writeOpen, "job.md", list)
+	m.Sh(`printf %s "$1" >>"$M/job.md"`, byQuick)
+	job.do(writeOpen, "job.md", bySlow)
+	m.Await(notes{"job.md": list + byQuick, "job.conflict.md": list + bySlow})
+}
+
 func TestASaveThatTheNextReplacesAtOnceOutlivesACrash(t *testing.T) {
 	t.Parallel()
 	m := rig.NewProject(t).Machine("a")

@@ -53,3 +53,15 @@ func TestAShellIsJudgedByWhatItsCommandsHaveSeen(t *testing.T) {
 	a.Unmount("--no-push")
 	a.Want(want)
 }
+
+func TestScriptsThatSetOneFieldInTurnRaiseNoConflict(t *testing.T) {
+	t.Parallel()
+	m := rig.NewProject(t).Machine("a")
+	m.Write("job.md", list+"state: new\n")
+	m.Mount()
+	workers := []*rig.Shell{m.Shell(t), m.Shell(t)}
+	for i, state := range []string{"queued", "being built", "in review", "done"} {
+		workers[i%2].Run(t, `cd "$M"; text=$(cat job.md); printf '%s\n' "${text%state:*}state: `+state+`" >job.md; cd /`)
+	}
+	wantPlainHistory(t, m, "job.md", 5)
+}

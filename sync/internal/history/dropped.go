@@ -11,8 +11,9 @@ import (
 const (
 	// justAdded is how new another writer's lines must be for their loss to be reported.
 	justAdded = 24 * time.Hour
-	// mostTraced bounds the texts that are read to find who added the lines that one save removes.
-	mostTraced = 256
+	// These bound the work of finding who added the lines that one save removes.
+	mostTraced = 4 << 20 // bytes of text; past it, the lines that are left count as another's
+	mostPassed = 1 << 14 // revisions in one run of the writer's own; past it, they count as old
 )
 
 // A Blind save is one whose writer is not known to have seen the text that it replaces.
@@ -47,27 +48,55 @@ type tracer struct {
 	Blind
 	*Note
 	fresh, lost lines.Text
-	traced      int
+	traced      int64
 }
 
 func (t *tracer) recent(when time.Time) bool { return t.Now.Sub(when) < justAdded }
 
 func (t *tracer) trace(rev Revision, text, removed lines.Text) {
-	if t.traced++; len(removed) == 0 || !t.recent(rev.Time) || t.traced > mostTraced {
+	first, recent := t.runFrom(rev)
+	if len(removed) == 0 || !recent {
 		return
 	}
 	var before lines.Text
-	for _, parent := range t.earlier(rev) {
+	var parents []Revision
+	if t.traced += rev.Size + 1<<10; t.traced <= mostTraced {
+		parents = t.earlier(first)
+	}
+	for _, parent := range parents {
 		var older lines.Text
 		before, _ = t.other(parent).Lines(parent.ID)
 		removed, older = removed.Split(text.Without(before))
 		t.trace(parent, before, older)
 	}
-	// A merge that adds lines has them from a side whose text is no longer here.
-	if !rev.Local || rev.Kind == note.Merge || t.Foreign(rev) {
-		removed, t.fresh = lines.Change{Old: before, New: text}.Unedited(removed, t.fresh, lines.Loose)
-		t.lost = append(t.lost, removed...)
+	if t.anothers(rev) || parents == nil && t.traced > mostTraced {
+		// A line that the revision replaced is no edit of what replaced it.
+		back, fresh := t.fresh.Split(before.Without(text))
+		removed, fresh = lines.Change{Old: before, New: text}.Unedited(removed, fresh, lines.Loose)
+		t.fresh, t.lost = append(fresh, back...), append(t.lost, removed...)
 	}
+}
+
+// anothers reports whether the lines that a revision adds are someone else's. A merge that adds any has
+// them from a side whose text is no longer here.
+func (t *tracer) anothers(rev Revision) bool {
+	return !rev.Local || rev.Kind == note.Merge || t.Foreign(rev)
+}
+
+// runFrom goes back through the writer's own revisions, whose texts need not be read, and returns the first
+// of them. It reports false if nothing that another writer added there or before can be recent.
+func (t *tracer) runFrom(rev Revision) (first Revision, recent bool) {
+	for range mostPassed {
+		if !t.recent(rev.Time) || t.anothers(rev) || len(rev.Parents) != 1 || rev.Move != "" {
+			return rev, t.recent(rev.Time)
+		}
+		parent, known := t.other(rev).Revision(rev.Parents[0])
+		if !known || t.anothers(parent) {
+			return rev, true
+		}
+		rev = parent
+	}
+	return rev, false
 }
 
 func (t *tracer) other(rev Revision) *Note { return t.store.Other(rev.Path) }

@@ -56,6 +56,7 @@ func (c Change) Empty() bool { return len(c.Old) == len(c.New) && len(c.New.With
 type Fate struct {
 	Lost    Text // the change added them, and the save has them in no form
 	Back    Text // the change removed them, and the save has them
+	Gone    Text // the change removed them, and so has the save
 	Own     Text // only the save has them, and they are no edits of the change's
 	Removed Text // both texts have them, and the save does not
 }
@@ -63,11 +64,29 @@ type Fate struct {
 // Lacks reports whether the save undoes some of the change.
 func (f Fate) Lacks() bool { return len(f.Lost)+len(f.Back) > 0 }
 
+// SetsFields reports whether each line that is lost is one like "state: idle" or "n=3", to which first the
+// change and then the save gave another value.
+func (f Fate) SetsFields() bool {
+	lost := f.Lost.labels()
+	return len(f.Back) == 0 && len(lost) == len(f.Lost) && len(lost) > 0 && len(lost.Without(f.Gone.labels()))+len(lost.Without(f.Own.labels())) == 0
+}
+
+func (t Text) labels() (labels Text) {
+	for _, line := range t {
+		if end := strings.IndexAny(line, ":="); end > 0 {
+			labels = append(labels, line[:end])
+		}
+	}
+	return labels
+}
+
 // In compares a change with a save.
 func (c Change) In(saved Text, likeness Likeness) (f Fate) {
 	var missing, fresh Text
 	missing, f.Removed = c.New.Without(saved).Split(c.New.Without(c.Old))
-	f.Back, fresh = saved.Without(c.New).Split(c.Old.Without(c.New))
+	removed := c.Old.Without(c.New)
+	f.Back, fresh = saved.Without(c.New).Split(removed)
+	f.Gone = removed.Without(f.Back)
 	f.Lost, f.Own = c.Unedited(missing, fresh, likeness)
 	return f
 }

@@ -129,3 +129,22 @@ func TestLinesThatAreTooLongToCompareCountAsLost(t *testing.T) {
 		t.Error("the lines were compared")
 	}
 }
+
+func TestASaveSetsFieldsOnlyIfTheChangeSetTheSameOnes(t *testing.T) {
+	for _, c := range []struct {
+		old, changed, saved string
+		want                bool
+	}{
+		{"state: new", "state: queued", "state: done", true},
+		{"n=one|x", "n=two|x", "n=three|x|more", true},
+		{"state: new", "state: queued", "state: new|mine", false},
+		{"state: new", "state: new|state: queued", "state: new|state: done", false},
+		{"state: new", "state: queued|theirs", "state: done", false},
+		{"state: new", "state: queued", "owner: me", false},
+		{"new", "queued", "done", false},
+	} {
+		if got := (Change{Old: spelled(c.old), New: spelled(c.changed)}).In(spelled(c.saved), Close).SetsFields(); got != c.want {
+			t.Errorf("%+v: got %v", c, got)
+		}
+	}
+}

@@ -86,7 +86,7 @@ func (r *Replica) startOver(dir worktree.Dir) error {
 // Close captures the saves that are only waiting for quiet, and makes everything durable.
 func (r *Replica) Close() error {
 	return r.update(func() error {
-		r.tree.Drain()
+		r.mount.Drain()
 		return nil
 	})
 }

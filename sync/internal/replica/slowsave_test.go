@@ -90,3 +90,19 @@ func TestASlowSaveDoesNotBringBackWhatAnotherMachineDeleted(t *testing.T) {
 	there.wantFile(usersNote, "mine\n")
 	there.wantFile("00.conflict.md", "")
 }
+
+func TestWhatAReplacedFileIsRewrittenWithIsRecordedWhenTheVaultCloses(t *testing.T) {
+	for name, flags := range map[string]int{"writing": os.O_WRONLY, "appending": os.O_RDWR | os.O_APPEND} {
+		t.Run(name, func(t *testing.T) {
+			b, _ := twentyNotes(t)
+			slow, other := user{b, settle.Process{PID: 1}}, user{b, settle.Process{PID: 2}}
+			slow.do(settle.Op{Kind: settle.Open, Path: usersNote, Handle: 1, Flags: flags}, func() {})
+			other.replace("theirs\n")
+			slow.do(settle.Op{Kind: settle.Truncate, Handle: 1}, func() {})
+			slow.do(settle.Op{Kind: settle.Write, Handle: 1, Data: "mine\n"}, func() {})
+			b.ok(b.Close())
+			b.wantFile(usersNote, "theirs\n")
+			b.wantFile("00.conflict.md", "mine\n")
+		})
+	}
+}

@@ -78,7 +78,7 @@ func (r *Replica) LossesWait() time.Duration { return get(r.core, r.tree.LossesW
 
 func (r *Replica) captureDue() {
 	now := r.parts.Now()
-	r.tree.CaptureDue()
+	r.mount.CaptureDue()
 	if now.Sub(r.rechecked).Abs() >= recheckTime {
 		r.rechecked = now
 		r.tree.Recheck()
@@ -94,7 +94,7 @@ func (c *core) pause() time.Duration {
 	switch {
 	case l.Broken() != nil:
 		return longPause
-	case !c.tree.Idle(), l.Trouble() == nil && (l.Due().Len() > 0 || !l.Since().IsZero() || len(c.news) > 0):
+	case !c.mount.Idle(), l.Trouble() == nil && (l.Due().Len() > 0 || !l.Since().IsZero() || len(c.news) > 0):
 		return shortPause
 	case l.Trouble() != nil, c.tree.Unsure(), len(c.tree.Unread()) > 0, l.Unscrubbed():
 		return recheckTime

@@ -31,6 +31,7 @@ type member struct {
 	sid     int
 	agent   bool
 	reading *reading
+	command *reading // by it and those below it, if an agent started it
 }
 
 // A memory is what a process and those below it have seen. An agent's passes to the process that

@@ -5,7 +5,6 @@
 package seen
 
 import (
-	"slices"
 	"time"
 
 	"ohmem/sync/internal/note"
@@ -46,14 +45,8 @@ func (rs *Readers) Opened(r Read) {
 		return
 	}
 	rs.bound()
-	if m.reading == nil || m.agent && r.At.Sub(m.reading.latest) >= Glance {
-		m.reading = &reading{by: m}
-	}
+	m.reading = m.reading.with(r, m, m.agent)
 	run := m.reading
-	if run.latest = r.At; !run.searches() && !slices.Contains(run.notes, r.Name) {
-		run.notes = append(run.notes, r.Name)
-		run.all = len(run.notes) >= max(r.Notes, 2)
-	}
 	k := rs.knowledge(m.memory, r.Name)
 	if last := k.own.last(); last != nil && last.reading == run && last.rev == r.Rev && !last.torn && !last.passed && !r.Torn && !r.Ahead {
 		return
@@ -66,6 +59,10 @@ func (rs *Readers) Opened(r Read) {
 	for above := range m.chain() {
 		if above != m {
 			rs.tell(above, r.Name, s)
+		}
+		if above.parent != nil && above.parent.agent && !above.agent {
+			above.command = above.command.with(r, above, true)
+			s.command = above.command
 		}
 	}
 }

@@ -24,11 +24,12 @@ func (rs *Readers) Saved(save settle.Save, c Capture) {
 			s.rev, s.torn = c.After, false
 		}
 	}
+	writer := rs.member(save.By)
+	// A filter may have found nothing to change.
+	filtered := writer != nil && (c.Whole || save.Replaces && c.After == c.Before) && rs.pass(writer, c)
 	if c.After == c.Before {
 		return
 	}
-	writer := rs.member(save.By)
-	filtered := writer != nil && c.Whole && rs.pass(writer, c)
 	rs.credit(save, c)
 	if writer == nil || !c.Whole {
 		return

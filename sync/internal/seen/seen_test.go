@@ -13,7 +13,7 @@ import (
 
 // The processes, by number. 2 is tmux. 10 and 30 are shells in it, and 11 to 19 and 31 to 39 their children.
 // 20 and 40 are children of 10 that may be agents, and theirs each lead a Unix session. 51 and 52 are
-// children of 11, and 53 of 12.
+// children of 11, and 53 of 12. Those from 100 on are children of 29.
 func lookup(pid int) (Info, bool) {
 	switch {
 	case pid == 2:
@@ -22,6 +22,8 @@ func lookup(pid int) (Info, bool) {
 		return Info{Parent: 2, Leader: pid}, true
 	case pid == 20, pid == 40:
 		return Info{Parent: 10, Leader: 10}, true
+	case pid >= 100:
+		return Info{Parent: 29, Leader: 29}, true
 	case pid > 50:
 		return Info{Parent: 11 + (pid-51)/2, Leader: 10}, pid < 54
 	case pid/10%2 == 0:
@@ -52,8 +54,11 @@ func (v *vault) read(by settle.Process, name note.Name) {
 
 func (v *vault) save(by settle.Process, text string, whole bool) {
 	before := v.present()
-	v.texts = append(v.texts, text)
-	v.Saved(settle.Save{By: by}, Capture{Name: "a.md", Before: before, After: v.present(), Parent: before, Whole: whole, Began: v.now})
+	if text != v.texts[len(v.texts)-1] {
+		v.texts = append(v.texts, text)
+	}
+	c := Capture{Name: "a.md", Before: before, After: v.present(), Parent: before, Whole: whole && v.present() != before, Began: v.now}
+	v.Saved(settle.Save{By: by, Replaces: whole}, c)
 }
 
 // play runs steps of the form "PID VERB ARGUMENT", in a vault whose note begins as "a".
@@ -80,6 +85,10 @@ func play(script string) *vault {
 			if words[1] == "filters" {
 				v.save(by, text+words[2], true)
 			}
+		case "finds":
+			for i := range n {
+				v.read(settle.Process{PID: 100 + i}, note.Name(string(rune('a'+i))+".md"))
+			}
 		case "appends":
 			v.save(by, text+words[2], false)
 		case "saves":
@@ -100,44 +109,47 @@ func TestWhatASaveIsMadeFrom(t *testing.T) {
 		by           int
 		saved, basis string
 	}{
-		"nothing is known":                   {"0 appends b", 11, "ax", unknown},
-		"the process read it":                {shell, 11, "ax", "a"},
-		"its shell's other child did":        {shell, 12, "ax", "a"},
-		"another shell in tmux did":          {shell, 31, "ax", unknown},
-		"it has been read again":             {shell + "12 reads; pause", 13, "ax", "ab"},
-		"but not by the editor":              {shell + "12 reads; pause", 11, "ax", "a"},
-		"nor in the writer's own loop":       {"51 reads; 0 appends b; 53 reads; pause", 52, "ax", "a"},
-		"a child's read is not an editor's":  {shell + "51 reads; pause", 11, "ax", "a"},
-		"a shell saved it whole":             {"10 saves c; 0 appends b", 10, "cx", "c"},
-		"and its child has read it since":    {"10 saves c; 0 appends b; 11 reads; pause", 10, "cx", "cb"},
-		"eight notes are a read":             {shell + "12 reads 8; pause", 13, "ax", "ab"},
-		"nine are a search":                  {shell + "12 reads 9; pause", 13, "ax", "a"},
-		"but not for their reader":           {shell + "12 reads 9; pause", 12, "ax", "ab"},
-		"all of a small vault may be one":    {"0 notes 3;" + shell + "12 reads 3; pause", 13, "ax", "a"},
-		"an append shows nothing":            {shell + "12 appends c; pause", 13, "acx", "a"},
-		"nor does a filter":                  {shell + "12 filters c; pause", 13, "acx", "a"},
-		"one's own changes are known":        {"11 reads; 12 appends b; 13 filters c; pause", 14, "x", "abc"},
-		"but not to an editor":               {"11 reads; 12 appends b; pause", 11, "ax", "a"},
-		"a reread just before a stale save":  {shell + "11 reads", 11, "ax", "a"},
-		"by another process":                 {shell + "12 reads", 12, "ax", "a"},
-		"a worker only removes":              {shell + "11 reads", 11, "a", "ab"},
-		"a quick writer keeps the line":      {shell + "11 reads", 11, "abx", "ab"},
-		"a first read counts however late":   {"0 appends b; 11 reads", 11, "ax", "ab"},
-		"an agent's children are a session":  {agent, 22, "ax", "a"},
-		"without the hook they are not":      {"21 reads; 0 appends b", 22, "ax", unknown},
-		"the shell above is not part of it":  {agent + "11 reads; pause", 22, "ax", "a"},
-		"nor is another agent":               {agent + "40 is-agent t; 41 reads; pause", 22, "ax", "a"},
-		"the tool is seeing at once":         {agent + "20 is-shown", 22, "ax", "ab"},
-		"an agent hears from its children":   {"20 is-agent; 20 reads; 0 appends b; 21 reads; pause", 20, "ax", "ab"},
-		"an agent reads again":               {agent + "20 reads; pause", 20, "ax", "ab"},
-		"or looks for its own ends":          {agent + "20 reads; pause", 22, "ax", "a"},
-		"or searches":                        {agent + "20 reads 9; pause", 20, "ax", "a"},
-		"its edit of a passage is a filter":  {agent + "20 filters c; pause; 20 reads", 20, "acx", "a"},
-		"its stale save may only remove":     {"0 appends c; " + agent + "20 reads", 20, "a", "ac"},
-		"a resumed session":                  {agent + "40 is-agent s", 41, "ax", "a"},
-		"a cleared one":                      {agent + "20 is-agent t", 22, "ax", unknown},
-		"what it read before its first hook": {"20 reads; pause; 20 is-agent s; 0 appends b", 21, "ax", "a"},
-		"a process that has gone":            {shell, 99, "ax", unknown},
+		"nothing is known":                            {"0 appends b", 11, "ax", unknown},
+		"the process read it":                         {shell, 11, "ax", "a"},
+		"its shell's other child did":                 {shell, 12, "ax", "a"},
+		"another shell in tmux did":                   {shell, 31, "ax", unknown},
+		"it has been read again":                      {shell + "12 reads; pause", 13, "ax", "ab"},
+		"but not by the editor":                       {shell + "12 reads; pause", 11, "ax", "a"},
+		"nor in the writer's own loop":                {"51 reads; 0 appends b; 53 reads; pause", 52, "ax", "a"},
+		"a child's read is not an editor's":           {shell + "51 reads; pause", 11, "ax", "a"},
+		"a shell saved it whole":                      {"10 saves c; 0 appends b", 10, "cx", "c"},
+		"and its child has read it since":             {"10 saves c; 0 appends b; 11 reads; pause", 10, "cx", "cb"},
+		"eight notes are a read":                      {shell + "12 reads 8; pause", 13, "ax", "ab"},
+		"nine are a search":                           {shell + "12 reads 9; pause", 13, "ax", "a"},
+		"but not for their reader":                    {shell + "12 reads 9; pause", 12, "ax", "ab"},
+		"all of a small vault may be one":             {"0 notes 3;" + shell + "12 reads 3; pause", 13, "ax", "a"},
+		"an append shows nothing":                     {shell + "12 appends c; pause", 13, "acx", "a"},
+		"nor does a filter":                           {shell + "12 filters c; pause", 13, "acx", "a"},
+		"one's own changes are known":                 {"11 reads; 12 appends b; 13 filters c; pause", 14, "x", "abc"},
+		"but not to an editor":                        {"11 reads; 12 appends b; pause", 11, "ax", "a"},
+		"a reread just before a stale save":           {shell + "11 reads", 11, "ax", "a"},
+		"by another process":                          {shell + "12 reads", 12, "ax", "a"},
+		"a worker only removes":                       {shell + "11 reads", 11, "a", "ab"},
+		"a quick writer keeps the line":               {shell + "11 reads", 11, "abx", "ab"},
+		"a first read counts however late":            {"0 appends b; 11 reads", 11, "ax", "ab"},
+		"an agent's children are a session":           {agent, 22, "ax", "a"},
+		"without the hook they are not":               {"21 reads; 0 appends b", 22, "ax", unknown},
+		"the shell above is not part of it":           {agent + "11 reads; pause", 22, "ax", "a"},
+		"nor is another agent":                        {agent + "40 is-agent t; 41 reads; pause", 22, "ax", "a"},
+		"nor is a command's search, a process a note": {agent + "29 finds 9; pause", 22, "ax", "a"},
+		"a filter that changes nothing shows nothing": {agent + "22 filters; pause", 23, "ax", "a"},
+		"a command's stale save may only remove too":  {"0 appends c; " + agent + "22 reads", 23, "a", "ac"},
+		"the tool is seeing at once":                  {agent + "20 is-shown", 22, "ax", "ab"},
+		"an agent hears from its children":            {"20 is-agent; 20 reads; 0 appends b; 21 reads; pause", 20, "ax", "ab"},
+		"an agent reads again":                        {agent + "20 reads; pause", 20, "ax", "ab"},
+		"or looks for its own ends":                   {agent + "20 reads; pause", 22, "ax", "a"},
+		"or searches":                                 {agent + "20 reads 9; pause", 20, "ax", "a"},
+		"its edit of a passage is a filter":           {agent + "20 filters c; pause; 20 reads", 20, "acx", "a"},
+		"its stale save may only remove":              {"0 appends c; " + agent + "20 reads", 20, "a", "ac"},
+		"a resumed session":                           {agent + "40 is-agent s", 41, "ax", "a"},
+		"a cleared one":                               {agent + "20 is-agent t", 22, "ax", unknown},
+		"what it read before its first hook":          {"20 reads; pause; 20 is-agent s; 0 appends b", 21, "ax", "a"},
+		"a process that has gone":                     {shell, 99, "ax", unknown},
 	} {
 		v, got := play(test.script), unknown
 		if basis := v.View(settle.Process{PID: test.by}, "a.md", v.now).Basis(body(test.saved), v.lines); !basis.Rev.IsZero() {

@@ -26,7 +26,22 @@ type reading struct {
 	latest time.Time
 }
 
+// with adds a read, or if r is nil or ends at a pause, begins another reading with it.
+func (r *reading) with(read Read, by *member, pauses bool) *reading {
+	if r == nil || pauses && read.At.Sub(r.latest) >= Glance {
+		r = &reading{by: by}
+	}
+	r.latest = read.At
+	if !r.searches() && !slices.Contains(r.notes, read.Name) {
+		r.notes = append(r.notes, read.Name)
+		r.all = len(r.notes) >= max(read.Notes, 2)
+	}
+	return r
+}
+
 func (r *reading) searches() bool { return len(r.notes) > mostRead }
+
+func (r *reading) sweeps() bool { return r != nil && (r.all || r.searches()) }
 
 // A sighting is one revision that someone has opened or saved. A process shares it with its ancestors.
 type sighting struct {
@@ -34,6 +49,7 @@ type sighting struct {
 	order   uint64
 	at      time.Time // of the read; zero if there is no doubt about it
 	reading *reading  // nil unless it was read as a file
+	command *reading  // that it was part of, if an agent ran one: find may start a process for each note
 	torn    bool      // the file was being rewritten, so what was read may have been any part of any version
 	blind   bool      // it was saved by editing a text that nobody had looked at
 	passed  bool      // it was only read in order to be filtered
@@ -60,7 +76,7 @@ func (s *sighting) doubtful(writer *member, now time.Time) bool {
 		return false
 	}
 	// An agent looks at files for its own ends too, and only its own saves show what it has made of them.
-	return r.searches() || r.all || r.by.agent && r.by != writer
+	return r.sweeps() || s.command.sweeps() || r.by.agent && r.by != writer
 }
 
 // sightings are in order, the latest last.

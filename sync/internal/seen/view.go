@@ -13,13 +13,9 @@ import (
 type View struct {
 	At time.Time
 	// The latest first. Each but the last may have been thrown away unread, which only the saved text can show.
-	candidates []candidate
-	unread     bool // the writer is in an agent's session, and there is no sign that the model saw any of them
-}
-
-type candidate struct {
-	Basis
-	byAgent bool // the agent's own process read it
+	candidates []Basis
+	inAgent    bool // the writer is in an agent's session
+	unread     bool // and there is no sign that the model saw any of them
 }
 
 // A Basis is the revision that a save was made from. The zero Basis says that nothing is known.
@@ -32,7 +28,7 @@ type Basis struct {
 // View returns what bears on a save that a process begins now.
 func (rs *Readers) View(by settle.Process, name note.Name, now time.Time) View {
 	writer := rs.member(by)
-	v, before := View{At: now, unread: writer.underAgent()}, rs.order+1
+	v, before := View{At: now, inAgent: writer.underAgent(), unread: writer.underAgent()}, rs.order+1
 	for m := range writer.chain() {
 		for _, s := range slices.Backward(m.counting(name, writer)) {
 			if s.order >= before {
@@ -40,7 +36,7 @@ func (rs *Readers) View(by settle.Process, name note.Name, now time.Time) View {
 			}
 			before = s.order
 			doubtful, r := s.doubtful(writer, now), s.reading
-			c := candidate{rs.follow(s, m, writer, name), r != nil && r.by.agent}
+			c := rs.follow(s, m, writer, name)
 			c.Reopened = len(v.candidates) > 0
 			v.candidates = append(v.candidates, c)
 			v.unread = v.unread && doubtful && (s.blind || r != nil && (r.by == writer || r.searches()))
@@ -62,7 +58,7 @@ func (v View) Revisions() (ids []note.ID) {
 
 // Torn reports whether the save may have been made from part of a text.
 func (v View) Torn() bool {
-	return slices.ContainsFunc(v.candidates, func(c candidate) bool { return c.Torn })
+	return slices.ContainsFunc(v.candidates, func(c Basis) bool { return c.Torn })
 }
 
 func (v View) oldest() Basis {
@@ -73,8 +69,8 @@ func (v View) oldest() Basis {
 }
 
 // Basis returns what a text was made from. A doubtful read is passed over if the text both lacks what
-// that read would have brought and has a line of its own. One that only removes lines is a worker's,
-// taking them off a queue. text gives a revision's lines, if they are here.
+// that read would have brought and has a line of its own. One that only removes lines, or sets a field
+// again, is a script's. text gives a revision's lines, if they are here.
 func (v View) Basis(saved []byte, text func(note.ID) (lines.Text, bool)) Basis {
 	if len(v.candidates) == 0 {
 		return Basis{}
@@ -90,20 +86,22 @@ func (v View) Basis(saved []byte, text func(note.ID) (lines.Text, bool)) Basis {
 		old, known := text(earlier.Rev)
 		newer, _ := text(read.Rev)
 		fate := lines.Change{Old: old, New: newer}.In(lines.Of(saved), lines.Close)
-		// An agent's own process is no worker, so any change of its own gives it away.
-		composed := len(fate.Own) > 0 || read.byAgent && len(fate.Removed) > 0
+		composed := len(fate.Own) > 0 && !fate.SetsFields()
+		if v.inAgent { // a model is no worker, so any change of its own gives it away
+			composed = len(fate.Own)+len(fate.Removed) > 0
+		}
 		switch {
 		case slices.Equal(old, newer):
 		// Rule: A read in the last moment before a save does not hide an earlier one.
 		case composed && (fate.Lacks() || !known || earlier.Torn && len(fate.Removed) > 0):
 			read = earlier
 			// If it follows the later read in lacking some lines, it may well have been made from that.
-			read.Torn = read.Torn || len(fate.Back) < len(old.Without(newer))
+			read.Torn = read.Torn || len(fate.Gone) > 0
 		default:
-			return read.Basis
+			return read
 		}
 	}
-	return read.Basis
+	return read
 }
 
 // Blind reports whether a save that was made from the present text may still have dropped lines that

@@ -2,46 +2,51 @@ package worktree
 
 import (
 	"cmp"
-	"errors"
 	"maps"
-	"os"
 	"slices"
 	"syscall"
+	"time"
 
-	"ohmem/sync/internal/history"
 	"ohmem/sync/internal/ledger"
 	"ohmem/sync/internal/note"
 	"ohmem/sync/internal/seen"
 	"ohmem/sync/internal/settle"
 )
 
+// recordWithin is how long a parted handle that stays open keeps a text that is nowhere else.
+const recordWithin = time.Second
+
 // A parted handle is one whose note has gone on without it: another program has replaced or removed the
 // file, or is writing it. What it appends is added to the note. Anything else changes a text of its own,
-// which becomes a revision when it is closed or synced.
+// which becomes a revision when it is closed or synced, and meanwhile from time to time.
 type parted struct {
 	settle.Cut
-	cause   settle.Process // the one that parted it
-	text    []byte         // all of it, or if the handle appends, what is yet to reach the note
-	unsaved bool
-	aside   string // the name that its file has now, if any
-	closed  bool
+	cause  settle.Process // the one that parted it
+	aside  string         // the name that its file has now, if any
+	closed bool
+
+	whole   bool // text is all that its file has. Otherwise it is the appends that are yet to reach the note.
+	text    []byte
+	unsaved time.Time // since when the note has lacked some of it; zero if it lacks none
 	view    seen.View
-	base    note.ID // what the text is made from, if the view does not say
+	base    note.ID // what a whole text is made from, if the view does not say
 }
 
 // part prepares for op to part some handles from their notes, whose files are still as they left them.
 func (m *Mount) part(op settle.Op) (all []*parted) {
 	for _, cut := range m.settler.Cuts(op) {
 		rec := m.ledger.Record(cut.Path)
-		p := &parted{Cut: cut, cause: op.By, base: rec.File().Rev}
-		if !cut.Appends {
-			p.view = m.parts.Readers.View(cut.By, rec.Name(), cmp.Or(m.views[rec.Name()].At, m.now()))
+		p := &parted{Cut: cut, cause: op.By, whole: !cut.Appends, base: rec.File().Rev}
+		p.view = m.parts.Readers.View(cut.By, rec.Name(), cmp.Or(m.views[rec.Name()].At, m.now()))
+		if p.whole {
 			var err error
 			if p.text, _, err = m.dir.Read(cut.Path, note.MaxSize); err != nil {
 				continue // it could not have been recorded in any case
 			}
-			// Only its own process can have replaced the file without capturing it.
-			p.unsaved = len(p.text) > 0 && m.settler.Rewriting(cut.Path)
+		}
+		// Only its own process can have replaced the file without capturing it.
+		if len(p.text) > 0 && m.settler.Rewriting(cut.Path) {
+			p.unsaved = m.now()
 		}
 		all = append(all, p)
 	}
@@ -74,39 +79,84 @@ func (m *Mount) doParted(p *parted, op settle.Op, act func() error) error {
 			return err
 		}
 	}
-	if changes && (op.Kind == settle.Write || !p.Appends) {
-		p.change(op)
+	if changes {
+		p.change(op, m.now())
 	}
-	if changes && !p.Appends {
+	if changes && p.whole {
 		return nil
 	}
 	return m.deliver(p)
 }
 
+func (p *parted) change(op settle.Op, now time.Time) {
+	end := int(op.Offset) + len(op.Data)
+	switch {
+	case op.Kind == settle.Truncate && end == 0: // it is about to be written
+		p.whole, p.text, p.unsaved = true, nil, time.Time{}
+		return
+	case op.Kind == settle.Truncate && !p.whole:
+		return
+	}
+	p.text = append(p.text, make([]byte, max(0, end-len(p.text)))...)
+	copy(p.text[op.Offset:], op.Data)
+	if op.Kind == settle.Truncate {
+		p.text = p.text[:end]
+	}
+	p.unsaved = cmp.Or(p.unsaved, now)
+}
+
 // deliver gives the note what a handle has written. A file that has been moved aside is in plain sight,
 // and may have left for good, so it waits until a new file under the note's name shows that to be a save.
 func (m *Mount) deliver(p *parted) error {
-	if _, there := m.regular(p.Path); p.unsaved && p.aside != "" && !there {
+	if _, there := m.regular(p.Path); !p.unsaved.IsZero() && p.aside != "" && !there {
 		return nil
 	}
 	if p.closed {
 		delete(m.parted, p.Handle)
 	}
 	switch {
-	case !p.unsaved:
+	case p.unsaved.IsZero():
 		return nil
-	case p.Appends:
-		data := string(p.text)
-		p.text, p.unsaved = nil, false
-		return m.appendToNote(p.Cut, data)
+	case p.whole:
+		return m.draftParted(p)
 	}
-	return m.draftParted(p)
+	data := string(p.text)
+	p.text, p.unsaved = nil, time.Time{}
+	return m.appendToNote(p.Cut, data)
+}
+
+// exposed reports whether a handle has written what is in no file and no revision.
+func (p *parted) exposed() bool { return !p.unsaved.IsZero() && p.aside == "" }
+
+// Idle reports whether no save is in the making.
+func (m *Mount) Idle() bool {
+	return m.Tree.Idle() && !slices.ContainsFunc(slices.Collect(maps.Values(m.parted)), (*parted).exposed)
+}
+
+// CaptureDue captures the saves whose time has come.
+func (m *Mount) CaptureDue() {
+	m.deliverOlder(m.now().Add(-recordWithin))
+	m.Tree.CaptureDue()
+}
+
+// Drain captures what can be of the saves in the making, for when no more will be seen.
+func (m *Mount) Drain() {
+	m.deliverOlder(m.now())
+	m.Tree.Drain()
+}
+
+func (m *Mount) deliverOlder(than time.Time) {
+	for _, id := range slices.Sorted(maps.Keys(m.parted)) {
+		if p := m.parted[id]; p != nil && p.exposed() && !p.unsaved.After(than) {
+			_ = m.deliver(p) // it stays unsaved, and status tells of the cache's trouble
+		}
+	}
 }
 
 // lostAside follows the removal of a file, which may be where an editor had put a note while it saved.
 func (m *Mount) lostAside(unlink settle.Op) {
 	for _, id := range slices.Sorted(maps.Keys(m.parted)) {
-		if p := m.parted[id]; p.aside == unlink.Path && p.cause == unlink.By {
+		if p := m.parted[id]; p != nil && p.aside == unlink.Path && p.cause == unlink.By {
 			if err := m.deliver(p); err != nil {
 				m.parts.Warn(err)
 			}
@@ -115,16 +165,6 @@ func (m *Mount) lostAside(unlink settle.Op) {
 			}
 		}
 	}
-}
-
-func (p *parted) change(op settle.Op) {
-	end := int(op.Offset) + len(op.Data)
-	p.text = append(p.text, make([]byte, max(0, end-len(p.text)))...)
-	copy(p.text[op.Offset:], op.Data)
-	if op.Kind == settle.Truncate {
-		p.text = p.text[:end]
-	}
-	p.unsaved = op.Kind == settle.Write || len(p.text) > 0 // an emptied file is about to be written
 }
 
 func (m *Mount) draftParted(p *parted) error {
@@ -140,58 +180,8 @@ func (m *Mount) draftParted(p *parted) error {
 	}
 	made, err := m.draftAside(p.Cut, parent, p.text)
 	if !made.IsZero() {
-		p.unsaved, p.view, p.base = false, seen.View{}, made
+		p.unsaved, p.view, p.base = time.Time{}, seen.View{}, made
 		m.parts.Readers.Saved(settle.Save{By: p.By}, seen.Capture{Name: rec.Name(), After: made, Parent: parent, Whole: true, Began: m.now()})
-	}
-	return err
-}
-
-// latest returns the revision that a note's file is at, or the draft that it is about to show.
-func latest(rec *ledger.Record) history.Revision {
-	own := rec.Own()
-	for _, tip := range slices.Backward(rec.Tips()) {
-		if rec.Descends(tip.Revision, own.ID) || own.ID.IsZero() {
-			return tip.Revision
-		}
-	}
-	return own
-}
-
-// appendToNote makes an append again, on the file that the note has now.
-func (m *Mount) appendToNote(cut settle.Cut, data string) error {
-	rec := m.ledger.Record(cut.Path)
-	if _, there := m.regular(cut.Path); !there || latest(rec).ID != rec.File().Rev {
-		return m.draftAppend(cut, data)
-	}
-	op := func(kind settle.OpKind) settle.Op {
-		return settle.Op{Kind: kind, Path: cut.Path, Handle: ^cut.Handle, Flags: os.O_WRONLY | os.O_APPEND, By: cut.By, Data: data}
-	}
-	nothing := func() error { return nil }
-	defer m.parts.Changed(cut.Path)
-	return errors.Join(
-		m.Do(op(settle.Open), nothing),
-		m.Do(op(settle.Write), func() error { return m.dir.Append(cut.Path, data) }),
-		m.Do(op(settle.Release), nothing))
-}
-
-// draftAppend records an append that the note's file cannot take just now.
-func (m *Mount) draftAppend(cut settle.Cut, data string) error {
-	rec := m.ledger.Record(cut.Path)
-	last := latest(rec)
-	if to := rec.MovedTo(last); to != nil && to != &rec.Note {
-		cut.Path = to.Path()
-		last = latest(m.ledger.Record(cut.Path))
-	}
-	text, err := m.ledger.Record(cut.Path).Text(last)
-	if text = slices.Concat(text, []byte(data)); err == nil && len(text) > note.MaxSize {
-		err = syscall.EFBIG
-	}
-	if err != nil {
-		return err
-	}
-	made, err := m.draftAside(cut, last.ID, text)
-	if !made.IsZero() {
-		m.parts.Readers.Saved(settle.Save{By: cut.By}, seen.Capture{Name: note.NameOf(cut.Path), Before: last.ID, After: made, Parent: last.ID})
 	}
 	return err
 }
