@@ -32,13 +32,17 @@ func undoes(old, present Revision) bool {
 func (n *Note) ParentOf(saved []byte, basis seen.Basis, present note.ID) note.ID {
 	old, stale := n.Revision(basis.Rev)
 	own, _ := n.Revision(present)
+	stale = stale && undoes(old, own)
+	if !stale && !basis.Torn {
+		return present
+	}
 	base, hasBase := n.Body(old.Body)
 	current, hasCurrent := n.Body(own.Body)
 	// Rule: A save from a read of half a rewrite descends from nothing.
-	if basis.Torn && cutShort(current, saved) && (!stale || cutShort(base, saved)) {
+	if basis.Torn && cutShort(current, saved) && (!hasBase || !old.HasBody() || cutShort(base, saved)) {
 		return note.ID{}
 	}
-	if !stale || !undoes(old, own) || hasBase && hasCurrent && own.HasBody() && hasChanges(base, current, saved, basis.Reopened) {
+	if !stale || hasBase && hasCurrent && own.HasBody() && hasChanges(base, current, saved, basis.Reopened) {
 		return present
 	}
 	return old.ID
