@@ -99,7 +99,8 @@ func (s *Settler) open(op Op, now time.Time) {
 		s.handles = map[Handle]*handle{}
 	}
 	h := &handle{path: op.Path, by: op.By, opened: now, appends: op.Flags&os.O_APPEND != 0}
-	h.afresh = op.Flags&(os.O_TRUNC|os.O_CREATE) != 0 && op.Flags&(os.O_APPEND|os.O_RDWR) == 0
+	h.onlyWrites = op.Flags&(os.O_APPEND|os.O_RDWR) == 0
+	h.afresh = h.onlyWrites && op.Flags&(os.O_TRUNC|os.O_CREATE) != 0
 	s.handles[op.Handle] = h
 	if op.Flags&(os.O_TRUNC|os.O_CREATE) != 0 {
 		s.modify(op.Handle, !s.startsLog(op), false, now)
@@ -114,6 +115,7 @@ func (s *Settler) use(op Op, h *handle, now time.Time) []Save {
 	case Write:
 		s.modify(op.Handle, !h.appends, true, now)
 	case Truncate:
+		h.afresh = h.afresh || h.onlyWrites && op.Offset == 0
 		s.modify(op.Handle, true, false, now)
 	case Flush:
 		// Too early to capture: a shell flushes the empty file before it writes.

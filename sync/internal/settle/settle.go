@@ -37,14 +37,15 @@ type Settler struct {
 }
 
 type handle struct {
-	path    string // empty once the file has no name
-	by      Process
-	opened  time.Time
-	appends bool
-	afresh  bool      // it began with an empty file and cannot read, so its text is all its own
-	active  bool      // it has a part in the change that is waiting on path
-	closing time.Time // when it was flushed, unless it has been written since
-	wrote   bool
+	path       string // empty once the file has no name
+	by         Process
+	opened     time.Time
+	appends    bool
+	onlyWrites bool      // it can neither read nor append
+	afresh     bool      // it only writes and began with an empty file, so its text is all its own
+	active     bool      // it has a part in the change that is waiting on path
+	closing    time.Time // when it was flushed, unless it has been written since
+	wrote      bool
 }
 
 // A change is a save in the making.
