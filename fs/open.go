@@ -35,6 +35,9 @@ func (o opening) diskFlags() int {
 func (f *filesystem) Open(_ <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut) fuse.Status {
 	return f.serve(&in.InHeader, func(n *node) error {
 		o := f.opening(&in.InHeader, in.Flags)
+		if r := f.retries[threadOf(&in.InHeader)]; r != nil {
+			r.expiry.Stop() // the second attempt has come, and may wait long for its turn
+		}
 		f.awaitTurn(n, o)
 		h, err := f.open(threadOf(&in.InHeader), n, o)
 		if err == nil {

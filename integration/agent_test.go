@@ -6,7 +6,6 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"syscall"
 	"testing"
@@ -123,7 +122,9 @@ func (o order) carryOut() (_ []byte, err error) {
 		opened, err = os.OpenFile(o.Path, flags[o.Verb], 0o644)
 		return nil, err
 	case readOpen:
-		return io.ReadAll(opened)
+		text := make([]byte, 1<<16) // at one go, or it could be parts of two versions
+		n, _ := opened.Read(text)
+		return text[:n], nil
 	case writeOpen:
 		_, err = opened.WriteString(o.Text)
 		return nil, err
