@@ -78,6 +78,12 @@ func (n *Note) parents(rev Revision) (parents Version) {
 	return parents
 }
 
+func (n *Note) ancestors(rev Revision) map[note.ID]bool {
+	all := map[note.ID]bool{}
+	n.walk(rev.Parents, func(old Revision) bool { all[old.ID] = true; return true })
+	return all
+}
+
 // lastTexts returns the given revisions, each tombstone replaced by what it deleted.
 func (n *Note) lastTexts(ids []note.ID) (texts []note.ID) {
 	n.walk(ids, func(rev Revision) bool {

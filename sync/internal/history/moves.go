@@ -77,16 +77,20 @@ func (n *Note) earlier(moved Revision) []Revision {
 	if i < 0 {
 		return log
 	}
-	before := map[note.ID]bool{}
-	from.walk(log[i].Parents, func(rev Revision) bool { before[rev.ID] = true; return true })
+	before := from.ancestors(log[i])
 	return slices.DeleteFunc(log, func(rev Revision) bool { return before[rev.ID] })
 }
 
 // origin follows a move back past the names under which no other machine has had the note.
 func (n *Note) origin(moved Revision) string {
-	for i, rev := range n.earlier(moved) {
+	log := n.earlier(moved)
+	if len(log) > 0 && log[0].MovedAway() { // a version that stayed behind says nothing of the one that left
+		past := n.store.Other(moved.Move).ancestors(log[0])
+		log = slices.DeleteFunc(log, func(rev Revision) bool { return !past[rev.ID] })
+	}
+	for _, rev := range log {
 		switch {
-		case rev.Order >= moved.Order, i == 0 && rev.MovedAway():
+		case rev.Order >= moved.Order:
 		case !rev.Draft(), rev.Deleted():
 			return moved.Move
 		case rev.Move != "":
