@@ -41,6 +41,11 @@ func (e Editor) Draft(made note.Revision, body []byte) Revision {
 	if rev.HasBody() {
 		e.w.PutBody(rev.Body, body)
 	}
+	e.addTip(rev, body)
+	return rev
+}
+
+func (e Editor) addTip(rev Revision, body []byte) {
 	if e.Undone() && !e.needsUndone(rev) {
 		e.state.Tips = nil // or beside the new one it would count as a change
 	}
@@ -51,7 +56,6 @@ func (e Editor) Draft(made note.Revision, body []byte) Revision {
 	e.put(rev)
 	e.w.Drafted(rev)
 	e.w.Changed()
-	return rev
 }
 
 func (e Editor) put(rev Revision) {

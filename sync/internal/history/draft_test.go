@@ -49,7 +49,7 @@ func TestAnUnpublishedEditThatIsUndoneIsNoChange(t *testing.T) {
 		{"nor undoing what was published", "a=p b<a=q +c<b=p", "c pending"},
 		{"the next edit is a change", "a=p +b<a=q +c<b=p +d<c=r", "d pending"},
 		{"the edit is published after all", "a=p +b<a=q +c<b=p b<a=q", "c pending"},
-		{"even after the undoing has yielded", "a=p +b<a=q +c<b=p d<a=r b<a=q", "d new pending"},
+		{"even after the undoing has yielded", "a=p +b<a=q +c<b=p d<a=r b<a=q", "d c pending"},
 	})
 }
 

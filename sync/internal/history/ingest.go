@@ -102,7 +102,8 @@ func (e Editor) revive(published Revision) {
 			last = rev
 		}
 	}
-	if last.Body != published.Body {
-		e.reissue(last)
+	// It keeps its id, by which a clone may yet say that it was replaced.
+	if body, here := e.Body(last.Body); here && last.Body != published.Body {
+		e.addTip(last, body)
 	}
 }
