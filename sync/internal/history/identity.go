@@ -31,13 +31,22 @@ func (n *Note) replaced(side []note.ID, common Version, asked bool) (replaced bo
 			// A merge or a resolution that ends in a tombstone only repeats one.
 			if parent.Deleted() && since(parent) && (rev.HasBody() || rev.Kind == note.Save) {
 				certain = certain || n.MovedTo(parent) != nil
-				possible = possible || parent.MovedAway() || !parent.Draft() && rev.Kind != note.Restore
+				possible = possible || parent.MovedAway() || !parent.Draft() && !n.undeletes(rev, parent)
 			}
 		}
 		replaced = replaced || certain || possible && !asked
 		return true
 	})
 	return replaced
+}
+
+// undeletes reports whether a revision restores the very text that a tombstone is known to have deleted.
+// Any other may have been moved here in a draft that the log skips.
+func (n *Note) undeletes(rev, tombstone Revision) bool {
+	return rev.Kind == note.Restore && slices.ContainsFunc(n.lastTexts(tombstone.Parents), func(id note.ID) bool {
+		deleted, _ := n.Revision(id)
+		return deleted.Body == rev.Body
+	})
 }
 
 // chooses reports whether a text was kept in place of other versions. Published together with later
@@ -59,10 +68,32 @@ func (n *Note) cameFrom(from *Note) bool {
 		if !ok || seen.Has(moved.ID) {
 			return false
 		}
-		log := n.earlier(moved)
-		n, tips, seen = n.store.Other(moved.Move), log[:min(1, len(log))], append(seen, moved)
+		log, source := n.earlier(moved), n.store.Other(moved.Move)
+		if (source == from || !moved.Local) && !n.paired(moved, source) {
+			return false
+		}
+		n, tips, seen = source, log[:min(1, len(log))], append(seen, moved)
 	}
 	return true
+}
+
+// paired reports whether each move from a name to this one, up to a given move, has left a tombstone there.
+// A new note that came and went between two pushes leaves none, and must not pass for the one before it.
+func (n *Note) paired(moved Revision, source *Note) bool {
+	unpaired := 0
+	n.walk([]note.ID{moved.ID}, func(rev Revision) bool {
+		if rev.HasBody() && note.NameOf(rev.Move) == source.Name() {
+			unpaired++
+		}
+		return true
+	})
+	source.walk(source.Heads().IDs(), func(rev Revision) bool {
+		if rev.MovedAway() && rev.Kind != note.Merge && note.NameOf(rev.Move) == n.Name() {
+			unpaired--
+		}
+		return unpaired > 0
+	})
+	return unpaired <= 0
 }
 
 // arrival returns the revision by which the last text before some tips was moved here, unless any of that
