@@ -34,6 +34,9 @@ func (n *Note) ParentOf(saved []byte, basis seen.Basis, present note.ID) note.ID
 	own, _ := n.Revision(present)
 	base, hasBase := n.Body(old.Body)
 	current, hasCurrent := n.Body(own.Body)
+	if own.MovedAway() { // a merge would carry the save to the new name
+		current = base
+	}
 	// Rule: A save from a read of half a rewrite descends from nothing.
 	if basis.Torn && cutShort(current, saved) && (!stale || cutShort(base, saved)) {
 		return note.ID{}
