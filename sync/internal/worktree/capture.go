@@ -110,6 +110,8 @@ func (t *Tree) tryCapture(rec *ledger.Record, c change) error {
 	case found.Body != was.Body && unseen && !found.extends(was) && t.dir.BeingWritten(found.Path):
 		t.busy[c.Path] = true
 		return ErrBusy
+	case found.Body != was.Body && !c.Replaces && was.Exists() && !found.extends(was):
+		c.With = append(c.With, settle.Process{}) // no append did all of that, so a writer has gone unseen
 	}
 	return t.ledger.Update(rec, func(e ledger.Editor) {
 		c.view = t.takeView(rec)
