@@ -156,7 +156,8 @@ func (x *index) reindex(rec *Record) {
 	if x.inodes[was.inode] == rec {
 		delete(x.inodes, was.inode)
 	}
-	if file.Exists() {
+	// Disks use a number again, and the note that had it may be yet to be captured.
+	if other := x.inodes[file.Stat.Inode]; file.Exists() && (other == nil || other.File().Stat.Ctime <= file.Stat.Ctime) {
 		x.inodes[file.Stat.Inode] = rec
 	}
 }
