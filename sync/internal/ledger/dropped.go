@@ -75,9 +75,19 @@ func (e Editor) reviewDropped() {
 	case !e.File().Rev.IsZero():
 		e.SetDropped(Dropped{})
 		if to := e.MovedTo(e.Own()); to != nil {
-			e.Also(e.Record.ledger.Record(to.Path())).keepMissing(d)
+			e.Also(e.Record.ledger.Record(to.Path())).addDropped(d)
 		}
 	}
+}
+
+// addDropped keeps the lines that are already listed under the name, which may be those of another version.
+func (e Editor) addDropped(d Dropped) {
+	if here := e.Record.dropped; here.Listed(e.Record.ledger.parts.Now()) {
+		if d.Lines = slices.Concat(here.Lines, d.Lines); here.At.After(d.At) {
+			d.Rev, d.At = here.Rev, here.At
+		}
+	}
+	e.keepMissing(d)
 }
 
 func (e Editor) keepMissing(d Dropped) {
