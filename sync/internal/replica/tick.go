@@ -50,6 +50,7 @@ func (r *Replica) Settle() (until time.Time, err error) {
 	err = r.update(func() error {
 		r.rechecked = time.Time{}
 		r.captureDue()
+		r.tree.CaptureDue() // if that left nothing unsettled, new notes no longer pass for copies of one that goes
 		until = r.tree.Awaited()
 		return nil
 	})
