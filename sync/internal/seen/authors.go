@@ -20,6 +20,7 @@ type authors struct {
 type child struct {
 	rev   note.ID
 	order uint64 // among the sightings
+	equal bool   // it has its parent's text, so it does not matter who made it
 }
 
 func newAuthors() (a authors) {
@@ -41,8 +42,20 @@ func (rs *Readers) credit(save settle.Save, c Capture) {
 		return
 	}
 	rs.writers.Add(c.After, writers)
-	others, _ := rs.children.Peek(orStart(c.Parent, c.Name))
-	rs.children.Add(orStart(c.Parent, c.Name), append(others, child{c.After, rs.order}))
+	rs.addChild(orStart(c.Parent, c.Name), child{rev: c.After, order: rs.order})
+}
+
+// Equal says that a note's file has gone from one revision to another with the same text.
+func (rs *Readers) Equal(before, after note.ID) {
+	if before != after && !before.IsZero() {
+		rs.order++
+		rs.addChild(before, child{after, rs.order, true})
+	}
+}
+
+func (a authors) addChild(parent note.ID, c child) {
+	others, _ := a.children.Peek(parent)
+	a.children.Add(parent, append(others, c))
 }
 
 // orStart gives a note's state before its first revision an id.
@@ -63,18 +76,19 @@ func (rs *Readers) follow(s *sighting, m, writer *member, name note.Name) Basis 
 		}
 		return !slices.ContainsFunc(slices.Collect(author.chain()), func(above *member) bool { return above.memory == m.memory })
 	}
-	for basis := (Basis{Rev: s.rev, Torn: s.torn}); ; {
+	for basis, since := (Basis{Rev: s.rev, Torn: s.torn}), s.order; ; {
 		children, _ := rs.children.Peek(orStart(basis.Rev, name))
 		own := -1
 		for i, c := range children {
-			if writers, known := rs.writers.Peek(c.rev); known && c.order >= s.order && !slices.ContainsFunc(writers, stranger) {
+			if writers, known := rs.writers.Peek(c.rev); c.order >= since && (c.equal || known && !slices.ContainsFunc(writers, stranger)) {
 				own = i
 			}
 		}
 		if own < 0 {
 			return basis
 		}
-		basis = Basis{Rev: children[own].rev}
+		next := children[own]
+		basis, since = Basis{Rev: next.rev, Torn: basis.Torn && next.equal}, next.order
 	}
 }
 

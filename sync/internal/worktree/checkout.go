@@ -169,6 +169,9 @@ func (c *Checkout) relabel(e ledger.Editor, s history.Step) {
 	b := s.From
 	b.Rev, b.Path = s.To.ID, cmp.Or(b.Path, s.To.Path)
 	c.show(e, b, s.Sibling)
+	if !s.Sibling && b.Exists() {
+		c.parts.Readers.Equal(s.From.Rev, b.Rev)
+	}
 	if b.Rev.IsZero() {
 		c.checkStray(b.Path)
 	}

@@ -72,6 +72,9 @@ func (t *Tree) tellReaders(rec *ledger.Record, was history.Baseline, c change) {
 		t.parts.Readers.Removed(c.Save, done)
 	}
 	t.parts.Readers.Saved(c.Save, done)
+	if was.Exists() && was.Body == file.Body {
+		t.parts.Readers.Equal(was.Rev, file.Rev)
+	}
 }
 
 // madeFrom returns whose text a stale save was made from. If it has some of the lines that the replaced
