@@ -55,7 +55,7 @@ func (rec *Record) Verdict(t history.Tip) hold.Verdict {
 // Publishable returns the tips that count as a change and are not held.
 func (rec *Record) Publishable() (tips []history.Revision) {
 	for _, t := range rec.Tips() {
-		if !rec.Undone() && !rec.held(t) && !rec.destinationHeld(t.Revision) {
+		if !rec.Undone() && !rec.held(t) && !rec.destinationHeld(t.Revision) && !rec.followsWipedMove(t.Revision) {
 			tips = append(tips, t.Revision)
 		}
 	}
@@ -75,4 +75,14 @@ func (rec *Record) destinationHeld(rev history.Revision) bool {
 		to = rec.LastName()
 	}
 	return slices.ContainsFunc(to.Tips(), rec.ledger.Record(string(to.Name())).held)
+}
+
+// followsWipedMove does the same for a name that is in use again, whose tip would take the move along.
+func (rec *Record) followsWipedMove(tip history.Revision) bool {
+	if rec.ledger.Wipe().Len() == 0 {
+		return false
+	}
+	first := rec.Outgoing(tip)[0]
+	move, _ := rec.Revision(first.ID)
+	return first.ID != tip.ID && rec.ledger.Record(rec.ledger.Record(move.Move).LastName().Path()).loss.Held
 }

@@ -39,6 +39,9 @@ func (m *machine) checkWhole(path string) {
 	if !note.IsMarkdown(path) || t == absent || m.where(func(a act) bool { return a.text == t }) != 0 || m.folder.names[path].open {
 		return
 	}
+	if m.replaced[t] {
+		return
+	}
 	if t == "" && m.mounts && m.p == nil {
 		return // a save that was cut short, until ohmem starts again
 	}

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	"ohmem/sync/internal/manifest"
+	"ohmem/sync/internal/note"
 	"ohmem/sync/internal/replica"
 )
 
@@ -64,7 +66,13 @@ func (m *machine) foreign(path, line string, s *save) bool {
 	}
 	for i := range since.all() {
 		// Limit: a line is as old as the clocks of the machines that saved it say.
-		if by := m.acts[i].by; by != 0 && m.skew-m.machine(by).skew > justAdded-time.Hour {
+		if by := m.acts[i].by; by != 0 && m.dayAhead(by) {
+			return false
+		}
+	}
+	for _, entry := range m.entries(m.bucket.manifest) {
+		if rev, _ := manifest.ParseEntry(entry); rev.Path == path && rev.Kind == note.Merge && m.dayAhead(rune(rev.Machine[0])) &&
+			rev.Time.Add(-m.machine(rune(rev.Machine[0])).skew).After(a.began.Add(-time.Second)) {
 			return false
 		}
 	}
@@ -72,10 +80,12 @@ func (m *machine) foreign(path, line string, s *save) bool {
 		return m.own&writing == 0
 	}
 	// Only the mount that saw both saves, and had room to record them, knows their sessions.
-	return !a.hurt && a.mount != nil && a.mount == m.mount() && (s.session.isAgent() || a.session.isAgent())
+	return !a.hurt && a.mount != nil && a.mount == m.mount() && (s.session.isAgentTo(a.mount) || a.session.isAgentTo(a.mount))
 }
 
-func (s *session) isAgent() bool { return s != nil && s.kind != inShell }
+func (m *machine) dayAhead(of rune) bool { return m.skew-m.machine(of).skew > justAdded-time.Hour }
+
+func (s *session) isAgentTo(mount *process) bool { return s != nil && s.heard == mount }
 
 func listed(rows []replica.Dropped, path string) (lines []string) {
 	for _, row := range rows {
@@ -100,7 +110,10 @@ func (m *machine) checkListed(rows []replica.Dropped) {
 	}
 	m.reviewLosses()
 	for _, l := range m.losses {
-		if !slices.Contains(listed(rows, l.note), l.line) {
+		// A merge that carries the save across another machine's move takes the list along.
+		if !slices.ContainsFunc(notes, func(path string) bool {
+			return (path == l.note || m.merging && m.sources(path)&(1<<l.act) != 0) && slices.Contains(listed(rows, path), l.line)
+		}) {
 			m.fail(unlisted, "%s has lost %s from %s, and lists %v", m, text(l.line), l.note, rows)
 		}
 	}

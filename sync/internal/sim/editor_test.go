@@ -14,6 +14,7 @@ type editor struct {
 	mount   *process // that saw it read, or save
 	session *session // if it is one, which may use another process each time
 	reread  bool     // just before its latest save
+	glanced bool     // the mount saw no read but that one, which it takes for a filter's
 }
 
 // turn gives an editor the process for its next operation.
@@ -83,9 +84,11 @@ func (m *machine) writeBuffer(e *editor, s step) {
 				e.past &^= self
 			}
 		}
-		if e.mount != nil && e.mount == next.mount && !m.hurt {
+		watched := e.mount != nil && e.mount == next.mount && !e.glanced
+		if watched && !m.hurt {
 			e.mount.informed |= self
 		}
+		e.glanced = e.reread && !watched
 		e.mount = next.mount
 	}
 	m.save(next, s.how)
@@ -122,6 +125,12 @@ func (m *machine) finishAside() {
 // editor read, so the version that it moved aside stands again.
 func (m *machine) saveWatched(a *aside) {
 	m.doubt(a.removal)
+	// Limit: an edit of that version which has arrived meanwhile is put back in its place, as if chosen here.
+	for _, sibling := range m.siblings(a.note) {
+		if t := m.shown(sibling); t != absent && a.was.past&m.leaving(a.note, t) == 0 && (a.was.text != a.text || a.was.past != a.past) && !m.exhausted() {
+			m.known |= m.found(a.note, t, m.fitting(a.note, t))
+		}
+	}
 	if a.was.text == a.text && a.was.past == a.past {
 		m.writeBuffer(a.editor, step{n: a.n})
 		return

@@ -67,6 +67,11 @@ func (w *world) checkEnd(newcomer *machine) {
 			w.fail(demoted, "a new machine shows the deletion of %s in place of its text", path)
 		}
 		w.checkStanding(path, kept[path])
+		for _, m := range w.machines {
+			if m.unsent != 0 && m.movedIntoWipe(path, m.heldWipe()) {
+				kept[path] = append(kept[path], m.versions(path)...)
+			}
+		}
 	}
 	for line, writing := range w.owed() {
 		if !slices.ContainsFunc(notes, func(path string) bool {
@@ -105,7 +110,9 @@ func (w *world) checkStanding(path string, versions []text) {
 		return
 	}
 	for _, t := range versions {
-		if !stands(t) {
+		// Limit: a clone may publish what was undone here, and once forget has erased the undoing it cannot follow.
+		undone := w.where(func(a act) bool { return a.note == path && a.undid && a.was == t }) != 0
+		if !stands(t) && (!undone || !w.cloned || !w.forgot || !slices.ContainsFunc(versions, stands)) {
 			w.fail(returned, "%s ends as %s, with %s among them", path, versions, t)
 		}
 	}

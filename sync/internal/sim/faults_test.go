@@ -214,7 +214,7 @@ func (m *machine) clone() {
 	twin.folder.copyFrom(m.folder)
 	twin.cache, twin.placement, twin.pin, twin.mounts = maps.Clone(m.cache), m.placement, m.pin, m.mounts
 	twin.settings, twin.viewer = m.settings, m.clonedViewer()
-	twin.wipes = m.wipes.clone()
+	twin.wipes, twin.collected = m.wipes.clone(), m.collected
 }
 
 func (m *machine) rollBack() {

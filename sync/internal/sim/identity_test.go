@@ -103,6 +103,14 @@ func (w *witness) link(since int, these, others identities) {
 			w.drops[i].from |= others
 		}
 	}
+	for _, mv := range w.moves {
+		if mv.left > since && mv.note&these != 0 {
+			mv.note |= others
+		}
+		if mv.arrived > since && mv.displaced&these != 0 {
+			mv.displaced |= others
+		}
+	}
 }
 
 func (w *witness) unite(ids identities) { w.link(0, ids, ids) }

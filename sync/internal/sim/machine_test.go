@@ -157,8 +157,10 @@ func (m *machine) settle() bool {
 	if !m.start() {
 		return false
 	}
+	// What a full disk kept out of the cache is only in the process, until that has settled once.
+	uncommitted, raced := m.hurt, -1
 	m.hurt = false
-	raced := -1
+	defer func() { m.hurt = m.hurt || uncommitted && m.p.dead }()
 	for range 20 {
 		if m.reportChanges(); !m.p.mounted && raced != m.races {
 			if raced = m.races; !m.succeeded(m.p.replica.Scan()) {
@@ -171,6 +173,7 @@ func (m *machine) settle() bool {
 		if !m.succeeded(err) {
 			return false
 		}
+		uncommitted = false
 		if until.IsZero() && m.races == raced || m.saving != nil && m.clock.Sub(m.saving.began) > time.Second {
 			return m.settled()
 		}

@@ -79,7 +79,10 @@ func (s *save) appends() bool { return s.flags&os.O_APPEND != 0 }
 func (m *machine) finishOverlapped(s *save) {
 	path, data := s.over.note, s.data()
 	if s.appends() && m.shown(path) != "" {
-		s.over = m.view(path)
+		opened := s.over.identity
+		if s.over = m.view(path); s.over.text == absent { // the append follows its note, if that has moved
+			s.over.identity |= opened
+		}
 		s.text = s.over.text.with(data, 0)
 	}
 	behind, direct := m.behind, false
@@ -88,7 +91,9 @@ func (m *machine) finishOverlapped(s *save) {
 		direct = m.folder.names[path] == s.file
 		m.fill(s, data)
 	})
-	s.file.open = false
+	if s.file.open = false; s.appends() && !direct {
+		m.replaced[text(s.file.data)] = true
+	}
 	if ok = ok && m.do(s.mount, s.op(settle.Flush, ""), func() {}); !s.mount.dead {
 		m.saving = nil
 		ok = m.do(s.mount, s.op(settle.Release, ""), func() {}) && ok

@@ -16,6 +16,7 @@ type session struct {
 	head  settle.Process
 	kind  manner
 	acted time.Time
+	heard *process // that an agent's hook last ran against
 }
 
 func (m *machine) lookup(pid int) (seen.Info, bool) {
@@ -75,6 +76,7 @@ func (m *machine) prompt(s *session) bool {
 	}
 	if s.acted = m.clock.Add(stampStep); s.kind != inShell && m.p != nil {
 		m.p.replica.Introduce(s.head, fmt.Sprint(s.head.PID))
+		s.heard = m.p
 	}
 	return true
 }

@@ -37,7 +37,11 @@ func (m *machine) prepare(how manner) bool {
 	if m.reap(); how == byTool && !m.settle() {
 		return false
 	}
-	m.reportChanges()
+	// A command would rightly be refused just after a save, so it waits for one that has raced with the report.
+	races := m.races
+	if m.reportChanges(); how == byTool && m.races != races && !m.settle() {
+		return false
+	}
 	m.look()
 	return !m.exhausted() && m.saving == nil && (m.p == nil || !m.p.dead)
 }

@@ -62,7 +62,11 @@ func (m *machine) doubtRecords(unsafe acts) {
 		a := &m.acts[i]
 		a.past = 0
 		a.wrote = slices.DeleteFunc(slices.Clone(a.wrote), func(line string) bool {
-			return !slices.ContainsFunc(notes, func(path string) bool { return m.keeps(path, m.shown(path), line, *a) })
+			return !slices.ContainsFunc(notes, func(path string) bool {
+				// What a copy's original still has says nothing of the copy.
+				original := m.where(func(b act) bool { return b.note != a.note && slices.Contains(b.wrote, line) })&m.on(path)&(1<<i-1) != 0
+				return m.keeps(path, m.shown(path), line, *a) && (!original || unsafe&m.on(path)>>i != 0)
+			})
 		})
 	}
 }
@@ -122,7 +126,7 @@ func (m *machine) placed(identity identities, over view, left text, alsoShown ..
 		defer m.unite(identity | m.identityOf(twins))
 	}
 	self := m.record(act{
-		note: over.note, identity: identity, was: m.before(over), text: left, by: m.name,
+		note: over.note, identity: identity, was: m.before(over), text: left, shown: alsoShown, by: m.name,
 		past: over.past, undid: undid, wrote: wrote, looks: m.folder.looks,
 	})
 	m.known |= self

@@ -227,11 +227,20 @@ func (m *machine) unsentLosses(held []string) acts {
 	}
 	var s acts
 	for _, path := range notes {
-		if slices.Contains(held, path) || m.shown(path) == absent && m.own&m.on(path)&(m.guessed|m.where(func(a act) bool { return a.moved })) != 0 {
+		if slices.Contains(held, path) || m.movedIntoWipe(path, held) || m.shown(path) == absent && m.own&m.on(path)&(m.guessed|m.where(func(a act) bool { return a.moved })) != 0 {
 			s |= m.on(path)
 		}
 	}
 	return s
+}
+
+// movedIntoWipe reports whether an unsent move took a note from a name to one that is held.
+// Limit: whatever has been written under the old name since waits with that move.
+func (m *machine) movedIntoWipe(path string, held []string) bool {
+	return slices.ContainsFunc(m.moves, func(mv *move) bool {
+		return m.own&^m.bucket.carried&m.on(path)&(1<<mv.left) != 0 &&
+			slices.ContainsFunc(held, func(to string) bool { return to != path && m.identityOf(m.on(to))&mv.note != 0 })
+	})
 }
 
 // leaveWipe ends a run in which a wipe is still held: it replaced nothing, and the others still owe its lines.
@@ -255,6 +264,11 @@ func (m *machine) folderGoneAfterWipe(held []string) {
 		if a := m.acts[i]; a.was == absent && a.text == absent { // a sibling went too, and its version comes back
 			for j := range (a.past &^ m.own &^ m.leaving(a.note, absent)).all() {
 				m.known |= m.found(a.note, m.acts[j].text, m.acts[j].identity)
+			}
+			for _, t := range a.shown {
+				if t != absent && a.past&m.leaving(a.note, t) == 0 { // no sync completes while a wipe is held
+					m.known |= m.found(a.note, t, m.fitting(a.note, t))
+				}
 			}
 		}
 		m.acts[i].past = 0

@@ -13,6 +13,7 @@ type act struct {
 	identity identities // the note that it left under that name
 	was      text       // what the user found there
 	text     text       // what it left there
+	shown    []text     // the siblings that it dismissed
 	by       rune
 	past     acts     // what it certainly replaced
 	wrote    []string // the lines that it added
@@ -58,6 +59,7 @@ type witness struct {
 	twoReads acts              // saves by a writer that was behind, just after a read of the newer text
 	roaming  map[string]bool   // lines that may have left the file they were written to
 	spilled  map[string]bool   // lines whose folder was destroyed, so that only the store may have them
+	replaced map[text]bool     // what an append left in a file that had lost its name, which a power cut may give back
 	merging  bool              // some machine has had sync.merge set to auto
 	cloned   bool              // some machine has been cloned
 	amnesia  bool              // some machine has lost its cache
@@ -71,7 +73,7 @@ type witness struct {
 var origin = acts(1)<<len(notes) - 1
 
 func newWitness() witness {
-	w := witness{authors: map[string]author{}, roaming: map[string]bool{}, spilled: map[string]bool{}}
+	w := witness{authors: map[string]author{}, roaming: map[string]bool{}, spilled: map[string]bool{}, replaced: map[text]bool{}}
 	for _, path := range notes {
 		w.record(act{note: path, identity: w.newIdentity(), was: absent, text: absent})
 	}
