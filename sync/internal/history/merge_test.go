@@ -37,6 +37,7 @@ func TestVersionsAreMergedAgainstWhatTheyStartedFrom(t *testing.T) {
 		{"a deletion", "a=pq b<a +c<a=pqr", declined, declined},
 		{"deleted and begun again", "a=pq b<a c<b=opq +d<a=pqr", declined, "opqr"},
 		{"deleted and restored", "a=pq b<a c<b=pq:restore +d<a=pqr", "pqr", "pqr"},
+		{"restored to a text that the log skips", "a=pq b<a~x c<b=opq:restore +d<a=pqr", declined, "opqr"},
 
 		{"a move", "a=pq b<a>z z/c=pq>n +d<a=pqr", "z/pqr", "z/pqr"},
 		{"a move and an edit", "a=pq b<a>z z/c=pq>n z/d<c=opq +e<a=pqr", "z/opqr", "z/opqr"},
@@ -46,6 +47,7 @@ func TestVersionsAreMergedAgainstWhatTheyStartedFrom(t *testing.T) {
 		{"a conflict under the new name", "a=pq b<a>z z/c=pq>n z/d=s +e<a=pqr", declined, declined},
 		{"the new name was given to other text", "a=pq b<a>z z/c=pq>n z/d<c z/e<d=opq +f<a=pqr", declined, declined},
 		{"another note was moved over it", "a=pq x/b=opq x/c<b>n d<a=opq>x +e<a=pqr", declined, declined},
+		{"a second note came from the old name", "a=pq b<a>z z/c=pq>n z/d<c=opq>n +e<a=pqr", declined, declined},
 		{"a new note has the old name", "a=pq b<a>z z/c=pq>n d<b=opq +e<a=pqr", declined, declined},
 		{"a move before they parted", "x/a=pq x/b<a>n c=pq>x d<c=opq +e<c=pqr", "opqr", "opqr"},
 	} {

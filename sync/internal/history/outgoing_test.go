@@ -23,6 +23,7 @@ func TestOnlyTipsArePublishedAndMovesAsOtherMachinesKnowThem(t *testing.T) {
 		{"a move", "a=p +z/b=p>n +c<a>z", "c<a>z z/b=p>n"},
 		{"a move and an edit", "a=p +z/b=p>n +c<a>z +z/d<b=q", "c<a>z z/d~b=q>n"},
 		{"a name on the way is left out", "a=p +y/b=p>n +c<a>y +z/d=p>y +y/e<b>z", "c<a>z z/d=p>n"},
+		{"even if it is in conflict", "a=p +y/b=p>n +c<a>y y/f=q +z/d=p>y +y/e<b>z", "c<a>z z/d=p>n"},
 		{"a move and a deletion are a deletion", "a=p +z/b=p>n +c<a>z +z/d<b", "c<a"},
 		{"the old name is used again", "a=p +z/b=p>n +c<a>z +d<c=q", "c<a>z d<c=q z/b=p>n"},
 		{"with drafts on either side", "a=p +b<a=q +z/c=q>n +d<b>z +e<d=r +f<e=s", "d<a~b>z f<d~e=s z/c=q>n"},

@@ -41,6 +41,9 @@ func (m *machine) read(s step) {
 	}
 	if m.prompt(e.session) && m.shown(s.note) != absent && m.show(s.note, m.turn(e)) {
 		e.view, e.mount, m.editors[s.note] = m.view(s.note), m.mount(), e
+		if s.how == agentItself {
+			e.session.reads = append(e.session.reads, e.view)
+		}
 	}
 }
 
@@ -70,6 +73,11 @@ func (m *machine) writeBuffer(e *editor, s step) {
 		next.text = text(strings.Replace(string(e.text), lines[s.n%len(lines)], "", 1))
 	}
 	now := m.view(e.note)
+	// However late, this passes for the second half of a save that its session gave up, and so puts that text back.
+	if a := m.abandoned[e.note]; a != nil && now.text == absent && (a.editor == e || a.session != nil && a.session == e.session) {
+		delete(m.abandoned, e.note)
+		m.known |= m.found(e.note, a.was.text, a.was.identity)
+	}
 	// Limit: "Only a mount sees every save". To any but the one that saw the read, this is an ordinary edit.
 	if e.mount == nil || e.mount != m.mount() {
 		next.over = now
@@ -87,6 +95,9 @@ func (m *machine) writeBuffer(e *editor, s step) {
 		watched := e.mount != nil && e.mount == next.mount && !e.glanced
 		if watched && !m.hurt {
 			e.mount.informed |= self
+		}
+		if m.hurt && next.over.text != now.text {
+			m.unmarked |= self
 		}
 		e.glanced = e.reread && !watched
 		e.mount = next.mount
@@ -117,6 +128,8 @@ func (m *machine) finishAside() {
 		} else {
 			m.writeBuffer(a.editor, step{n: a.n})
 		}
+	} else if a.mount != nil && a.mount == m.mount() && (a.was.text != a.text || a.was.past != a.past) {
+		m.abandoned[a.note] = a
 	}
 	m.do(m.mount(), settle.Op{Kind: settle.Unlink, Path: a.note + "~", By: a.by}, func() { m.folder.rename(names{a.note + "~": nil}) })
 }

@@ -93,6 +93,9 @@ func (m *machine) finishOverlapped(s *save) {
 	})
 	if s.file.open = false; s.appends() && !direct {
 		m.replaced[text(s.file.data)] = true
+		for i := range (m.unshown & m.unsaved & m.on(path)).all() { // the append goes to the text that is about to be shown
+			m.known |= m.found(path, m.acts[i].text.with(data, 0), m.acts[i].identity)
+		}
 	}
 	if ok = ok && m.do(s.mount, s.op(settle.Flush, ""), func() {}); !s.mount.dead {
 		m.saving = nil

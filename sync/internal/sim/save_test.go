@@ -186,7 +186,9 @@ func (m *machine) run(made acts, command func(*replica.Replica) error) {
 	if err := command(m.p.replica); err != nil || m.p.dead || m.hurt {
 		m.doubt(made)
 		for i := range made.all() {
-			m.unsure(m.acts[i].note)
+			if m.unsure(m.acts[i].note); m.hurt && m.shown(m.acts[i].note) != m.acts[i].text {
+				m.unshown |= 1 << i
+			}
 		}
 		if !m.hurt {
 			m.succeeded(err)

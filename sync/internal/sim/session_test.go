@@ -2,6 +2,7 @@ package sim
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"ohmem/sync/internal/seen"
@@ -16,6 +17,7 @@ type session struct {
 	head  settle.Process
 	kind  manner
 	acted time.Time
+	reads []view   // by the agent's own process
 	heard *process // that an agent's hook last ran against
 }
 
@@ -114,6 +116,14 @@ func (m *machine) amend(s step) {
 	// rereads a note and writes its old text. Nor can any, once the old text is erased. Both versions may stay.
 	if len(now.text.without(next.text, e.text)) > 0 || how == byRename && (m.forgot || m.collected) && e.text != now.text {
 		next.over.past &= e.past
+		m.twoReads |= 1 << len(m.acts)
+		defer m.unsure(s.note)
+	}
+	// Limit: an agent opens notes for its own ends too, so a second read does not show that its model saw the line.
+	if i := slices.IndexFunc(e.session.reads, func(old view) bool {
+		return old.note == s.note && len(now.text.without(next.text, old.text)) > 0
+	}); i >= 0 {
+		next.over.past &= e.session.reads[i].past
 		m.twoReads |= 1 << len(m.acts)
 		defer m.unsure(s.note)
 	}

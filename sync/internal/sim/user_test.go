@@ -16,6 +16,7 @@ type user struct {
 	viewer
 	saving    *save              // a program has this note open, and has yet to write
 	aside     *aside             // an editor has moved this note aside, and has yet to write the new file
+	abandoned map[string]*aside  // by note: stale saves that a mount saw begin, and that never wrote it
 	editors   map[string]*editor // by note
 	sessions  map[manner]*session
 	processes map[int]seen.Info // by id
@@ -26,7 +27,10 @@ type user struct {
 }
 
 func newUser() user {
-	return user{viewer: newViewer(), editors: map[string]*editor{}, sessions: map[manner]*session{}, processes: map[int]seen.Info{}}
+	return user{
+		viewer: newViewer(), abandoned: map[string]*aside{}, editors: map[string]*editor{},
+		sessions: map[manner]*session{}, processes: map[int]seen.Info{},
+	}
 }
 
 // prepare reports whether the user can go on to change a note.

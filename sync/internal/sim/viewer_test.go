@@ -18,6 +18,8 @@ type viewer struct {
 	behind   acts // what the notes' own files hold, or came from
 	own      acts // made here
 	filtered acts // made here by a filter whose session was behind
+	unmarked acts // made here from an old read, with no room to store that
+	unshown  acts // made here by a command that had no room to write the file
 	unsaved  acts // made here since the last command
 	reviewed int  // how many acts there were when its moves were last reviewed
 	cached   int  // how many there were when its cache was last lost
@@ -259,6 +261,12 @@ func (m *machine) lostPower() {
 	m.blurMoves(m.unsaved)
 	m.expectNoWipe()
 	m.doubtRecords(m.unsaved)
+	// Limit: a save from an old read that meets a full disk and then a crash is an ordinary edit.
+	for i := range (m.unsaved & m.unmarked).all() {
+		for _, line := range m.acts[i].was.without(m.acts[i].text) {
+			m.drops = append(m.drops, drop{line, i, m.acts[i].identity})
+		}
+	}
 	for i := range m.unsaved.all() {
 		m.unsure(m.acts[i].note)
 	}
