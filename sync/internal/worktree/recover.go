@@ -120,6 +120,10 @@ func (c *Checkout) UndoTruncations() error {
 		if !there || stat.Size > 0 || taken || c.dir.BeingWritten(file.Path) {
 			continue
 		}
+		// The empty file is a new one if the note had just been moved, and the crash lost the record of that.
+		if stat.Inode != file.Stat.Inode && note.IsNote(c.traceInodes(settle.Process{})[file.Path].Path) {
+			continue
+		}
 		emptied := history.Baseline{Path: file.Path, Rev: file.Rev, Body: empty, Stat: stat}
 		if err := c.ledger.Update(rec, func(e ledger.Editor) { c.setBaseline(e, emptied, false) }); err != nil {
 			return err
