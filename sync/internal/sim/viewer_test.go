@@ -275,7 +275,10 @@ func (m *machine) lostPower() {
 		m.checkWhole(path)
 	}
 	for _, path := range notes { // a move may have outlasted the save before it
-		if t := m.shown(path); t != "" && m.unsaved&m.on(path) != 0 && m.leaving(path, t)&(m.known|m.own) == 0 {
+		t := m.shown(path)
+		// So may the removal of a sibling, which then chooses the older text.
+		chosen := m.unsaved&m.on(path)&m.where(func(a act) bool { return len(a.shown) > 0 && a.text != t && a.text == a.was }) != 0
+		if t != "" && m.unsaved&m.on(path) != 0 && (chosen || m.leaving(path, t)&(m.known|m.own) == 0) {
 			m.known |= m.found(path, t, m.identityOf(m.unsaved&m.on(path)))
 		}
 	}
