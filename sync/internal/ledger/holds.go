@@ -6,6 +6,7 @@ import (
 
 	"ohmem/sync/internal/history"
 	"ohmem/sync/internal/hold"
+	"ohmem/sync/internal/note"
 )
 
 // Lose records that the note was deleted or emptied at a time, and holds the losses that now make a wipe.
@@ -84,5 +85,9 @@ func (rec *Record) followsWipedMove(tip history.Revision) bool {
 	}
 	first := rec.Outgoing(tip)[0]
 	move, _ := rec.Revision(first.ID)
-	return first.ID != tip.ID && rec.ledger.Record(rec.ledger.Record(move.Move).LastName().Path()).loss.Held
+	takesText := slices.ContainsFunc(first.Parents, func(id note.ID) bool {
+		base, _ := rec.Revision(id)
+		return base.HasBody()
+	})
+	return first.ID != tip.ID && takesText && rec.ledger.Record(rec.ledger.Record(move.Move).LastName().Path()).loss.Held
 }

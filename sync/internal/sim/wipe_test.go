@@ -144,10 +144,22 @@ func (m *machine) checkWithheld(old store.ETag, data []byte) {
 		}
 		rev, _ := manifest.ParseEntry(entry)
 		sealed := func(e manifest.Entry) bool { return bytes.Equal(e, entry) }
-		if m.withheld[rev.Path] && rev.Size == 0 && rev.Kind != note.Purge && !slices.ContainsFunc(m.entries(m.bucket.manifest), sealed) {
+		if m.withheld[rev.Path] && rev.Size == 0 && rev.Kind != note.Purge && !m.passing(rev, data) && !slices.ContainsFunc(m.entries(m.bucket.manifest), sealed) {
 			m.fail(leaked, "%s publishes the loss of %s", m, rev.Path)
 		}
 	}
+}
+
+// passing reports whether an entry only says that a note which the log never had has left its name to another.
+func (w *world) passing(rev note.Revision, data []byte) (followed bool) {
+	for _, entry := range w.entries(data) {
+		other, _ := manifest.ParseEntry(entry)
+		if other.HasBody() && slices.Contains(rev.Parents, other.ID) {
+			return false
+		}
+		followed = followed || other.Size > 0 && slices.Contains(other.Parents, rev.ID)
+	}
+	return rev.Deleted() && followed
 }
 
 // answerHold does what the user has resolved to do about a held wipe.
