@@ -277,10 +277,11 @@ func (m *machine) folderGoneAfterWipe(held []string) {
 			for j := range (a.past &^ m.own &^ m.leaving(a.note, absent)).all() {
 				m.known |= m.found(a.note, m.acts[j].text, m.acts[j].identity)
 			}
-			for _, t := range a.shown {
-				if t != absent && a.past&m.leaving(a.note, t) == 0 { // no sync completes while a wipe is held
-					m.known |= m.found(a.note, t, m.fitting(a.note, t))
-				}
+		}
+		a := m.acts[i]
+		for _, t := range a.shown { // the same for one that came while the wipe was held, when no sync completes
+			if t != absent && len(a.text.lines()) == 0 && (a.text != absent || a.was != absent || a.past&m.leaving(a.note, t) == 0) {
+				m.known |= m.found(a.note, t, m.fitting(a.note, t))
 			}
 		}
 		m.acts[i].past = 0
