@@ -6,6 +6,7 @@ import (
 
 	"ohmem/sync/internal/history"
 	"ohmem/sync/internal/hold"
+	"ohmem/sync/internal/note"
 )
 
 // Lose records that the note was deleted or emptied at a time, and holds the losses that now make a wipe.
@@ -55,7 +56,7 @@ func (rec *Record) Verdict(t history.Tip) hold.Verdict {
 // Publishable returns the tips that count as a change and are not held.
 func (rec *Record) Publishable() (tips []history.Revision) {
 	for _, t := range rec.Tips() {
-		if !rec.Undone() && !rec.held(t) && !rec.destinationHeld(t.Revision) {
+		if !rec.Undone() && !rec.held(t) && !rec.destinationHeld(t.Revision) && !rec.followsWipedMove(t.Revision) {
 			tips = append(tips, t.Revision)
 		}
 	}
@@ -75,4 +76,18 @@ func (rec *Record) destinationHeld(rev history.Revision) bool {
 		to = rec.LastName()
 	}
 	return slices.ContainsFunc(to.Tips(), rec.ledger.Record(string(to.Name())).held)
+}
+
+// followsWipedMove does the same for a name that is in use again, whose tip would take the move along.
+func (rec *Record) followsWipedMove(tip history.Revision) bool {
+	if rec.ledger.Wipe().Len() == 0 {
+		return false
+	}
+	first := rec.Outgoing(tip)[0]
+	move, _ := rec.Revision(first.ID)
+	takesText := slices.ContainsFunc(first.Parents, func(id note.ID) bool {
+		base, _ := rec.Revision(id)
+		return base.HasBody()
+	})
+	return first.ID != tip.ID && takesText && rec.ledger.Record(rec.ledger.Record(move.Move).LastName().Path()).loss.Held
 }

@@ -14,6 +14,7 @@ type editor struct {
 	mount   *process // that saw it read, or save
 	session *session // if it is one, which may use another process each time
 	reread  bool     // just before its latest save
+	glanced bool     // the mount saw no read but that one, which it takes for a filter's
 }
 
 // turn gives an editor the process for its next operation.
@@ -40,6 +41,9 @@ func (m *machine) read(s step) {
 	}
 	if m.prompt(e.session) && m.shown(s.note) != absent && m.show(s.note, m.turn(e)) {
 		e.view, e.mount, m.editors[s.note] = m.view(s.note), m.mount(), e
+		if s.how == agentItself {
+			e.session.reads = append(e.session.reads, e.view)
+		}
 	}
 }
 
@@ -69,6 +73,11 @@ func (m *machine) writeBuffer(e *editor, s step) {
 		next.text = text(strings.Replace(string(e.text), lines[s.n%len(lines)], "", 1))
 	}
 	now := m.view(e.note)
+	// However late, this passes for the second half of a save that its session gave up, and so puts that text back.
+	if a := m.abandoned[e.note]; a != nil && now.text == absent && (a.editor == e || a.session != nil && a.session == e.session) {
+		delete(m.abandoned, e.note)
+		m.known |= m.found(e.note, a.was.text, a.was.identity)
+	}
 	// Limit: "Only a mount sees every save". To any but the one that saw the read, this is an ordinary edit.
 	if e.mount == nil || e.mount != m.mount() {
 		next.over = now
@@ -83,9 +92,14 @@ func (m *machine) writeBuffer(e *editor, s step) {
 				e.past &^= self
 			}
 		}
-		if e.mount != nil && e.mount == next.mount && !m.hurt {
+		watched := e.mount != nil && e.mount == next.mount && !e.glanced
+		if watched && !m.hurt {
 			e.mount.informed |= self
 		}
+		if m.hurt && next.over.text != now.text {
+			m.unmarked |= self
+		}
+		e.glanced = e.reread && !watched
 		e.mount = next.mount
 	}
 	m.save(next, s.how)
@@ -114,6 +128,8 @@ func (m *machine) finishAside() {
 		} else {
 			m.writeBuffer(a.editor, step{n: a.n})
 		}
+	} else if a.mount != nil && a.mount == m.mount() && (a.was.text != a.text || a.was.past != a.past) {
+		m.abandoned[a.note] = a
 	}
 	m.do(m.mount(), settle.Op{Kind: settle.Unlink, Path: a.note + "~", By: a.by}, func() { m.folder.rename(names{a.note + "~": nil}) })
 }
@@ -122,6 +138,12 @@ func (m *machine) finishAside() {
 // editor read, so the version that it moved aside stands again.
 func (m *machine) saveWatched(a *aside) {
 	m.doubt(a.removal)
+	// Limit: an edit of that version which has arrived meanwhile is put back in its place, as if chosen here.
+	for _, sibling := range m.siblings(a.note) {
+		if t := m.shown(sibling); t != absent && a.was.past&m.leaving(a.note, t) == 0 && (a.was.text != a.text || a.was.past != a.past) && !m.exhausted() {
+			m.known |= m.found(a.note, t, m.fitting(a.note, t))
+		}
+	}
 	if a.was.text == a.text && a.was.past == a.past {
 		m.writeBuffer(a.editor, step{n: a.n})
 		return

@@ -18,6 +18,8 @@ type viewer struct {
 	behind   acts // what the notes' own files hold, or came from
 	own      acts // made here
 	filtered acts // made here by a filter whose session was behind
+	unmarked acts // made here from an old read, with no room to store that
+	unshown  acts // made here by a command that had no room to write the file
 	unsaved  acts // made here since the last command
 	reviewed int  // how many acts there were when its moves were last reviewed
 	cached   int  // how many there were when its cache was last lost
@@ -62,7 +64,11 @@ func (m *machine) doubtRecords(unsafe acts) {
 		a := &m.acts[i]
 		a.past = 0
 		a.wrote = slices.DeleteFunc(slices.Clone(a.wrote), func(line string) bool {
-			return !slices.ContainsFunc(notes, func(path string) bool { return m.keeps(path, m.shown(path), line, *a) })
+			return !slices.ContainsFunc(notes, func(path string) bool {
+				// What a copy's original still has says nothing of the copy.
+				original := m.where(func(b act) bool { return b.note != a.note && slices.Contains(b.wrote, line) })&m.on(path)&(1<<i-1) != 0
+				return m.keeps(path, m.shown(path), line, *a) && (!original || unsafe&m.on(path)>>i != 0)
+			})
 		})
 	}
 }
@@ -122,7 +128,7 @@ func (m *machine) placed(identity identities, over view, left text, alsoShown ..
 		defer m.unite(identity | m.identityOf(twins))
 	}
 	self := m.record(act{
-		note: over.note, identity: identity, was: m.before(over), text: left, by: m.name,
+		note: over.note, identity: identity, was: m.before(over), text: left, shown: alsoShown, by: m.name,
 		past: over.past, undid: undid, wrote: wrote, looks: m.folder.looks,
 	})
 	m.known |= self
@@ -255,6 +261,12 @@ func (m *machine) lostPower() {
 	m.blurMoves(m.unsaved)
 	m.expectNoWipe()
 	m.doubtRecords(m.unsaved)
+	// Limit: a save from an old read that meets a full disk and then a crash is an ordinary edit.
+	for i := range (m.unsaved & m.unmarked).all() {
+		for _, line := range m.acts[i].was.without(m.acts[i].text) {
+			m.drops = append(m.drops, drop{line, i, m.acts[i].identity})
+		}
+	}
 	for i := range m.unsaved.all() {
 		m.unsure(m.acts[i].note)
 	}
@@ -263,7 +275,10 @@ func (m *machine) lostPower() {
 		m.checkWhole(path)
 	}
 	for _, path := range notes { // a move may have outlasted the save before it
-		if t := m.shown(path); t != "" && m.unsaved&m.on(path) != 0 && m.leaving(path, t)&(m.known|m.own) == 0 {
+		t := m.shown(path)
+		// So may the removal of a sibling, which then chooses the older text.
+		chosen := m.unsaved&m.on(path)&m.where(func(a act) bool { return len(a.shown) > 0 && a.text != t && a.text == a.was }) != 0
+		if t != "" && m.unsaved&m.on(path) != 0 && (chosen || m.leaving(path, t)&(m.known|m.own) == 0) {
 			m.known |= m.found(path, t, m.identityOf(m.unsaved&m.on(path)))
 		}
 	}

@@ -144,10 +144,22 @@ func (m *machine) checkWithheld(old store.ETag, data []byte) {
 		}
 		rev, _ := manifest.ParseEntry(entry)
 		sealed := func(e manifest.Entry) bool { return bytes.Equal(e, entry) }
-		if m.withheld[rev.Path] && rev.Size == 0 && rev.Kind != note.Purge && !slices.ContainsFunc(m.entries(m.bucket.manifest), sealed) {
+		if m.withheld[rev.Path] && rev.Size == 0 && rev.Kind != note.Purge && !m.passing(rev, data) && !slices.ContainsFunc(m.entries(m.bucket.manifest), sealed) {
 			m.fail(leaked, "%s publishes the loss of %s", m, rev.Path)
 		}
 	}
+}
+
+// passing reports whether an entry only says that a note which the log never had has left its name to another.
+func (w *world) passing(rev note.Revision, data []byte) (followed bool) {
+	for _, entry := range w.entries(data) {
+		other, _ := manifest.ParseEntry(entry)
+		if other.HasBody() && slices.Contains(rev.Parents, other.ID) {
+			return false
+		}
+		followed = followed || other.Size > 0 && slices.Contains(other.Parents, rev.ID)
+	}
+	return rev.Deleted() && followed
 }
 
 // answerHold does what the user has resolved to do about a held wipe.
@@ -227,11 +239,20 @@ func (m *machine) unsentLosses(held []string) acts {
 	}
 	var s acts
 	for _, path := range notes {
-		if slices.Contains(held, path) || m.shown(path) == absent && m.own&m.on(path)&(m.guessed|m.where(func(a act) bool { return a.moved })) != 0 {
+		if slices.Contains(held, path) || m.movedIntoWipe(path, held) || m.shown(path) == absent && m.own&m.on(path)&(m.guessed|m.where(func(a act) bool { return a.moved })) != 0 {
 			s |= m.on(path)
 		}
 	}
 	return s
+}
+
+// movedIntoWipe reports whether an unsent move took a note from a name to one that is held.
+// Limit: whatever has been written under the old name since waits with that move.
+func (m *machine) movedIntoWipe(path string, held []string) bool {
+	return slices.ContainsFunc(m.moves, func(mv *move) bool {
+		return m.own&^m.bucket.carried&m.on(path)&(1<<mv.left) != 0 &&
+			slices.ContainsFunc(held, func(to string) bool { return to != path && m.identityOf(m.on(to))&mv.note != 0 })
+	})
 }
 
 // leaveWipe ends a run in which a wipe is still held: it replaced nothing, and the others still owe its lines.
@@ -255,6 +276,12 @@ func (m *machine) folderGoneAfterWipe(held []string) {
 		if a := m.acts[i]; a.was == absent && a.text == absent { // a sibling went too, and its version comes back
 			for j := range (a.past &^ m.own &^ m.leaving(a.note, absent)).all() {
 				m.known |= m.found(a.note, m.acts[j].text, m.acts[j].identity)
+			}
+		}
+		a := m.acts[i]
+		for _, t := range a.shown { // the same for one that came while the wipe was held, when no sync completes
+			if t != absent && len(a.text.lines()) == 0 && (a.text != absent || a.was != absent || a.past&m.leaving(a.note, t) == 0) {
+				m.known |= m.found(a.note, t, m.fitting(a.note, t))
 			}
 		}
 		m.acts[i].past = 0
