@@ -63,16 +63,18 @@ func (f *filesystem) doOnHandle(h *handle, op sync.Op, act func() error) error {
 }
 
 // change runs act as a write or truncation of a handle's file. If the vault takes the change for itself,
-// the kernel's pages have what the file does not.
+// or an append lands elsewhere than the kernel thinks, the kernel's pages have what the file does not.
 func (f *filesystem) change(h *handle, op sync.Op, act func() error) error {
-	done := false
+	asAsked := false
 	err := f.doOnHandle(h, op, func() error {
-		done = true
-		return f.modify(h.node, h.file, act)
+		return f.modify(h.node, h.file, func() error {
+			asAsked = op.Data == "" || h.flags&unix.O_APPEND == 0 || op.Offset == int64(h.node.attr.Size)
+			return act()
+		})
 	})
 	lost := noneOfIt
-	if !done {
-		h.node.dirty, lost = true, allOfIt
+	if !asAsked {
+		h.node.contested, lost = true, allOfIt
 	} else if op.Kind == sync.OpTruncate {
 		lost = cutTo(op.Offset)
 	}

@@ -26,6 +26,11 @@ func (f *filesystem) opening(in *fuse.InHeader, flags uint32) opening {
 	return o
 }
 
+// early is the opening that stands in for o until the kernel is handed the file. It truncates nothing.
+func (o opening) early() opening {
+	return opening{flags: o.flags &^ unix.O_TRUNC, by: o.by, writes: o.writes}
+}
+
 // diskFlags leaves appending to each write, and truncating until the file is known to be the right one.
 // O_NONBLOCK is in case a pipe has taken the name.
 func (o opening) diskFlags() int {
@@ -35,10 +40,9 @@ func (o opening) diskFlags() int {
 func (f *filesystem) Open(_ <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut) fuse.Status {
 	return f.serve(&in.InHeader, func(n *node) error {
 		o := f.opening(&in.InHeader, in.Flags)
-		if r := f.retries[threadOf(&in.InHeader)]; r != nil {
-			r.expiry.Stop() // the second attempt has come, and may wait long for its turn
+		if f.mustWait(n, o) && f.reserve(threadOf(&in.InHeader), n, o) {
+			f.awaitTurn(n, o)
 		}
-		f.awaitTurn(n, o)
 		h, err := f.open(threadOf(&in.InHeader), n, o)
 		if err == nil {
 			f.grant(h, o, out)
@@ -211,6 +215,9 @@ func (f *filesystem) grant(h *handle, asked opening, out *fuse.OpenOut) {
 	out.Fh, h.turn = uint64(h.id), turn{asked, time.Now()}
 	if !h.writes {
 		out.OpenFlags |= fuse.FOPEN_NOFLUSH
+	}
+	if h.node.contest(h) && !h.writes {
+		out.OpenFlags |= fuse.FOPEN_DIRECT_IO
 	}
 	if h.node.dirty {
 		h.node.dirty = false

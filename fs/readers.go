@@ -27,6 +27,22 @@ func cutTo(size int64) loss {
 	return someOfIt
 }
 
+// contest follows the opening of a handle, and reports whether the node's pages cannot be trusted. From
+// when a rewrite overlaps another writer they are bypassed, and once all writers have gone they are dropped.
+func (n *node) contest(h *handle) bool {
+	writers := 0
+	for _, other := range n.handles {
+		if other != h && other.writes && !other.turn.began.IsZero() {
+			writers++
+			n.contested = n.contested || h.writes && other.by != h.by && (h.turn.rewrites() || other.turn.rewrites())
+		}
+	}
+	if n.contested && writers == 0 {
+		n.contested, n.dirty = false, true
+	}
+	return n.contested
+}
+
 // tellReaders follows a change to a file that other processes may have open.
 func (f *filesystem) tellReaders(n *node, by sync.Process, lost loss) {
 	for _, h := range n.handles {

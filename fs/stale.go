@@ -44,6 +44,30 @@ func (f *filesystem) startRetry(t thread, open *opening) error {
 	return unix.ESTALE
 }
 
+// reserve opens a file for a thread that is about to wait its turn, as for a second attempt. The name may
+// lead elsewhere by the end of the wait, when the kernel may have no attempt left. It reports false if the
+// thread is to be sent back at once instead.
+func (f *filesystem) reserve(t thread, n *node, o opening) bool {
+	r := f.retries[t]
+	switch {
+	case t == unknownThread:
+		return true
+	case r == nil || r.handle == nil || r.handle.node != n || *r.open != o:
+		if r == nil && len(n.names) != 1 {
+			return false
+		}
+		h, err := f.openNode(n, o.early())
+		if err != nil {
+			return false
+		}
+		_ = f.startRetry(t, &o)
+		r = f.retries[t]
+		r.node, r.handle = n, h
+	}
+	r.expiry.Stop()
+	return true
+}
+
 func (f *filesystem) endRetry(t thread) {
 	if r := f.retries[t]; r != nil {
 		delete(f.retries, t)
@@ -69,8 +93,7 @@ func (f *filesystem) retryLookup(r *retry, dir *node, name string, out *fuse.Ent
 	}
 	if found := e.node; r.open != nil && found.kind == unix.S_IFREG {
 		// The kernel may look more than once, so truncating waits for the open itself.
-		early := opening{flags: r.open.flags &^ unix.O_TRUNC, by: r.open.by, writes: r.open.writes}
-		r.handle, err = f.openName(dir, name, early, nil)
+		r.handle, err = f.openName(dir, name, r.open.early(), nil)
 		if err == nil {
 			e = r.handle.entry
 			defer f.tree.prune(found)

@@ -35,12 +35,13 @@ func (n *node) wait(o opening, limit time.Duration) (longest time.Duration) {
 	return longest
 }
 
+func (f *filesystem) mustWait(n *node, o opening) bool {
+	return len(n.waiting) > 0 || n.wait(o, f.turnTime) > 0
+}
+
 // awaitTurn lets go of the mutex until o may go ahead. First come is first served, or readers that
 // overlap would hold up every save.
 func (f *filesystem) awaitTurn(n *node, o opening) {
-	if len(n.waiting) == 0 && n.wait(o, f.turnTime) == 0 {
-		return
-	}
 	mine := &turn{opening: o}
 	n.waiting = append(n.waiting, mine)
 	for n.waiting[0] != mine {

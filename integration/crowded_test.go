@@ -84,19 +84,9 @@ func TestACrowdOfWritersOfOneNoteLosesNoLine(t *testing.T) {
 			}
 			rig.Sync(slices.Repeat(machines, 2)...)
 			for _, m := range machines {
-				files := m.Files()
-				if merge == "auto" { // Limit: a merge of half a save can give "a line twice".
-					withoutRepeats(files)
-				}
-				wantInSomeVersion(t, files, "MEMORY", lines)
+				wantInSomeVersion(t, m.Files(), "MEMORY", lines)
 			}
 		})
-	}
-}
-
-func withoutRepeats(files notes) {
-	for name, text := range files {
-		files[name] = strings.Join(slices.Compact(slices.Sorted(strings.Lines(text))), "")
 	}
 }
 

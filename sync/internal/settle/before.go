@@ -72,6 +72,7 @@ func (s *Settler) beforeDisturbing(path string, by Process) []Save {
 // takeAnothers ends another process's save whose text is about to go, whether or not it had finished.
 func (s *Settler) takeAnothers(path string, by Process) []Save {
 	if c := s.changes[path]; c != nil && c.written && (c.By != by || by.PID == 0) {
+		c.Partial = !s.finished(path)
 		return s.take(path)
 	}
 	return nil

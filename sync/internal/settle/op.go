@@ -62,6 +62,7 @@ type Save struct {
 	Replaces bool      // it did more than append
 	With     []Process // its other writers; the zero Process stands for any past the first few
 	Unseen   bool      // its operations were not seen, so it may not be over
+	Partial  bool      // its writer had not finished
 	Durable  bool      // its writer has just synced the file
 	CutShort bool      // it replaced the text, and its last write failed
 	Readers  []Process // those that opened the file after its last write

@@ -58,7 +58,7 @@ func (m *Mount) draftAppend(cut settle.Cut, data string) error {
 	if err != nil {
 		return err
 	}
-	made, err := m.draftAside(cut, last.ID, text)
+	made, err := m.draftAside(cut, text, last.ID)
 	if !made.IsZero() {
 		m.parts.Readers.Saved(settle.Save{By: cut.By}, seen.Capture{Name: note.NameOf(cut.Path), Before: last.ID, After: made, Parent: last.ID})
 	}

@@ -29,6 +29,7 @@ type parted struct {
 	text    []byte
 	unsaved time.Time // since when the note has lacked some of it; zero if it lacks none
 	view    seen.View
+	partial note.ID // the last revision that was made of it before it was finished
 	base    note.ID // what a whole text is made from, if the view does not say
 }
 
@@ -85,7 +86,7 @@ func (m *Mount) doParted(p *parted, op settle.Op, act func() error) error {
 	if changes && p.whole {
 		return nil
 	}
-	return m.deliver(p)
+	return m.deliver(p, true)
 }
 
 func (p *parted) change(op settle.Op, now time.Time) {
@@ -107,7 +108,7 @@ func (p *parted) change(op settle.Op, now time.Time) {
 
 // deliver gives the note what a handle has written. A file that has been moved aside is in plain sight,
 // and may have left for good, so it waits until a new file under the note's name shows that to be a save.
-func (m *Mount) deliver(p *parted) error {
+func (m *Mount) deliver(p *parted, finished bool) error {
 	if _, there := m.regular(p.Path); !p.unsaved.IsZero() && p.aside != "" && !there {
 		return nil
 	}
@@ -118,7 +119,7 @@ func (m *Mount) deliver(p *parted) error {
 	case p.unsaved.IsZero():
 		return nil
 	case p.whole:
-		return m.draftParted(p)
+		return m.draftParted(p, finished)
 	}
 	data := string(p.text)
 	p.text, p.unsaved = nil, time.Time{}
@@ -148,7 +149,7 @@ func (m *Mount) Drain() {
 func (m *Mount) deliverOlder(than time.Time) {
 	for _, id := range slices.Sorted(maps.Keys(m.parted)) {
 		if p := m.parted[id]; p != nil && p.exposed() && !p.unsaved.After(than) {
-			_ = m.deliver(p) // it stays unsaved, and status tells of the cache's trouble
+			_ = m.deliver(p, false) // it stays unsaved, and status tells of the cache's trouble
 		}
 	}
 }
@@ -157,7 +158,7 @@ func (m *Mount) deliverOlder(than time.Time) {
 func (m *Mount) lostAside(unlink settle.Op) {
 	for _, id := range slices.Sorted(maps.Keys(m.parted)) {
 		if p := m.parted[id]; p != nil && p.aside == unlink.Path && p.cause == unlink.By {
-			if err := m.deliver(p); err != nil {
+			if err := m.deliver(p, p.closed); err != nil {
 				m.parts.Warn(err)
 			}
 			if p.closed {
@@ -167,7 +168,7 @@ func (m *Mount) lostAside(unlink settle.Op) {
 	}
 }
 
-func (m *Mount) draftParted(p *parted) error {
+func (m *Mount) draftParted(p *parted, finished bool) error {
 	_ = m.Capture(p.Path) // if it is being saved, that save will be another version
 	rec := m.ledger.Record(p.Path)
 	basis := p.view.Basis(p.text, rec.Lines)
@@ -176,23 +177,28 @@ func (m *Mount) draftParted(p *parted) error {
 	}
 	parent := basis.Rev
 	if !parent.IsZero() || basis.Torn {
+		basis.Torn = basis.Torn || !finished // what it lacks is yet to be written, and not deleted
 		parent = rec.ParentOf(p.text, basis, latest(rec).ID)
 	}
-	made, err := m.draftAside(p.Cut, parent, p.text)
-	if !made.IsZero() {
-		p.unsaved, p.view, p.base = time.Time{}, seen.View{}, made
+	made, err := m.draftAside(p.Cut, p.text, parent, p.partial)
+	switch {
+	case made.IsZero():
+	case finished || !parent.IsZero():
+		p.unsaved, p.view, p.base, p.partial = time.Time{}, seen.View{}, made, note.ID{}
 		m.parts.Readers.Saved(settle.Save{By: p.By}, seen.Capture{Name: rec.Name(), After: made, Parent: parent, Whole: true, Began: m.now()})
+	default:
+		p.unsaved, p.partial = time.Time{}, made
 	}
 	return err
 }
 
 // draftAside records a text that is in no file, and so commits it before its writer is answered.
 // Check-out then shows it.
-func (m *Mount) draftAside(cut settle.Cut, parent note.ID, text []byte) (made note.ID, err error) {
+func (m *Mount) draftAside(cut settle.Cut, text []byte, parents ...note.ID) (made note.ID, err error) {
 	rec := m.ledger.Record(cut.Path)
-	rev := note.Revision{Path: cut.Path, Kind: note.Save, Program: cut.By.Name, Parents: []note.ID{parent}}.WithBody(text)
-	if old, _ := rec.Revision(parent); old.Body == rev.Body {
-		return parent, m.ledger.Flush()
+	rev := note.Revision{Path: cut.Path, Kind: note.Save, Program: cut.By.Name, Parents: parents}.WithBody(text)
+	if old, _ := rec.Revision(parents[0]); old.Body == rev.Body && cmp.Or(parents[1:]...).IsZero() {
+		return old.ID, m.ledger.Flush()
 	}
 	if err := m.ledger.Update(rec, func(e ledger.Editor) { made = e.Draft(rev, text).ID }); err != nil {
 		return made, err
