@@ -27,34 +27,28 @@ func undoes(old, present Revision) bool {
 }
 
 // ParentOf returns what a save descends from: the present revision, unless it was made from an older one
-// and lacks the changes since. If it may have been made from a fragment it descends from nothing, or a
-// merge would take all that its writer never read for deleted.
+// and lacks the changes since. If it is a fragment, or may have been made from one, it descends from nothing.
+// A merge would take all that it lacks for deleted.
 func (n *Note) ParentOf(saved []byte, basis seen.Basis, present note.ID) note.ID {
-	old, stale := n.Revision(basis.Rev)
-	own, _ := n.Revision(present)
-	stale = stale && undoes(old, own)
-	if !stale && !basis.Torn {
-		return present
+	parent, _ := n.Revision(present)
+	if old, known := n.Revision(basis.Rev); known && undoes(old, parent) {
+		base, hasBase := n.Body(old.Body)
+		current, hasCurrent := n.Body(parent.Body)
+		if !hasBase || !hasCurrent || !parent.HasBody() || !hasChanges(base, current, saved, basis.Reopened) {
+			parent = old
+		}
 	}
-	base, hasBase := n.Body(old.Body)
-	current, hasCurrent := n.Body(own.Body)
-	if own.MovedAway() { // a merge would carry the save to the new name
-		current = base
+	if !basis.Torn && !basis.Partial {
+		return parent.ID
 	}
+	text, here := n.Lines(parent.ID)
+	fate := lines.Change{New: text}.In(lines.Of(saved), lines.Extended)
+	takesOne := len(fate.Lost) == 1 && len(fate.Own) == 0 && !basis.Partial // as a worker does off a queue
 	// Rule: A save from a read of half a rewrite descends from nothing.
-	if basis.Torn && cutShort(current, saved) && (!hasBase || !old.HasBody() || cutShort(base, saved)) {
+	if !here || len(fate.Lost) > 0 && !takesOne {
 		return note.ID{}
 	}
-	if !stale || hasBase && hasCurrent && own.HasBody() && hasChanges(base, current, saved, basis.Reopened) {
-		return present
-	}
-	return old.ID
-}
-
-// cutShort reports whether a save lacks more of a text than the one line that a worker takes off a queue.
-func cutShort(text, saved []byte) bool {
-	fate := lines.Change{New: lines.Of(text)}.In(lines.Of(saved), lines.Extended)
-	return len(fate.Lost) > 1 || len(fate.Lost) > 0 && len(fate.Own) > 0
+	return parent.ID
 }
 
 // hasChanges reports whether a save has what changed from base to current, or an edited form of it.

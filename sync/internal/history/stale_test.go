@@ -32,3 +32,24 @@ func TestASaveFromAnOldReadDescendsFromItUnlessItHasTheNewerChanges(t *testing.T
 		}
 	}
 }
+
+func TestAFragmentOrASaveMadeFromOneDescendsFromNothingIfItLacksLines(t *testing.T) {
+	for _, test := range []struct {
+		name, history, saved string
+		basis                seen.Basis
+		want                 string
+	}{
+		{"it has every line", "a=pq b<a=pqr", "pqrs", seen.Basis{Torn: true}, "b"},
+		{"it has those of the text that was opened", "a=pq b<a=pqr", "pqs", seen.Basis{Torn: true}, "a"},
+		{"it has only those of the present text", "a=pq b<a=r", "prs", seen.Basis{Torn: true}, ""},
+		{"it was made from nothing", "a=pq b<a=pqr", "s", seen.Basis{Torn: true}, ""},
+		{"a worker takes one line", "a=pq", "q", seen.Basis{Torn: true}, "a"},
+		{"a writer has yet to write one", "a=pq", "p", seen.Basis{Partial: true}, ""},
+	} {
+		v := newVault(t, test.history)
+		test.basis.Rev = id("a")
+		if got := spell(v.ParentOf(text(test.saved), test.basis, v.File().Rev)); got != test.want {
+			t.Errorf("%s: got %q, want %q", test.name, got, test.want)
+		}
+	}
+}

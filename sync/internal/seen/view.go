@@ -22,6 +22,7 @@ type View struct {
 type Basis struct {
 	Rev      note.ID
 	Torn     bool // the writer may have read part of it, or another version
+	Partial  bool // the writer has not finished
 	Reopened bool // the writer's session has opened a newer one
 }
 

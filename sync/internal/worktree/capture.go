@@ -160,7 +160,7 @@ func (t *Tree) record(e ledger.Editor, found sighting, removed []history.Baselin
 		found.text, _ = e.Body(found.Body)
 	}
 	basis := basisOf(e.Record, c.view, found.text)
-	basis.Torn = basis.Torn || c.Partial && found.Exists() // what it lacks is yet to be written, and not deleted
+	basis.Partial = c.Partial
 	if len(removed) == 0 && t.recognise(e, found, e.StaleParent(basis.Rev), c.from) {
 		return
 	}

@@ -177,7 +177,7 @@ func (m *Mount) draftParted(p *parted, finished bool) error {
 	}
 	parent := basis.Rev
 	if !parent.IsZero() || basis.Torn {
-		basis.Torn = basis.Torn || !finished // what it lacks is yet to be written, and not deleted
+		basis.Partial = !finished
 		parent = rec.ParentOf(p.text, basis, latest(rec).ID)
 	}
 	made, err := m.draftAside(p.Cut, p.text, parent, p.partial)
