@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -41,8 +42,7 @@ func (s scribe) add(line string) (err error) {
 		return err
 	}
 	step(openToRead, "")
-	text := step(readOpen, "")
-	lines := append(slices.Collect(strings.Lines(text[:strings.LastIndex(text, "\n")+1])), line)
+	lines := append(wholeLines(step(readOpen, "")), line)
 	if step(closeOpen, ""); s.way == renameOver {
 		step(renameOver, strings.Join(lines, ""))
 		return err
@@ -52,6 +52,20 @@ func (s scribe) add(line string) (err error) {
 	step(writeOpen, strings.Join(lines[len(lines)/2:], ""))
 	step(closeOpen, "")
 	return err
+}
+
+const firstLines = "- writer 99 line 1\n- writer 99 line 2\n- writer 99 line 3\n"
+
+var scribesLine = regexp.MustCompile(`^- writer \d+ line \d+\n$`)
+
+// wholeLines leaves out what a reader makes of two texts when a rewrite overtakes it, as on any disk.
+func wholeLines(text string) (lines []string) {
+	for line := range strings.Lines(text) {
+		if scribesLine.MatchString(line) && !slices.Contains(lines, line) {
+			lines = append(lines, line)
+		}
+	}
+	return lines
 }
 
 // OHMEM_LINES is how many lines each writer adds, and OHMEM_BUSY how many loops compete for the processors.
@@ -72,19 +86,19 @@ func TestACrowdOfWritersOfOneNoteLosesNoLine(t *testing.T) {
 			a, b := project.Pair(store)
 			machines := []*rig.Machine{a, b, project.Machine("c")}
 			machines[2].Login(store)
-			a.Write("MEMORY.md", longList)
+			a.Write("MEMORY.md", firstLines)
 			rig.Sync(machines...)
 			for _, m := range machines {
 				m.Must("config", "sync.merge", merge)
 				m.Mount()
 			}
-			lines := append(addLinesEverywhere(t, machines), slices.Collect(strings.Lines(longList))...)
+			lines := addLinesEverywhere(t, machines)
 			for _, m := range machines {
 				m.Unmount()
 			}
 			rig.Sync(slices.Repeat(machines, 2)...)
 			for _, m := range machines {
-				wantInSomeVersion(t, m.Files(), "MEMORY", lines)
+				wantInSomeVersion(t, m.Files(), "MEMORY", append(wholeLines(firstLines), lines...))
 			}
 		})
 	}
