@@ -30,11 +30,13 @@ func (s *Settler) Before(op Op) ([]Save, Replacement) {
 	case op.Kind == Write && h != nil:
 		return s.beforeReplacing(op.Path, op)
 	case op.Kind == Unlink:
-		return s.beforeDisturbing(op.Path, op.By), Replacement{}
+		return s.beforeRemoving(op.Path, op.By), Replacement{}
 	case op.Kind == Rename:
-		saves := s.ifFinished(op.Path)
-		if !note.IsMarkdown(op.To) {
-			saves = append(saves, s.takeAnothers(op.Path, op.By)...)
+		var saves []Save
+		if note.IsMarkdown(op.To) {
+			saves = s.ifFinished(op.Path)
+		} else {
+			saves = s.beforeRemoving(op.Path, op.By)
 		}
 		for _, path := range s.below(op.Path) {
 			saves = append(saves, s.ifFinished(path)...)
@@ -60,6 +62,16 @@ func (s *Settler) beforeReplacing(path string, op Op) ([]Save, Replacement) {
 		return s.takeAnothers(path, op.By), replacement
 	}
 	return s.beforeDisturbing(path, op.By), replacement
+}
+
+// beforeRemoving takes half a text for all of it. The deletion follows from that, and so takes away nothing
+// that is yet to be written.
+func (s *Settler) beforeRemoving(path string, by Process) []Save {
+	saves := s.beforeDisturbing(path, by)
+	for i := range saves {
+		saves[i].Partial = false
+	}
+	return saves
 }
 
 func (s *Settler) beforeDisturbing(path string, by Process) []Save {

@@ -47,8 +47,7 @@ func (m *Mount) do(op settle.Op, act func() error) error {
 	// Rule: A save that outlasts the grace keeps what its writer never saw.
 	m.parts.Readers.Resume(op, func(removal seen.Removal) bool { return m.undoRemoval(removal, op.By) })
 	saves, replacement := m.settler.Before(op)
-	m.Apply(saves)
-	parting := m.part(op)
+	parting := m.part(op, saves)
 	undo := m.expect(replacement)
 	err := act()
 	if err != nil {

@@ -29,29 +29,42 @@ type parted struct {
 	text    []byte
 	unsaved time.Time // since when the note has lacked some of it; zero if it lacks none
 	view    seen.View
-	partial note.ID // the last revision that was made of it before it was finished
+	partial note.ID // the last revision made of it unfinished, which descends from nothing until it is
 	base    note.ID // what a whole text is made from, if the view does not say
 }
 
-// part prepares for op to part some handles from their notes, whose files are still as they left them.
-func (m *Mount) part(op settle.Op) (all []*parted) {
+// part captures some saves that come before op, and prepares for op to part some handles from their notes.
+func (m *Mount) part(op settle.Op, saves []settle.Save) (all []*parted) {
 	for _, cut := range m.settler.Cuts(op) {
-		rec := m.ledger.Record(cut.Path)
-		p := &parted{Cut: cut, cause: op.By, whole: !cut.Appends, base: rec.File().Rev}
-		p.view = m.parts.Readers.View(cut.By, rec.Name(), cmp.Or(m.views[rec.Name()].At, m.now()))
-		if p.whole {
-			var err error
-			if p.text, _, err = m.dir.Read(cut.Path, note.MaxSize); err != nil {
-				continue // it could not have been recorded in any case
-			}
-		}
-		// Only its own process can have replaced the file without capturing it.
-		if len(p.text) > 0 && m.settler.Rewriting(cut.Path) {
-			p.unsaved = m.now()
-		}
+		p := &parted{Cut: cut, cause: op.By, whole: !cut.Appends}
+		m.noteBasis(p)
 		all = append(all, p)
 	}
-	return all
+	m.Apply(saves)
+	return slices.DeleteFunc(all, func(p *parted) bool {
+		own := m.ledger.Record(p.Path).Own()
+		half := slices.ContainsFunc(saves, func(s settle.Save) bool { return s.Partial && s.Path == p.Path && s.By == p.By })
+		if half && own.ID != p.base && len(own.Parents) == 0 && !p.base.IsZero() {
+			p.partial = own.ID
+		} else {
+			m.noteBasis(p)
+		}
+		if !p.whole {
+			return false
+		}
+		var err error
+		p.text, _, err = m.dir.Read(p.Path, note.MaxSize)
+		if len(p.text) > 0 && m.settler.Rewriting(p.Path) {
+			p.unsaved = m.now()
+		}
+		return err != nil // it could not have been recorded in any case
+	})
+}
+
+// noteBasis finds what a handle's text is made from.
+func (m *Mount) noteBasis(p *parted) {
+	rec := m.ledger.Record(p.Path)
+	p.base, p.view = rec.File().Rev, m.parts.Readers.View(p.By, rec.Name(), cmp.Or(m.views[rec.Name()].At, m.now()))
 }
 
 // add takes on newly parted handles. Those of the same notes that were closed while aside have waited in vain.
@@ -116,7 +129,7 @@ func (m *Mount) deliver(p *parted, finished bool) error {
 		delete(m.parted, p.Handle)
 	}
 	switch {
-	case p.unsaved.IsZero():
+	case p.unsaved.IsZero() && p.partial.IsZero():
 		return nil
 	case p.whole:
 		return m.draftParted(p, finished)
