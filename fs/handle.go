@@ -21,6 +21,7 @@ type handle struct {
 	entry *entry // the name it was opened by; nil if it had none, and then the vault knows nothing of it
 	path  string // that name at the time
 	wrote bool   // since its file's other names were last reported
+	drops bool   // opening it made the kernel drop its file's pages
 	turn  turn   // zero until the kernel has the handle
 }
 

@@ -4,6 +4,7 @@ package fs
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/hanwen/go-fuse/v2/fuse"
@@ -220,9 +221,11 @@ func (f *filesystem) grant(h *handle, asked opening, out *fuse.OpenOut) {
 		out.OpenFlags |= fuse.FOPEN_DIRECT_IO
 	}
 	if h.node.dirty {
-		h.node.dirty = false
+		h.node.dirty, h.drops = false, true
 		f.kernel.InodeNotify(h.node.id, attributesOnly, 0)
-	} else {
+	}
+	// The kernel drops the pages as that open returns, which a later one may overtake.
+	if !slices.ContainsFunc(h.node.handles, func(other *handle) bool { return other.drops }) {
 		out.OpenFlags |= fuse.FOPEN_KEEP_CACHE
 	}
 }
