@@ -43,7 +43,10 @@ func (m *machine) writeFirstLine(s *save) bool {
 	part := s.text.first(1)
 	return m.do(s.mount, s.op(settle.Write, string(part)), func() {
 		m.fill(s, string(part))
-		s.over.past |= m.did(s.over, part)
+		// Limit: if the mount dies now, "the text that it was replacing stays" beside it.
+		half := s.over
+		half.past = 0
+		s.over.past |= m.did(half, part)
 		s.over.text, s.written = part, len(part)
 	})
 }
