@@ -46,6 +46,7 @@ func (m *machine) writeFirstLine(s *save) bool {
 		// Limit: if the mount dies now, "the text that it was replacing stays" beside it.
 		half := s.over
 		half.past = 0
+		m.unsure(half.note)
 		s.over.past |= m.did(half, part)
 		s.over.text, s.written = part, len(part)
 	})
