@@ -65,3 +65,13 @@ func TestScriptsThatSetOneFieldInTurnRaiseNoConflict(t *testing.T) {
 	}
 	wantPlainHistory(t, m, "job.md", 5)
 }
+
+func TestAShellIsNotInConflictWithItsOwnMoveByALink(t *testing.T) {
+	t.Parallel()
+	m := rig.NewProject(t).Machine("a")
+	m.WriteAll(notes{"a.md": "old\n", "c.md": list})
+	m.Mount()
+	m.Shell(t).Run(t, `rm "$M/a.md"; ohmem status; ln "$M/c.md" "$M/a.md"; rm "$M/c.md"; ohmem status; echo new >"$M/a.md"`)
+	m.Unmount()
+	m.Want(notes{"a.md": "new\n"})
+}

@@ -28,6 +28,10 @@ func (t *Tree) applyMoves(saves []settle.Save) {
 	t.moveAll(told)
 	// Rule: A note that is found under another name with its inode has moved.
 	if i := slices.IndexFunc(saves, t.mayHideMove); i >= 0 {
+		defer func(cause settle.Process) { t.cause = cause }(t.cause)
+		if with := saves[i].With; saves[i].Unseen && len(with) == 1 { // a link and a removal are their maker's move
+			t.cause = with[0]
+		}
 		t.moveAll(t.traceInodes(saves[i].By))
 	}
 }
