@@ -11,6 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"syscall"
+	"time"
 
 	"github.com/dgraph-io/badger/v4"
 	"github.com/gofrs/flock"
@@ -170,12 +171,21 @@ func open(dir string) (*badger.DB, error) {
 	return db, nil
 }
 
+// writeFormat dates the file itself, because that date is compared with those of revisions. The kernel
+// would use a clock that is up to a tick behind.
+func writeFormat(file string) error {
+	dir := filepath.Dir(file)
+	if err := renameio.WriteFile(file, fmt.Appendln(nil, formatVersion), 0o600, renameio.WithTempDir(dir)); err != nil {
+		return err
+	}
+	return errors.Join(os.Chtimes(file, time.Time{}, time.Now()), syncDir(filepath.Dir(dir)))
+}
+
 func checkFormat(dir string) error {
 	file := filepath.Join(dir, formatFile)
 	text, err := os.ReadFile(file)
 	if errors.Is(err, fs.ErrNotExist) {
-		err = renameio.WriteFile(file, fmt.Appendln(nil, formatVersion), 0o600, renameio.WithTempDir(dir))
-		return errors.Join(err, syncDir(filepath.Dir(dir)))
+		return writeFormat(file)
 	}
 	if err != nil {
 		return err

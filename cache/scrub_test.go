@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"sync"
 	"testing"
+	"time"
 )
 
 func filesWith(t *testing.T, root, text string) (files []string) {
@@ -43,6 +44,20 @@ func TestScrubLeavesDeletedTextInNoFile(t *testing.T) {
 	later := Write{Meta, "later", []byte("v")}
 	must(t, errors.Join(c.Commit(later), c.Close()))
 	wantStored(t, opened(t, dir), append(after, later)...)
+}
+
+func TestAScrubbedCacheIsNeverDatedBeforeTheScrub(t *testing.T) {
+	dir := newDir(t)
+	c := opened(t, dir)
+	for range 10 {
+		asked := time.Now()
+		must(t, c.Scrub())
+		format, err := os.Stat(filepath.Join(dir, formatFile))
+		must(t, err)
+		if early := asked.Sub(format.ModTime()); early > 0 {
+			t.Fatalf("it is dated %v too early", early)
+		}
+	}
 }
 
 func TestCommitsDuringAScrubAreKeptAndReadersSeeNoGap(t *testing.T) {
