@@ -73,6 +73,41 @@ func TestASlowSaveBringsBackOnlyTextThatItsSessionRemovedUnseen(t *testing.T) {
 	}
 }
 
+func TestASlowSaveIsJudgedLikeAQuickOne(t *testing.T) {
+	const old, theirs, mine = "# Plan\n- build\n", "- theirs\n", "- mine\n"
+	never, justNow := func(user) {}, user.read
+	earlier := func(u user) { u.read(); u.outgoingAfter(seen.Glance) }
+	for name, c := range map[string]struct {
+		reread               func(user)
+		saved, note, sibling string
+	}{
+		"Stale":                   {never, old + mine, old + mine, old + theirs},
+		"StaleAndUnchanged":       {never, old, old + theirs, ""},
+		"StaleDespiteAGlance":     {justNow, old + mine, old + mine, old + theirs},
+		"RemovingALineJustRead":   {justNow, old, old, ""},
+		"RemovingEveryLine":       {justNow, "# Plan\n", "# Plan\n", ""},
+		"AddingToTheNewer":        {justNow, old + theirs + mine, old + theirs + mine, ""},
+		"ReplacingALineItHasRead": {earlier, old + mine, old + mine, ""},
+	} {
+		for _, gap := range []time.Duration{0, settle.Grace, time.Hour} {
+			t.Run(name+"/"+gap.String(), func(t *testing.T) {
+				b, _ := twentyNotes(t)
+				editor, other := user{b, settle.Process{PID: 1}}, user{b, settle.Process{PID: 2}}
+				other.replace(old)
+				earlier(editor)
+				other.replace(old + theirs)
+				c.reread(editor)
+				editor.move(usersNote, "aside")
+				b.outgoingAfter(gap)
+				editor.replace(c.saved)
+				b.settle()
+				b.wantFile(usersNote, c.note)
+				b.wantFile("00.conflict.md", c.sibling)
+			})
+		}
+	}
+}
+
 func TestASlowSaveDoesNotBringBackWhatAnotherMachineDeleted(t *testing.T) {
 	here, there := newBench(t, plainDisk), newBench(t, plainDisk)
 	here.save(usersNote, "old\n")

@@ -51,7 +51,7 @@ type sighting struct {
 	reading *reading  // nil unless it was read as a file
 	command *reading  // that it was part of, if an agent ran one: find may start a process for each note
 	torn    bool      // the file was being rewritten, so what was read may have been any part of any version
-	blind   bool      // it was saved by editing a text that nobody had looked at
+	blind   bool      // perhaps nobody has looked at its text, as when it was saved by editing another
 	passed  bool      // it was only read in order to be filtered
 }
 

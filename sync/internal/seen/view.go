@@ -62,13 +62,6 @@ func (v View) Torn() bool {
 	return slices.ContainsFunc(v.candidates, func(c Basis) bool { return c.Torn })
 }
 
-func (v View) oldest() Basis {
-	if len(v.candidates) == 0 {
-		return Basis{}
-	}
-	return Basis{Rev: v.Revisions()[0], Torn: v.Torn()}
-}
-
 // Basis returns what a text was made from. A doubtful read is passed over if the text both lacks what
 // that read would have brought and has a line of its own. One that only removes lines, or sets a field
 // again, is a script's. text gives a revision's lines, if they are here.
