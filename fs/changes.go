@@ -17,7 +17,7 @@ const batchDelay = 10 * time.Millisecond
 // observe records a node's attributes as found on the disk. A difference is someone else's doing.
 func (f *filesystem) observe(n *node, attr fuse.Attr) {
 	if !n.isDir() && stampOf(attr) != stampOf(n.attr) {
-		n.dirty = true
+		n.pages.outdated = true
 		for path := range n.paths() {
 			f.watcher.suspect(path)
 		}

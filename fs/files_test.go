@@ -246,7 +246,7 @@ func TestNodesAndDescriptorsStayFlat(t *testing.T) {
 	}
 	eventually(t, "the descriptors are closed", func() bool { return descriptors() <= before })
 	eventually(t, "only the root and two notes are left", func() bool {
-		return x.count(func(f *filesystem) int { return max(len(f.tree.nodes), len(f.tree.files)) + len(f.retries) }) <= 3
+		return x.count(func(f *filesystem) int { return max(len(f.tree.nodes), len(f.tree.files)) + len(f.retries.of) }) <= 3
 	})
 }
 

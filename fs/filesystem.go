@@ -42,10 +42,9 @@ type filesystem struct {
 	tree       *tree
 	watcher    *watcher
 	callers    *callers
-	retries    map[thread]*retry
+	retries    retries
+	turns      turns
 	lastHandle sync.Handle
-	turnTime   time.Duration
-	turnEnded  gosync.Cond
 }
 
 func newFilesystem(v vault, disk file, g *guard, log *slog.Logger) (*filesystem, error) {
@@ -67,10 +66,9 @@ func newFilesystem(v vault, disk file, g *guard, log *slog.Logger) (*filesystem,
 		tree:          newTree(root),
 		watcher:       w,
 		callers:       newCallers(),
-		retries:       map[thread]*retry{},
-		turnTime:      turnTime,
 	}
-	f.turnEnded.L = &f.mu
+	f.retries = retries{mu: &f.mu, release: f.release, of: map[thread]*retry{}}
+	f.turns = turns{limit: turnTime, ended: gosync.NewCond(&f.mu)}
 	return f, nil
 }
 
@@ -85,9 +83,7 @@ func (f *filesystem) OnUnmount() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.kernel = nil
-	for t := range f.retries {
-		f.endRetry(t)
-	}
+	f.retries.endAll()
 	for _, h := range f.handles.Range {
 		f.release(h.(*handle))
 	}

@@ -21,8 +21,20 @@ type handle struct {
 	entry *entry // the name it was opened by; nil if it had none, and then the vault knows nothing of it
 	path  string // that name at the time
 	wrote bool   // since its file's other names were last reported
-	drops bool   // opening it made the kernel drop its file's pages
-	turn  turn   // zero until the kernel has the handle
+	turn  turn   // zero until it is granted
+}
+
+// granted reports whether the kernel has the handle. One that is opened for a retry or a wait is granted later.
+func (h *handle) granted() bool { return !h.turn.began.IsZero() }
+
+// otherWriters returns the granted handles that write to h's file.
+func (h *handle) otherWriters() (writers []*handle) {
+	for _, other := range h.node.handles {
+		if other != h && other.writes && other.granted() {
+			writers = append(writers, other)
+		}
+	}
+	return writers
 }
 
 func (f *filesystem) nextHandle() sync.Handle {
@@ -44,8 +56,9 @@ func (f *filesystem) closeHandle(h *handle) {
 func (f *filesystem) removeHandle(h *handle) {
 	f.handles.Delete(h.id)
 	h.node.handles = without(h.node.handles, h)
+	h.node.pages.close(h)
 	f.tree.prune(h.node)
-	f.turnEnded.Broadcast()
+	f.turns.ended.Broadcast()
 }
 
 func (f *filesystem) handle(id uint64) *handle {
@@ -75,7 +88,7 @@ func (f *filesystem) change(h *handle, op sync.Op, act func() error) error {
 	})
 	lost := noneOfIt
 	if !asAsked {
-		h.node.contested, lost = true, allOfIt
+		h.node.pages.spoiled, lost = true, allOfIt
 	} else if op.Kind == sync.OpTruncate {
 		lost = cutTo(op.Offset)
 	}

@@ -47,7 +47,7 @@ func (f *filesystem) invalidate(changes []change) (held []change) {
 
 func (n *node) collect(into map[*node]bool, written bool) {
 	into[n] = true
-	n.dirty = n.dirty || written
+	n.pages.outdated = n.pages.outdated || written
 	for _, e := range n.children {
 		e.node.collect(into, written)
 	}

@@ -17,7 +17,7 @@ func (f *filesystem) Lookup(_ <-chan struct{}, in *fuse.InHeader, name string, o
 		if o, ok := f.guardOrder(in, dir, name); ok && o.Verb != touch {
 			return f.fakeLookup(o, out)
 		}
-		if r := f.retries[threadOf(in)]; r != nil {
+		if r := f.retries.of[threadOf(in)]; r != nil {
 			return f.retryLookup(r, dir, name, out)
 		}
 		e, err := f.refreshEntry(dir, name)

@@ -4,7 +4,6 @@ package fs
 
 import (
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/hanwen/go-fuse/v2/fuse"
@@ -41,8 +40,8 @@ func (o opening) diskFlags() int {
 func (f *filesystem) Open(_ <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut) fuse.Status {
 	return f.serve(&in.InHeader, func(n *node) error {
 		o := f.opening(&in.InHeader, in.Flags)
-		if f.mustWait(n, o) && f.reserve(threadOf(&in.InHeader), n, o) {
-			f.awaitTurn(n, o)
+		if f.turns.mustWait(n, o) && f.reserve(threadOf(&in.InHeader), n, o) {
+			f.turns.await(n, o)
 		}
 		h, err := f.open(threadOf(&in.InHeader), n, o)
 		if err == nil {
@@ -54,15 +53,16 @@ func (f *filesystem) Open(_ <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut)
 
 func (f *filesystem) open(t thread, n *node, o opening) (h *handle, err error) {
 	err = unix.ESTALE
-	if r := f.retries[t]; r != nil && r.open != nil && *r.open == o {
+	if r := f.retries.of[t]; r != nil && r.open != nil && *r.open == o {
 		h, err = f.retryOpen(r, n, o)
 	} else if len(n.names) == 1 || t == unknownThread { // only a second attempt shows which hard link is meant
 		h, err = f.openNode(n, o)
 	}
 	if errors.Is(err, unix.ESTALE) {
-		return nil, f.startRetry(t, &o)
+		f.retries.start(t, &o)
+		return nil, unix.ESTALE
 	}
-	f.endRetry(t)
+	f.retries.end(t)
 	return h, err
 }
 
@@ -172,7 +172,7 @@ func (f *filesystem) openNameless(n *node, o opening) (*handle, error) {
 
 func (f *filesystem) Create(_ <-chan struct{}, in *fuse.CreateIn, name string, out *fuse.CreateOut) fuse.Status {
 	return f.serve(&in.InHeader, func(dir *node) error {
-		f.endRetry(threadOf(&in.InHeader))
+		f.retries.end(threadOf(&in.InHeader))
 		existing := f.opening(&in.InHeader, in.Flags)
 		fresh := opening{flags: existing.flags | unix.O_CREAT | unix.O_EXCL, mode: in.Mode & 0o7777, writes: true, by: existing.by}
 		h, err := f.openName(dir, name, fresh, nil)
@@ -217,15 +217,9 @@ func (f *filesystem) grant(h *handle, asked opening, out *fuse.OpenOut) {
 	if !h.writes {
 		out.OpenFlags |= fuse.FOPEN_NOFLUSH
 	}
-	if h.node.contest(h) && !h.writes {
-		out.OpenFlags |= fuse.FOPEN_DIRECT_IO
-	}
-	if h.node.dirty {
-		h.node.dirty, h.drops = false, true
+	flags, outdated := h.node.pages.open(h, h.otherWriters())
+	out.OpenFlags |= flags
+	if outdated {
 		f.kernel.InodeNotify(h.node.id, attributesOnly, 0)
-	}
-	// The kernel drops the pages as that open returns, which a later one may overtake.
-	if !slices.ContainsFunc(h.node.handles, func(other *handle) bool { return other.drops }) {
-		out.OpenFlags |= fuse.FOPEN_KEEP_CACHE
 	}
 }

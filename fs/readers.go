@@ -27,22 +27,6 @@ func cutTo(size int64) loss {
 	return someOfIt
 }
 
-// contest follows the opening of a handle, and reports whether the node's pages cannot be trusted. From
-// when a rewrite overlaps another writer they are bypassed, and once all writers have gone they are dropped.
-func (n *node) contest(h *handle) bool {
-	writers := 0
-	for _, other := range n.handles {
-		if other != h && other.writes && !other.turn.began.IsZero() {
-			writers++
-			n.contested = n.contested || h.writes && other.by != h.by && (h.turn.rewrites() || other.turn.rewrites())
-		}
-	}
-	if n.contested && writers == 0 {
-		n.contested, n.dirty = false, true
-	}
-	return n.contested
-}
-
 // tellReaders follows a change to a file that other processes may have open.
 func (f *filesystem) tellReaders(n *node, by sync.Process, lost loss) {
 	for _, h := range n.handles {
@@ -51,7 +35,7 @@ func (f *filesystem) tellReaders(n *node, by sync.Process, lost loss) {
 			continue
 		}
 		switch path, named := h.entry.path(); {
-		case named && h.turn.began.IsZero(): // it is still waiting to be handed the file, and will read it as it is now
+		case named && !h.granted(): // it will read the file as it is now
 			f.report(sync.Op{Kind: sync.OpRead, Path: path, By: h.by})
 		case lost == allOfIt, lost == someOfIt && mode == unix.O_RDONLY: // one that can write may be waiting for a lock
 			f.report(sync.Op{Kind: sync.OpDisturb, Path: h.path, By: h.by})

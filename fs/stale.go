@@ -4,7 +4,6 @@ package fs
 
 import (
 	"slices"
-	"time"
 
 	"github.com/hanwen/go-fuse/v2/fuse"
 	"golang.org/x/sys/unix"
@@ -14,41 +13,11 @@ import (
 // answered ESTALE, on which the kernel looks the path up again and repeats the request, but only
 // once. The note may be replaced again meanwhile, so the second attempt has to be made safe.
 
-// retryTime bounds the wait for a second attempt, whose thread may have been killed.
-const retryTime = 5 * time.Second
-
-// A retry is a thread's second attempt.
-type retry struct {
-	thread thread
-	open   *opening // nil unless the attempt is to open
-	node   *node    // what its lookup found
-	handle *handle  // opened in one step with that lookup
-	expiry *time.Timer
-}
-
-// startRetry sends a thread back to look its path up.
-func (f *filesystem) startRetry(t thread, open *opening) error {
-	f.endRetry(t)
-	if t == unknownThread {
-		return unix.ESTALE
-	}
-	r := &retry{thread: t, open: open}
-	r.expiry = time.AfterFunc(retryTime, func() {
-		f.mu.Lock()
-		defer f.mu.Unlock()
-		if f.retries[t] == r {
-			f.endRetry(t)
-		}
-	})
-	f.retries[t] = r
-	return unix.ESTALE
-}
-
 // reserve opens a file for a thread that is about to wait its turn, as for a second attempt. The name may
 // lead elsewhere by the end of the wait, when the kernel may have no attempt left. It reports false if the
 // thread is to be sent back at once instead.
 func (f *filesystem) reserve(t thread, n *node, o opening) bool {
-	r := f.retries[t]
+	r := f.retries.of[t]
 	switch {
 	case t == unknownThread:
 		return true
@@ -60,35 +29,20 @@ func (f *filesystem) reserve(t thread, n *node, o opening) bool {
 		if err != nil {
 			return false
 		}
-		_ = f.startRetry(t, &o)
-		r = f.retries[t]
+		f.retries.start(t, &o)
+		r = f.retries.of[t]
 		r.node, r.handle = n, h
 	}
 	r.expiry.Stop()
 	return true
 }
 
-func (f *filesystem) endRetry(t thread) {
-	if r := f.retries[t]; r != nil {
-		delete(f.retries, t)
-		r.expiry.Stop()
-		f.releaseRetryHandle(r)
-	}
-}
-
-func (f *filesystem) releaseRetryHandle(r *retry) {
-	if r.handle != nil {
-		f.release(r.handle)
-		r.handle = nil
-	}
-}
-
 // retryLookup answers a lookup that is part of a second attempt.
 func (f *filesystem) retryLookup(r *retry, dir *node, name string, out *fuse.EntryOut) error {
-	f.releaseRetryHandle(r)
+	f.retries.releaseHandle(r)
 	e, err := f.refreshEntry(dir, name)
 	if err != nil {
-		f.endRetry(r.thread)
+		f.retries.end(r.thread)
 		return err
 	}
 	if found := e.node; r.open != nil && found.kind == unix.S_IFREG {
@@ -140,10 +94,10 @@ type target struct {
 // unless it has just done so or is sure to mean this very file. ENOENT says that the file is gone.
 func (f *filesystem) openTarget(in *fuse.InHeader, n *node, sure bool) (target, error) {
 	t := threadOf(in)
-	if r := f.retries[t]; r != nil && r.node == n {
+	if r := f.retries.of[t]; r != nil && r.node == n {
 		sure = true
 		if r.open == nil {
-			f.endRetry(t)
+			f.retries.end(t)
 		}
 	}
 	at, path, fresh := f.locate(n)
@@ -152,7 +106,8 @@ func (f *filesystem) openTarget(in *fuse.InHeader, n *node, sure bool) (target, 
 		if at >= 0 {
 			at.close()
 		}
-		return target{}, f.startRetry(t, nil)
+		f.retries.start(t, nil)
+		return target{}, unix.ESTALE
 	}
 	if at >= 0 {
 		return target{file: at, path: path, named: true, fresh: fresh}, nil

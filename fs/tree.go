@@ -14,16 +14,15 @@ import (
 // A node is what the kernel holds as one inode. A file's node stands for one backing inode, so each
 // version that check-out installs has a page cache of its own. A folder's node stands for its path.
 type node struct {
-	id        uint64
-	lookups   uint64 // the kernel's references
-	info             // as last seen
-	dirty     bool   // the kernel's pages may be older than the file
-	contested bool   // its writers may spoil its pages; see contest
-	unlinked  bool   // through the mount, so a request that comes now began before that or holds the file
-	names     []*entry
-	children  map[string]*entry
-	handles   []*handle
-	waiting   []*turn // to open it, oldest first
+	id       uint64
+	lookups  uint64 // the kernel's references
+	info            // as last seen
+	pages    pages
+	unlinked bool // through the mount, so a request that comes now began before that or holds the file
+	names    []*entry
+	children map[string]*entry
+	handles  []*handle
+	waiting  []*turn // to open it, oldest first
 }
 
 func (n *node) isDir() bool { return n.kind == unix.S_IFDIR }

@@ -3,6 +3,7 @@
 package fs
 
 import (
+	gosync "sync"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -28,34 +29,40 @@ func (o opening) rewrites() bool {
 // wait returns for how much longer the processes that have a node open keep another from opening it.
 func (n *node) wait(o opening, limit time.Duration) (longest time.Duration) {
 	for _, h := range n.handles {
-		if t := h.turn; t.by != o.by && (t.rewrites() || o.rewrites()) && !t.began.IsZero() {
+		if t := h.turn; t.by != o.by && (t.rewrites() || o.rewrites()) && h.granted() {
 			longest = max(longest, limit-time.Since(t.began))
 		}
 	}
 	return longest
 }
 
-func (f *filesystem) mustWait(n *node, o opening) bool {
-	return len(n.waiting) > 0 || n.wait(o, f.turnTime) > 0
+// turns makes opens wait. Its callers hold the filesystem's mutex.
+type turns struct {
+	limit time.Duration
+	ended *gosync.Cond
 }
 
-// awaitTurn lets go of the mutex until o may go ahead. First come is first served, or readers that
+func (ts *turns) mustWait(n *node, o opening) bool {
+	return len(n.waiting) > 0 || n.wait(o, ts.limit) > 0
+}
+
+// await lets go of the mutex until o may go ahead. First come is first served, or readers that
 // overlap would hold up every save.
-func (f *filesystem) awaitTurn(n *node, o opening) {
+func (ts *turns) await(n *node, o opening) {
 	mine := &turn{opening: o}
 	n.waiting = append(n.waiting, mine)
 	for n.waiting[0] != mine {
-		f.turnEnded.Wait()
+		ts.ended.Wait()
 	}
-	for wait := n.wait(o, f.turnTime); wait > 0; wait = n.wait(o, f.turnTime) {
+	for wait := n.wait(o, ts.limit); wait > 0; wait = n.wait(o, ts.limit) {
 		timer := time.AfterFunc(wait, func() {
-			f.mu.Lock()
-			defer f.mu.Unlock()
-			f.turnEnded.Broadcast()
+			ts.ended.L.Lock()
+			defer ts.ended.L.Unlock()
+			ts.ended.Broadcast()
 		})
-		f.turnEnded.Wait()
+		ts.ended.Wait()
 		timer.Stop()
 	}
 	n.waiting = without(n.waiting, mine)
-	f.turnEnded.Broadcast()
+	ts.ended.Broadcast()
 }

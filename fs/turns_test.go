@@ -10,7 +10,7 @@ import (
 )
 
 func (x *fixture) setTurnTime(d time.Duration) {
-	x.count(func(f *filesystem) int { f.turnTime = d; return 0 })
+	x.count(func(f *filesystem) int { f.turns.limit = d; return 0 })
 }
 
 // queue starts a script, and returns once it is waiting to open a.md. finish gives its output.
