@@ -34,31 +34,42 @@ type parted struct {
 }
 
 // part captures some saves that come before op, and prepares for op to part some handles from their notes.
-func (m *Mount) part(op settle.Op, saves []settle.Save) (all []*parted) {
+func (m *Mount) part(op settle.Op, saves []settle.Save) (parting []*parted) {
+	var all []*parted
 	for _, cut := range m.settler.Cuts(op) {
 		p := &parted{Cut: cut, cause: op.By, whole: !cut.Appends}
 		m.noteBasis(p)
 		all = append(all, p)
 	}
 	m.Apply(saves)
-	return slices.DeleteFunc(all, func(p *parted) bool {
-		own := m.ledger.Record(p.Path).Own()
-		half := slices.ContainsFunc(saves, func(s settle.Save) bool { return s.Partial && s.Path == p.Path && s.By == p.By })
-		if half && own.ID != p.base && len(own.Parents) == 0 && !p.base.IsZero() {
-			p.partial = own.ID
-		} else {
-			m.noteBasis(p)
+	for _, p := range all {
+		m.catchUp(p, saves)
+		// A text that cannot be read could not have been recorded in any case.
+		if !p.whole || m.readText(p) == nil {
+			parting = append(parting, p)
 		}
-		if !p.whole {
-			return false
-		}
-		var err error
-		p.text, _, err = m.dir.Read(p.Path, note.MaxSize)
-		if len(p.text) > 0 && m.settler.Rewriting(p.Path) {
-			p.unsaved = m.now()
-		}
-		return err != nil // it could not have been recorded in any case
-	})
+	}
+	return parting
+}
+
+// catchUp follows the capture of some saves. If one was the first part of the handle's own text, the
+// rest is still made from what that was.
+func (m *Mount) catchUp(p *parted, saves []settle.Save) {
+	own := m.ledger.Record(p.Path).Own()
+	half := slices.ContainsFunc(saves, func(s settle.Save) bool { return s.Partial && s.Path == p.Path && s.By == p.By })
+	if half && own.ID != p.base && len(own.Parents) == 0 && !p.base.IsZero() {
+		p.partial = own.ID
+	} else {
+		m.noteBasis(p)
+	}
+}
+
+func (m *Mount) readText(p *parted) (err error) {
+	p.text, _, err = m.dir.Read(p.Path, note.MaxSize)
+	if len(p.text) > 0 && m.settler.Rewriting(p.Path) {
+		p.unsaved = m.now()
+	}
+	return err
 }
 
 // noteBasis finds what a handle's text is made from.
