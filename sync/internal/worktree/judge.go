@@ -61,7 +61,7 @@ func (t *Tree) tellReaders(rec *ledger.Record, was history.Baseline, c change) {
 		done.Began = cmp.Or(c.Went, t.now())
 	}
 	switch own := rec.Own(); {
-	case !own.Local || slices.Contains(c.view.Revisions(), own.ID):
+	case own.ID == was.Rev || !own.Local || slices.Contains(c.view.Revisions(), own.ID):
 		done.Parent = own.ID // the text was a known one, such as a stale writer's own
 	case len(own.Parents) == 0:
 		done.Parent = note.ID{}
