@@ -52,6 +52,26 @@ func overlaps() map[string]overlap {
 			}
 		}
 	}
+	for name, after := range map[string]verb{"Kept": read, "Removed": remove} {
+		all["AppendingWhileAsideInABackupThatIs"+name] = func(slow, quick *agent, note string) []string {
+			slow.do(openToAppend, note, "")
+			text := quick.read(note)
+			quick.machine.Sh(`cd "$M"; mv "$1" "$1~"`, note)
+			slow.do(writeOpen, note, bySlow)
+			slow.do(closeOpen, note, "")
+			quick.do(inPlace, note, text+byQuick)
+			quick.do(after, note+"~", "")
+			return []string{bySlow, byQuick}
+		}
+	}
+	all["AppendingWhileAsideUntilItIsMovedBack"] = func(slow, quick *agent, note string) []string {
+		slow.do(openToAppend, note, "")
+		quick.machine.Sh(`cd "$M"; mv "$1" "$1~"`, note)
+		slow.do(writeOpen, note, bySlow)
+		slow.do(closeOpen, note, "")
+		quick.machine.Sh(`cd "$M"; mv "$1~" "$1.old"; mv "$1.old" "$1"`, note)
+		return []string{bySlow}
+	}
 	all["ReadingAsItIsEmptied"] = func(slow, quick *agent, note string) []string {
 		slow.do(openToRead, note, "")
 		quick.do(openToRewrite, note, "")
@@ -143,7 +163,7 @@ func TestAReaderThatWaitsItsTurnIsJudgedByWhatItThenReads(t *testing.T) {
 			return lines[len(lines)-1]
 		}
 		old, done := saver.read("list.md"), make(chan error, 2)
-		renamer.read("list.md")
+		renamers := renamer.read("list.md") // a merge may have come between the two
 		viewer.do(openToRead, "list.md", "")
 		bySaver, byReader := line("saver"), line("reader")
 		go func() { _, err := saver.try(inPlace, "list.md", old+bySaver); done <- err }()
@@ -155,7 +175,7 @@ func TestAReaderThatWaitsItsTurnIsJudgedByWhatItThenReads(t *testing.T) {
 			done <- err
 		}()
 		m.Status() // lets them join the queue
-		renamer.do(renameOver, "list.md", old+line("renamer"))
+		renamer.do(renameOver, "list.md", renamers+line("renamer"))
 		viewer.do(closeOpen, "list.md", "")
 		rig.Check(t, <-done)
 		rig.Check(t, <-done)

@@ -16,18 +16,19 @@ func TestAShellIsJudgedByWhatItsCommandsHaveSeen(t *testing.T) {
 	rig.Need(t, "setsid")
 	const theirs, mine, stale = "- incoming\n", "- mine\n", `printf '%s\n- mine\n' "$OLD" | cat >"$N"`
 	scenes := map[string]struct{ script, note, sibling string }{
-		"Rewrite":            {stale, list + mine, list + theirs},
-		"RewriteByRename":    {`printf '%s\n- mine\n' "$OLD" >t; mv t "$N"`, list + mine, list + theirs},
-		"AfterASearch":       {`grep -r first .; ` + stale, list + mine, list + theirs},
-		"AfterAnAppend":      {`echo - mine >>"$N"; ` + stale, list + mine, list + theirs + mine},
-		"AfterAFilter":       {`sed -i '$a- mine' "$N"; ` + stale, list + mine, list + theirs + mine},
-		"AfterAnothersRead":  {`setsid -w cat "$N"; ` + stale, list + mine, list + theirs},
-		"AfterRemovingIt":    {`rm "$N"; ohmem status; ` + stale, list + mine, list + theirs},
-		"RemovedOnPurpose":   {`cat "$N"; printf '%s\n' "$OLD" >"$N"`, list, ""},
-		"ReplacedOnPurpose":  {`cat "$N"; ` + stale, list + mine, ""},
-		"TakenOffAQueue":     {`sed -i '$d' "$N"`, list, ""},
-		"Edited":             {`sed -i 's/incoming/[x] incoming/' "$N"`, list + "- [x] incoming\n", ""},
-		"OverOnesOwnChanges": {`cat "$N"; sed -i '$a- more' "$N"; echo - yet more >>"$N"; sleep 1.1; echo new >"$N"`, "new\n", ""},
+		"Rewrite":                {stale, list + mine, list + theirs},
+		"RewriteByRename":        {`printf '%s\n- mine\n' "$OLD" >t; mv t "$N"`, list + mine, list + theirs},
+		"AfterASearch":           {`grep -r first .; ` + stale, list + mine, list + theirs},
+		"AfterAnAppend":          {`echo - mine >>"$N"; ` + stale, list + mine, list + theirs + mine},
+		"AfterAFilter":           {`sed -i '$a- mine' "$N"; ` + stale, list + mine, list + theirs + mine},
+		"AfterAnothersRead":      {`setsid -w cat "$N"; ` + stale, list + mine, list + theirs},
+		"AfterRemovingIt":        {`rm "$N"; ohmem status; ` + stale, list + mine, list + theirs},
+		"ByRemovingAndAppending": {`rm "$N"; printf '%s\n- mine\n' "$OLD" >>"$N"`, list + mine, list + theirs},
+		"RemovedOnPurpose":       {`cat "$N"; printf '%s\n' "$OLD" >"$N"`, list, ""},
+		"ReplacedOnPurpose":      {`cat "$N"; ` + stale, list + mine, ""},
+		"TakenOffAQueue":         {`sed -i '$d' "$N"`, list, ""},
+		"Edited":                 {`sed -i 's/incoming/[x] incoming/' "$N"`, list + "- [x] incoming\n", ""},
+		"OverOnesOwnChanges":     {`cat "$N"; sed -i '$a- more' "$N"; echo - yet more >>"$N"; sleep 1.1; echo new >"$N"`, "new\n", ""},
 	}
 	start, changed, want := notes{}, notes{}, notes{}
 	for name, scene := range scenes {

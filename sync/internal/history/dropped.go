@@ -23,20 +23,19 @@ type Blind struct {
 	Foreign func(Revision) bool // for one made here: whether another session made it
 }
 
-// Drops returns the lines of a note's file that another machine or session added in the last day, and
+// Drops returns the lines of the replaced revision that another machine or session added in the last day, and
 // that the save has in no form. A change that only reached this machine in that time counts too.
-func (b Blind) Drops(n *Note) []lines.Placed {
-	own := n.Own()
-	body, here := n.Body(own.Body)
+func (b Blind) Drops(n *Note, old Revision) []lines.Placed {
+	body, here := n.Body(old.Body)
 	present := lines.Of(body)
-	if !here || !n.File().Exists() {
+	if !here {
 		return nil
 	}
 	t := tracer{Blind: b, Note: n, fresh: b.Text.Without(present)}
-	if arrived := time.Unix(0, n.File().Stat.Ctime); !own.Local && t.recent(arrived) && len(t.earlier(own)) > 0 {
-		own.Time = arrived
+	if arrived := time.Unix(0, n.File().Stat.Ctime); !old.Local && t.recent(arrived) && len(t.earlier(old)) > 0 {
+		old.Time = arrived
 	}
-	t.trace(own, present, present.Without(b.Text))
+	t.trace(old, present, present.Without(b.Text))
 	if len(t.lost) == 0 {
 		return nil
 	}

@@ -18,7 +18,7 @@ var published = regexp.MustCompile(`\*(\S+)`)
 // another session's.
 func (v *vault) drops(saved string, now time.Time) string {
 	foreign := func(rev history.Revision) bool { return strings.HasPrefix(spell(rev.ID), "x") }
-	return join(history.Blind{Text: lines.Of(text(saved)), Now: now, Foreign: foreign}.Drops(v.Note), "", lines.Placed.String)
+	return join(history.Blind{Text: lines.Of(text(saved)), Now: now, Foreign: foreign}.Drops(v.Note, v.Own()), "", lines.Placed.String)
 }
 
 func TestABlindSaveDropsOnlyWhatOthersAdded(t *testing.T) {

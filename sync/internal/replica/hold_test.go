@@ -17,7 +17,6 @@ import (
 	"ohmem/sync/internal/hold"
 	"ohmem/sync/internal/manifest"
 	"ohmem/sync/internal/note"
-	"ohmem/sync/internal/seen"
 	"ohmem/sync/internal/worktree"
 )
 
@@ -40,7 +39,7 @@ func newBench(t *testing.T, wrap func(*disk.Dir) worktree.Dir) bench {
 	b.Replica, err = Open(Parts{
 		Cache: c, Dir: wrap(dir), Backups: backup.Folder(t.TempDir()), NewID: note.NewID,
 		Now:    func() time.Time { return cmp.Or(*b.stopped, time.Now()).Add(*b.ahead) },
-		Lookup: func(int) (seen.Info, bool) { return seen.Info{}, false }, Warn: func(err error) { t.Error(err) },
+		Lookup: lookup, Warn: func(err error) { t.Error(err) },
 	})
 	b.ok(err)
 	return b

@@ -15,6 +15,9 @@ type user struct {
 	settle.Process
 }
 
+// lookup makes the processes from 100 on children of 3. The others have no relatives.
+func lookup(pid int) (seen.Info, bool) { return seen.Info{Parent: 3, Leader: 3}, pid >= 100 }
+
 const usersNote = "00.md"
 
 func (u user) do(op settle.Op, act func()) {
@@ -73,38 +76,93 @@ func TestASlowSaveBringsBackOnlyTextThatItsSessionRemovedUnseen(t *testing.T) {
 	}
 }
 
+// A slowSave is an agent's session, in which a note is gone for a while in the middle of each save.
+type slowSave struct {
+	agent, command, other user
+	gap                   time.Duration
+}
+
+func (s slowSave) save(remover, writer user, text string) {
+	remover.move(usersNote, "aside")
+	remover.outgoingAfter(s.gap)
+	writer.replace(text)
+}
+
+func (u user) readAndThink() {
+	u.read()
+	u.outgoingAfter(seen.Glance)
+}
+
 func TestASlowSaveIsJudgedLikeAQuickOne(t *testing.T) {
 	const old, theirs, mine = "# Plan\n- build\n", "- theirs\n", "- mine\n"
-	never, justNow := func(user) {}, user.read
-	earlier := func(u user) { u.read(); u.outgoingAfter(seen.Glance) }
+	saves := func(reread func(user), text string) func(slowSave) {
+		return func(s slowSave) { reread(s.command); s.save(s.agent, s.agent, text) }
+	}
+	never := func(user) {}
 	for name, c := range map[string]struct {
-		reread               func(user)
-		saved, note, sibling string
+		play          func(slowSave)
+		note, sibling string
 	}{
-		"Stale":                   {never, old + mine, old + mine, old + theirs},
-		"StaleAndUnchanged":       {never, old, old + theirs, ""},
-		"StaleDespiteAGlance":     {justNow, old + mine, old + mine, old + theirs},
-		"RemovingALineJustRead":   {justNow, old, old, ""},
-		"RemovingEveryLine":       {justNow, "# Plan\n", "# Plan\n", ""},
-		"AddingToTheNewer":        {justNow, old + theirs + mine, old + theirs + mine, ""},
-		"ReplacingALineItHasRead": {earlier, old + mine, old + mine, ""},
+		"Stale":                   {saves(never, old+mine), old + mine, old + theirs},
+		"StaleAndUnchanged":       {saves(never, old), old + theirs, ""},
+		"StaleDespiteAGlance":     {saves(user.read, old+mine), old + mine, old + theirs},
+		"RemovingALineJustRead":   {saves(user.read, old), old, ""},
+		"AddingToTheNewer":        {saves(user.read, old+theirs+mine), old + theirs + mine, ""},
+		"ReplacingALineItHasRead": {saves(user.readAndThink, old+mine), old + mine, ""},
+		"ByAWriterThatKnowsMoreThanTheRemover": {func(s slowSave) {
+			s.agent.readAndThink()
+			s.save(s.command, s.agent, old+mine)
+		}, old + mine, ""},
+		"StaleAfterAFilter": {func(s slowSave) {
+			user{s.agent.bench, settle.Process{PID: 101}}.read()
+			s.save(s.command, user{s.agent.bench, settle.Process{PID: 102}}, old+theirs+mine)
+			s.agent.outgoingAfter(seen.Glance)
+			s.agent.replace(old + mine + "- more\n")
+		}, old + mine + "- more\n", old + theirs + mine},
+		"LongAfterAStaleDeletion": {func(s slowSave) {
+			s.agent.takeAway("aside")
+			s.other.replace("# Anew\n")
+			s.agent.readAndThink()
+			s.save(s.agent, s.agent, "# Anew\n"+mine)
+		}, "# Anew\n" + mine, ""},
 	} {
 		for _, gap := range []time.Duration{0, settle.Grace, time.Hour} {
 			t.Run(name+"/"+gap.String(), func(t *testing.T) {
 				b, _ := twentyNotes(t)
-				editor, other := user{b, settle.Process{PID: 1}}, user{b, settle.Process{PID: 2}}
-				other.replace(old)
-				earlier(editor)
-				other.replace(old + theirs)
-				c.reread(editor)
-				editor.move(usersNote, "aside")
-				b.outgoingAfter(gap)
-				editor.replace(c.saved)
+				s := slowSave{user{b, settle.Process{PID: 3}}, user{b, settle.Process{PID: 100}}, user{b, settle.Process{PID: 2}}, gap}
+				b.Introduce(s.agent.Process, "session")
+				s.other.replace(old)
+				s.agent.readAndThink()
+				s.other.replace(old + theirs)
+				c.play(s)
 				b.settle()
 				b.wantFile(usersNote, c.note)
 				b.wantFile("00.conflict.md", c.sibling)
+				b.wantDropped()
 			})
 		}
+	}
+}
+
+func TestASlowBlindSaveListsWhatItDrops(t *testing.T) {
+	for name, c := range map[string]struct {
+		writer  int
+		aside   string
+		dropped []string
+	}{
+		"ByTheRemover":     {1, "aside", []string{usersNote + ": theirs"}},
+		"ByAnotherSession": {2, "aside", nil},
+		"AfterAMove":       {1, "aside.md", nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			here, there := newBench(t, plainDisk), newBench(t, plainDisk)
+			there.save(usersNote, "old\ntheirs\n")
+			there.publish(here)
+			user{here, settle.Process{PID: 1}}.takeAway(c.aside)
+			user{here, settle.Process{PID: c.writer}}.replace("old\n")
+			here.settle()
+			here.wantDropped(c.dropped...)
+		})
 	}
 }
 

@@ -7,6 +7,8 @@ package seen
 import (
 	"time"
 
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+
 	"ohmem/sync/internal/note"
 	"ohmem/sync/internal/settle"
 )
@@ -16,14 +18,15 @@ type Readers struct {
 	family
 	authors
 	order    uint64
-	removals map[note.Name]Removal
+	removals *simplelru.LRU[note.Name, Removal]
 }
 
 // New returns Readers that know nothing. lookup describes a process, if it is there.
 func New(lookup func(pid int) (Info, bool)) *Readers {
+	removals, _ := simplelru.NewLRU[note.Name, Removal](keptRevisions, nil) // it fails only for a size below 1
 	return &Readers{
 		family:  family{lookup: lookup, members: map[settle.Process]*member{}},
-		authors: newAuthors(), removals: map[note.Name]Removal{},
+		authors: newAuthors(), removals: removals,
 	}
 }
 
@@ -40,6 +43,9 @@ type Read struct {
 
 // Opened takes note of a read.
 func (rs *Readers) Opened(r Read) {
+	if !r.Torn {
+		rs.removals.Remove(r.Name) // the note has come back from elsewhere
+	}
 	m := rs.member(r.By)
 	if m == nil {
 		return

@@ -8,48 +8,37 @@ import (
 	"ohmem/sync/internal/settle"
 )
 
-// A Removal is a deletion or move by a process that may not have seen the text that it took away. If it was
-// the first half of a save, the second half would silently drop that text.
+// A Removal is a deletion or a move, until its note next changes. It may be the first half of a save: if
+// its session writes the name again, however much later, that is judged as if it had followed at once.
 type Removal struct {
 	Capture
-	Path string
-	by   *member
-	view View // that the whole save would have been judged by, had it been quick
+	by *member
 }
 
-// Removed is told of a capture that took a note's text away. It must come before Saved.
-func (rs *Readers) Removed(save settle.Save, c Capture) {
-	view := rs.View(save.By, c.Name, c.Began)
-	if read := view.Revisions(); view.Torn() || len(read) > 0 && read[0] != c.Before && !read[0].IsZero() {
-		rs.removals[c.Name] = Removal{c, save.Path, rs.member(save.By), view}
-	}
+// removalBy returns the removal that a save by a writer would go on with.
+func (rs *Readers) removalBy(writer *member, name note.Name) (Removal, bool) {
+	r, ok := rs.removals.Peek(name)
+	return r, ok && writer != nil && writer.head().memory == r.by.head().memory
 }
 
-// Resume comes before an operation. If that goes on with a save that its session began with a Removal,
-// however long ago, it has undo put the text back, so that the save is judged like a quick one.
-func (rs *Readers) Resume(op settle.Op, undo func(Removal) bool) {
-	if len(rs.removals) == 0 || op.Kind != settle.Open && op.Kind != settle.Rename {
-		return
+// Resumes returns the removal that an operation goes on with, if its writer may not have seen the text
+// that was removed. That text has to come back before the save can be judged against it.
+func (rs *Readers) Resumes(op settle.Op) (Removal, bool) {
+	if rs.removals.Len() == 0 || op.Kind != settle.Open && op.Kind != settle.Rename {
+		return Removal{}, false
 	}
 	name := note.NameOf(cmp.Or(op.To, op.Path))
-	r, ok := rs.removals[name]
+	r, ok := rs.removalBy(rs.member(op.By), name)
 	if !ok {
-		return
+		return Removal{}, false
 	}
-	writer := rs.member(op.By)
-	if writer == nil || writer.head().memory != r.by.head().memory {
-		return
-	}
-	delete(rs.removals, name)
-	if undo(r) {
-		rs.knowledge(writer.memory, name).own = rs.replay(r.view)
-	}
+	view := rs.View(op.By, name, r.Began)
+	read := view.Revisions()
+	return r, view.Torn() || len(read) > 0 && !slices.Contains([]note.ID{{}, r.Before, r.After}, read[0])
 }
 
-// replay returns sightings that give a view again, with the same doubts however much later it is.
-func (rs *Readers) replay(v View) (list sightings) {
-	for _, c := range slices.Backward(v.candidates) {
-		list = append(list, rs.sighting(sighting{rev: c.Rev, torn: c.Torn, blind: len(list) > 0}))
-	}
-	return list
+// Undo says that a removed text is back, so that whoever had seen it no longer knows the note to be gone.
+func (rs *Readers) Undo(r Removal) {
+	children, _ := rs.children.Peek(r.Parent)
+	rs.children.Add(r.Parent, slices.DeleteFunc(children, func(c child) bool { return c.rev == r.After }))
 }

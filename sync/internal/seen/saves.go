@@ -13,6 +13,7 @@ type Capture struct {
 	Before, After note.ID
 	Parent        note.ID   // what After was made from, or After itself if that is no new revision
 	Whole         bool      // its writer gave the note another text, and did not just add to it or move it
+	Removes       bool      // it left the note with no file
 	Began         time.Time // when that writer set about it
 }
 
@@ -31,6 +32,10 @@ func (rs *Readers) Saved(save settle.Save, c Capture) {
 		return
 	}
 	rs.credit(save, c)
+	rs.removals.Remove(c.Name)
+	if c.Removes && writer != nil {
+		rs.removals.Add(c.Name, Removal{c, writer})
+	}
 	if writer == nil || !c.Whole {
 		return
 	}
@@ -42,7 +47,7 @@ func (rs *Readers) Saved(save settle.Save, c Capture) {
 		// Rule: A session has not seen what one of its processes only filtered.
 		case filtered && (!m.agent || len(m.counting(c.Name, writer)) > 0):
 		default:
-			rs.tell(m, c.Name, rs.sighting(sighting{rev: c.After, blind: filtered}))
+			rs.tell(m, c.Name, rs.sighting(sighting{rev: c.After, unread: filtered}))
 		}
 	}
 }

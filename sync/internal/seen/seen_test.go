@@ -202,13 +202,11 @@ func TestASessionResumesTheSaveThatItBeganByRemovingAnUnseenText(t *testing.T) {
 		"it is not a save":      {"11 reads; 0 appends b", settle.Op{Kind: settle.Read, Path: "a.md", By: settle.Process{PID: 11}}, false},
 		"its writer is unknown": {"11 reads; 0 appends b", settle.Op{Kind: settle.Open, Path: "a.md"}, false},
 	} {
-		v, undone := play(test.script), 0
-		v.Removed(settle.Save{Path: "a.md", By: settle.Process{PID: 11}}, Capture{Name: "a.md", Before: v.present(), Began: v.now})
-		for range 2 {
-			v.Resume(test.op, func(Removal) bool { undone++; return true })
-		}
-		if (undone == 1) != test.want || undone > 1 {
-			t.Errorf("%s: undone %d times", name, undone)
+		v := play(test.script)
+		removal := Capture{Name: "a.md", Before: v.present(), After: idOf(9), Parent: v.present(), Removes: true, Began: v.now}
+		v.Saved(settle.Save{By: settle.Process{PID: 11}}, removal)
+		if _, resumes := v.Resumes(test.op); resumes != test.want {
+			t.Errorf("%s: resumed is %v", name, resumes)
 		}
 	}
 }

@@ -51,7 +51,7 @@ type sighting struct {
 	reading *reading  // nil unless it was read as a file
 	command *reading  // that it was part of, if an agent ran one: find may start a process for each note
 	torn    bool      // the file was being rewritten, so what was read may have been any part of any version
-	blind   bool      // perhaps nobody has looked at its text, as when it was saved by editing another
+	unread  bool      // it was saved by editing a text that nobody had looked at
 	passed  bool      // it was only read in order to be filtered
 }
 
@@ -70,7 +70,7 @@ func (s *sighting) justNow(now time.Time) bool { return now.Sub(s.at) < Glance }
 func (s *sighting) doubtful(writer *member, now time.Time) bool {
 	r := s.reading
 	switch {
-	case s.blind, s.justNow(now):
+	case s.unread, s.justNow(now):
 		return true
 	case r == nil, r.by == writer && !writer.agent:
 		return false

@@ -11,7 +11,8 @@ import (
 
 // A View is what a writer had seen of a note when it began to save. The zero View knows nothing.
 type View struct {
-	At time.Time
+	At      time.Time
+	Removed note.ID // the text that the save began by taking away, if that has been recorded as a removal
 	// The latest first. Each but the last may have been thrown away unread, which only the saved text can show.
 	candidates []Basis
 	inAgent    bool // the writer is in an agent's session
@@ -30,17 +31,20 @@ type Basis struct {
 func (rs *Readers) View(by settle.Process, name note.Name, now time.Time) View {
 	writer := rs.member(by)
 	v, before := View{At: now, inAgent: writer.underAgent(), unread: writer.underAgent()}, rs.order+1
+	if r, resumes := rs.removalBy(writer, name); resumes {
+		v.At, v.Removed = r.Began, r.Before
+	}
 	for m := range writer.chain() {
 		for _, s := range slices.Backward(m.counting(name, writer)) {
 			if s.order >= before {
 				continue
 			}
 			before = s.order
-			doubtful, r := s.doubtful(writer, now), s.reading
+			doubtful, r := s.doubtful(writer, v.At), s.reading
 			c := rs.follow(s, m, writer, name)
 			c.Reopened = len(v.candidates) > 0
 			v.candidates = append(v.candidates, c)
-			v.unread = v.unread && doubtful && (s.blind || r != nil && (r.by == writer || r.searches()))
+			v.unread = v.unread && doubtful && (s.unread || r != nil && (r.by == writer || r.searches()))
 			if !doubtful {
 				return v
 			}

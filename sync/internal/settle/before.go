@@ -12,15 +12,22 @@ type Replacement struct {
 	By   Process
 }
 
+// Interrupts returns the deletion whose grace op ends early. Another process's append is no new version
+// of what was removed. Were it one, it would have deleted every line.
+func (s *Settler) Interrupts(op Op) []Save {
+	c := s.changes[op.Path]
+	if op.Kind == Open && op.Flags&(os.O_APPEND|os.O_TRUNC) == os.O_APPEND && c != nil && c.cause == removal && c.By != op.By {
+		return s.take(op.Path)
+	}
+	return nil
+}
+
 // Before returns the saves to capture before op goes ahead, and what op replaces, if anything. It
 // also names a file that op would destroy with no save waiting, in case one went unseen.
 func (s *Settler) Before(op Op) ([]Save, Replacement) {
 	op = s.complete(op)
 	h, c := s.handles[op.Handle], s.changes[op.Path]
 	switch {
-	case op.Kind == Open && op.Flags&(os.O_APPEND|os.O_TRUNC) == os.O_APPEND && c != nil && c.cause == removal && c.By != op.By:
-		// An append is no new version of what was removed. Were it one, it would have deleted every line.
-		return s.take(op.Path), Replacement{}
 	case op.Kind == Open && op.Flags&(os.O_TRUNC|os.O_CREATE) != 0 && !s.startsLog(op), op.Kind == Truncate:
 		return s.beforeReplacing(op.Path, op)
 	case op.Kind == Write && h != nil && h.appends:

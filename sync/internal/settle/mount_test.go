@@ -64,7 +64,9 @@ func (m *mount) wait(d time.Duration) {
 
 func (m *mount) do(op Op, act func()) {
 	op.By = m.by
-	saves, _ := m.Before(op)
+	saves := m.Interrupts(op)
+	before, _ := m.Before(op)
+	saves = append(saves, before...)
 	m.capture(saves)
 	act()
 	if op.Kind == Change {

@@ -31,10 +31,10 @@ func basisOf(rec *ledger.Record, view seen.View, text []byte) seen.Basis {
 // draftSave drafts a new text for a note, and lists what it drops.
 func (t *Tree) draftSave(e ledger.Editor, rev note.Revision, text []byte, c change) history.Revision {
 	var dropped []lines.Placed
-	if c.Replaces && e.File().Exists() && slices.Contains(rev.Parents, e.File().Rev) && c.view.Blind(e.Own().ID, text, e.Lines) {
+	if old := replaced(e, c); old.HasBody() && slices.Contains(rev.Parents, e.File().Rev) && c.view.Blind(old.ID, text, e.Lines) {
 		foreign := func(rev history.Revision) bool { return t.parts.Readers.Foreign(rev.ID, c.By) }
 		// Rule: A blind save that drops another writer's new lines is listed.
-		dropped = history.Blind{Text: lines.Of(text), Now: t.now(), Foreign: foreign}.Drops(e.Note)
+		dropped = history.Blind{Text: lines.Of(text), Now: t.now(), Foreign: foreign}.Drops(e.Note, old)
 	}
 	rev.Dropped = len(dropped) > 0
 	made := e.Draft(rev, text)
@@ -47,6 +47,18 @@ func (t *Tree) draftSave(e ledger.Editor, rev note.Revision, text []byte, c chan
 	return made
 }
 
+// replaced returns the revision whose text a save takes the place of, if any. A slow save has already
+// deleted it.
+func replaced(e ledger.Editor, c change) (old history.Revision) {
+	switch own := e.Own(); {
+	case e.File().Exists() && c.Replaces:
+		old = own
+	case own.Deleted() && !own.MovedAway() && slices.Contains(own.Parents, c.view.Removed):
+		old, _ = e.Revision(c.view.Removed)
+	}
+	return old
+}
+
 // tellReaders follows a capture, whether or not it found a change.
 func (t *Tree) tellReaders(rec *ledger.Record, was history.Baseline, c change) {
 	if c.By.PID == 0 && t.cause.PID != 0 {
@@ -55,7 +67,8 @@ func (t *Tree) tellReaders(rec *ledger.Record, was history.Baseline, c change) {
 	file := rec.File()
 	done := seen.Capture{
 		Name: rec.Name(), Before: was.Rev, After: file.Rev, Parent: was.Rev, Began: c.view.At,
-		Whole: c.Replaces && was.Body != file.Body && (c.from == "" || was.Exists()) && c.By.PID != 0,
+		Removes: was.Exists() && !was.Notice && !file.Exists(),
+		Whole:   c.Replaces && file.Exists() && was.Body != file.Body && (c.from == "" || was.Exists()) && c.By.PID != 0,
 	}
 	if done.Began.IsZero() {
 		done.Began = cmp.Or(c.Went, t.now())
@@ -68,23 +81,20 @@ func (t *Tree) tellReaders(rec *ledger.Record, was history.Baseline, c change) {
 	case !slices.Contains(own.Parents, was.Rev):
 		done.Parent = madeFrom(rec, own.Parents[0], was.Rev)
 	}
-	if was.Exists() && !was.Notice && !file.Exists() {
-		t.parts.Readers.Removed(c.Save, done)
-	}
 	t.parts.Readers.Saved(c.Save, done)
 	if was.Exists() && was.Body == file.Body {
 		t.parts.Readers.Equal(was.Rev, file.Rev)
 	}
 }
 
-// madeFrom returns whose text a stale save was made from. If it has some of the lines that the replaced
+// madeFrom returns whose text a stale save was made from. If it has some of the lines that the present
 // revision added, it only filtered that, and whoever knew its parent has yet to see them.
-func madeFrom(rec *ledger.Record, parent, replaced note.ID) note.ID {
+func madeFrom(rec *ledger.Record, parent, present note.ID) note.ID {
 	old, _ := rec.Lines(parent)
-	newer, _ := rec.Lines(replaced)
+	newer, _ := rec.Lines(present)
 	saved, _ := rec.Lines(rec.File().Rev)
 	if kept, _ := newer.Without(old).Split(saved); len(kept) > 0 {
-		return replaced
+		return present
 	}
 	return parent
 }

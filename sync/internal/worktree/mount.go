@@ -44,8 +44,12 @@ func (m *Mount) do(op settle.Op, act func() error) error {
 	if op.Handle == 0 || op.Kind == settle.Open {
 		m.parts.Readers.Meet(op.By)
 	}
+	m.Apply(m.settler.Interrupts(op))
 	// Rule: A save that outlasts the grace keeps what its writer never saw.
-	m.parts.Readers.Resume(op, func(removal seen.Removal) bool { return m.undoRemoval(removal, op.By) })
+	if removal, resumes := m.parts.Readers.Resumes(op); resumes {
+		m.undoRemoval(removal, op.By)
+	}
+	file := cmp.Or(op.To, op.Path, m.settler.FileOf(op.Handle))
 	saves, replacement := m.settler.Before(op)
 	parting := m.part(op, saves)
 	undo := m.expect(replacement)
@@ -59,9 +63,7 @@ func (m *Mount) do(op settle.Op, act func() error) error {
 	}
 	m.add(parting)
 	m.observe(op)
-	if op.Kind == settle.Unlink {
-		m.lostAside(op)
-	}
+	m.followAside(op, file)
 	return nil
 }
 
@@ -150,7 +152,7 @@ func (m *Mount) expect(replacement settle.Replacement) (undo func()) {
 // undoRemoval drafts a removed text again, if its file is still gone, and starts the file's grace again. If
 // the text has since been edited or merged elsewhere, what became of it is drafted instead, and if it was
 // deleted there too, nothing is.
-func (m *Mount) undoRemoval(removal seen.Removal, by settle.Process) bool {
+func (m *Mount) undoRemoval(removal seen.Removal, by settle.Process) {
 	rec := m.ledger.Record(string(removal.Name))
 	gone, _ := rec.Revision(removal.After)
 	last, _ := rec.Revision(removal.Before)
@@ -164,11 +166,15 @@ func (m *Mount) undoRemoval(removal seen.Removal, by settle.Process) bool {
 	text, here := rec.Body(last.Body)
 	_, err := m.dir.Stat(gone.Path)
 	if rec.File().Exists() || !here || !last.HasBody() || rec.Forgot(last) || !errors.Is(err, fs.ErrNotExist) {
-		return false
+		return
 	}
-	return m.ledger.Update(rec, func(e ledger.Editor) {
+	_ = m.ledger.Update(rec, func(e ledger.Editor) {
 		back := e.Draft(note.Revision{Path: gone.Path, Kind: note.Restore, Parents: parents}.WithBody(text), text)
 		m.setBaseline(e, history.Baseline{Path: gone.Path, Rev: back.ID, Body: back.Body, Stat: disk.Stat{Size: back.Size}}, false)
-		m.settler.Reopen(removal.Path, by, m.now())
-	}) == nil
+		m.settler.Reopen(gone.Path, by, m.now())
+		m.parts.Readers.Undo(removal)
+		if last.ID == removal.Before {
+			m.parts.Readers.Equal(last.ID, back.ID)
+		}
+	})
 }

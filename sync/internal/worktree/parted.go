@@ -21,8 +21,7 @@ const recordWithin = time.Second
 // which becomes a revision when it is closed or synced, and meanwhile from time to time.
 type parted struct {
 	settle.Cut
-	cause  settle.Process // the one that parted it
-	aside  string         // the name that its file has now, if any
+	aside  string // the name that its file has now, if any
 	closed bool
 
 	whole   bool // text is all that its file has. Otherwise it is the appends that are yet to reach the note.
@@ -37,7 +36,7 @@ type parted struct {
 func (m *Mount) part(op settle.Op, saves []settle.Save) (parting []*parted) {
 	var all []*parted
 	for _, cut := range m.settler.Cuts(op) {
-		p := &parted{Cut: cut, cause: op.By, whole: !cut.Appends}
+		p := &parted{Cut: cut, whole: !cut.Appends}
 		m.noteBasis(p)
 		all = append(all, p)
 	}
@@ -178,16 +177,28 @@ func (m *Mount) deliverOlder(than time.Time) {
 	}
 }
 
-// lostAside follows the removal of a file, which may be where an editor had put a note while it saved.
-func (m *Mount) lostAside(unlink settle.Op) {
+// followAside follows an operation on a file, for the handles whose own files have been moved aside.
+// Once their note has a new file, it is owed what they have written.
+func (m *Mount) followAside(op settle.Op, file string) {
+	if op.Kind != settle.Release && op.Kind != settle.Rename && op.Kind != settle.Unlink && op.Kind != settle.Change {
+		return
+	}
 	for _, id := range slices.Sorted(maps.Keys(m.parted)) {
-		if p := m.parted[id]; p != nil && p.aside == unlink.Path && p.cause == unlink.By {
+		p := m.parted[id]
+		if p == nil || p.aside == "" || id == op.Handle {
+			continue
+		}
+		if op.Kind == settle.Rename && note.Within(p.aside, op.Path) {
+			p.aside = op.To + p.aside[len(op.Path):]
+		}
+		removed := op.Kind == settle.Unlink && file == p.aside
+		if !note.IsNote(p.aside) && (removed || file == p.Path) {
 			if err := m.deliver(p, p.closed); err != nil {
 				m.parts.Warn(err)
 			}
-			if p.closed {
-				delete(m.parted, id)
-			}
+		}
+		if note.IsNote(p.aside) || removed && p.closed {
+			delete(m.parted, id)
 		}
 	}
 }
