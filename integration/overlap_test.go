@@ -52,15 +52,17 @@ func overlaps() map[string]overlap {
 			}
 		}
 	}
-	for name, after := range map[string]verb{"Kept": read, "Removed": remove} {
-		all["AppendingWhileAsideInABackupThatIs"+name] = func(slow, quick *agent, note string) []string {
+	for name, destroy := range map[string]string{
+		"Removed": `mv "$1~" "$1.old"; rm "$1.old"`, "Replaced": `touch new; mv new "$1~"`, "Overwritten": `echo >"$1~"`,
+	} {
+		all["AppendingToABackupThatIs"+name] = func(slow, quick *agent, note string) []string {
 			slow.do(openToAppend, note, "")
 			text := quick.read(note)
 			quick.machine.Sh(`cd "$M"; mv "$1" "$1~"`, note)
 			slow.do(writeOpen, note, bySlow)
 			slow.do(closeOpen, note, "")
 			quick.do(inPlace, note, text+byQuick)
-			quick.do(after, note+"~", "")
+			quick.machine.Sh(`cd "$M"; `+destroy, note)
 			return []string{bySlow, byQuick}
 		}
 	}
@@ -69,7 +71,7 @@ func overlaps() map[string]overlap {
 		quick.machine.Sh(`cd "$M"; mv "$1" "$1~"`, note)
 		slow.do(writeOpen, note, bySlow)
 		slow.do(closeOpen, note, "")
-		quick.machine.Sh(`cd "$M"; mv "$1~" "$1.old"; mv "$1.old" "$1"`, note)
+		quick.machine.Sh(`cd "$M"; mv "$1~" "$1.old"; mv "$1.old" "$1"; touch "$1.old"; rm "$1.old"`, note)
 		return []string{bySlow}
 	}
 	all["ReadingAsItIsEmptied"] = func(slow, quick *agent, note string) []string {

@@ -167,21 +167,33 @@ func TestASlowBlindSaveListsWhatItDrops(t *testing.T) {
 }
 
 func TestASlowSaveDoesNotBringBackWhatAnotherMachineDeleted(t *testing.T) {
-	here, there := newBench(t, plainDisk), newBench(t, plainDisk)
-	here.save(usersNote, "old\n")
-	here.publish(there)
-	editor := user{here, settle.Process{PID: 1}}
-	editor.read()
-	there.save(usersNote, "unseen\n")
-	there.publish(here)
-	editor.takeAway("aside")
-	_, err := there.Delete(Edit{Path: usersNote})
-	there.ok(err)
-	there.publish(here)
-	editor.replace("mine\n")
-	here.publish(there)
-	there.wantFile(usersNote, "mine\n")
-	there.wantFile("00.conflict.md", "")
+	for name, meanwhile := range map[string]func(here, there bench){
+		"AtTheSameTime": func(_, _ bench) {},
+		"AfterUsingTheNameAgain": func(here, there bench) {
+			here.publish(there)
+			there.save(usersNote, "another note\n")
+			there.publish(here)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			here, there := newBench(t, plainDisk), newBench(t, plainDisk)
+			here.save(usersNote, "old\n")
+			here.publish(there)
+			editor := user{here, settle.Process{PID: 1}}
+			editor.read()
+			there.save(usersNote, "unseen\n")
+			there.publish(here)
+			editor.takeAway("aside")
+			meanwhile(here, there)
+			_, err := there.Delete(Edit{Path: usersNote})
+			there.ok(err)
+			there.publish(here)
+			editor.replace("mine\n")
+			here.publish(there)
+			there.wantFile(usersNote, "mine\n")
+			there.wantFile("00.conflict.md", "")
+		})
+	}
 }
 
 func TestWhatAReplacedFileIsRewrittenWithIsRecordedWhenTheVaultCloses(t *testing.T) {

@@ -107,6 +107,17 @@ func (m *member) chain() iter.Seq[*member] {
 	}
 }
 
+// Started reports whether one process is an ancestor of another.
+func (f *family) Started(ancestor, p settle.Process) bool {
+	above := f.member(ancestor)
+	for m := f.member(p); m != nil && m.parent != nil; m = m.parent {
+		if m.parent == above {
+			return true
+		}
+	}
+	return false
+}
+
 func (m *member) underAgent() bool {
 	for ; m != nil; m = m.parent {
 		if m.agent {

@@ -44,12 +44,12 @@ func (m *Mount) do(op settle.Op, act func() error) error {
 	if op.Handle == 0 || op.Kind == settle.Open {
 		m.parts.Readers.Meet(op.By)
 	}
+	m.rescueAside(op)
 	m.Apply(m.settler.Interrupts(op))
 	// Rule: A save that outlasts the grace keeps what its writer never saw.
 	if removal, resumes := m.parts.Readers.Resumes(op); resumes {
 		m.undoRemoval(removal, op.By)
 	}
-	file := cmp.Or(op.To, op.Path, m.settler.FileOf(op.Handle))
 	saves, replacement := m.settler.Before(op)
 	parting := m.part(op, saves)
 	undo := m.expect(replacement)
@@ -61,9 +61,13 @@ func (m *Mount) do(op settle.Op, act func() error) error {
 		}
 		return err
 	}
-	m.add(parting)
+	if op.Kind == settle.Rename {
+		m.followAside(op)
+	}
+	for _, p := range parting {
+		m.parted[p.Handle] = p
+	}
 	m.observe(op)
-	m.followAside(op, file)
 	return nil
 }
 
@@ -151,14 +155,17 @@ func (m *Mount) expect(replacement settle.Replacement) (undo func()) {
 
 // undoRemoval drafts a removed text again, if its file is still gone, and starts the file's grace again. If
 // the text has since been edited or merged elsewhere, what became of it is drafted instead, and if it was
-// deleted there too, nothing is.
+// deleted there too, or its name used again, nothing is.
 func (m *Mount) undoRemoval(removal seen.Removal, by settle.Process) {
 	rec := m.ledger.Record(string(removal.Name))
 	gone, _ := rec.Revision(removal.After)
 	last, _ := rec.Revision(removal.Before)
+	if slices.ContainsFunc(rec.Heads(), func(h history.Revision) bool { return h.ID != gone.ID && rec.Descends(h, gone.ID) }) {
+		return
+	}
 	parents := []note.ID{rec.File().Rev}
 	if i := slices.IndexFunc(rec.Heads(), func(h history.Revision) bool {
-		return h.ID != gone.ID && rec.Descends(h, last.ID) && !rec.Descends(h, gone.ID)
+		return h.ID != gone.ID && rec.Descends(h, last.ID)
 	}); i >= 0 {
 		last = rec.Heads()[i]
 		parents = append(parents, last.ID)

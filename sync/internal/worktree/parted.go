@@ -36,6 +36,9 @@ type parted struct {
 func (m *Mount) part(op settle.Op, saves []settle.Save) (parting []*parted) {
 	var all []*parted
 	for _, cut := range m.settler.Cuts(op) {
+		if m.movesOwnOutput(op, cut) {
+			continue
+		}
 		p := &parted{Cut: cut, whole: !cut.Appends}
 		m.noteBasis(p)
 		all = append(all, p)
@@ -75,14 +78,6 @@ func (m *Mount) readText(p *parted) (err error) {
 func (m *Mount) noteBasis(p *parted) {
 	rec := m.ledger.Record(p.Path)
 	p.base, p.view = rec.File().Rev, m.parts.Readers.View(p.By, rec.Name(), cmp.Or(m.views[rec.Name()].At, m.now()))
-}
-
-// add takes on newly parted handles. Those of the same notes that were closed while aside have waited in vain.
-func (m *Mount) add(parting []*parted) {
-	for _, p := range parting {
-		maps.DeleteFunc(m.parted, func(_ settle.Handle, old *parted) bool { return old.closed && old.Path == p.Path })
-		m.parted[p.Handle] = p
-	}
 }
 
 func (m *Mount) doParted(p *parted, op settle.Op, act func() error) error {
@@ -173,32 +168,6 @@ func (m *Mount) deliverOlder(than time.Time) {
 	for _, id := range slices.Sorted(maps.Keys(m.parted)) {
 		if p := m.parted[id]; p != nil && p.exposed() && !p.unsaved.After(than) {
 			_ = m.deliver(p, false) // it stays unsaved, and status tells of the cache's trouble
-		}
-	}
-}
-
-// followAside follows an operation on a file, for the handles whose own files have been moved aside.
-// Once their note has a new file, it is owed what they have written.
-func (m *Mount) followAside(op settle.Op, file string) {
-	if op.Kind != settle.Release && op.Kind != settle.Rename && op.Kind != settle.Unlink && op.Kind != settle.Change {
-		return
-	}
-	for _, id := range slices.Sorted(maps.Keys(m.parted)) {
-		p := m.parted[id]
-		if p == nil || p.aside == "" || id == op.Handle {
-			continue
-		}
-		if op.Kind == settle.Rename && note.Within(p.aside, op.Path) {
-			p.aside = op.To + p.aside[len(op.Path):]
-		}
-		removed := op.Kind == settle.Unlink && file == p.aside
-		if !note.IsNote(p.aside) && (removed || file == p.Path) {
-			if err := m.deliver(p, p.closed); err != nil {
-				m.parts.Warn(err)
-			}
-		}
-		if note.IsNote(p.aside) || removed && p.closed {
-			delete(m.parted, id)
 		}
 	}
 }
