@@ -43,9 +43,6 @@ type Read struct {
 
 // Opened takes note of a read.
 func (rs *Readers) Opened(r Read) {
-	if !r.Torn {
-		rs.removals.Remove(r.Name) // the note has come back from elsewhere
-	}
 	m := rs.member(r.By)
 	if m == nil {
 		return

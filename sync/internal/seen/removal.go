@@ -8,7 +8,7 @@ import (
 	"ohmem/sync/internal/settle"
 )
 
-// A Removal is a deletion or a move, until its note next changes. It may be the first half of a save: if
+// A Removal is a deletion or a move, until its note next changes or has a file. It may be the first half of a save: if
 // its session writes the name again, however much later, that is judged as if it had followed at once.
 type Removal struct {
 	Capture
@@ -36,6 +36,9 @@ func (rs *Readers) Resumes(op settle.Op) (Removal, bool) {
 	read := view.Revisions()
 	return r, view.Torn() || len(read) > 0 && !slices.Contains([]note.ID{{}, r.Before, r.After}, read[0])
 }
+
+// Arrived says that check-out has given a note a file.
+func (rs *Readers) Arrived(name note.Name) { rs.removals.Remove(name) }
 
 // Undo says that a removed text is back, so that whoever had seen it no longer knows the note to be gone.
 func (rs *Readers) Undo(r Removal) {

@@ -179,6 +179,9 @@ func (c *Checkout) relabel(e ledger.Editor, s history.Step) {
 
 // show moves a baseline on, and forgets what only mattered while the files were as before.
 func (c *Checkout) show(e ledger.Editor, b history.Baseline, sibling bool) {
+	if !sibling && b.Exists() {
+		c.parts.Readers.Arrived(e.Name())
+	}
 	c.setBaseline(e, b, sibling)
 	if e.File().Stat.Size > 0 {
 		e.ClearLoss()

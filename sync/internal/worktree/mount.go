@@ -155,17 +155,14 @@ func (m *Mount) expect(replacement settle.Replacement) (undo func()) {
 
 // undoRemoval drafts a removed text again, if its file is still gone, and starts the file's grace again. If
 // the text has since been edited or merged elsewhere, what became of it is drafted instead, and if it was
-// deleted there too, or its name used again, nothing is.
+// deleted there too, nothing is.
 func (m *Mount) undoRemoval(removal seen.Removal, by settle.Process) {
 	rec := m.ledger.Record(string(removal.Name))
 	gone, _ := rec.Revision(removal.After)
 	last, _ := rec.Revision(removal.Before)
-	if slices.ContainsFunc(rec.Heads(), func(h history.Revision) bool { return h.ID != gone.ID && rec.Descends(h, gone.ID) }) {
-		return
-	}
 	parents := []note.ID{rec.File().Rev}
 	if i := slices.IndexFunc(rec.Heads(), func(h history.Revision) bool {
-		return h.ID != gone.ID && rec.Descends(h, last.ID)
+		return h.ID != gone.ID && rec.Descends(h, last.ID) && !rec.Descends(h, gone.ID)
 	}); i >= 0 {
 		last = rec.Heads()[i]
 		parents = append(parents, last.ID)
