@@ -8,8 +8,9 @@ import (
 	"ohmem/sync/internal/settle"
 )
 
-// A Removal is a deletion or a move, until its note next changes or has a file. It may be the first half of a save: if
-// its session writes the name again, however much later, that is judged as if it had followed at once.
+// A Removal is a deletion or a move, and is kept until its note next changes or has a file. It may be the
+// first half of a save: if its session writes the name again, however much later, that is judged as if it
+// had followed at once.
 type Removal struct {
 	Capture
 	by *member
