@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
+	"sync"
 
 	"ohmem/sync/internal/history"
 	"ohmem/sync/internal/ledger"
@@ -107,6 +108,7 @@ func (c *Checkout) StartOver(dir Dir) error {
 // that is open is being saved now, and an empty note or sibling may have been moved over it.
 func (c *Checkout) UndoTruncations() error {
 	empty := note.Sum(nil)
+	moved := sync.OnceValue(func() moves { return c.traceInodes(settle.Process{}) })
 	for _, rec := range c.ledger.Records().Sorted() {
 		file := rec.File()
 		if file.Stat.Size == 0 {
@@ -121,7 +123,7 @@ func (c *Checkout) UndoTruncations() error {
 			continue
 		}
 		// The empty file is a new one if the note had just been moved, and the crash lost the record of that.
-		if stat.Inode != file.Stat.Inode && note.IsNote(c.traceInodes(settle.Process{})[file.Path].Path) {
+		if stat.Inode != file.Stat.Inode && note.IsNote(moved()[file.Path].Path) {
 			continue
 		}
 		emptied := history.Baseline{Path: file.Path, Rev: file.Rev, Body: empty, Stat: stat}
