@@ -84,19 +84,19 @@ func (t tool) read(ctx context.Context, r request) (string, error) {
 	if r.Revision == "" {
 		header += t.warnings(r.Path)
 	}
-	if t.isPresent(ctx, r, rev) {
+	if sync.IsNote(r.Path) && t.isPresent(ctx, r, rev) {
 		t.Vault.Saw(r.agent, rev)
 	}
 	return header + "\n" + note.Decode(body).String, nil
 }
 
-// isPresent reports whether a read gave the note's own text, and not an old one or a sibling's.
+// isPresent reports whether a read gave a file's present text, and not an old one.
 func (t tool) isPresent(ctx context.Context, r request, rev sync.Revision) bool {
 	if r.Revision == "" {
-		return sync.IsNote(r.Path)
+		return true
 	}
 	now, _, err := t.Vault.Read(ctx, r.Path, "")
-	return err == nil && now.ID == rev.ID && sync.IsNote(r.Path)
+	return err == nil && now.ID == rev.ID
 }
 
 // version is Vault.Read, except that without a mount it never uses the network.
