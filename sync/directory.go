@@ -1,11 +1,13 @@
 package sync
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	gosync "sync"
+	"sync/atomic"
 
 	"ohmem/sync/internal/disk"
 	"ohmem/sync/internal/replica"
@@ -18,6 +20,8 @@ type directory struct {
 	*disk.Dir
 	path    string
 	unnamed string // where an empty one waits to be installed
+
+	current atomic.Pointer[disk.Dir] // Dir, for those who cannot wait for mu
 }
 
 func openDirectory(path string) (*directory, error) {
@@ -38,9 +42,13 @@ func (d *directory) open() error {
 	}
 	if err == nil {
 		d.Dir = dir
+		d.current.Store(dir)
 	}
 	return err
 }
+
+// where returns the directory's path, which changes if its project is moved.
+func (d *directory) where() string { return cmp.Or(d.current.Load().Path(), d.path) }
 
 func (d *directory) install(r *replica.Replica) error {
 	if err := r.Relocate(d.Dir); err != nil || d.unnamed == "" {

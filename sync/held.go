@@ -19,7 +19,8 @@ type HoldReason string
 
 // The reasons. More may be added.
 const (
-	HoldWipe        = HoldReason(hold.Wipe)        // one of many notes deleted or emptied at once
+	HoldWipe        = HoldReason(hold.Wipe)        // one of many notes deleted or emptied at once, or gone with its folder
+	HoldGit         = HoldReason(hold.Git)         // a pull or a change of branch removed it, took lines out or brought it back
 	HoldMarkers     = HoldReason(hold.Markers)     // git's paired conflict markers
 	HoldNULBytes    = HoldReason(hold.NULBytes)    // in text that had none
 	HoldCredential  = HoldReason(hold.Credential)  // a private key or a token

@@ -27,6 +27,7 @@ import (
 	"ohmem/sync/internal/note"
 	"ohmem/sync/internal/process"
 	"ohmem/sync/internal/replica"
+	"ohmem/sync/internal/tracked"
 	"ohmem/sync/internal/worktree"
 )
 
@@ -51,7 +52,8 @@ type Options struct {
 	Belongs func() bool
 
 	// Cleaned says whether the files that git ignores have just been removed, as by `git clean -x`. A
-	// sibling that goes then settles no conflict, and is written again. Nil says that they have not.
+	// sibling that goes then settles no conflict, and is written again, and a note that goes is held. Nil says
+	// that they have not.
 	Cleaned func() bool
 
 	// Settings is called often, and says whether and where to sync. Nil is signed out.
@@ -105,12 +107,16 @@ func (v *Vault) load() (err error) {
 	if v.dir, err = openDirectory(v.options.Dir); err != nil {
 		return err
 	}
+	warn := func(err error) { v.options.Log.Warn("carrying on", "error", err) }
 	v.replica, err = replica.Open(replica.Parts{
 		Cache: v.cache, Dir: v.dir.Dir, Backups: backup.Folder(v.options.Backups),
-		Machine: v.options.Machine, Placement: v.options.Placement, Now: time.Now, NewID: note.NewID, Cleaned: v.options.Cleaned,
-		Lookup: process.Lookup,
+		Machine: v.options.Machine, Placement: v.options.Placement, Now: time.Now, NewID: note.NewID, Lookup: process.Lookup,
+		Around: worktree.Surroundings{
+			Git: tracked.New(v.dir.where, warn), Cleaned: v.options.Cleaned,
+			HasOpen: func(pid int) bool { return process.HasOpen(pid, filepath.Base(v.dir.where())) },
+		},
 		Purged: func(purge note.Revision) error { return purgeDamagedCaches(v.options.State, purge) },
-		Warn:   func(err error) { v.options.Log.Warn("carrying on", "error", err) },
+		Warn:   warn,
 	})
 	if err == nil && v.dir.unnamed != "" {
 		err = v.dir.install(v.replica)

@@ -17,7 +17,8 @@ func (c *cli) setupCommand() *cobra.Command {
 		Short: "give an agent the index and the tool, or mount at login",
 		Long: `For an agent, wire the index and the memory tool into its settings for this
 project. Claude Code's own memory is pointed at the notes too, with an offer to
-import what it has. For systemd, write a user unit that runs ` + "`ohmem mount --all`" + `.
+import what it has. Git is told to ignore the notes, unless it tracks some.
+For systemd, write a user unit that runs ` + "`ohmem mount --all`" + `.
 
 Your other settings are kept, each change is shown, and a second run does nothing.`,
 		Example: `ohmem setup claude-code

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"ohmem/cmd/internal/settings"
+	"ohmem/cmd/internal/setup"
 	"ohmem/sync"
 )
 
@@ -54,12 +55,23 @@ func (e *exam) trackedNotes(p *settings.Project) {
 		return
 	}
 	files, err := p.TrackedFiles()
-	switch notes := slices.DeleteFunc(files, func(f string) bool { return !sync.IsNote(f) }); {
+	notes := slices.DeleteFunc(files, func(f string) bool { return !sync.IsNote(f) })
+	ignored, unsure := p.NotesIgnored()
+	keep := "if git is meant to have the notes, add the line `" + settings.KeepInGit + "` to .oharness/.gitignore"
+	switch {
 	case err != nil:
 		e.add(Tracked, Warn, "cannot tell whether git tracks the notes: "+err.Error(), "make `git status` work here")
+	case p.NotesKeptInGit():
+		e.ok(Tracked, "git may have the notes, and what it takes from one is held")
 	case len(notes) > 0:
-		e.add(Tracked, Warn, "git tracks "+some(notes)+", so changing branches changes the notes on every machine",
-			"run `git rm -r --cached .oharness/memory`, and add `memory/` to .oharness/.gitignore")
+		e.add(Tracked, Warn, "git tracks "+some(notes)+", so a pull or a change of branch changes notes here, which are then held",
+			"run `git rm -r --cached .oharness/memory`, add `/memory/` to .oharness/.gitignore and commit; "+
+				"whoever pulls that runs `ohmem restore --deleted`. Or, "+keep)
+	case !ignored && unsure == nil:
+		e.add(Tracked, Warn, "git does not ignore the notes, so `git add -A` stages them and `git stash -u` removes them",
+			"run `ohmem setup` for your agent again, or add the lines `/memory/` and `/.gitignore` to .oharness/.gitignore. Or, "+keep)
+	case ignored && setup.GeminiIsBlind(p):
+		e.add(Tracked, Warn, "Gemini CLI refuses to read the notes, because git ignores them", "run `ohmem setup gemini`")
 	default:
 		e.ok(Tracked, "git tracks no note")
 	}

@@ -104,6 +104,9 @@ func (p *Project) identify(i identity) (identity, error) {
 			return i, err
 		}
 	}
+	if err := p.NoteRules().write(); err != nil {
+		return i, err
+	}
 	v, ok := p.predecessor()
 	if !ok {
 		return p.install(i, VaultID(token()), identity{})

@@ -18,31 +18,54 @@ import (
 
 // ignore keeps the identity file and the siblings out of git, leaving the user's own rules in place.
 func (p *Project) ignore() error {
-	path := filepath.Join(p.Root, dotDir, ".gitignore")
-	if _, err := os.Readlink(path); err == nil {
-		return nil // git does not read a linked .gitignore either, and doctor says so
+	return IgnoreRules{p.ignoreFile(), []string{identityName, "*.conflict.md"}}.write()
+}
+
+func (p *Project) ignoreFile() string { return filepath.Join(p.Root, dotDir, ".gitignore") }
+
+// IgnoreRules are lines that one of git's ignore files should have.
+type IgnoreRules struct {
+	File  string
+	Lines []string
+}
+
+// AddTo returns a file's text with the lines that it lacks.
+func (r IgnoreRules) AddTo(text string) string {
+	end := "\n"
+	if strings.Contains(text, "\r\n") {
+		end = "\r\n"
 	}
-	old, err := read(path)
-	if err != nil {
-		return err
-	}
-	text := string(old)
-	for _, rule := range []string{identityName, "*.conflict.md"} {
-		if slices.Contains(strings.Fields(text), rule) {
+	for _, rule := range r.Lines {
+		if hasRule(text, rule) {
 			continue
 		}
 		if text != "" && !strings.HasSuffix(text, "\n") {
-			text += "\n"
+			text += end
 		}
-		text += rule + "\n"
+		text += rule + end
 	}
-	if text == string(old) {
-		return nil
+	return text
+}
+
+func hasRule(text, rule string) bool {
+	return slices.ContainsFunc(strings.Split(strings.TrimPrefix(text, "\ufeff"), "\n"), func(line string) bool {
+		return strings.TrimSpace(line) == rule
+	})
+}
+
+func (r IgnoreRules) write() error {
+	if _, err := os.Readlink(r.File); err == nil {
+		return nil // git does not read a linked .gitignore either, and doctor says so
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+	old, err := read(r.File)
+	text := r.AddTo(string(old))
+	if err != nil || text == string(old) {
 		return err
 	}
-	return renameio.WriteFile(path, []byte(text), 0o644, renameio.WithTempDir(filepath.Dir(path)))
+	if err := os.MkdirAll(filepath.Dir(r.File), 0o700); err != nil {
+		return err
+	}
+	return renameio.WriteFile(r.File, []byte(text), 0o644, renameio.WithTempDir(filepath.Dir(r.File)))
 }
 
 // cleanUpTime is ample for git to get from the identity file to the last of the siblings.
@@ -75,23 +98,13 @@ func (p *Project) checkUntracked() error {
 }
 
 // IdentityIgnored reports whether git would leave the identity file out of a commit.
-func (p *Project) IdentityIgnored() (bool, error) {
-	_, err := git(filepath.Dir(p.IdentityFile()), "check-ignore", "--quiet", "--", identityName)
+func (p *Project) IdentityIgnored() (bool, error) { return p.ignores(identityName) }
+
+// ignores asks git about a path inside .oharness.
+func (p *Project) ignores(path string) (bool, error) {
+	_, err := git(filepath.Dir(p.ignoreFile()), "check-ignore", "--quiet", "--", path)
 	if errors.Is(err, errNo) {
 		return false, nil
 	}
 	return err == nil, err
-}
-
-// TrackedFiles lists the files of the memory directory that git tracks, relative to it.
-func (p *Project) TrackedFiles() ([]string, error) {
-	rel, _ := filepath.Rel(p.repo.top, p.Memory)
-	out, err := git(p.repo.top, "ls-files", "-z", "--", ":(literal)"+rel)
-	var files []string
-	for file := range strings.SplitSeq(out, "\x00") {
-		if name, ok := strings.CutPrefix(file, rel+"/"); ok {
-			files = append(files, name)
-		}
-	}
-	return files, err
 }

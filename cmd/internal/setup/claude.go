@@ -25,7 +25,7 @@ func claudeCode(o Options) (Result, error) {
 		"Start Claude Code again, and approve the ohmem server when it asks.",
 		"Keep .claude/settings.local.json out of git: it names a folder on this machine.",
 	}
-	r, err := apply(o, advice,
+	r, err := wire(o, advice,
 		editJSON(filepath.Join(o.Project.Checkout, ".claude", "settings.local.json"), func(d *document) {
 			former = o.redirectMemory(d)
 			o.hook(d, hook.ClaudeCode, "index")

@@ -15,7 +15,7 @@ import (
 
 func codex(o Options) (Result, error) {
 	dir := filepath.Join(o.Project.Checkout, ".codex")
-	return apply(o, []string{"Start Codex again, trust the project, and approve the new hook with /hooks."},
+	return wire(o, []string{"Start Codex again, trust the project, and approve the new hook with /hooks."},
 		editJSON(filepath.Join(dir, "hooks.json"), func(d *document) { o.hook(d, hook.Codex, "index") }),
 		edit{filepath.Join(dir, "config.toml"), o.codexServer})
 }

@@ -78,7 +78,7 @@ func write(path, text string) (Action, error) {
 		target, action = path, Created
 	}
 	if link, _ := os.Readlink(path); text == "" && link == "" {
-		if dir := filepath.Dir(path); filepath.Base(path) != ".mcp.json" {
+		if dir := filepath.Dir(path); !strings.HasPrefix(filepath.Base(path), ".") {
 			defer syscall.Rmdir(dir) //nolint:errcheck // the agent's folder stays if it holds anything else
 		}
 		return Removed, os.Remove(path)

@@ -52,6 +52,9 @@ func (e Editor) addTip(rev Revision, body []byte) {
 	t := Tip{Revision: rev}
 	e.rebase(&t, e.basesOf(rev))
 	t.Hold = hold.Screen(body, accepted(e.Note, t))
+	if followsGit(e.Note, rev) && takesAway(e.Note, t) {
+		t.Hold.Reason = hold.Git
+	}
 	e.state.Tips = append(slices.DeleteFunc(e.state.Tips, func(t Tip) bool { return slices.Contains(rev.Parents, t.ID) }), t)
 	e.put(rev)
 	e.w.Drafted(rev)

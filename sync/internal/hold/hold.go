@@ -11,6 +11,7 @@ type Reason string
 
 const (
 	Wipe        Reason = "wipe"
+	Git         Reason = "git"
 	Markers            = Reason(screen.Markers)
 	NULBytes           = Reason(screen.NULBytes)
 	Credential         = Reason(screen.Credential)
@@ -34,8 +35,11 @@ type Held struct {
 }
 
 var explanations = map[Reason]struct{ detail, hint string }{
-	Wipe: {"one of many notes deleted or emptied at once",
+	Wipe: {"deleted or emptied along with many others, or with its folder",
 		"ohmem restore --deleted brings them back; ohmem sync --confirm-deletes passes the deletions on"},
+	Git: {"git removed it, took lines out of it or brought it back; other machines keep what they have",
+		"going back to the branch undoes that, as does ohmem restore NOTE, or ohmem restore --deleted for all that it removed; " +
+			"ohmem sync --allow NOTE passes it on"},
 	Markers:    {"", "finish the merge in the note, or run ohmem sync --allow NOTE"},
 	NULBytes:   {"", "ohmem restore NOTE undoes the change; ohmem sync --allow NOTE sends it as it is"},
 	Credential: {"", "take it out of the note, or run ohmem sync --allow NOTE"},
@@ -79,7 +83,7 @@ type Draft struct {
 func (d Draft) Verdict() Verdict {
 	switch {
 	// Rule: A wipe is held until it is confirmed.
-	case d.Loss.Held && d.Empty:
+	case d.Loss.Held && d.Empty && d.Screened.Reason != Git:
 		return Verdict{Reason: Wipe}
 	case d.New && d.Published >= note.MaxNotes:
 		return Verdict{Reason: TooMany}

@@ -6,7 +6,8 @@ import (
 	"ohmem/sync/internal/settle"
 )
 
-// A wipe is wipeSize notes deleted or emptied within Window, or all of wipeAll or more.
+// A wipe is wipeSize notes deleted or emptied within Window, or all of wipeAll or more. However few
+// they are, notes that go with their folder are one too.
 const (
 	wipeSize = 10
 	wipeAll  = 3
@@ -19,12 +20,25 @@ type Loss struct {
 	Held bool // it is part of a wipe. This is stored, so that neither time nor a new note releases one.
 }
 
+// A Manner is how a note was lost.
+type Manner int
+
+const (
+	Singly     Manner = iota // as far as is known, someone meant this very note
+	ByGit                    // by a pull or a change of branch, which is held for that
+	InWalk                   // by a program that was going through the whole directory
+	WithFolder               // in a clean-up or removal of what the directory is part of
+)
+
 // Recent reports whether a loss still counts towards a wipe.
 func (l Loss) Recent(now time.Time) bool { return !l.At.IsZero() && now.Sub(l.At) <= Window }
 
 // IsWipe reports whether the recent losses that are not held yet are a wipe, or go on with the one that
 // lastHeld belongs to. textsLeft counts the notes that still have text.
-func IsWipe(losses, textsLeft int, lastHeld Loss, now time.Time) bool {
+func IsWipe(latest Manner, losses, textsLeft int, lastHeld Loss, now time.Time) bool {
+	if latest == WithFolder || latest == InWalk && textsLeft == 0 {
+		return true
+	}
 	// Rule: The loss of all of three or more notes is a wipe.
 	if losses >= wipeAll && textsLeft == 0 {
 		return true

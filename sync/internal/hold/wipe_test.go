@@ -33,7 +33,7 @@ func TestAWipeIsTenNotesOrAllOfThreeOrMore(t *testing.T) {
 		"one more after a wipe": {1, 50, Loss{now.Add(-time.Hour), true}, true},
 		"over an hour after it": {1, 50, Loss{now.Add(-time.Hour - 1), true}, false},
 	} {
-		if got := IsWipe(test.losses, test.left, test.lastHeld, now); got != test.want {
+		if got := IsWipe(Singly, test.losses, test.left, test.lastHeld, now); got != test.want {
 			t.Errorf("%s: got %v", name, got)
 		}
 	}

@@ -10,14 +10,17 @@ import (
 )
 
 // Lose records that the note was deleted or emptied at a time, and holds the losses that now make a wipe.
-func (e Editor) Lose(at time.Time) {
+func (e Editor) Lose(manner hold.Manner, at time.Time) {
 	rec, l := e.Record, e.Record.ledger
 	// A scratch note that came and went unpublished is no loss to anyone.
-	if rec.loss.Held || rec.Undone() && l.meta.Count > 0 && !rec.MovedHere() {
+	if rec.loss.Held || manner == hold.Singly && rec.Undone() && l.meta.Count > 0 && !rec.MovedHere() {
 		return
 	}
-	rec.loss.At = at
+	rec.loss = hold.Loss{At: at, Held: manner == hold.ByGit}
 	rec.changed()
+	if rec.loss.Held {
+		return
+	}
 	now, lastHeld := l.parts.Now(), l.lastHeld
 	for name, other := range l.losses {
 		if !other.loss.Recent(now) {
@@ -27,7 +30,7 @@ func (e Editor) Lose(at time.Time) {
 	if len(l.wipe) == 0 {
 		lastHeld = hold.Loss{}
 	}
-	if !hold.IsWipe(len(l.losses), int(l.total.Texts-rec.indexed.Texts), lastHeld, now) {
+	if !hold.IsWipe(manner, len(l.losses), int(l.total.Texts-rec.indexed.Texts), lastHeld, now) {
 		return
 	}
 	for _, other := range l.losses {
@@ -40,9 +43,17 @@ func (e Editor) Lose(at time.Time) {
 
 // ClearLoss ends a loss that has been confirmed or undone.
 func (e Editor) ClearLoss() {
+	history.ConfirmGitsLoss(e.Editor)
 	if e.Record.loss != (hold.Loss{}) {
 		e.Record.loss = hold.Loss{}
 		e.Record.changed()
+	}
+}
+
+// ReviewGit ends the hold on what git did, if the log has come to say the same.
+func (e Editor) ReviewGit() {
+	if history.ReviewGit(e.Editor) {
+		e.ClearLoss()
 	}
 }
 

@@ -136,7 +136,7 @@ func (x *index) reindex(rec *Record) {
 	if !behind && !conflict {
 		delete(x.due, rec.Name())
 	}
-	if rec.loss.Held && rec.loss.At.After(x.lastHeld.At) {
+	if rec.loss.Held && rec.loss.At.After(x.lastHeld.At) && !history.HeldForGit(&rec.Note) {
 		x.lastHeld = rec.loss
 	}
 	for folder := path.Dir(file.Path); folder != "." && !x.folders[folder]; folder = path.Dir(folder) {

@@ -58,7 +58,8 @@ type meta struct {
 // Home is what is known of the directory that the baselines describe.
 type Home struct {
 	Placement string `json:"placement"`
-	Mounted   bool   `json:"mounted"` // still true after a crash
+	Born      int64  `json:"born,omitempty"` // when the directory was created, if the disk says
+	Mounted   bool   `json:"mounted"`        // still true after a crash
 }
 
 // Open loads every record.

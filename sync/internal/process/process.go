@@ -1,10 +1,12 @@
-// Package process asks the system how processes are related. It reads /proc, and so knows nothing
+// Package process asks the system about processes. It reads /proc, and so knows nothing
 // where there is none.
 package process
 
 import (
 	"bytes"
 	"os"
+	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -41,4 +43,14 @@ func Starter(pid int) (int, seen.Info, bool) {
 		}
 	}
 	return pid, info, ok
+}
+
+// HasOpen reports whether a process has a file or folder open under a name. Only the last part of the path
+// is compared, since the process may be in a container that has it elsewhere.
+func HasOpen(pid int, name string) bool {
+	descriptors, _ := os.ReadDir(entry(pid, "fd"))
+	return slices.ContainsFunc(descriptors, func(fd os.DirEntry) bool {
+		target, _ := os.Readlink(entry(pid, "fd/"+fd.Name()))
+		return path.Base(target) == name
+	})
 }

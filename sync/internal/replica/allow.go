@@ -50,7 +50,12 @@ func (r *Replica) Allow(path string, shown []note.ID) (allowed hold.Held, err er
 			return r.ledger.Update(rec, func(e ledger.Editor) { e.SetShownTips(allowed.Tips) })
 		}
 		defer signal(r.saved)
-		return r.ledger.Update(rec, func(e ledger.Editor) { e.Allow() })
+		return r.ledger.Update(rec, func(e ledger.Editor) {
+			if history.HeldForGit(e.Note) {
+				e.ClearLoss()
+			}
+			e.Allow()
+		})
 	})
 	if err := cmp.Or(err, refusal); err != nil {
 		return hold.Held{}, err

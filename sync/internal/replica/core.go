@@ -48,7 +48,7 @@ func newCore(parts Parts) (*core, error) {
 	}
 	c.ledger, c.readers = l, seen.New(parts.Lookup)
 	c.tree = worktree.New(worktree.Parts{
-		Files: files, Ledger: l, Backups: parts.Backups, NewID: parts.NewID, Readers: c.readers, Cleaned: parts.Cleaned,
+		Files: files, Ledger: l, Backups: parts.Backups, NewID: parts.NewID, Readers: c.readers, Surroundings: parts.Around,
 		Changed: c.addNews, Warn: parts.Warn,
 	})
 	c.mount = worktree.NewMount(c.tree)

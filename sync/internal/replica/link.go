@@ -89,6 +89,7 @@ func (l Link) Arrive(at ledger.Position, manifest []byte) error {
 			if e.Published() && e.Adopt() {
 				l.tree.BackUpAdopted(rec)
 			}
+			e.ReviewGit()
 		})
 	})
 	if err != nil {

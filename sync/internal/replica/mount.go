@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"ohmem/sync/internal/disk"
-	"ohmem/sync/internal/ledger"
 	"ohmem/sync/internal/note"
 	"ohmem/sync/internal/settle"
 )
@@ -45,7 +44,9 @@ func (r *Replica) Attach(listener func(paths []string)) error {
 	defer r.announcing.Unlock()
 	return r.locked(func() error {
 		r.listener, r.news = listener, nil
-		return r.ledger.SetHome(ledger.Home{Placement: r.parts.Placement, Mounted: listener != nil})
+		home := r.ledger.Home()
+		home.Mounted = listener != nil
+		return r.ledger.SetHome(home)
 	})
 }
 

@@ -26,7 +26,7 @@ type Parts struct {
 	Now       func() time.Time
 	NewID     func() note.ID
 	Lookup    func(pid int) (seen.Info, bool)
-	Cleaned   func() bool                     // the files that git ignores have just been removed; may be nil
+	Around    worktree.Surroundings
 	Purged    func(purge note.Revision) error // erases what is kept elsewhere of the text that a purge forgets; may be nil
 	Warn      func(error)                     // for failures that lose nothing and stop nothing
 }
@@ -45,10 +45,10 @@ func Open(parts Parts) (*Replica, error) {
 		return nil, err
 	}
 	r := &Replica{core: c}
-	home := c.ledger.Home()
+	home, born := c.ledger.Home(), parts.Dir.Born("")
 	switch err = c.checkout.Recover(); {
 	case err != nil:
-	case home.Placement != parts.Placement:
+	case home.Placement != parts.Placement, born != 0 && home.Born != 0 && born != home.Born:
 		err = r.startOver(parts.Dir)
 	case home.Mounted:
 		err = c.checkout.UndoTruncations()
@@ -56,7 +56,7 @@ func Open(parts Parts) (*Replica, error) {
 	if err != nil {
 		return nil, err
 	}
-	err = c.ledger.SetHome(ledger.Home{Placement: parts.Placement})
+	err = c.ledger.SetHome(ledger.Home{Placement: parts.Placement, Born: born})
 	r.rescreen()
 	return r, err
 }
@@ -68,7 +68,9 @@ func (r *Replica) Relocate(dir worktree.Dir) error {
 		if err := r.startOver(dir); err != nil {
 			return err
 		}
-		return r.ledger.Flush()
+		home := r.ledger.Home()
+		home.Born = dir.Born("")
+		return r.ledger.SetHome(home)
 	})
 }
 

@@ -24,6 +24,8 @@ type change struct {
 	from string         // where its text was moved from
 	to   settle.Arrival // where it has gone
 	view seen.View      // what its writer had seen
+
+	around *circumstances // nil unless the mount saw it removed, or created by git
 }
 
 // Apply records what has settled: moves, then saves, and then deletions, when the notes that they may
@@ -114,7 +116,7 @@ func (t *Tree) tryCapture(rec *ledger.Record, c change) error {
 		c.With = append(c.With, settle.Process{}) // no append did all of that, so a writer has gone unseen
 	}
 	return t.ledger.Update(rec, func(e ledger.Editor) {
-		c.view = t.takeView(rec)
+		c.view, c.around = t.takeView(rec), t.takeCircumstances(c.Path)
 		switch removed := t.removedSiblings(e); {
 		case found.Body != was.Body || len(removed) > 0:
 			t.record(e, found, removed, c)
@@ -180,13 +182,17 @@ func (t *Tree) record(e ledger.Editor, found sighting, removed []history.Baselin
 		return // the siblings have followed a move that is already recorded
 	}
 	cutShort := c.CutShort || found.Stat.CutShort()
-	if rev.HasBody() && rev.Kind == note.Save && !tookTheirs && !cutShort {
+	byGit := rev.Move == "" && t.byGit(e.Record, found, c)
+	if rev.HasBody() && rev.Kind == note.Save && !tookTheirs && !cutShort && !byGit {
 		found.Rev = t.draftSave(e, rev, text, c).ID
 	} else {
 		found.Rev = e.Draft(rev, text).ID
 	}
-	if cutShort {
+	if cutShort && !history.HeldForGit(e.Note) {
 		e.Hold(found.Rev, hold.CutShort)
+	}
+	if byGit {
+		history.HoldForGit(e.Editor, found.Rev)
 	}
 	// A file that kept its name and was synced by its writer need not be synced again.
 	durable := c.Durable && !t.unsynced[was.Path] && was.Path == found.Path && was.Stat.Inode == found.Stat.Inode
@@ -208,7 +214,7 @@ func (t *Tree) record(e ledger.Editor, found sighting, removed []history.Baselin
 		was = removed[i] // it was all that was left of the note
 	}
 	if isLoss(was, rev) {
-		e.Lose(cmp.Or(c.Went, t.now()))
+		e.Lose(t.mannerOfLoss(e.Record, c), cmp.Or(c.Went, t.now()))
 	}
 }
 

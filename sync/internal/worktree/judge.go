@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"ohmem/sync/internal/history"
+	"ohmem/sync/internal/hold"
 	"ohmem/sync/internal/ledger"
 	"ohmem/sync/internal/lines"
 	"ohmem/sync/internal/note"
@@ -120,7 +121,7 @@ func (t *Tree) Write(e ledger.Editor, rev note.Revision, text []byte, w Writer) 
 	rev.Parents = []note.ID{parent}
 	made := t.draftSave(e, rev, text, c)
 	if isLoss(was, rev) {
-		e.Lose(t.now())
+		e.Lose(hold.Singly, t.now())
 	}
 	t.parts.Readers.Saved(c.Save, seen.Capture{Name: e.Name(), Before: was.Rev, After: made.ID, Parent: parent, Whole: w.Whole, Began: t.now()})
 	return made

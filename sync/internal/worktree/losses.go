@@ -2,6 +2,7 @@ package worktree
 
 import (
 	"ohmem/sync/internal/history"
+	"ohmem/sync/internal/hold"
 	"ohmem/sync/internal/ledger"
 )
 
@@ -16,7 +17,7 @@ func (t *Tree) countStranded() {
 			continue
 		}
 		if rec := t.ledger.Record(string(n.Name())); rec.Loss().At.IsZero() {
-			_ = t.ledger.Update(rec, func(e ledger.Editor) { e.Lose(t.now()) })
+			_ = t.ledger.Update(rec, func(e ledger.Editor) { e.Lose(hold.Singly, t.now()) })
 		}
 	}
 	t.suspects = nil

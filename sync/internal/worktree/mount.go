@@ -82,9 +82,8 @@ func (m *Mount) observe(op settle.Op) {
 		return
 	case op.Kind == settle.Read, op.Kind == settle.Open && op.Flags&(os.O_RDWR|os.O_TRUNC|os.O_CREATE) == os.O_RDWR:
 		m.opened(op.Path, op.By)
-	case op.Kind == settle.Unlink && m.ledger.Owner(op.Path) != nil && m.cleaned():
-		m.swept[op.Path] = true // by the end of the grace, a command may have hidden the traces
 	}
+	m.witness(op)
 	m.Apply(m.settler.After(op, m.now()))
 	if op.Kind == settle.Rename {
 		m.noticeBy(op.By, m.noticeFolder, op.To)

@@ -12,12 +12,11 @@ func (t *Tree) removedSiblings(e ledger.Editor) (removed []history.Baseline) {
 		if t.settler.Unsettled(b.Path) {
 			continue
 		}
-		swept := t.swept[b.Path]
-		delete(t.swept, b.Path)
+		around := t.takeCircumstances(b.Path)
 		switch found, err := t.look(b.Path, b); {
 		case err != nil:
 			b.Edited, b.Sure = true, false
-		case !found.Exists() && (swept || t.cleaned()): // nobody chose, so it is written again
+		case !found.Exists() && (around != nil && around.cleaned || t.parts.cleaned()): // nobody chose, so it is written again
 			b = history.Baseline{Path: b.Path}
 		case !found.Exists():
 			removed = append(removed, b)
@@ -33,8 +32,6 @@ func (t *Tree) removedSiblings(e ledger.Editor) (removed []history.Baseline) {
 	}
 	return removed
 }
-
-func (t *Tree) cleaned() bool { return t.parts.Cleaned != nil && t.parts.Cleaned() }
 
 // SawSibling remembers that someone has read a revision, if a sibling shows it.
 func (t *Tree) SawSibling(rec *ledger.Record, id note.ID) {

@@ -28,12 +28,12 @@ type Backups interface {
 }
 
 type Parts struct {
+	Surroundings
 	Files   *Files
 	Ledger  *ledger.Ledger
 	Backups Backups
 	NewID   func() note.ID
 	Readers *seen.Readers
-	Cleaned func() bool       // the files that git ignores have just been removed; may be nil
 	Changed func(path string) // a file has changed, and not through the mount
 	Warn    func(error)
 }
@@ -48,20 +48,22 @@ type Tree struct {
 	unsure   map[string]bool         // files to look at again
 	unread   map[string]hold.Held    // files that could not be captured
 	strays   map[string]bool         // the user's own files that are named like siblings
-	swept    map[string]bool         // siblings that went in a clean-up
 	lastRead map[string]note.ID      // what each sibling showed when it was last read
 	views    map[note.Name]seen.View // what the writer of each save in the making had seen
 	busy     map[string]bool         // files that a program keeps open, and not through the mount
 	cause    settle.Process          // whose operation has led to the changes that are being looked for
 	suspects []*history.Note         // see suspect
+
+	witnessed map[string]circumstances // of the files that were removed or created since their last capture
 }
 
 // New returns a tree. Its Checkout must recover before it captures anything.
 func New(parts Parts) *Tree {
 	return &Tree{
 		Files: parts.Files, parts: parts, ledger: parts.Ledger,
-		unsure: map[string]bool{}, unread: map[string]hold.Held{}, strays: map[string]bool{}, swept: map[string]bool{},
+		unsure: map[string]bool{}, unread: map[string]hold.Held{}, strays: map[string]bool{},
 		lastRead: map[string]note.ID{}, views: map[note.Name]seen.View{}, busy: map[string]bool{},
+		witnessed: map[string]circumstances{},
 	}
 }
 
@@ -145,7 +147,7 @@ func (t *Tree) Replace(e ledger.Editor, rev note.Revision, body []byte) history.
 	}
 	made := e.Draft(rev, body)
 	if rev.Kind == note.Save && isLoss(file, rev) {
-		e.Lose(t.now())
+		e.Lose(hold.Singly, t.now())
 	}
 	return made
 }

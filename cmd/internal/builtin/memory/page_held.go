@@ -50,6 +50,8 @@ func heldRow(h sync.Held) []plugin.Cell {
 		why.Detail = "" // the buttons above are its way out
 	case sync.HoldMarkers, sync.HoldNULBytes, sync.HoldCredential, sync.HoldCutShort:
 		name.To, why.Detail = new(views.Memory("note", h.Path)), "Fix the note, or allow it as it is."
+		fallthrough
+	case sync.HoldGit:
 		way.Actions = []plugin.Action{{
 			Label: "Allow", Name: "allow", Params: plugin.Params{"path": h.Path, "revisions": h.Revisions},
 			Confirm: "The next sync sends it, as it is, to the store and every machine.",

@@ -1,0 +1,128 @@
+// Package tracked tells what git has done to the notes of a project, from the traces that it leaves in the
+// project's repository: the lock on its index, the index, its objects and the log of HEAD. It changes
+// nothing, and never has git look at the notes themselves, which may be behind a mount that waits for it.
+package tracked
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// patience bounds one query, since the vault's mutex is held meanwhile.
+const patience = 10 * time.Second
+
+// Notes is git's view of one memory directory. Paths are relative to that, and times are nanoseconds by the
+// disk's clock. Outside a repository, or where git fails, git has done nothing. It is not safe for
+// concurrent use.
+type Notes struct {
+	where func() string
+	warn  func(error)
+	last  *view
+}
+
+// New returns the view of a directory, which may move.
+func New(where func() string, warn func(error)) *Notes { return &Notes{where: where, warn: warn} }
+
+// Busy reports whether git is changing the checkout now. It runs no program.
+func (n *Notes) Busy() bool {
+	r, found := find(n.where())
+	_, err := os.Lstat(filepath.Join(r.dir, "index.lock"))
+	return found && err == nil
+}
+
+// Files returns the files that git tracks.
+func (n *Notes) Files() map[string]Entry { return n.view().index() }
+
+// Wrote reports whether git has put another text in place of the one that a file had at a time.
+func (n *Notes) Wrote(path string, text []byte, since int64) bool {
+	v := n.view()
+	e, tracked := v.index()[path]
+	return tracked && (e.unmerged || e.modified > since && !e.holds(text) && !v.tookFromFile(e))
+}
+
+// Removed reports whether git has given up a file that was there at a time, other than by committing its
+// absence.
+func (n *Notes) Removed(path string, since int64) bool {
+	v := n.view()
+	_, tracked := v.index()[path]
+	return !tracked && v.left()[path] > since
+}
+
+// view returns what is known of the repository as it is now. Git is asked again only after it has moved.
+func (n *Notes) view() *view {
+	r, found := find(n.where())
+	if !found {
+		return emptyView()
+	}
+	if stamp := r.stamp(); n.last == nil || n.last.stamp != stamp {
+		n.last = newView(r, stamp, n.warn)
+	}
+	return n.last
+}
+
+// A repository is the checkout that a memory directory lies in.
+type repository struct {
+	top    string
+	dir    string // the checkout's own git directory
+	memory string // relative to top
+}
+
+func find(memory string) (repository, bool) {
+	for top := filepath.Dir(memory); ; top = filepath.Dir(top) {
+		dir := filepath.Join(top, ".git")
+		if link, err := os.ReadFile(dir); err == nil {
+			if dir = strings.TrimSpace(strings.TrimPrefix(string(link), "gitdir:")); !filepath.IsAbs(dir) {
+				dir = filepath.Join(top, dir)
+			}
+		}
+		if _, err := os.Lstat(filepath.Join(dir, "HEAD")); err == nil {
+			relative, _ := filepath.Rel(top, memory)
+			return repository{top, dir, relative}, true
+		}
+		if top == filepath.Dir(top) {
+			return repository{}, false
+		}
+	}
+}
+
+// A stamp changes whenever git's view of the notes may have.
+type stamp struct {
+	repository
+	index, log int64
+}
+
+func (r repository) stamp() stamp { return stamp{r, r.modified("index"), r.modified("logs/HEAD")} }
+
+func (r repository) modified(file string) int64 {
+	if info, err := os.Stat(filepath.Join(r.dir, file)); err == nil {
+		return info.ModTime().UnixNano()
+	}
+	return 0
+}
+
+// git runs a query. The settings that are turned off would have it examine the files. A hook that calls
+// ohmem passes on variables that name its own repository and index, so those are dropped.
+func (r repository) git(input string, args ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, "git", append([]string{
+		"-C", r.top, "--literal-pathspecs", "-c", "core.fsmonitor=false", "-c", "core.sparseCheckout=false", "-c", "log.showSignature=false",
+	}, args...)...)
+	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool {
+		return strings.HasPrefix(v, "GIT_") && !strings.HasPrefix(v, "GIT_CONFIG")
+	}), "GIT_NO_LAZY_FETCH=1")
+	var complaint bytes.Buffer
+	cmd.Stdin, cmd.Stderr, cmd.WaitDelay = strings.NewReader(input), &complaint, time.Second
+	out, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("cannot tell what git has done to the notes: git %s: %w: %s", args[0], err, bytes.TrimSpace(complaint.Bytes()))
+	}
+	return string(out), nil
+}

@@ -1,0 +1,124 @@
+package worktree
+
+import (
+	"os"
+
+	"ohmem/sync/internal/history"
+	"ohmem/sync/internal/hold"
+	"ohmem/sync/internal/ledger"
+	"ohmem/sync/internal/note"
+	"ohmem/sync/internal/settle"
+	"ohmem/sync/internal/tracked"
+)
+
+// This file tells the changes that nobody made to a note as such: those that git made, and the removal of
+// the folder that it was in. It goes by what was happening at the time, and not by any program's name.
+
+// Git is what a tree needs of *tracked.Notes.
+type Git interface {
+	Busy() bool
+	Files() map[string]tracked.Entry
+	Wrote(path string, text []byte, since int64) bool
+	Removed(path string, since int64) bool
+}
+
+// Surroundings are what goes on around the directory. Each may be nil.
+type Surroundings struct {
+	Git     Git
+	Cleaned func() bool        // the files that git ignores have just been removed
+	HasOpen func(pid int) bool // a process has the directory itself open
+}
+
+func (s Surroundings) cleaned() bool { return s.Cleaned != nil && s.Cleaned() }
+
+func (s Surroundings) gitIsBusy() bool { return s.Git != nil && s.Git.Busy() }
+
+// circumstances are what was going on as a file was removed or created through the mount. By the time that
+// is captured, the traces may have gone.
+type circumstances struct {
+	git     bool // it was changing the checkout. It removes a file before it writes one.
+	cleaned bool
+	walking bool // the remover had the directory open, as a program that removes a whole tree does
+}
+
+// witness takes note of the circumstances of an operation.
+func (t *Tree) witness(op settle.Op) {
+	around := t.parts.Surroundings
+	switch {
+	case op.Kind == settle.Unlink:
+		if rec, _ := t.ledger.BaselineAt(op.Path); rec != nil {
+			t.witnessed[op.Path] = circumstances{around.gitIsBusy(), around.cleaned(), around.HasOpen != nil && around.HasOpen(op.By.PID)}
+		}
+	case op.Kind == settle.Open && op.Flags&os.O_CREATE != 0 && note.IsNote(op.Path):
+		if rec := t.ledger.Record(op.Path); rec.Published() && !rec.File().Exists() && around.gitIsBusy() {
+			t.witnessed[op.Path] = circumstances{git: true}
+		}
+	}
+}
+
+// takeCircumstances returns what was witnessed of a file since it was last captured, or nil.
+func (t *Tree) takeCircumstances(path string) *circumstances {
+	defer delete(t.witnessed, path)
+	if c, seen := t.witnessed[path]; seen {
+		return &c
+	}
+	return nil
+}
+
+// byGit reports whether git had a hand in a change. If the mount did not see it, the repository tells.
+func (t *Tree) byGit(rec *ledger.Record, found sighting, c change) bool {
+	git, was := t.parts.Git, rec.File()
+	switch {
+	case c.around != nil:
+		return c.around.git
+	case git == nil || !c.Unseen || !rec.Published() || was.Rev.IsZero():
+		return false
+	case !found.Exists():
+		return git.Busy() || git.Removed(was.Path, was.Stat.Ctime)
+	case !was.Exists():
+		return git.Busy() || git.Wrote(found.Path, nil, rec.Own().Time.UnixNano())
+	case found.extends(was) || t.editedInPlace(was, found):
+		return false
+	}
+	text, _ := rec.Body(was.Body)
+	return git.Busy() || git.Wrote(found.Path, text, was.Stat.Mtime)
+}
+
+func (t *Tree) editedInPlace(was history.Baseline, found sighting) bool {
+	born := t.dir.Born(found.Path)
+	return found.Stat.Inode == was.Stat.Inode && born != 0 && born < was.Stat.Ctime
+}
+
+// mannerOfLoss says how a note came to be deleted or emptied, once that is recorded.
+func (t *Tree) mannerOfLoss(rec *ledger.Record, c change) hold.Manner {
+	switch {
+	case history.HeldForGit(&rec.Note):
+		return hold.ByGit
+	case rec.File().Exists():
+		return hold.Singly
+	case c.around != nil && c.around.cleaned, t.parts.cleaned(), t.wasLastUntracked(c.Path):
+		return hold.WithFolder
+	case c.around != nil && c.around.walking:
+		return hold.InWalk
+	}
+	return hold.Singly
+}
+
+// wasLastUntracked reports whether git tracks every note that is left, and not one that has gone. That is
+// how `git clean` leaves a folder that it cannot remove.
+func (t *Tree) wasLastUntracked(path string) bool {
+	left := int(t.ledger.Total().Files)
+	if t.parts.Git == nil || left == 0 {
+		return false
+	}
+	files := t.parts.Git.Files()
+	if _, isTracked := files[path]; isTracked || len(files) < left {
+		return false
+	}
+	for file := range files {
+		if t.ledger.FileAt(file) != nil {
+			left--
+		}
+	}
+	return left == 0
+}
