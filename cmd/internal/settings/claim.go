@@ -2,6 +2,7 @@ package settings
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -34,7 +35,7 @@ func (p *Project) Vault() (*Vault, error) {
 func (p *Project) Existing() (*Vault, error) {
 	if !hasMemory(p.Root) {
 		if _, ok := p.predecessor(); !ok {
-			return nil, p.noVault()
+			return nil, cmp.Or(p.checkNew(), p.noVault())
 		}
 	}
 	return p.Vault()
@@ -106,6 +107,9 @@ func (p *Project) identify(i identity) (identity, error) {
 	}
 	v, ok := p.predecessor()
 	if !ok {
+		if err := p.checkNew(); err != nil {
+			return i, err
+		}
 		return p.install(i, VaultID(token()), identity{})
 	}
 	earlier, err := v.loadCopy()
@@ -168,7 +172,7 @@ func (p *Project) vouch(familiar bool) error {
 	case err == nil, familiar, errors.Is(err, exec.ErrNotFound):
 		return nil
 	}
-	return hint.With(fmt.Errorf("cannot tell whether git tracks %s: %w", p.IdentityFile(), err), "make `git status` work here")
+	return hint.With(fmt.Errorf("cannot tell whether git tracks %s: %w", p.IdentityFile(), err), "%s", gitRemedy(p.Root, err.Error()))
 }
 
 // install writes the project's identity file, having first told git to ignore it.
@@ -229,6 +233,22 @@ func (p *Project) predecessor() (found *Vault, ok bool) {
 		}
 	}
 	return found, found != nil
+}
+
+// checkNew refuses to call a project new while git cannot say whether it is the one that had a vault
+// at this path.
+func (p *Project) checkNew() error {
+	vaults, _ := p.home.recorded()
+	for _, v := range vaults {
+		if r, _ := v.loadRecord(); r.Root != p.Root || r.Origin.Kind != wholeHistory {
+			continue
+		}
+		if now := p.origin(); now.Kind == unreadable {
+			return hint.With(fmt.Errorf("%s had a vault, and git cannot tell whether it is still the same project: %s", p.Root, now.Reason),
+				"%s; or, if it is, copy %s to %s", gitRemedy(p.Root, now.Reason), v.copyFile(), p.IdentityFile())
+		}
+	}
+	return nil
 }
 
 func mounted(memory string) bool {

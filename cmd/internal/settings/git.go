@@ -7,59 +7,13 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
 	"time"
 
-	"ohmem/cmd/internal/paths"
+	"ohmem/cmd/internal/shell"
 )
-
-// A repository is a git checkout, found without running git. The zero value is none.
-type repository struct {
-	top    string // the top of the work tree
-	dir    string // its git directory
-	common string // the git directory that worktrees share
-}
-
-func findRepository(dir string) repository {
-	for _, top := range paths.Upward(dir, "") {
-		gitDir := filepath.Join(top, ".git")
-		if linked, ok := pointer(gitDir, "gitdir:"); ok {
-			gitDir = linked
-		} else if !paths.Exists(filepath.Join(gitDir, "HEAD")) {
-			continue
-		}
-		if common, ok := pointer(filepath.Join(gitDir, "commondir"), ""); ok {
-			return repository{top, gitDir, common}
-		}
-		return repository{top, gitDir, gitDir}
-	}
-	return repository{}
-}
-
-// pointer reads one of the files in which git names another directory.
-func pointer(file, prefix string) (string, bool) {
-	text, _ := read(file)
-	path, ok := strings.CutPrefix(string(text), prefix)
-	path = strings.TrimSpace(path)
-	if !ok || path == "" {
-		return "", false
-	}
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(filepath.Dir(file), path)
-	}
-	return paths.Resolve(path), true
-}
-
-// inMainCheckout returns what stands for a linked worktree's dir in the main checkout, if there is one.
-func (r repository) inMainCheckout(dir string) (string, bool) {
-	if r.dir == r.common || filepath.Base(r.common) != ".git" {
-		return "", false
-	}
-	return filepath.Join(filepath.Dir(r.common), strings.TrimPrefix(dir, r.top)), true
-}
 
 // historyStamp changes whenever the project's origin may have, so git need not be asked again while
 // it stays the same. Git makes each such change by renaming a file into one of these places.
@@ -72,7 +26,7 @@ func (p *Project) historyStamp() string {
 func (p *Project) indexStamp() string { return p.stamp(p.repo.dir + "/index") }
 
 func (p *Project) stamp(paths ...string) string {
-	if !p.InGit() {
+	if p.repo.top == "" {
 		return "none"
 	}
 	stamp := []byte(p.Root)
@@ -106,4 +60,15 @@ func git(dir string, args ...string) (string, error) {
 		return "", fmt.Errorf("git %s: %w: %s", args[0], err, first)
 	}
 	return strings.TrimSpace(string(out)), err
+}
+
+// gitRemedy returns the step after which git will answer in dir, given how it failed there.
+func gitRemedy(dir, failure string) string {
+	switch {
+	case strings.Contains(failure, exec.ErrNotFound.Error()):
+		return "install git"
+	case strings.Contains(failure, "dubious ownership"), strings.Contains(failure, "unsafe repository"):
+		return "if you trust the repository's owner, run `git config --global --add safe.directory " + shell.Quote(findRepository(dir).top) + "`"
+	}
+	return "make `git log` work here"
 }

@@ -42,7 +42,7 @@ func (p *Project) origin() origin {
 	if p.repo.top == "" {
 		return o
 	}
-	o.Below = norm.NFC.String(strings.Trim(strings.TrimPrefix(p.Root, p.repo.top), "/"))
+	o.Below = p.below()
 	if url, _ := git(p.Root, "config", "--get", "remote.origin.url"); url != "" {
 		o.Remote = digest(url)
 	}
@@ -59,6 +59,11 @@ func (p *Project) origin() origin {
 		o.Kind = wholeHistory
 	}
 	return o
+}
+
+// below returns the project's path in its repository.
+func (p *Project) below() string {
+	return norm.NFC.String(strings.Trim(strings.TrimPrefix(p.Root, p.repo.top), "/"))
 }
 
 // rootCommit follows first parents from the default branch, so that neither an orphan branch nor a
@@ -96,7 +101,7 @@ func (o origin) projectID(h *Home, root string) (string, error) {
 	case noCommits:
 		return "", hint.With(fmt.Errorf("%w: a repository with no commits has no project id", sync.ErrDecision), "make the first commit, or %s", choose)
 	}
-	return "", hint.With(fmt.Errorf("%w: git cannot tell which project this is: %s", sync.ErrDecision, o.Reason), "make `git log` work here, or %s", choose)
+	return "", hint.With(fmt.Errorf("%w: git cannot tell which project this is: %s", sync.ErrDecision, o.Reason), "%s, or %s", gitRemedy(root, o.Reason), choose)
 }
 
 // continues reports whether the project at a path is the one that was there before. When in doubt it

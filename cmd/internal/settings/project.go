@@ -21,7 +21,7 @@ const (
 
 // A Project is a directory that has a memory directory, or would be given one.
 type Project struct {
-	Root     string // absolute and free of links; for a worktree that shares its memory, in the main checkout
+	Root     string // absolute and free of links; for a checkout that shares a memory, where that memory is
 	Memory   string // the memory directory, absolute and free of links; it may not exist yet
 	Checkout string // where the user works: Root, or its place in a linked worktree
 
@@ -42,10 +42,12 @@ func (h *Home) Project(dir string) (*Project, error) {
 		return nil, hint.With(fmt.Errorf("%s is not a directory", dir), "name a project's directory")
 	}
 	if !named && !inside {
-		dir = nearestRoot(dir, findRepository(dir))
+		dir = nearestRoot(dir)
 	}
 	p := h.projectAt(dir)
-	p.shareMain()
+	if err := p.share(); err != nil {
+		return nil, err
+	}
 	if err := p.followLink(); err != nil {
 		return nil, err
 	}
@@ -65,10 +67,10 @@ func outsideMemory(dir string) (string, bool) {
 	return filepath.Clean(project + "/"), found
 }
 
-func nearestRoot(dir string, repo repository) string {
+func nearestRoot(dir string) string {
+	repo := findRepository(dir)
 	for _, root := range paths.Upward(dir, repo.top) {
-		main, linked := repo.inMainCheckout(root)
-		if hasMemory(root) || linked && hasMemory(main) {
+		if hasMemory(root) || slices.ContainsFunc(repo.lenders(root), hasMemory) {
 			return root
 		}
 	}
@@ -80,17 +82,6 @@ func nearestRoot(dir string, repo repository) string {
 
 func hasMemory(root string) bool {
 	return paths.Exists(filepath.Join(root, memoryDir)) || paths.Exists(filepath.Join(root, dotDir, identityName))
-}
-
-// shareMain moves p from a linked worktree to the main checkout, unless it has memory of its own.
-func (p *Project) shareMain() {
-	main, linked := p.repo.inMainCheckout(p.Root)
-	if !linked || !paths.Exists(main) {
-		return
-	}
-	if p.Memory == paths.Resolve(filepath.Join(main, memoryDir)) || p.Memory == filepath.Join(p.Root, memoryDir) && !hasMemory(p.Root) {
-		p.moveTo(main)
-	}
 }
 
 // followLink moves p to the project that really has its memory. A repository can carry links, so
@@ -120,26 +111,26 @@ func (p *Project) moveTo(root string) {
 	p.Checkout = checkout
 }
 
-// holds reports whether a path is in the work tree and not among git's own files.
-func (r repository) holds(path string) bool {
-	return paths.Within(path, r.top) && !slices.Contains(strings.Split(strings.ToLower(strings.TrimPrefix(path, r.top)), "/"), ".git")
-}
-
 // IdentityFile is the path of the project's identity.local.
 func (p *Project) IdentityFile() string { return filepath.Join(p.Root, dotDir, identityName) }
 
-// InGit reports whether the project is in a git repository.
-func (p *Project) InGit() bool { return p.repo.top != "" }
+// InGit reports whether the project is in a git work tree, which that of a bare repository is not.
+func (p *Project) InGit() bool { return p.repo.top != "" && !p.repo.bare }
 
 // GitTop returns the top of the project's git repository, or "" if it is in none.
 func (p *Project) GitTop() string { return p.repo.top }
 
-// linkWorktree gives a worktree its link to the main checkout's memory, which git is told to ignore
+// linkWorktree gives a worktree its link to the memory that it shares, which git is told to ignore
 // so that `git worktree remove` still works.
 func (p *Project) linkWorktree() error {
 	link := filepath.Join(p.Checkout, memoryDir)
-	if p.Checkout == p.Root || paths.Exists(link) {
+	if p.Checkout == p.Root || paths.Exists(link) && !hasStaleLink(p.Checkout) {
 		return nil
+	}
+	if hasStaleLink(p.Checkout) {
+		if err := os.Remove(link); err != nil && !missing(err) {
+			return err
+		}
 	}
 	if err := os.MkdirAll(filepath.Dir(link), 0o700); err != nil {
 		return err
