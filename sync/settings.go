@@ -37,6 +37,11 @@ type Pin struct {
 
 // Admit returns why a sync would be refused under these settings, if it would. It makes no request.
 func (s Settings) Admit(ctx context.Context) error {
+	return s.connect(ctx, func(store.Store) error { return nil })
+}
+
+// connect lends out the project's store, unless a sync would be refused.
+func (s Settings) connect(ctx context.Context, use func(store.Store) error) error {
 	scratch, err := os.MkdirTemp("", "ohmem-admit-")
 	if err != nil {
 		return err
@@ -51,8 +56,10 @@ func (s Settings) Admit(ctx context.Context) error {
 		return err
 	}
 	defer remote.Close()
-	_, err = terms.Admit(ctx, remote, key)
-	return err
+	if _, err := terms.Admit(ctx, remote, key); err != nil {
+		return err
+	}
+	return use(remote)
 }
 
 func (s Settings) terms(scratch string) engine.Terms {
@@ -90,7 +97,11 @@ func (v *Vault) terms() engine.Terms {
 		s, err = v.options.Settings()
 		s.Blocked = cmp.Or(err, s.Blocked)
 	}
-	return s.terms(filepath.Join(v.options.State, "git"))
+	t := s.terms(filepath.Join(v.options.State, "git"))
+	if origin := v.options.Origin; origin != nil {
+		t.RecordOrigin = func(ctx context.Context, remote store.Store) error { return s.recordOrigin(ctx, remote, origin()) }
+	}
+	return t
 }
 
 func (v *Vault) setPin(pin engine.Pin) error {

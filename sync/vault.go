@@ -58,6 +58,8 @@ type Options struct {
 	Settings func() (Settings, error)
 	// SetPin is called by the first sync. From then on Settings must give that Pin.
 	SetPin func(Pin) error
+	// Origin is called before some pushes, which record it in the store. Nil records none.
+	Origin func() Origin
 
 	Log *slog.Logger // nil discards
 }

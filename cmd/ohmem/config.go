@@ -34,6 +34,10 @@ ohmem config account work`,
 				}
 				return err
 			}
+			change := settings.Change{Key: settings.Key(args[0]), Value: args[1]}
+			if err := (firstSync{cli: c, change: change}).checkRunning(cmd.Context(), v); err != nil {
+				return err
+			}
 			if err := v.Set(settings.Key(args[0]), args[1]); err != nil {
 				return err
 			}

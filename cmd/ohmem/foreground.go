@@ -36,6 +36,9 @@ func (c *cli) runInForeground(ctx context.Context, dir string, r foregroundMode)
 	if err != nil {
 		return err
 	}
+	if err := (firstSync{cli: c}).check(ctx, vault.Project); err != nil {
+		return err
+	}
 	o, err := r.options()
 	if err != nil {
 		return err

@@ -92,6 +92,9 @@ func (c *cli) signIn(ctx context.Context, home *settings.Home, account settings.
 	if err := sync.Probe(ctx, account.Remote); err != nil {
 		return err
 	}
+	if err := (firstSync{cli: c, change: settings.Change{SignIn: account}}).checkAllRunning(ctx, home); err != nil {
+		return err
+	}
 	return home.Login(account)
 }
 

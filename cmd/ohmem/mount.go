@@ -52,6 +52,9 @@ func (c *cli) mount(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
+	if err := (firstSync{cli: c}).check(ctx, vault.Project); err != nil {
+		return err
+	}
 	self, err := os.Executable()
 	if err != nil {
 		return err

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"strconv"
 
 	"ohmem/cmd/internal/daemon"
 	"ohmem/cmd/internal/ops"
@@ -14,7 +15,7 @@ import (
 func (c *cli) switchSync(ctx context.Context, on, all bool) error {
 	scope, flip := "for this vault", c.switchVault
 	if all {
-		scope, flip = "on this machine", switchMachine
+		scope, flip = "on this machine", c.switchMachine
 	}
 	if err := flip(ctx, on); err != nil {
 		return err
@@ -37,16 +38,25 @@ func (c *cli) switchVault(ctx context.Context, on bool) error {
 	if err != nil {
 		return err
 	}
+	change := settings.Change{Key: settings.Enabled, Value: strconv.FormatBool(on)}
+	if err := (firstSync{cli: c, change: change}).checkRunning(ctx, v); err != nil {
+		return err
+	}
 	if err := v.SetOff(!on); err != nil {
 		return err
 	}
 	return daemon.Notify(ctx, v)
 }
 
-func switchMachine(ctx context.Context, on bool) error {
+func (c *cli) switchMachine(ctx context.Context, on bool) error {
 	home, err := settings.FindHome()
 	if err != nil {
 		return err
+	}
+	if on {
+		if err := (firstSync{cli: c, change: settings.Change{MachineOn: true}}).checkAllRunning(ctx, home); err != nil {
+			return err
+		}
 	}
 	if err := home.SetOff(!on); err != nil {
 		return err

@@ -72,6 +72,9 @@ func (c *cli) sync(ctx context.Context, r ops.SyncRequest) error {
 	if err != nil {
 		return err
 	}
+	if err := (firstSync{cli: c, dryRun: r.DryRun}).check(ctx, vault.Project); err != nil {
+		return err
+	}
 	bar := newProgress(c.stderr)
 	synced, err := daemon.Call(daemon.WithProgress(ctx, bar.show), vault.Client, daemon.Sync, r)
 	bar.clear()

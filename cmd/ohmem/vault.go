@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"os"
 
@@ -26,6 +27,9 @@ func (c *cli) vaultAt(dir string, create bool) (vault, error) {
 		return vault{}, err
 	}
 	project, err := home.Project(dir)
+	if create && err == nil {
+		c.caution(cmp.Or(project.SecondVault(), project.NestedVault()))
+	}
 	waiting := func() { c.stderr.line("waiting for another ohmem process to finish with these notes") }
 	return vault{daemon.Client{Home: home, Project: project, Create: create, Waiting: waiting}}, err
 }

@@ -34,6 +34,7 @@ const (
 	Permissions Probe = "permissions"
 	Location    Probe = "location"
 	Project     Probe = "project"
+	Checkouts   Probe = "checkouts"
 	Mount       Probe = "mount"
 	Disk        Probe = "disk"
 	Identity    Probe = "identity"
@@ -44,6 +45,7 @@ const (
 	Pin         Probe = "pin"
 	Store       Probe = "store"
 	Isolation   Probe = "isolation"
+	Origin      Probe = "origin"
 	Sync        Probe = "sync"
 	Markers     Probe = "conflict_markers"
 	Notes       Probe = "notes"
@@ -93,6 +95,7 @@ func Run(ctx context.Context, o Options) Report {
 		return e.report
 	}
 	e.project(p)
+	e.checkouts(p)
 	e.mount(p)
 	e.disk(p)
 	v, refused := e.identity(p)

@@ -17,6 +17,9 @@ func (e *exam) vault(ctx context.Context, v *settings.Vault) {
 		e.store(ctx, remote)
 	}
 	explained := !allowed || Report{Findings: e.report.Findings[before:]}.Failed()
+	if !explained {
+		e.origin(ctx, v)
+	}
 	status, err := e.Status(ctx, v)
 	e.damagedCaches(v) // afterwards, since opening the vault may set one aside
 	if err != nil {

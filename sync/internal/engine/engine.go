@@ -35,6 +35,8 @@ type Engine struct {
 	turn chan struct{} // held for a round or an import
 	link *link         // belongs to whoever has the turn
 
+	originSent *link // the last that recordOrigin used; likewise
+
 	mu      sync.Mutex
 	journal journal
 	saved   journal // what the file has

@@ -26,6 +26,7 @@ func (r *round) push(ctx context.Context, fresh []ledger.Entry) (err error) {
 	if err := r.enter(Pushing); err != nil {
 		return err
 	}
+	r.recordOrigin(ctx)
 	if len(r.lost) > 0 {
 		if _, err := r.resend(ctx); err != nil {
 			return err

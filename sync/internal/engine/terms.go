@@ -25,6 +25,9 @@ type Terms struct {
 	SignIn  string // differs whenever Connect might, or the pattern does
 	Target  Pin    // where Connect leads, but for what only a connection can tell
 
+	// RecordOrigin, if set, puts in the store where the project was cloned from.
+	RecordOrigin func(context.Context, store.Store) error
+
 	Pin     Pin // zero before the first sync
 	Pattern *regexp.Regexp
 
