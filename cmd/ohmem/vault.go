@@ -27,7 +27,7 @@ func (c *cli) vaultAt(dir string, create bool) (vault, error) {
 		return vault{}, err
 	}
 	project, err := home.Project(dir)
-	if create && err == nil {
+	if err == nil && (create || project.AwaitsVault()) {
 		c.caution(cmp.Or(project.SecondVault(), project.NestedVault()))
 	}
 	waiting := func() { c.stderr.line("waiting for another ohmem process to finish with these notes") }

@@ -64,3 +64,11 @@ func TestTheReleasedVersionsVaultsInTwoWorktreesWorkAndAreToldOf(t *testing.T) {
 		t.Errorf("doctor still warns: %s", left)
 	}
 }
+
+func TestAWorktreeThatGitGaveNotesIsToldOfTheOtherVault(t *testing.T) {
+	t.Parallel()
+	m := rig.NewProject(t).Machine("a")
+	m.Write("plan.md", "sell hats\n")
+	m.Sh(`ohmem status; git add -f "$M"; git commit -qm notes; git worktree add -q ../side`)
+	mustSay(t, m.Exits(0, "-C", "../side", "status").Stderr, "warning:", m.Dir, "git tracks notes")
+}

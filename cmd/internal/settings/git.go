@@ -69,6 +69,8 @@ func gitRemedy(dir, failure string) string {
 		return "install git"
 	case strings.Contains(failure, "dubious ownership"), strings.Contains(failure, "unsafe repository"):
 		return "if you trust the repository's owner, run `git config --global --add safe.directory " + shell.Quote(findRepository(dir).top) + "`"
+	case strings.Contains(failure, "safe.bareRepository"):
+		return "in a worktree, run `ohmem config project_id $(git rev-list --first-parent --max-parents=0 HEAD)`"
 	}
 	return "make `git log` work here"
 }
