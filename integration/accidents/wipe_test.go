@@ -26,7 +26,7 @@ func TestAWipeThroughTheMountIsHeldAndUndone(t *testing.T) {
 		"RemovingTheFiles":   `rm -rf "$M"/*`,
 		"RemovingTheProject": `rm -rf .oharness || true`,
 		"GitClean":           `git clean -fdxq || true`,
-		"GitStash":           `git stash -uq || true`,
+		"GitStash":           `git stash -aq || true`,
 		"Truncating":         `find "$M" -name '*.md' -exec truncate -s 0 {} +`,
 	} {
 		t.Run(name, func(t *testing.T) {

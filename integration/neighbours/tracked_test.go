@@ -5,6 +5,8 @@ package neighbours
 import (
 	"fmt"
 	"maps"
+	"path/filepath"
+	"strings"
 	"testing"
 
 	"ohmem/integration/internal/rig"
@@ -174,4 +176,24 @@ func TestAnOldBranchDoesNotBringBackADeletedNoteElsewhere(t *testing.T) {
 		rig.Sync(b)
 		b.Want(except(all, notes{"2.md": ""}))
 	})
+}
+
+// Git would deadlock with the mount if it examined the notes when the mount asks it about them, as these
+// settings have it do.
+func TestAMountCanAskAboutASparseCheckoutThatWasMoved(t *testing.T) {
+	t.Parallel()
+	a, b, all := tracking(t)
+	a.Mount()
+	a.Sh(`git config core.sparseCheckout true; git update-index --skip-worktree "$M/2.md"
+		git config core.fsmonitor 'cat .oharness/memory/*; false'; cd ..; mv shop moved`)
+	moved := *a
+	moved.Dir = filepath.Join(a.Root, "moved")
+	moved.Sh(`git -c core.fsmonitor=false -c core.sparseCheckout=false rm -q .oharness/memory/1.md; rm .oharness/memory/6.md`)
+	moved.Exits(exitDecision, "sync")
+	rig.Sync(b)
+	b.Want(except(all, notes{"6.md": ""}))
+	if log := moved.Sh(`cat "$1"/log`, moved.StateDir()); strings.Contains(log, "cannot tell what git") {
+		t.Errorf("git did not answer:\n%s", log)
+	}
+	moved.Unmount()
 }

@@ -145,7 +145,7 @@ func TestEachAilment(t *testing.T) {
 		{"rm .oharness/.gitignore", Identity, Fail, "does not ignore"},
 		{"git add -f .oharness/identity.local", Identity, Fail, "tracked"},
 		{set + "'{'", Identity, Fail, "line"},
-		{"git add .oharness/memory", Tracked, Warn, "a.md"},
+		{"git add -f .oharness/memory", Tracked, Warn, "a.md"},
 		{set + "'sync.rol: x'", Settings, Fail, "unknown key"},
 		{"echo '[' >../home/plugins.json", Settings, Fail, "plugins.json: line 1"},
 		{set + "'sync.role: read-only'", Role, OK, "read-only"},

@@ -23,10 +23,10 @@ func (p *Project) NotesKeptInGit() bool {
 // NoteRules returns the rules that keep `git add`, `git stash -u` and `git clean` away from the notes, unless
 // the project keeps its notes in git. The ignore file ignores itself, or a stash would take it, and the rules
 // with it. If git tracks that file, changing it would leave a change to commit, so they go in the
-// repository's own list.
+// repository's own list, where the rule also covers the worktrees' links.
 func (p *Project) NoteRules() IgnoreRules {
 	tracked, _ := p.trackedBelow(filepath.Dir(p.ignoreFile())) // if git cannot say, ignoring a tracked file does no harm
-	own, shared := []string{"/.gitignore", "/memory/"}, []string{"**/" + memoryDir + "/"}
+	own, shared := []string{"/.gitignore", "/memory/"}, []string{"**/" + memoryDir}
 	if p.NotesKeptInGit() || slices.ContainsFunc(tracked, isTrackedNote) {
 		own, shared = own[:1], nil
 	}

@@ -153,7 +153,7 @@ func TestAnIdentityFileIsRefusedOnceItIsTracked(t *testing.T) {
 	w := newWorld(t)
 	w.sh("repo p")
 	id := w.vault("p").ID
-	equal(t, "what git sees", w.sh("mkdir p/.oharness/memory; touch p/.oharness/memory/a.2.conflict.md; git -C p status -s -uall"), "?? .oharness/.gitignore")
+	equal(t, "what git sees", w.sh("mkdir p/.oharness/memory; touch p/.oharness/memory/a.2.conflict.md; git -C p status -s -uall"), "")
 	w.sh("git -C p add -f .oharness/identity.local")
 	_, err := w.try("p")
 	w.explains(err, ErrForeign, "git rm --cached")

@@ -31,6 +31,7 @@ func newMachine(t *testing.T, files map[string]string) machine {
 	}
 	m.install("bin/ohmem")
 	m.write("p/.oharness/memory/a.md", "a")
+	m.write("p/.oharness/.gitignore", "/.gitignore\n/memory/\n")
 	for name, text := range files {
 		m.write(name, text)
 	}
