@@ -195,5 +195,5 @@ func TestAMountCanAskAboutASparseCheckoutThatWasMoved(t *testing.T) {
 	if log := moved.Sh(`cat "$1"/log`, moved.StateDir()); strings.Contains(log, "cannot tell what git") {
 		t.Errorf("git did not answer:\n%s", log)
 	}
-	moved.Unmount()
+	moved.Must("unmount")
 }
