@@ -2,7 +2,6 @@ package disk
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"path"
 	"slices"
@@ -57,7 +56,8 @@ func (d *Dir) MarkCutShort(file string) error {
 // CutShort reports whether the file's last save failed part-way.
 func (s Stat) CutShort() bool { return s.Mtime == cutShortAt }
 
-// Move gives a file a name that nothing has, making the folders that it needs.
+// Move gives a file a name that nothing has. It makes the folders that the name needs, even if it then
+// fails with ErrPlainRenames.
 func (d *Dir) Move(from, to string) error {
 	err := d.rename(from, to, renameNoReplace)
 	if folder := path.Dir(to); errors.Is(err, unix.ENOENT) && folder != "." {
@@ -68,8 +68,19 @@ func (d *Dir) Move(from, to string) error {
 	return err
 }
 
-// Exchange swaps two files at a stroke, so that neither is ever missing or overwritten.
+// Exchange swaps two files at a stroke, so that neither is ever missing or overwritten. Some disks
+// answer ErrPlainRenames.
 func (d *Dir) Exchange(a, b string) error { return d.rename(a, b, renameExchange) }
+
+// Rename works on every disk, and overwrites whatever has the new name.
+func (d *Dir) Rename(from, to string) error { return d.between(from, to, unix.Renameat) }
+
+// Link gives a file a second name, which nothing may have.
+func (d *Dir) Link(from, to string) error {
+	return d.between(from, to, func(fromFolder int, fromName string, toFolder int, toName string) error {
+		return unix.Linkat(fromFolder, fromName, toFolder, toName, 0)
+	})
+}
 
 // Remove removes a file.
 func (d *Dir) Remove(file string) error {
@@ -115,14 +126,20 @@ func (d *Dir) syncer(file string) func() error {
 }
 
 func (d *Dir) rename(from, to string, flags uint) error {
+	return d.between(from, to, func(fromFolder int, fromName string, toFolder int, toName string) error {
+		err := renameAt(fromFolder, fromName, toFolder, toName, flags)
+		// EINVAL is also how a disk refuses a name, as it will do again without the flags.
+		if errors.Is(err, unix.EINVAL) || errors.Is(err, errors.ErrUnsupported) {
+			return ErrPlainRenames
+		}
+		return err
+	})
+}
+
+// between is at for two paths.
+func (d *Dir) between(from, to string, act func(fromFolder int, fromName string, toFolder int, toName string) error) error {
 	return d.at("write", to, func(toFolder int, toName string) error {
-		return descend(d.fd, from, func(fromFolder int, fromName string) error {
-			err := renameAt(fromFolder, fromName, toFolder, toName, flags)
-			if errors.Is(err, unix.EINVAL) || errors.Is(err, unix.ENOTSUP) {
-				return fmt.Errorf("%w: this disk refuses the name, or cannot rename without overwriting", err)
-			}
-			return err
-		})
+		return descend(d.fd, from, func(fromFolder int, fromName string) error { return act(fromFolder, fromName, toFolder, toName) })
 	})
 }
 

@@ -22,6 +22,9 @@ var (
 	ErrNotFolder error = notFolder{}
 	// ErrTooLarge means that a file was not read, because of its size.
 	ErrTooLarge = errors.New("the file is too large")
+	// ErrPlainRenames means that the disk can neither exchange files nor rename without overwriting, as
+	// with NFS and many FUSE file systems.
+	ErrPlainRenames = errors.New("this disk has only plain renames")
 
 	errIrregular = errors.New("not a regular file")
 	errOutside   = errors.New("outside the memory directory")

@@ -22,6 +22,8 @@ type Dir interface {
 	MarkCutShort(file string) error
 	Move(from, to string) error
 	Exchange(a, b string) error
+	Rename(from, to string) error
+	Link(from, to string) error
 	Remove(file string) error
 	RemoveFolder(folder string) error
 	Sync(files []string) error

@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 
+	"ohmem/sync/internal/disk"
 	"ohmem/sync/internal/ledger"
 	"ohmem/sync/internal/note"
 )
@@ -20,6 +21,9 @@ func (c *Checkout) carryOut(e ledger.Editor) {
 		for i, in := range e.Record.Intents() {
 			if err == nil && !in.Done && in.From.Exists() == replaces {
 				err = c.swap(in)
+				if errors.Is(err, disk.ErrPlainRenames) {
+					err = c.swapInSteps(e, i)
+				}
 				if err == nil {
 					c.markDone(e, i)
 				}
@@ -43,7 +47,7 @@ func (c *Checkout) swap(in ledger.Intent) error {
 	case in.To.Exists():
 		return c.dir.Exchange(in.Staged, in.To.Path)
 	}
-	if err := c.dir.Move(in.From.Path, in.Staged); err != nil {
+	if err := c.moveToUnused(in.From.Path, in.Staged); err != nil {
 		return err
 	}
 	for folder := path.Dir(in.From.Path); folder != "." && c.dir.RemoveFolder(folder) == nil; {
@@ -54,10 +58,7 @@ func (c *Checkout) swap(in ledger.Intent) error {
 
 // markDone moves the baseline on. The new Stat is not trusted until the file has been read back.
 func (c *Checkout) markDone(e ledger.Editor, intent int) {
-	intents := slices.Clone(e.Record.Intents())
-	in := &intents[intent]
-	in.Done = true
-	e.SetIntents(intents)
+	in := endIntent(e, intent)
 	b := in.To
 	if b.Exists() {
 		b.Stat, _ = c.dir.Stat(b.Path)
@@ -70,6 +71,14 @@ func (c *Checkout) markDone(e ledger.Editor, intent int) {
 	delete(c.unsynced, b.Path)
 	c.unsynced[path.Dir(b.Path)] = true
 	c.parts.Changed(b.Path)
+}
+
+// endIntent records that nothing is left to do for an intent but to examine the file that it displaced.
+func endIntent(e ledger.Editor, intent int) ledger.Intent {
+	intents := slices.Clone(e.Record.Intents())
+	intents[intent].Done = true
+	e.SetIntents(intents)
+	return intents[intent]
 }
 
 // finishIntents deals with the displaced files, but for those that a program still has open for writing.
@@ -110,7 +119,7 @@ func (c *Checkout) keepDisplaced(e ledger.Editor, in ledger.Intent) bool {
 		c.unsynced[stray] = true
 		c.parts.Changed(stray)
 		defer c.checkStray(stray)
-		return c.dir.Move(in.Staged, stray) == nil
+		return c.moveToUnused(in.Staged, stray) == nil
 	}
 	c.litter = append(c.litter, in.Staged)
 	return true

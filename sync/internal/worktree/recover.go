@@ -33,6 +33,14 @@ func (c *Checkout) recoverIntents(e ledger.Editor) error {
 		if in.Done {
 			continue
 		}
+		switch _, err := c.dir.Stat(incoming(in)); {
+		case err == nil:
+			// Rule: A note that check-out had moved aside is not taken for deleted.
+			c.abandonSteps(e, i)
+			continue
+		case !errors.Is(err, fs.ErrNotExist):
+			return err
+		}
 		done, err := c.wasCarriedOut(e.Record, in)
 		if err != nil {
 			return err
