@@ -45,6 +45,10 @@ func (m *machine) checkWhole(path string) {
 	if t == "" && m.mounts && m.p == nil {
 		return // a save that was cut short, until ohmem starts again
 	}
+	// Limit: without hard links, a crash while a note is copied into place leaves it empty until ohmem starts again.
+	if t == "" && m.disk == withoutLinks && m.p == nil && slices.ContainsFunc(m.folder.paths(), note.IsStaged) {
+		return
+	}
 	lines := t.lines()
 	invented := func(line string) bool {
 		return m.where(func(a act) bool { return slices.Contains(a.text.lines(), line) }) == 0

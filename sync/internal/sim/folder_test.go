@@ -196,11 +196,22 @@ func (d dir) Staged() ([]string, error) {
 func (d dir) BeingWritten(file string) bool { return d.names[file] != nil && d.names[file].open }
 
 func (d dir) Create(file string, body []byte, _ disk.Stat) error {
+	if note.IsVisible(file) {
+		d.p.m.race()
+	}
 	if err := d.p.writing("create", file); err != nil {
 		return err
 	}
+	if d.names[file] != nil {
+		return fs.ErrExist
+	}
 	n := d.create(file)
 	n.known = true
+	if note.IsVisible(file) { // where being cut short shows
+		if err := d.p.writing("fill", file); err != nil {
+			return err
+		}
+	}
 	d.write(n, string(body))
 	return nil
 }
@@ -228,8 +239,37 @@ func (d dir) swap(from, to string, taken bool) error {
 		return fs.ErrNotExist
 	case !taken && d.names[to] != nil:
 		return fs.ErrExist
+	case d.p.m.disk != plain:
+		return disk.ErrPlainRenames
 	}
 	d.rename(names{from: d.names[to], to: d.names[from]})
+	d.p.m.checkWhole(to)
+	return nil
+}
+
+func (d dir) Rename(from, to string) error {
+	d.p.m.race()
+	if err := d.p.writing("rename", from+" "+to); err != nil {
+		return err
+	}
+	if d.names[from] == nil {
+		return fs.ErrNotExist
+	}
+	d.rename(names{from: nil, to: d.names[from]})
+	return nil
+}
+
+func (d dir) Link(from, to string) error {
+	d.p.m.race()
+	switch err := d.p.writing("link", from+" "+to); {
+	case err != nil:
+		return err
+	case d.names[to] != nil:
+		return fs.ErrExist
+	case d.p.m.disk == withoutLinks:
+		return fs.ErrPermission
+	}
+	d.rename(names{to: d.names[from]})
 	d.p.m.checkWhole(to)
 	return nil
 }

@@ -33,6 +33,9 @@ func generate(seed uint64) script {
 			g.script = slices.Insert(g.script, g.IntN(len(g.script)), step{who: 'A', verb: "crowd"})
 		}
 	}
+	if g.IntN(4) == 0 {
+		g.script = slices.Insert(g.script, 0, step{who: g.anyone(), verb: "disk", how: pick(g, withoutFlags, withoutLinks)})
+	}
 	return g.script
 }
 

@@ -26,6 +26,7 @@ type machine struct {
 	name      rune
 	skew      time.Duration // of its clock
 	folder    *folder
+	disk      manner // what its file system lacks
 	cache     map[slot]string
 	backups   []backup.Copy
 	placement int

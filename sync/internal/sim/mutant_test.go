@@ -36,6 +36,7 @@ var rules = []string{
 	// Crashes and lost caches.
 	"Files are synced before their baselines are committed.",
 	"Recovery finishes a check-out that a crash interrupted.",
+	"A note that check-out had moved aside is not taken for deleted.",
 	"A save that check-out displaces becomes a draft.",
 	"A file without a baseline adopts the revision that it equals.",
 	"An unknown sibling adopts the head that it equals.",

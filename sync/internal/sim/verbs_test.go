@@ -43,6 +43,10 @@ const (
 	restoring manner = "restore"
 	leaving   manner = "leave"
 
+	// What a file system lacks.
+	withoutFlags manner = "no-flags" // it has only plain renames
+	withoutLinks manner = "no-links" // nor has it hard links
+
 	pullOnly manner = "pull"
 	pushOnly manner = "push"
 
@@ -149,6 +153,7 @@ func init() {
 		{"snapshot", 0, false, nil, 0, func(m *machine, _ step) { m.snapshot = m.bucket.clone() }},
 		{"rollback", 0, false, nil, 0, simply((*machine).rollBack)},
 		{"answer", 0, false, nil, 0, simply((*machine).answerHold)},
+		{"disk", 0, false, nil, 0, func(m *machine, s step) { m.disk = s.how }},
 		{"heal", 0, false, nil, 0, simply((*machine).heal)},
 	}
 }
