@@ -93,8 +93,9 @@ func (r *Replica) Import(path, program string, body []byte) (added, clash bool, 
 			return err
 		}
 		rev := note.Revision{Path: path, Kind: note.Import, Program: program}.WithBody(body)
-		if _, known := rec.Find(func(old history.Revision) bool { return old.Body == rev.Body }); known {
-			return nil
+		if known, ok := rec.Find(func(old history.Revision) bool { return old.Body == rev.Body }); ok {
+			added, err = r.reimport(rec, known, body)
+			return err
 		}
 		for _, h := range rec.Heads() {
 			if h.Deleted() {
