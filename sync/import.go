@@ -5,16 +5,21 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"slices"
 
+	"ohmem/sync/internal/hold"
 	"ohmem/sync/internal/note"
+	"ohmem/sync/internal/replica"
 )
 
-// Imported says what became of each Markdown file of a folder.
+// Imported says what became of each file of a folder.
 type Imported struct {
-	Added     []string `json:"added"`
-	Conflicts []string `json:"conflicts"` // a different note has the name, and now both are kept
-	Unchanged []string `json:"unchanged"` // the note has, or once had, this text
-	Skipped   []Held   `json:"skipped"`
+	Added      []string    `json:"added"`
+	Conflicts  []string    `json:"conflicts"`  // a different note has the name, and now both are kept
+	Unchanged  []string    `json:"unchanged"`  // the note, or a sibling of it, has this text
+	Superseded []string    `json:"superseded"` // the note once had this text, and what was done to it since is not undone
+	Skipped    []Held      `json:"skipped"`
+	OtherFiles []OtherFile `json:"other_files"` // a symlink to a note is imported as that note
 }
 
 // Import copies in the notes of a folder, while sync is paused. It overwrites nothing, and importing
@@ -28,14 +33,19 @@ func (v *Vault) Import(ctx context.Context, folder fs.FS, program string) (Impor
 				return err
 			case err != nil:
 				result.skip(path, HoldUnreadable, err.Error(), "fix the cause, and import again")
-			case entry.IsDir() && path != "." && !note.IsVisible(path):
-				return fs.SkipDir
-			case !entry.IsDir() && note.IsMarkdown(path):
+			case path == ".", entry.IsDir() && note.IsVisible(path):
+			case note.IsMarkdown(path):
 				v.importFile(folder, path, program, &result)
+			default:
+				result.OtherFiles = appendOther(result.OtherFiles, path, entry.Type())
+				if entry.IsDir() {
+					return fs.SkipDir
+				}
 			}
 			return ctx.Err()
 		})
 		_, unrecorded := v.replica.Settle()
+		result.skipUnwritten(v.replica.Summary().Held)
 		return errors.Join(err, unrecorded)
 	})
 	return result, err
@@ -55,6 +65,8 @@ func (v *Vault) importFile(folder fs.FS, path, program string, result *Imported)
 		return
 	}
 	switch added, clash, err := v.replica.Import(path, program, body); {
+	case errors.Is(err, replica.ErrSuperseded):
+		result.Superseded = append(result.Superseded, path)
 	case err != nil:
 		result.skip(path, HoldUnwritable, err.Error(), "fix the cause, and import again")
 	case clash:
@@ -79,6 +91,16 @@ func readNote(folder fs.FS, path string) ([]byte, error) {
 	}
 	defer f.Close()
 	return io.ReadAll(io.LimitReader(f, MaxNoteSize+1))
+}
+
+// skipUnwritten takes back the notes that were added, and whose files the disk then refused.
+func (i *Imported) skipUnwritten(held []hold.Held) {
+	for _, h := range held {
+		if at := slices.Index(i.Added, h.Path); h.Reason == hold.Unwritable && at >= 0 {
+			i.Added = slices.Delete(i.Added, at, at+1)
+			i.skip(h.Path, HoldUnwritable, "recorded but not written: "+h.Detail, h.Hint)
+		}
+	}
 }
 
 func (i *Imported) skip(path string, reason HoldReason, detail, next string) {
