@@ -66,7 +66,9 @@ var (
 		return h.identity(), nil
 	})
 	Status = define("status", 0, func(_ context.Context, h *holder, _ None) (ops.Status, error) {
-		return h.Status(), nil
+		status := h.Status()
+		status.OtherFiles = h.Vault.OtherFiles()
+		return status, nil
 	})
 	Sync = define("sync", once|slow|immediate, func(ctx context.Context, h *holder, r ops.SyncRequest) (ops.Synced, error) {
 		if r.ConfirmDeletes || len(r.Allow) > 0 { // a round settles by itself, but these come before it

@@ -37,9 +37,10 @@ type Place struct {
 type Status struct {
 	Place
 	sync.Status
+	OtherFiles []sync.OtherFile `json:"other_files,omitzero"` // nil unless the status itself was asked for
 }
 
 // Status makes no request.
 func (m *Memory) Status() Status {
-	return Status{m.Site.Place(), m.Vault.Status()}
+	return Status{Place: m.Site.Place(), Status: m.Vault.Status()}
 }
