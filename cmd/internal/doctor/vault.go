@@ -67,7 +67,7 @@ func (e *exam) notes(s sync.Status) {
 	}
 	screened := slices.DeleteFunc(slices.Clone(s.Held), func(h sync.Held) bool { return h.Revisions == "" })
 	for _, h := range screened {
-		e.add(Notes, Warn, fmt.Sprintf("held back from sync: %s (%s): %s", h.Path, h.Reason, h.Detail), h.Hint)
+		e.report.Findings = append(e.report.Findings, Screened(h))
 	}
 	if len(held) > 0 {
 		e.add(Notes, Warn, "held back from sync: "+some(held), "run `ohmem status`, which gives each one's way out")
