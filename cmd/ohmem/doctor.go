@@ -3,11 +3,13 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"ohmem/cmd/internal/daemon"
 	"ohmem/cmd/internal/doctor"
+	"ohmem/cmd/internal/ops"
 	"ohmem/cmd/internal/settings"
 	"ohmem/sync"
 )
@@ -26,7 +28,7 @@ transitions. The exit status is 1 if any probe fails.`,
 	asJSON := jsonFlag(cmd)
 	deep := cmd.Flags().Bool("deep", false, "also check every hash, and send again text that the store has lost")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		report, err := c.examine(cmd.Context(), *deep)
+		report, err := c.examine(cmd.Context(), *deep, *asJSON)
 		if err != nil {
 			return err
 		}
@@ -43,16 +45,19 @@ transitions. The exit status is 1 if any probe fails.`,
 	return cmd
 }
 
-func (c *cli) examine(ctx context.Context, deep bool) (doctor.Report, error) {
+// examine also marks the findings that will be printed, which are all of them only if the report is whole.
+func (c *cli) examine(ctx context.Context, deep, whole bool) (doctor.Report, error) {
 	home, err := settings.FindHome()
 	if err != nil {
 		return doctor.Report{}, err
 	}
 	o := doctor.Options{Home: home, Dir: "."}
+	var client daemon.Client
+	var held []sync.Held
 	o.Status = func(ctx context.Context, v *settings.Vault) (sync.Status, error) {
-		client := daemon.Client{Home: home, Project: v.Project}
+		client = daemon.Client{Home: home, Project: v.Project}
 		status, err := daemon.Call(ctx, client, daemon.Status, daemon.None{})
-		c.markShown(ctx, client, status.Held) // the report lists every finding
+		held = slices.Clone(status.Held)
 		return status.Status, err
 	}
 	if deep {
@@ -60,16 +65,41 @@ func (c *cli) examine(ctx context.Context, deep bool) (doctor.Report, error) {
 			return daemon.Call(ctx, daemon.Client{Home: home, Project: v.Project}, daemon.Verify, daemon.None{})
 		}
 	}
-	return doctor.Run(ctx, o), ctx.Err()
+	report := doctor.Run(ctx, o)
+	if !whole {
+		var printed []doctor.Finding
+		for _, findings := range alike(report) {
+			printed = append(printed, named(findings)...)
+		}
+		held = slices.DeleteFunc(held, func(h sync.Held) bool { return !slices.Contains(printed, doctor.Screened(h)) })
+	}
+	c.markEachShown(ctx, client, held)
+	return report, ctx.Err()
+}
+
+// alike groups the findings that differ only in their messages.
+func alike(report doctor.Report) [][]doctor.Finding {
+	return ops.Group(report.Findings, func(f doctor.Finding) doctor.Finding {
+		f.Message = ""
+		return f
+	})
 }
 
 func printReport(o output, report doctor.Report) {
-	styles := map[doctor.Level]style{doctor.OK: green, doctor.Warn: yellow, doctor.Fail: red}
-	for _, f := range report.Findings {
-		o.line("%s  %-16s  %s", o.paint(styles[f.Level], fmt.Sprintf("%-4s", f.Level)), f.Probe, f.Message)
-		if f.Remedy != "" {
-			o.line("%24s%s %s", "", o.paint(cyan, "hint:"), f.Remedy)
+	for _, findings := range alike(report) {
+		if !isLong(findings) {
+			for _, f := range findings {
+				printFinding(o, f)
+			}
+			continue
 		}
+		summary := findings[0]
+		summary.Message = count(len(findings), "finding") + " with one remedy"
+		printFinding(o, summary)
+		for _, f := range named(findings) {
+			o.line("%24s%s", "", f.Message)
+		}
+		o.line("%24s%s", "", andMore(len(findings)-examples, "ohmem doctor --json"))
 	}
 	if report.State == "" {
 		return
@@ -80,4 +110,12 @@ func printReport(o output, report doctor.Report) {
 		rows = append(rows, []string{t.Time.Local().Format(stamp), string(t.From + " -> " + t.To), t.Cause})
 	}
 	o.table("  ", []style{faint, plain, plain}, rows)
+}
+
+func printFinding(o output, f doctor.Finding) {
+	styles := map[doctor.Level]style{doctor.OK: green, doctor.Warn: yellow, doctor.Fail: red}
+	o.line("%s  %-16s  %s", o.paint(styles[f.Level], fmt.Sprintf("%-4s", f.Level)), f.Probe, f.Message)
+	if f.Remedy != "" {
+		o.line("%24s%s %s", "", o.paint(cyan, "hint:"), f.Remedy)
+	}
 }

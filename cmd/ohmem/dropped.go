@@ -18,16 +18,17 @@ const (
 // printDropped lists the notes that have had lines dropped. Only status has them quoted,
 // since the messages of other commands end up in logs.
 func printDropped(o output, s sync.Status, quoted bool) {
-	for _, d := range s.Dropped {
+	h := heading{
+		label: o.paint(yellow, "dropped:"), summary: "lines of " + count(len(s.Dropped), "note"),
+		hints: []string{droppedHint(s, quoted)}, whole: wholeStatus,
+	}
+	printList(o, h, s.Dropped, func(d sync.Dropped) {
 		o.line("%s %s: a save here left out %s that another machine or agent session had just added",
-			o.paint(yellow, "dropped:"), d.Path, count(len(d.Lines), "line"))
+			h.label, d.Path, count(len(d.Lines), "line"))
 		if quoted {
 			quoteDropped(o, d.Lines)
 		}
-	}
-	if len(s.Dropped) > 0 {
-		o.hint(droppedHint(s, quoted))
-	}
+	})
 }
 
 // quoteDropped masks the lines together, since a private key takes several.

@@ -3,45 +3,75 @@ package main
 import (
 	"context"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"ohmem/cmd/internal/daemon"
+	"ohmem/cmd/internal/shell"
 	"ohmem/sync"
 )
 
 func (c *cli) importCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "import DIR",
+	cmd := &cobra.Command{
+		Use:   "import DIR [--json]",
 		Short: "bring in a folder of Markdown notes",
 		Long: `Copy the Markdown files under DIR into the memory, and leave DIR as it is. Where
 a note of that name has other text, the two become a conflict: nothing is
-overwritten. Importing twice changes nothing.`,
+overwritten. It says what it left behind. Importing twice changes nothing.`,
 		Example:           "ohmem import ~/.claude/projects/-home-ada-shop/memory",
 		Args:              takes(1, 1),
 		ValidArgsFunction: upTo(1, completeDirectories),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return c.importFolder(cmd.Context(), args[0])
-		},
 	}
+	asJSON := jsonFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if !*asJSON {
+			return c.importFolder(cmd.Context(), args[0])
+		}
+		imported, err := c.callImport(cmd.Context(), args[0])
+		if err != nil {
+			return err
+		}
+		return printJSON(c.stdout, imported)
+	}
+	return cmd
 }
 
 func (c *cli) importFolder(ctx context.Context, dir string) error {
-	dir, err := filepath.Abs(dir)
-	if err != nil {
-		return err
-	}
-	vault, err := c.startVault()
-	if err != nil {
-		return err
-	}
-	imported, err := daemon.Call(ctx, vault.Client, daemon.Import, daemon.ImportRequest{Dir: dir, Program: program})
+	imported, err := c.callImport(ctx, dir)
 	if err != nil {
 		return err
 	}
 	c.stdout.line("imported %s, %d already here, %d in conflict",
 		count(len(imported.Added), "note"), len(imported.Unchanged), len(imported.Conflicts))
 	printTrouble(c.stderr, sync.Status{Conflicts: imported.Conflicts})
-	printHeld(c.stderr, "skipped:", imported.Skipped)
+	printLeftBehind(c.stderr, imported, "ohmem import "+shell.Quote(dir)+" --json")
 	return nil
+}
+
+func (c *cli) callImport(ctx context.Context, dir string) (sync.Imported, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return sync.Imported{}, err
+	}
+	vault, err := c.startVault()
+	if err != nil {
+		return sync.Imported{}, err
+	}
+	return daemon.Call(ctx, vault.Client, daemon.Import, daemon.ImportRequest{Dir: dir, Program: program})
+}
+
+func printLeftBehind(o output, imported sync.Imported, whole string) {
+	printPaths(o, heading{
+		label: o.paint(yellow, "skipped:"), summary: count(len(imported.Superseded), "note") + " changed, moved or deleted here since", whole: whole,
+		hints: []string{"`ohmem log NOTE` shows what became of it; to have the old text again, copy its file into the memory"},
+	}, imported.Superseded, ": the note had this text, and has since been changed, moved or deleted")
+	printHeld(o, "skipped:", imported.Skipped, whole)
+	printOthers(o, "left behind:", imported.OtherFiles, whole)
+	if len(imported.OtherFiles) > 0 {
+		o.hint("only files that end in .md, with no hidden part in their path, are notes")
+	}
+	if slices.ContainsFunc(imported.OtherFiles, func(f sync.OtherFile) bool { return f.Kind != sync.OtherFormat }) {
+		o.hint("to bring in the notes of a symlinked or hidden folder, import that folder itself")
+	}
 }

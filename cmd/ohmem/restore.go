@@ -65,13 +65,11 @@ func (c *cli) restore(ctx context.Context, r ops.RestoreRequest, args []string) 
 		return err
 	}
 	// A conflict comes back as a revision for each of its versions.
+	var changes []sync.Change
 	for _, rev := range slices.CompactFunc(made, func(a, b sync.Revision) bool { return a.Path == b.Path }) {
-		if rev.Deleted {
-			c.stdout.line("deleted %s", rev.Path)
-		} else {
-			c.stdout.line("restored %s", rev.Path)
-		}
+		changes = append(changes, sync.Change{Path: rev.Path, Deleted: rev.Deleted})
 	}
+	printRestored(c.stdout, changes)
 	if len(made) == 0 {
 		c.stderr.line("nothing to restore")
 	} else if !r.At.IsZero() {
@@ -79,4 +77,18 @@ func (c *cli) restore(ctx context.Context, r ops.RestoreRequest, args []string) 
 		c.stderr.hint("to undo this, run `ohmem restore --at " + before.Format(time.RFC3339Nano) + "`")
 	}
 	return nil
+}
+
+func printRestored(o output, changes []sync.Change) {
+	if isLong(changes) {
+		o.line("restored %s%s, which `ohmem log` lists", count(len(changes), "note"), deletions(changes))
+		return
+	}
+	for _, change := range changes {
+		if change.Deleted {
+			o.line("deleted %s", change.Path)
+		} else {
+			o.line("restored %s", change.Path)
+		}
+	}
 }

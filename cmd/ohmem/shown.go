@@ -11,9 +11,14 @@ import (
 // shownPerCall keeps a request under the socket's limit, however long the paths are.
 const shownPerCall = 100
 
-// markShown tells the vault which findings were printed, so that `sync --allow` covers no others. Asking
-// for the status does not count by itself, since completion does that too. A failure is not the command's.
+// markShown goes with printTrouble, and marks only the notes that it names.
 func (c *cli) markShown(ctx context.Context, client daemon.Client, held []sync.Held) {
+	c.markEachShown(ctx, client, namedHeld(held))
+}
+
+// markEachShown tells the vault which findings were printed, so that `sync --allow` covers no others. Asking
+// for the status does not count by itself, since completion does that too. A failure is not the command's.
+func (c *cli) markEachShown(ctx context.Context, client daemon.Client, held []sync.Held) {
 	var shown []sync.Held
 	for _, h := range held {
 		if h.Revisions != "" {

@@ -20,7 +20,8 @@ func (c *cli) statusCommand() *cobra.Command {
 		Short: "say where sync stands and what waits for you",
 		Long: `Say whether the notes are mounted, where sync stands, and which notes are
 pending, in conflict, held or have had lines dropped, each with its way out. It
-makes no request.`,
+also counts the files that are not notes, and so stay on this machine. A long
+list is summed up, and --json has all of it. It makes no request.`,
 	}
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -35,10 +36,11 @@ makes no request.`,
 		if err != nil {
 			return err
 		}
-		c.markShown(cmd.Context(), vault.Client, status.Held)
 		if *asJSON {
+			c.markEachShown(cmd.Context(), vault.Client, status.Held)
 			return printJSON(c.stdout, status)
 		}
+		c.markShown(cmd.Context(), vault.Client, status.Held)
 		printStatus(c.stdout, status)
 		return nil
 	}
@@ -88,8 +90,18 @@ func printStatus(o output, s ops.Status) {
 	o.hint(s.Hint)
 	printTrouble(o, s.Status)
 	printDropped(o, s.Status, true)
-	for _, stray := range s.Strays {
-		o.line("%s %s is named like a conflict sibling, so it does not sync; rename it", o.paint(yellow, "local:"), stray)
+	printLocal(o, s)
+}
+
+// printLocal tells of the files that do not sync.
+func printLocal(o output, s ops.Status) {
+	printPaths(o, heading{
+		label: o.paint(yellow, "local:"), summary: count(len(s.Strays), "file") + " named like conflict siblings",
+		hints: []string{"give such a file a name that does not end in .conflict.md"}, whole: wholeStatus,
+	}, s.Strays, " is named like a conflict sibling, so it does not sync")
+	printOthers(o, "local:", s.OtherFiles, wholeStatus)
+	if len(s.OtherFiles) > 0 {
+		o.hint("these stay on this machine: only regular files that end in .md, with no hidden part in their path, sync")
 	}
 }
 
@@ -101,24 +113,4 @@ func describeRemote(p ops.Place) string {
 		return p.Remote + " as " + p.User + " (read-only)"
 	}
 	return p.Remote + " as " + p.User
-}
-
-// printTrouble lists the conflicts and the held notes, with each way out said once.
-func printTrouble(o output, s sync.Status) {
-	for _, path := range s.Conflicts {
-		o.line("%s %s", o.paint(red, "conflict:"), path)
-	}
-	if len(s.Conflicts) > 0 {
-		o.hint("`ohmem conflicts` shows the versions, and `ohmem resolve` settles them")
-	}
-	printHeld(o, "held:", s.Held)
-}
-
-func printHeld(o output, label string, notes []sync.Held) {
-	for i, held := range notes {
-		o.line("%s %s: %s", o.paint(yellow, label), held.Path, cmp.Or(held.Detail, string(held.Reason)))
-		if i+1 == len(notes) || notes[i+1].Hint != held.Hint {
-			o.hint(held.Hint)
-		}
-	}
 }

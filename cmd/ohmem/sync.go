@@ -121,13 +121,13 @@ func printSynced(o output, s ops.Synced, dryRun bool) {
 	}
 }
 
-// maxListed is how many names a summary gives before it only counts.
-const maxListed = 20
-
+// printChanges counts a long list, and goes on to print it only if all of it is called for.
 func printChanges(o output, verb string, changes []sync.Change, all bool) {
-	if len(changes) > maxListed && !all {
+	if isLong(changes) {
 		o.line("%s %s%s", verb, count(len(changes), "note"), deletions(changes))
-		return
+		if !all {
+			return
+		}
 	}
 	for _, change := range changes {
 		if change.Deleted {

@@ -28,7 +28,7 @@ func conflicts(paths []string) string {
 	}
 	return fmt.Sprintf("- %s in conflict: another version waits beside yours. Read the note with the `memory` tool "+
 		"to see both, then settle it with the action `resolve`.\n", count(len(paths), "note")) +
-		some(paths, "  - ", note.Name)
+		some(paths, listRoom, "  - ", note.Name)
 }
 
 // dropped does not quote the lines, which may have been taken out for holding a secret.
@@ -39,7 +39,7 @@ func dropped(rows []sync.Dropped) string {
 	return fmt.Sprintf("- %s with dropped lines: a save here left out what another machine or session had just added. The `memory` "+
 		"tool's `resolve` puts them back with the choice `merge`; use `mine` only if the removal was meant. A conflict in the note is settled first.\n",
 		count(len(rows), "note")) +
-		some(rows, "  - ", func(d sync.Dropped) string {
+		some(rows, listRoom, "  - ", func(d sync.Dropped) string {
 			return fmt.Sprintf("%s (%s)", note.Name(d.Path), count(len(d.Lines), "line"))
 		})
 }
@@ -52,15 +52,23 @@ func held(notes []sync.Held) string {
 	if slices.ContainsFunc(notes, func(h sync.Held) bool { return h.Reason != sync.HoldOpen }) {
 		advice = " Fix what you can, and leave releasing a note to the user."
 	}
-	var told string // a wipe gives every note the same way out
-	return fmt.Sprintf("- %s held back from sync.%s\n", count(len(notes), "note"), advice) +
-		some(notes, "  - ", func(h sync.Held) string {
-			line := fmt.Sprintf("%s (%s)", note.Name(h.Path), strings.ReplaceAll(string(h.Reason), "_", " "))
-			if h.Hint != told {
-				line, told = line+": "+note.Line(h.Hint, 200), h.Hint
-			}
-			return line
-		})
+	text := fmt.Sprintf("- %s held back from sync.%s\n", count(len(notes), "note"), advice)
+	reasons := ops.ByReason(notes)
+	for _, alike := range reasons {
+		text += heldFor(alike, listRoom/len(reasons))
+	}
+	return text
+}
+
+// heldFor gives the way out for the notes that are held for one reason, and then the names that there is room for.
+func heldFor(notes []sync.Held, room int) string {
+	first := notes[0]
+	reason, wayOut := strings.ReplaceAll(string(first.Reason), "_", " "), note.Line(first.Hint, 200)
+	if len(notes) == 1 {
+		return fmt.Sprintf("  - %s (%s): %s\n", note.Name(first.Path), reason, wayOut)
+	}
+	return fmt.Sprintf("  - %s (%s): %s\n", count(len(notes), "note"), reason, wayOut) +
+		some(notes, room, "    - ", func(h sync.Held) string { return note.Name(h.Path) })
 }
 
 func syncTrouble(s ops.Status, today time.Time) string {
@@ -96,17 +104,17 @@ func arrivals(notes []sync.Revision, today time.Time) string {
 		}
 	}
 	slices.SortStableFunc(recent, newestFirst)
-	return some(recent, "- ", func(r sync.Revision) string {
+	return some(recent, listRoom, "- ", func(r sync.Revision) string {
 		return fmt.Sprintf("%s (%s, %s)", note.Name(r.Path), note.Line(r.Machine, 40), date(r.Time))
 	})
 }
 
-// some lists items until listRoom is used, and counts the rest.
-func some[T any](items []T, bullet string, line func(T) string) string {
+// some lists items until the room is used, and counts the rest.
+func some[T any](items []T, room int, bullet string, line func(T) string) string {
 	var b strings.Builder
 	for i, item := range items {
 		next := bullet + line(item) + "\n"
-		if b.Len()+len(next) > listRoom {
+		if b.Len()+len(next) > room {
 			fmt.Fprintf(&b, "%s(%d not listed)\n", bullet, len(items)-i)
 			break
 		}

@@ -72,6 +72,20 @@ func TestNobodyIsToldToReleaseAnOpenNote(t *testing.T) {
 	}
 }
 
+func TestManyHeldNotesHideNeitherTheirWayOutNorAnotherReason(t *testing.T) {
+	v := vault(1026, flat)
+	for _, r := range v.Notes {
+		v.Status.Held = append(v.Status.Held, sync.Held{Path: r.Path, Reason: sync.HoldWipe, Hint: "restore them"})
+	}
+	v.Status.Held = append(v.Status.Held, sync.Held{Path: "z.md", Reason: sync.HoldCredential, Hint: "take it out"})
+	got := Render(v)
+	for _, want := range []string{"  - 1,026 notes (wipe): restore them\n    - n0.md\n", " not listed)\n  - z.md (credential): take it out\n"} {
+		if !strings.Contains(got, want) {
+			t.Errorf("no %q in\n%s", want, got)
+		}
+	}
+}
+
 func TestSyncIsMentionedOnlyWhenSomethingIsMissed(t *testing.T) {
 	for _, c := range []struct {
 		state sync.State
