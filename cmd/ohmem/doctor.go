@@ -57,7 +57,7 @@ func (c *cli) examine(ctx context.Context, deep, whole bool) (doctor.Report, err
 	o.Status = func(ctx context.Context, v *settings.Vault) (sync.Status, error) {
 		client = daemon.Client{Home: home, Project: v.Project}
 		status, err := daemon.Call(ctx, client, daemon.Status, daemon.None{})
-		held = slices.Clone(status.Held)
+		held = status.Held
 		return status.Status, err
 	}
 	if deep {
