@@ -14,7 +14,7 @@ import (
 // GetAttr cannot tell stat from fstat, which must not fail, so an open file is never stale to it.
 func (f *filesystem) GetAttr(_ <-chan struct{}, in *fuse.GetAttrIn, out *fuse.AttrOut) fuse.Status {
 	return f.serve(&in.InHeader, func(n *node) error {
-		return f.describe(&in.InHeader, n, len(n.handles) > 0 || n.unlinked, out)
+		return f.describe(&in.InHeader, n, len(n.handles) > 0 || n.unlinked || f.mayBeOpening(n), out)
 	})
 }
 

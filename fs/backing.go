@@ -111,13 +111,6 @@ func stampOf(a fuse.Attr) stamp {
 	return stamp{a.Ino, a.Size, a.Mtime, a.Ctime, a.Mtimensec, a.Ctimensec, a.Mode}
 }
 
-// unmask gives a new file the permissions its creator asked for, which our own umask may have cut.
-func (f file) unmask(mode uint32) {
-	if attr, err := f.attr(); err == nil && attr.Mode&0o777 != mode&0o777 {
-		_ = unix.Chmod(f.link(), attr.Mode&0o7000|mode&0o777) // some disks have no modes
-	}
-}
-
 // entries yields what the open folder f holds from its present offset on.
 func (f file) entries() iter.Seq2[fuse.DirEntry, error] {
 	return func(yield func(fuse.DirEntry, error) bool) {

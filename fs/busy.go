@@ -10,27 +10,38 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/sys/unix"
+
 	"ohmem/sync/hint"
 )
 
-func errBusy(point string) error {
-	const named = 5
-	who := "the programs that are using it"
-	if users := usersOf(point); len(users) > named {
-		who = fmt.Sprintf("%s and %d more", strings.Join(users[:named], ", "), len(users)-named)
-	} else if len(users) > 0 {
-		who = strings.Join(users, ", ")
-	}
+func errBusy(point string, users []string) error {
 	return hint.With(fmt.Errorf("cannot unmount %s: %w", point, ErrBusy),
-		"close %s or leave the directory, or run `ohmem unmount --lazy`", who)
+		"close %s or leave the directory, or run `ohmem unmount --lazy`", listUsers(users))
 }
 
-// usersOf names the visible processes with a file or their working directory in a mount.
-func usersOf(point string) (users []string) {
+func errStillInside(users []string) error {
+	return hint.With(ErrBusy, "close %s or leave the directory", listUsers(users))
+}
+
+func listUsers(users []string) string {
+	const named = 5
+	switch {
+	case len(users) == 0:
+		return "the programs that are using it"
+	case len(users) > named:
+		return fmt.Sprintf("%s and %d more", strings.Join(users[:named], ", "), len(users)-named)
+	}
+	return strings.Join(users, ", ")
+}
+
+// usersOf names the visible processes of this mount namespace with a file or their working directory on a device.
+func usersOf(device uint64) (users []string) {
+	ours, _ := os.Readlink("/proc/self/ns/mnt")
 	processes, _ := filepath.Glob("/proc/[0-9]*")
 	for _, dir := range processes {
 		pid, _ := strconv.Atoi(filepath.Base(dir))
-		if !uses(dir, point) {
+		if theirs, _ := os.Readlink(dir + "/ns/mnt"); theirs != ours || !uses(dir, device) {
 			continue
 		}
 		if p, err := processOf(thread(pid)); err == nil {
@@ -40,15 +51,16 @@ func usersOf(point string) (users []string) {
 	return users
 }
 
-// uses only reads links, which asks the mount nothing.
-func uses(process, point string) bool {
+// uses takes only what the kernel already knows, and so asks no mount anything.
+func uses(process string, device uint64) bool {
 	links := []string{"cwd", "exe"}
 	fds, _ := os.ReadDir(process + "/fd")
 	for _, fd := range fds {
 		links = append(links, "fd/"+fd.Name())
 	}
 	return slices.ContainsFunc(links, func(link string) bool {
-		to, _ := os.Readlink(process + "/" + link)
-		return strings.HasPrefix(to+"/", point+"/")
+		var st unix.Statx_t
+		err := unix.Statx(unix.AT_FDCWD, process+"/"+link, unix.AT_STATX_DONT_SYNC, 0, &st)
+		return err == nil && unix.Mkdev(st.Dev_major, st.Dev_minor) == device
 	})
 }

@@ -117,6 +117,9 @@ func TestAnOpenThatIsAlwaysOvertakenGetsTheNewestVersion(t *testing.T) {
 	x.mount(o)
 	text := x.read("a.md")
 	equal(t, text, fmt.Sprint("version ", x.count(func(*filesystem) int { return o.versions })))
+	x.server.fs.invalidate([]change{{path: "a.md"}})
+	x.writeUnder(stagedName, "unseen")
+	must(t, os.Rename(x.under+"/"+stagedName, x.under+"/a.md"))
 	x.write("a.md", "mine")
 	equal(t, x.run("cat "+x.under+"/a.md"), "mine")
 }

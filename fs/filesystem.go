@@ -28,8 +28,9 @@ type vault interface {
 // locks, opening folders, seeking, and copying ranges by plain reads and writes.
 type filesystem struct {
 	fuse.RawFileSystem
-	vault         vault
+	vault         *borrowedVault
 	disk          file // the directory under the mount
+	allowOther    bool // and so the kernel checks each caller against the modes
 	log           *slog.Logger
 	guard         *guard
 	announcements chan change // waiting to be announced
@@ -58,7 +59,7 @@ func newFilesystem(v vault, disk file, g *guard, log *slog.Logger) (*filesystem,
 	}
 	f := &filesystem{
 		RawFileSystem: fuse.NewDefaultRawFileSystem(),
-		vault:         v,
+		vault:         &borrowedVault{vault: v},
 		disk:          disk,
 		log:           log,
 		guard:         g,

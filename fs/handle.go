@@ -194,11 +194,15 @@ func (f *filesystem) Release(_ <-chan struct{}, in *fuse.ReleaseIn) {
 	}
 }
 
-func (f *filesystem) release(h *handle) {
+func (f *filesystem) reportRelease(h *handle) {
 	if err := f.doOnHandle(h, sync.Op{Kind: sync.OpRelease}, nothing); err != nil {
 		f.log.Warn("a save was not recorded", "path", h.path, "error", err)
 	}
 	f.reportLinkedWrite(h)
+}
+
+func (f *filesystem) release(h *handle) {
+	f.reportRelease(h)
 	if h.writes {
 		f.expectNode(h.node) // closing raises an event too
 	}

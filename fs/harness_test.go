@@ -25,6 +25,8 @@ const (
 	stagedName = ".ohmem-0123456789abcdef0123456789abcdef"
 )
 
+var allowOther = flag.Bool("allow-other", false, "mount with Options.AllowOther")
+
 // roles are the other processes that the test binary can be.
 var roles = map[string]func(args []string) error{
 	"guard":  func([]string) error { return Guard() },
@@ -159,7 +161,7 @@ func mounted(t testing.TB, files ...string) *fixture {
 
 func (x *fixture) mount(v vault) {
 	var err error
-	x.server, err = mount(v, x.dir, Options{Guard: role("guard")})
+	x.server, err = mount(v, x.dir, Options{Guard: role("guard"), AllowOther: *allowOther})
 	must(x, err)
 	x.Cleanup(func() {
 		must(x, x.server.Unmount(true))

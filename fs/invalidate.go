@@ -19,7 +19,8 @@ const (
 )
 
 // invalidate makes the kernel ask again about changed paths, all below them and the folders above.
-// It returns the changes for which that is not enough: the old file is open, so it cannot be called stale.
+// It returns the changes for which that is not enough: the old file is open, or [filesystem.mayBeOpening]
+// holds for it, so it cannot be called stale.
 func (f *filesystem) invalidate(changes []change) (held []change) {
 	nodes := map[*node]bool{}
 	f.mu.Lock()
@@ -33,7 +34,7 @@ func (f *filesystem) invalidate(changes []change) (held []change) {
 			continue
 		}
 		n.collect(nodes, c.events&(unix.IN_MODIFY|unix.IN_Q_OVERFLOW) != 0)
-		if len(n.handles) > 0 {
+		if len(n.handles) > 0 || f.mayBeOpening(n) {
 			held = append(held, c)
 		}
 	}

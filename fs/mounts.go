@@ -50,24 +50,6 @@ func (s source) holds(fd int) bool {
 	return m != nil && m.Major == int(st.Dev_major) && m.Minor == int(st.Dev_minor)
 }
 
-// Available returns nil if this process can mount, and otherwise the cause, with a hint.
-func Available() error {
-	const without = "; without FUSE, `ohmem sync --watch` keeps the plain files in sync"
-	device, err := os.OpenFile("/dev/fuse", os.O_RDWR, 0)
-	if errors.Is(err, os.ErrPermission) {
-		return hint.With(fmt.Errorf("FUSE is not open to this user: %w", err), "have root run `chmod 666 /dev/fuse`"+without)
-	}
-	if err != nil {
-		return hint.With(fmt.Errorf("FUSE is not available: %w", err),
-			"run `sudo modprobe fuse`, or start the container with `--device /dev/fuse --cap-add SYS_ADMIN`"+without)
-	}
-	device.Close()
-	if _, err := exec.LookPath(helper); err != nil && os.Geteuid() != 0 {
-		return hint.With(fmt.Errorf("FUSE is not installed: %w", err), "install the fuse3 package"+without)
-	}
-	return nil
-}
-
 // Inspect says what stands at a memory directory's path. It waits a second at most, and takes a
 // daemon that has not answered by then to be there.
 func Inspect(dir string) (Condition, error) {

@@ -10,32 +10,24 @@ import (
 )
 
 func (f *filesystem) Mkdir(_ <-chan struct{}, in *fuse.MkdirIn, name string, out *fuse.EntryOut) fuse.Status {
-	return f.make(&in.InHeader, name, out, func(dir int, name string) error {
-		return unmasked(dir, name, in.Mode, unix.Mkdirat(dir, name, in.Mode))
-	})
+	return f.makeNew(&in.InHeader, name, in.Mode, out, unix.Mkdirat)
 }
 
 func (f *filesystem) Mknod(_ <-chan struct{}, in *fuse.MknodIn, name string, out *fuse.EntryOut) fuse.Status {
-	return f.make(&in.InHeader, name, out, func(dir int, name string) error {
-		return unmasked(dir, name, in.Mode, unix.Mknodat(dir, name, in.Mode, int(in.Rdev)))
+	return f.makeNew(&in.InHeader, name, in.Mode, out, func(dir int, name string, mode uint32) error {
+		return unix.Mknodat(dir, name, in.Mode&unix.S_IFMT|mode, int(in.Rdev))
 	})
 }
 
-// unmasked sets the permissions of a new file, unless making it failed.
-func unmasked(dir int, name string, mode uint32, failure error) error {
-	if failure != nil {
-		return failure
-	}
-	made, err := file(dir).open(name, unix.O_PATH, 0)
-	if err == nil {
-		made.unmask(mode)
-		made.close()
-	}
-	return err
+func (f *filesystem) Symlink(_ <-chan struct{}, in *fuse.InHeader, text, name string, out *fuse.EntryOut) fuse.Status {
+	return f.makeNew(in, name, 0, out, func(dir int, name string, _ uint32) error { return unix.Symlinkat(text, dir, name) })
 }
 
-func (f *filesystem) Symlink(_ <-chan struct{}, in *fuse.InHeader, text, name string, out *fuse.EntryOut) fuse.Status {
-	return f.make(in, name, out, func(dir int, name string) error { return unix.Symlinkat(text, dir, name) })
+// makeNew is make for a name that leads to something new, which is its caller's.
+func (f *filesystem) makeNew(in *fuse.InHeader, name string, mode uint32, out *fuse.EntryOut, call makeCall) fuse.Status {
+	return f.make(in, name, out, func(dir int, name string) error {
+		return creationIn(f.tree.nodes[in.NodeId], in, mode).make(dir, name, call)
+	})
 }
 
 func (f *filesystem) Link(_ <-chan struct{}, in *fuse.LinkIn, name string, out *fuse.EntryOut) fuse.Status {

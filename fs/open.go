@@ -15,7 +15,7 @@ import (
 // An opening is what a process asked of open.
 type opening struct {
 	flags  int
-	mode   uint32
+	makes  creation // with O_CREAT or O_TMPFILE
 	writes bool
 	by     sync.Process
 }
@@ -44,10 +44,14 @@ func (f *filesystem) Open(_ <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut)
 			f.turns.await(n, o)
 		}
 		h, err := f.open(threadOf(&in.InHeader), n, o)
-		if err == nil {
-			f.grant(h, o, out)
+		if err != nil {
+			return err
 		}
-		return err
+		if o.flags&unix.O_TRUNC != 0 {
+			f.dropSetID(h, in.Owner)
+		}
+		f.grant(h, o, out)
+		return nil
 	})
 }
 
@@ -134,12 +138,12 @@ func (f *filesystem) openName(dir *node, name string, o opening, want *node) (h 
 }
 
 func (f *filesystem) openDisk(path string, o opening, want *node) (file, info, error) {
-	open, err := f.disk.open(path, o.diskFlags(), o.mode)
+	open, err := f.disk.open(path, o.diskFlags(), o.makes.firstMode())
 	if err != nil {
 		return 0, info{}, err
 	}
-	if o.mode != 0 {
-		open.unmask(o.mode)
+	if o.flags&(unix.O_CREAT|unix.O_TMPFILE) != 0 {
+		o.makes.finish(open)
 	}
 	i, err := open.info()
 	if err == nil && (i.kind != unix.S_IFREG || want != nil && !want.is(i.identity)) {
@@ -174,9 +178,13 @@ func (f *filesystem) Create(_ <-chan struct{}, in *fuse.CreateIn, name string, o
 	return f.serve(&in.InHeader, func(dir *node) error {
 		f.retries.end(threadOf(&in.InHeader))
 		existing := f.opening(&in.InHeader, in.Flags)
-		fresh := opening{flags: existing.flags | unix.O_CREAT | unix.O_EXCL, mode: in.Mode & 0o7777, writes: true, by: existing.by}
+		fresh := opening{flags: existing.flags | unix.O_CREAT | unix.O_EXCL, writes: true, by: existing.by}
+		fresh.makes = creationIn(dir, &in.InHeader, in.Mode)
 		h, err := f.openName(dir, name, fresh, nil)
 		if errors.Is(err, unix.EEXIST) && in.Flags&unix.O_EXCL == 0 { // it arrived since the kernel looked
+			if in.Uid != daemonOwner.Uid {
+				return unix.ESTALE // the kernel has yet to check this user against the file's mode
+			}
 			h, err = f.openName(dir, name, existing, nil)
 			if isMissing(err) {
 				return unix.ESTALE
@@ -198,7 +206,7 @@ func (f *filesystem) Tmpfile(_ <-chan struct{}, in *fuse.CreateIn, out *fuse.Cre
 		}
 		o := f.opening(&in.InHeader, in.Flags)
 		o.flags |= unix.O_TMPFILE | int(in.Flags)&unix.O_EXCL
-		o.mode = in.Mode & 0o7777
+		o.makes = creationIn(dir, &in.InHeader, in.Mode)
 		open, i, err := f.openDisk(path, o, nil)
 		if err != nil {
 			return err

@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"strconv"
-	"strings"
 	gosync "sync"
 	"time"
 
@@ -23,12 +21,15 @@ import (
 // A Server is a running mount.
 type Server struct {
 	source source
+	device uint64 // the number that its files have, and those of its copies
 	fs     *filesystem
+	detach func() // from the vault, once
 	done   chan struct{}
 }
 
 // Mount lays a mount over dir, the vault's memory directory, and returns when it is ready. The
-// calling process must not use paths under dir from then on, nor close the vault before [Server.Wait] returns.
+// calling process must not use paths under dir from then on, nor close the vault before [Server.Wait]
+// or [Server.ReleaseVault] returns.
 func Mount(v *sync.Vault, dir string, o Options) (*Server, error) { return mount(v, dir, o) }
 
 func mount(v vault, dir string, o Options) (*Server, error) {
@@ -48,7 +49,8 @@ func mount(v vault, dir string, o Options) (*Server, error) {
 		file(disk).close()
 		return nil, fmt.Errorf("cannot mount %s: %w", dir, err)
 	}
-	if err := s.start(point); err != nil {
+	s.fs.allowOther = o.AllowOther
+	if err := s.start(v, point); err != nil {
 		s.close()
 		return nil, err
 	}
@@ -71,44 +73,43 @@ func freeMountPoint(dir string) (string, error) {
 }
 
 // start has the guard running before there is a mount for it to clear.
-func (s *Server) start(point string) error {
+func (s *Server) start(v vault, point string) error {
 	if err := s.fs.guard.start(); err != nil {
 		return err
 	}
-	detach, err := s.fs.vault.Attach(s.fs.checkedOut)
+	detach, err := v.Attach(s.fs.checkedOut)
 	if err != nil {
 		return err
 	}
-	kernel, err := fuse.NewServer(s.fs, point, s.options())
+	s.detach = gosync.OnceFunc(detach)
+	kernel, err := s.connect(point)
 	if err != nil {
-		detach()
-		return hint.With(fmt.Errorf("cannot mount %s: %s", point, strings.TrimSpace(err.Error())),
-			"check that fuse3 is installed and that the directory is yours; a container also needs `--cap-add SYS_ADMIN`; "+
-				"without FUSE, `ohmem sync --watch` keeps the plain files in sync")
+		s.detach()
+		return fmt.Errorf("cannot mount %s: %w", point, err)
 	}
-	keepDeviceFromChildren()
-	go s.run(kernel, detach)
+	if m := s.source.find(); m != nil {
+		s.device = unix.Mkdev(uint32(m.Major), uint32(m.Minor))
+	}
+	go s.run(kernel)
 	return nil
 }
 
-// keepDeviceFromChildren makes up for go-fuse, which leaves the device of a direct mount open across
-// exec. A child that held it would keep the mount of a dead daemon waiting for answers, for good.
-func keepDeviceFromChildren() {
-	open, _ := os.ReadDir("/proc/self/fd")
-	for _, entry := range open {
-		if target, _ := os.Readlink("/proc/self/fd/" + entry.Name()); target == "/dev/fuse" {
-			fd, _ := strconv.Atoi(entry.Name())
-			unix.CloseOnExec(fd)
-		}
+func (s *Server) connect(point string) (*fuse.Server, error) {
+	requests, err := connect(point, s.source, s.fs.allowOther)
+	if err != nil {
+		return nil, err
 	}
+	kernel, err := fuse.NewServer(s.fs, fmt.Sprint("/dev/fd/", requests), s.options())
+	if err != nil {
+		return nil, errors.Join(err, unmount(point, true))
+	}
+	return kernel, nil
 }
 
 func (s *Server) options() *fuse.MountOptions {
 	return &fuse.MountOptions{
-		FsName:      string(s.source),
-		Name:        subtype,
-		DirectMount: os.Geteuid() == 0,
-		Logger:      slog.NewLogLogger(s.fs.log.Handler(), slog.LevelWarn),
+		MaxWrite: maxTransfer,
+		Logger:   slog.NewLogLogger(s.fs.log.Handler(), slog.LevelWarn),
 		// The kernel caches no extended attributes, and would ask for them at each write and each line of ls -l.
 		DisableXAttrs:        true,
 		DisableSplice:        true,
@@ -117,7 +118,7 @@ func (s *Server) options() *fuse.MountOptions {
 	}
 }
 
-func (s *Server) run(kernel *fuse.Server, detach func()) {
+func (s *Server) run(kernel *fuse.Server) {
 	defer close(s.done)
 	stop := make(chan struct{})
 	var helpers gosync.WaitGroup
@@ -128,7 +129,7 @@ func (s *Server) run(kernel *fuse.Server, detach func()) {
 	close(stop)
 	s.fs.watcher.wake()
 	helpers.Wait()
-	detach()
+	s.detach()
 	s.close()
 }
 
@@ -156,7 +157,7 @@ func (s *Server) Unmount(lazy bool) error {
 		case try < tries:
 			time.Sleep(pause)
 		case errors.Is(err, unix.EBUSY):
-			return errBusy(point)
+			return errBusy(point, usersOf(s.device))
 		default:
 			return err
 		}

@@ -232,3 +232,15 @@ func TestEverythingWorksForAnOrdinaryUser(t *testing.T) {
 		t.Fatalf("%v\n%s", err, out)
 	}
 }
+
+// Once other users are let in, the kernel asks for attributes at moments when it otherwise does not.
+func TestChangesShowAndOpensSucceedWhenOtherUsersAreLetIn(t *testing.T) {
+	if os.Geteuid() != 0 {
+		t.Skip("only root may let others in without a line in /etc/fuse.conf")
+	}
+	need(t, Available())
+	argv := role("-allow-other", "-test.run=Posix|CheckOut|Version|HardLink|RoundTheMount|Editors|Guards|InPlace")
+	if out, err := exec.Command(argv[0], argv[1:]...).CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+}

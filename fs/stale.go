@@ -13,6 +13,20 @@ import (
 // answered ESTALE, on which the kernel looks the path up again and repeats the request, but only
 // once. The note may be replaced again meanwhile, so the second attempt has to be made safe.
 
+// mayBeOpening reports whether a request for a node's attributes could be the kernel checking the mode
+// on its way to open the file now at that name. The open needs the one second attempt for itself.
+func (f *filesystem) mayBeOpening(n *node) bool {
+	if !f.allowOther || n.kind != unix.S_IFREG {
+		return false
+	}
+	for path := range n.paths() {
+		if i, _ := f.disk.infoAt(path); i.kind == unix.S_IFREG {
+			return true
+		}
+	}
+	return false
+}
+
 // reserve opens a file for a thread that is about to wait its turn, as for a second attempt. The name may
 // lead elsewhere by the end of the wait, when the kernel may have no attempt left. It reports false if the
 // thread is to be sent back at once instead.

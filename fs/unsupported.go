@@ -20,6 +20,12 @@ func Mount(*sync.Vault, string, Options) (*Server, error) { return nil, errNoFUS
 // Unmount fails, as [Available] does.
 func (*Server) Unmount(bool) error { return errNoFUSE }
 
+// ReleaseVault fails, as [Available] does.
+func (*Server) ReleaseVault(bool) error { return errNoFUSE }
+
+// TryMount fails, as [Available] does.
+func TryMount(string, Options) error { return errNoFUSE }
+
 // Wait returns at once.
 func (*Server) Wait() {}
 
