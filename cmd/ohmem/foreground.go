@@ -18,17 +18,19 @@ type foregroundMode struct {
 	run              func(context.Context, daemon.Client, daemon.Options) (daemon.StopReport, error)
 	command          []string
 	started, stopped string
+	allowOther       *bool
 }
 
-var (
-	mounting = foregroundMode{daemon.Mount, []string{"mount", "--foreground"}, "mounted", "unmounted"}
-	watching = foregroundMode{daemon.Watch, []string{"sync", "--watch"}, "watching", "stopped watching"}
-)
+func mounting(allowOther *bool) foregroundMode {
+	return foregroundMode{daemon.Mount, []string{"mount", "--foreground"}, "mounted", "unmounted", allowOther}
+}
+
+var watching = foregroundMode{daemon.Watch, []string{"sync", "--watch"}, "watching", "stopped watching", nil}
 
 func (r foregroundMode) options() (daemon.Options, error) {
 	self, err := os.Executable()
 	restart := func(project string) []string { return append([]string{self, "-C", project}, r.command...) }
-	return daemon.Options{Guard: []string{self, "guard"}, RestartCommand: restart}, err
+	return daemon.Options{Guard: []string{self, "guard"}, AllowOther: r.allowOther, RestartCommand: restart}, err
 }
 
 func (c *cli) runInForeground(ctx context.Context, dir string, r foregroundMode) error {
@@ -58,22 +60,24 @@ func (c *cli) printStarted(verb string, s ops.Status) {
 }
 
 func (c *cli) daemonCommand() *cobra.Command {
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use:    "daemon DIR",
 		Hidden: true,
 		Long:   "Serve a mount for `ohmem mount`, which starts this.",
 		Args:   takes(1, 1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			o, err := mounting.options()
-			if err != nil {
-				return err
-			}
-			return daemon.MountForParent(cmd.Context(), func() (daemon.Client, error) {
-				vault, err := c.vaultAt(args[0], true)
-				return vault.Client, err
-			}, o)
-		},
 	}
+	allowOther := addAllowOther(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		o, err := mounting(allowOther()).options()
+		if err != nil {
+			return err
+		}
+		return daemon.MountForParent(cmd.Context(), func() (daemon.Client, error) {
+			vault, err := c.vaultAt(args[0], true)
+			return vault.Client, err
+		}, o)
+	}
+	return cmd
 }
 
 func guardCommand() *cobra.Command {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	iofs "io/fs"
 	"os"
 	"slices"
@@ -16,7 +17,7 @@ import (
 
 func (c *cli) mountCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: `mount [DIR] [--foreground]
+		Use: `mount [DIR] [--foreground] [--allow-other]
 mount --all`,
 		Short: "serve the notes, record every save and keep them in sync",
 		Long: `Mount a project's .oharness/memory over itself, creating it if need be, and
@@ -26,11 +27,12 @@ signed in, notes sync by themselves. DIR is the project or its memory directory.
 The plain files are always current, also if the daemon is killed.`,
 		Example: `ohmem mount
 ohmem mount ~/src/shop`,
-		Args:              cobra.MatchAll(takes(0, 1), exclusive("foreground", "all")),
+		Args:              cobra.MatchAll(takes(0, 1), exclusive("foreground", "all"), exclusive(allowOtherFlag, "all")),
 		ValidArgsFunction: upTo(1, completeDirectories),
 	}
 	foreground := cmd.Flags().BoolP("foreground", "f", false, "stay in the foreground and print the log; Ctrl-C unmounts")
 	all := cmd.Flags().Bool("all", false, "mount every vault that was left mounted, as after a reboot")
+	allowOther := addAllowOther(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		switch {
 		case *all && len(args) > 0:
@@ -38,16 +40,29 @@ ohmem mount ~/src/shop`,
 		case *all:
 			return c.mountAll(cmd.Context())
 		case *foreground:
-			return c.runInForeground(cmd.Context(), dirArgument(args), mounting)
+			return c.runInForeground(cmd.Context(), dirArgument(args), mounting(allowOther()))
 		}
-		return c.mount(cmd.Context(), dirArgument(args))
+		return c.mount(cmd.Context(), dirArgument(args), allowOther())
 	}
 	return cmd
 }
 
+const allowOtherFlag = "allow-other"
+
+// addAllowOther defines the flag, and returns what reads it: nil unless it was given.
+func addAllowOther(cmd *cobra.Command) (given func() *bool) {
+	allow := cmd.Flags().Bool(allowOtherFlag, false, "let root and other users in, as file modes allow; remembered until --allow-other=false")
+	return func() *bool {
+		if !cmd.Flags().Changed(allowOtherFlag) {
+			return nil
+		}
+		return allow
+	}
+}
+
 func dirArgument(args []string) string { return append(args, ".")[0] }
 
-func (c *cli) mount(ctx context.Context, dir string) error {
+func (c *cli) mount(ctx context.Context, dir string, allowOther *bool) error {
 	vault, err := c.vaultAt(dir, true)
 	if err != nil {
 		return err
@@ -56,7 +71,11 @@ func (c *cli) mount(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	status, err := daemon.Start(ctx, vault.Client, []string{self, "daemon", vault.Project.Checkout})
+	command := []string{self, "daemon", vault.Project.Checkout}
+	if allowOther != nil {
+		command = append(command, fmt.Sprintf("--%s=%t", allowOtherFlag, *allowOther))
+	}
+	status, err := daemon.Start(ctx, vault.Client, command)
 	if err == nil {
 		c.printStarted("mounted", status)
 	}
@@ -88,7 +107,7 @@ func (c *cli) mountAgain(ctx context.Context, v settings.Known) error {
 		c.stderr.line("skipped %s: the project is no longer there", v.Root)
 		return nil
 	}
-	switch err := c.mount(ctx, v.Root); {
+	switch err := c.mount(ctx, v.Root, nil); {
 	case errors.Is(err, iofs.ErrExist):
 		c.stderr.line("%s is already mounted", v.Root)
 	case err != nil && ctx.Err() == nil:

@@ -22,6 +22,8 @@ type Options struct {
 	Guard []string         // the command line that runs fs.Guard
 	Echo  io.Writer        // gets a copy of the log
 	Ready func(ops.Status) // called once the vault is served
+	// AllowOther says whether a mount lets other users in. If it is nil, the last mount's choice holds.
+	AllowOther *bool
 	// RestartCommand returns the command line that takes this process's place if its state directory is deleted.
 	RestartCommand func(project string) []string
 }
@@ -37,12 +39,33 @@ func Mount(ctx context.Context, c Client, o Options) (StopReport, error) {
 	if err != nil {
 		return StopReport{}, err
 	}
-	h.mount, err = fs.Mount(h.Vault, h.settings.Memory, fs.Options{Guard: o.Guard, Log: h.log})
-	if err != nil {
+	if err := h.mountNotes(&o); err != nil {
 		return StopReport{}, errors.Join(err, h.close())
 	}
 	h.warn("cannot record the mount for `mount --all`", h.settings.SetMounted(true))
 	return h.stayMounted(ctx, h.start(o))
+}
+
+// mountNotes fills in what o leaves to the last mount's choice. A choice that is refused is not remembered.
+func (h *holder) mountNotes(o *Options) (err error) {
+	if o.AllowOther == nil {
+		last, err := h.home.AllowOther(h.settings.ID)
+		if err != nil {
+			return err
+		}
+		o.AllowOther = &last
+	}
+	h.mount, err = fs.Mount(h.Vault, h.settings.Memory, fs.Options{Guard: o.Guard, AllowOther: *o.AllowOther, Log: h.log})
+	if err == nil {
+		h.remember(*o)
+	}
+	return err
+}
+
+func (h *holder) remember(o Options) {
+	if o.AllowOther != nil {
+		h.warn("cannot record --allow-other for the next mount", h.home.SetAllowOther(h.settings.ID, *o.AllowOther))
+	}
 }
 
 // Watch syncs the project's plain files until ctx ends. It takes over the process as Mount does.
@@ -92,18 +115,11 @@ func (c Client) tryAcquire(ctx context.Context, v *settings.Vault, role Role, ec
 		return hold(c.Home, v, role, echo)
 	case err != nil:
 		return nil, err
-	case other.Role == RoleMount:
-		return nil, &ops.Failure{
-			Kind:    ops.KindExists,
-			Message: fmt.Sprintf("%s is already mounted, and kept in sync, by process %d", other.Dir, other.PID),
-			Next:    "use it as it is, or run `ohmem unmount` first",
-		}
+	case other.Role == RoleMount, other.Role == RoleDetached:
+		return nil, takeOver(ctx, v, other)
 	case other.Role == RoleWatch:
 		return nil, ops.WithHint(fmt.Errorf("`ohmem sync --watch` is already running on %s, as process %d", other.Dir, other.PID),
 			"stop it first, with Ctrl-C or `kill %d`", other.PID)
-	case other.Role == RoleDetached:
-		return nil, ops.WithHint(fmt.Errorf("an earlier mount of %s still serves programs that were inside it", other.Dir),
-			"close them or leave the directory; `kill %d` cuts them off", other.PID)
 	}
 	return nil, errBusy
 }
@@ -139,6 +155,7 @@ func (h *holder) monitor(ctx context.Context, o Options) {
 			h.warn("cannot follow the project", h.settings.Follow(h.dir()))
 		}
 		if h.stateLost() {
+			h.remember(o) // the record went with the state directory
 			h.warn("cannot restart", h.restart(o))
 			return
 		}

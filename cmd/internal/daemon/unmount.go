@@ -27,16 +27,22 @@ const kindNotMounted ops.Kind = "not_mounted"
 // An unmountCall hands a request to the goroutine that owns the mount.
 type unmountCall struct {
 	UnmountRequest
-	answer func(StopReport, error)
+	forNextMount bool // end nothing that is still mounted here, but give up the vault
+	answer       func(StopReport, error)
 }
 
-var unmount = define("unmount", immediate|outlastsGate, func(ctx context.Context, h *holder, request UnmountRequest) (report StopReport, err error) {
+var unmount = define("unmount", immediate|outlastsGate, func(ctx context.Context, h *holder, request UnmountRequest) (StopReport, error) {
 	if h.role.Load() != RoleMount {
-		return report, ErrNotMounted
+		return StopReport{}, ErrNotMounted
 	}
+	return h.callMount(ctx, unmountCall{UnmountRequest: request})
+})
+
+func (h *holder) callMount(ctx context.Context, call unmountCall) (report StopReport, err error) {
 	answered := make(chan struct{})
+	call.answer = func(r StopReport, e error) { report, err = r, e; close(answered) }
 	select {
-	case h.unmounts <- unmountCall{request, func(r StopReport, e error) { report, err = r, e; close(answered) }}:
+	case h.unmounts <- call:
 		<-answered
 		return report, err
 	case <-h.leaving.Done():
@@ -44,7 +50,7 @@ var unmount = define("unmount", immediate|outlastsGate, func(ctx context.Context
 	case <-ctx.Done():
 		return report, ctx.Err()
 	}
-})
+}
 
 // Unmount ends the project's mount, and returns once its daemon will make no more requests.
 // A dead mount is cleared, and then reported as ErrNotMounted.
@@ -119,15 +125,39 @@ func (h *holder) stayMounted(ctx context.Context, stopServices func()) (StopRepo
 	return report, h.linger(ctx, ended)
 }
 
-// linger serves the programs that are still inside, without syncing. If ctx ends first they are cut
-// off as the process exits, and the vault, which the mount may yet call, stays open until then.
+// linger serves the programs that are still inside and any copies of the mount, without syncing. It gives
+// up the vault when the next mount wants it, and they can then only read. If ctx ends they are cut off.
 func (h *holder) linger(ctx context.Context, ended <-chan struct{}) error {
+	err := errors.Join(h.awaitRelease(ctx, ended), h.Vault.Settle(context.Background()), h.close())
 	select {
 	case <-ended:
-		return errors.Join(h.Vault.Settle(context.Background()), h.close())
 	case <-ctx.Done():
-		h.closeSocket()
-		return nil
+	}
+	return err
+}
+
+// awaitRelease returns once the mount has stopped using the vault.
+func (h *holder) awaitRelease(ctx context.Context, ended <-chan struct{}) error {
+	for {
+		select {
+		case <-ended:
+			return nil
+		case <-ctx.Done():
+			return h.mount.ReleaseVault(true)
+		case call := <-h.unmounts:
+			if !call.forNextMount {
+				call.answer(StopReport{}, ErrNotMounted)
+				continue
+			}
+			if err := h.mount.ReleaseVault(false); err != nil {
+				call.answer(StopReport{}, errStillServing(h.identity(), err))
+				continue
+			}
+			h.role.Store(RoleStopping)
+			h.log.Info("gave way to a new mount; copies of this one are now read-only")
+			call.answer(StopReport{}, nil)
+			return nil
+		}
 	}
 }
 
@@ -137,6 +167,14 @@ func (h *holder) awaitUnmount(ctx context.Context, ended <-chan struct{}) unmoun
 	for {
 		select {
 		case call := <-h.unmounts:
+			if call.forNextMount {
+				if _, mounted := h.mount.Dir(); mounted {
+					call.answer(StopReport{}, errAlreadyMounted(h.identity()))
+					continue
+				}
+				call.answer(StopReport{}, nil) // it was unmounted from outside, and a copy has kept it going
+				return nobody
+			}
 			if err := h.mount.Unmount(call.Lazy); err != nil {
 				call.answer(StopReport{}, err)
 				continue

@@ -6,17 +6,19 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"syscall"
 
 	"github.com/dustin/go-humanize"
 
+	"ohmem/cmd/internal/paths"
 	"ohmem/cmd/internal/settings"
 	"ohmem/fs"
 )
 
 // fuse only warns, because `sync --watch` needs none.
 func (e *exam) fuse() {
-	switch err := fs.Available(); {
+	switch err := e.tryMount(); {
 	case err == nil:
 		e.ok(FUSE, "FUSE is available")
 	case runtime.GOOS != "linux":
@@ -26,12 +28,39 @@ func (e *exam) fuse() {
 	}
 }
 
+// tryMount asks the system for a mount like the project's. Nothing is written in a project that has no
+// memory, so for that the temporary directory stands in.
+func (e *exam) tryMount() error {
+	p, err := e.Home.Project(e.Dir)
+	if err != nil {
+		return fs.Available()
+	}
+	if condition, err := fs.Inspect(p.Memory); err != nil || condition != fs.Plain {
+		return fs.Available()
+	}
+	if !paths.Exists(filepath.Dir(p.Memory)) {
+		return fs.TryMount(filepath.Join(os.TempDir(), "ohmem-memory"), fs.Options{})
+	}
+	return fs.TryMount(p.Memory, fs.Options{AllowOther: e.allowsOthers(p)})
+}
+
+// allowsOthers does not find the vault as commands do, which would fix files that are yet to be examined.
+func (e *exam) allowsOthers(p *settings.Project) bool {
+	vaults, _ := e.Home.Vaults()
+	return slices.ContainsFunc(vaults, func(v settings.Known) bool {
+		allow, _ := e.Home.AllowOther(v.ID)
+		return allow && v.Root == p.Root && !v.Gone
+	})
+}
+
 func (e *exam) mount(p *settings.Project) {
 	switch condition, err := fs.Inspect(p.Memory); {
 	case err != nil:
 		e.failure(Mount, err)
 	case condition == fs.Dead:
 		e.add(Mount, Fail, p.Memory+" is a mount whose daemon is gone", "run `ohmem unmount` or `ohmem mount`; the notes are safe beneath it")
+	case condition == fs.Mounted && e.allowsOthers(p):
+		e.ok(Mount, "mounted, and open to other users as far as file modes allow")
 	case condition == fs.Mounted:
 		e.ok(Mount, "mounted")
 	default:
