@@ -60,24 +60,26 @@ func (c *cli) printStarted(verb string, s ops.Status) {
 }
 
 func (c *cli) daemonCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:    "daemon DIR",
+	return &cobra.Command{
+		Use:    "daemon DIR [ALLOW_OTHER]",
 		Hidden: true,
 		Long:   "Serve a mount for `ohmem mount`, which starts this.",
-		Args:   takes(1, 1),
+		Args:   takes(1, 2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			var allowOther *bool
+			if len(args) > 1 {
+				allowOther = new(args[1] == "true")
+			}
+			o, err := mounting(allowOther).options()
+			if err != nil {
+				return err
+			}
+			return daemon.MountForParent(cmd.Context(), func() (daemon.Client, error) {
+				vault, err := c.vaultAt(args[0], true)
+				return vault.Client, err
+			}, o)
+		},
 	}
-	allowOther := addAllowOther(cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		o, err := mounting(allowOther()).options()
-		if err != nil {
-			return err
-		}
-		return daemon.MountForParent(cmd.Context(), func() (daemon.Client, error) {
-			vault, err := c.vaultAt(args[0], true)
-			return vault.Client, err
-		}, o)
-	}
-	return cmd
 }
 
 func guardCommand() *cobra.Command {

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	iofs "io/fs"
 	"os"
 	"slices"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -27,37 +27,27 @@ signed in, notes sync by themselves. DIR is the project or its memory directory.
 The plain files are always current, also if the daemon is killed.`,
 		Example: `ohmem mount
 ohmem mount ~/src/shop`,
-		Args:              cobra.MatchAll(takes(0, 1), exclusive("foreground", "all"), exclusive(allowOtherFlag, "all")),
+		Args:              cobra.MatchAll(takes(0, 1), exclusive("foreground", "all"), exclusive("allow-other", "all")),
 		ValidArgsFunction: upTo(1, completeDirectories),
 	}
 	foreground := cmd.Flags().BoolP("foreground", "f", false, "stay in the foreground and print the log; Ctrl-C unmounts")
 	all := cmd.Flags().Bool("all", false, "mount every vault that was left mounted, as after a reboot")
-	allowOther := addAllowOther(cmd)
+	allowOther := cmd.Flags().Bool("allow-other", false, "let root and other users in, as file modes allow; kept until --allow-other=false")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if !cmd.Flags().Changed("allow-other") {
+			allowOther = nil // the last choice holds
+		}
 		switch {
 		case *all && len(args) > 0:
 			return usagef("--all takes no directory")
 		case *all:
 			return c.mountAll(cmd.Context())
 		case *foreground:
-			return c.runInForeground(cmd.Context(), dirArgument(args), mounting(allowOther()))
+			return c.runInForeground(cmd.Context(), dirArgument(args), mounting(allowOther))
 		}
-		return c.mount(cmd.Context(), dirArgument(args), allowOther())
+		return c.mount(cmd.Context(), dirArgument(args), allowOther)
 	}
 	return cmd
-}
-
-const allowOtherFlag = "allow-other"
-
-// addAllowOther defines the flag, and returns what reads it: nil unless it was given.
-func addAllowOther(cmd *cobra.Command) (given func() *bool) {
-	allow := cmd.Flags().Bool(allowOtherFlag, false, "let root and other users in, as file modes allow; remembered until --allow-other=false")
-	return func() *bool {
-		if !cmd.Flags().Changed(allowOtherFlag) {
-			return nil
-		}
-		return allow
-	}
 }
 
 func dirArgument(args []string) string { return append(args, ".")[0] }
@@ -73,7 +63,7 @@ func (c *cli) mount(ctx context.Context, dir string, allowOther *bool) error {
 	}
 	command := []string{self, "daemon", vault.Project.Checkout}
 	if allowOther != nil {
-		command = append(command, fmt.Sprintf("--%s=%t", allowOtherFlag, *allowOther))
+		command = append(command, strconv.FormatBool(*allowOther))
 	}
 	status, err := daemon.Start(ctx, vault.Client, command)
 	if err == nil {

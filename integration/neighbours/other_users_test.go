@@ -24,6 +24,8 @@ func TestRootBacksUpAMountThatAllowsOthersAndTheChoiceIsRemembered(t *testing.T)
 	h.says(0, `tar --one-file-system -cf - . .oharness/memory | tar -xO .oharness/memory/plan.md`, "ship it")
 	h.says(0, "owner ohmem doctor", "open to other users")
 	h.says(0, "echo built >>$M/plan.md && owner ohmem diff plan.md", "+built")
+	h.says(2, "as 1001 ls $M", "Permission denied")
+	h.says(0, "chmod 711 .oharness && as 1001 ls $M", "plan.md")
 	h.says(1, "as 1001 cat $M/plan.md", "Permission denied")
 
 	h.sh("owner ohmem unmount && owner ohmem mount")

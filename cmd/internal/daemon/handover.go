@@ -10,8 +10,8 @@ import (
 	"ohmem/sync/hint"
 )
 
-// handover asks a mount that is gone from its directory to go on towards giving up the vault. It can
-// outlive its unmount for good, if a container has a copy of it.
+// handover asks a daemon whose mount is gone from its directory to give up the vault, which a container's
+// copy of the mount could otherwise make it keep for good. The caller asks until nobody answers.
 var handover = define("handover", immediate|outlastsGate, func(ctx context.Context, h *holder, _ None) (None, error) {
 	if h.mount == nil {
 		return None{}, nil
@@ -25,7 +25,11 @@ var handover = define("handover", immediate|outlastsGate, func(ctx context.Conte
 
 // takeOver returns errBusy if the other process is giving up the vault, and otherwise why it keeps it.
 func takeOver(ctx context.Context, v *settings.Vault, other Identity) error {
-	if errors.Is(requirePlain(v.Memory), errMounted) { // here, even if this is only a container's copy
+	switch mountedHere := errors.Is(requirePlain(v.Memory), errMounted); {
+	case mountedHere && other.Role == RoleDetached:
+		return ops.WithHint(fmt.Errorf("%s is under a copy of a mount that was ended outside this container", v.Memory),
+			"mount it outside and start the container again, or run `fusermount3 -u` on the copy first")
+	case mountedHere:
 		return errAlreadyMounted(other)
 	}
 	_, err := askWithRetry(ctx, handover, v.State, None{})
