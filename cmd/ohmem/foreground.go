@@ -18,17 +18,19 @@ type foregroundMode struct {
 	run              func(context.Context, daemon.Client, daemon.Options) (daemon.StopReport, error)
 	command          []string
 	started, stopped string
+	allowOther       *bool
 }
 
-var (
-	mounting = foregroundMode{daemon.Mount, []string{"mount", "--foreground"}, "mounted", "unmounted"}
-	watching = foregroundMode{daemon.Watch, []string{"sync", "--watch"}, "watching", "stopped watching"}
-)
+func mounting(allowOther *bool) foregroundMode {
+	return foregroundMode{daemon.Mount, []string{"mount", "--foreground"}, "mounted", "unmounted", allowOther}
+}
+
+var watching = foregroundMode{daemon.Watch, []string{"sync", "--watch"}, "watching", "stopped watching", nil}
 
 func (r foregroundMode) options() (daemon.Options, error) {
 	self, err := os.Executable()
 	restart := func(project string) []string { return append([]string{self, "-C", project}, r.command...) }
-	return daemon.Options{Guard: []string{self, "guard"}, RestartCommand: restart}, err
+	return daemon.Options{Guard: []string{self, "guard"}, AllowOther: r.allowOther, RestartCommand: restart}, err
 }
 
 func (c *cli) runInForeground(ctx context.Context, dir string, r foregroundMode) error {
@@ -62,12 +64,16 @@ func (c *cli) printStarted(verb string, s ops.Status) {
 
 func (c *cli) daemonCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:    "daemon DIR",
+		Use:    "daemon DIR [ALLOW_OTHER]",
 		Hidden: true,
 		Long:   "Serve a mount for `ohmem mount`, which starts this.",
-		Args:   takes(1, 1),
+		Args:   takes(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			o, err := mounting.options()
+			var allowOther *bool
+			if len(args) > 1 {
+				allowOther = new(args[1] == "true")
+			}
+			o, err := mounting(allowOther).options()
 			if err != nil {
 				return err
 			}
