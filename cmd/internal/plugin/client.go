@@ -25,6 +25,9 @@ func (c *Client) Tools(ctx context.Context) ([]Tool, error) {
 	return request[[]Tool](ctx, c, http.MethodGet, "tools", nil)
 }
 
+// ListsTools reports whether a request is that of [Client.Tools].
+func ListsTools(r *http.Request) bool { return r.URL.Path == v1+"tools" }
+
 // Call uses a tool. The tool's own refusal is a Result, not an error.
 func (c *Client) Call(ctx context.Context, tool string, call Call) (Result, error) {
 	return post[Result](ctx, c, "tools/"+url.PathEscape(tool), call)

@@ -16,20 +16,34 @@ import (
 // ID names the plugin in plugins.json.
 const ID = "memory"
 
+const indexID = "memory-index"
+
 // Plugin returns the plugin's registrations for an open vault.
 func Plugin(m *ops.Memory) plugin.Plugin {
-	n := notes{m}
+	n := notes{m, reader{m.Vault}}
 	return plugin.Plugin{
 		ID:       ID,
 		Tools:    []plugin.Tool{tool{n}.register()},
-		Sections: []plugin.Section{{ID: "memory-index", Render: n.index}},
+		Sections: []plugin.Section{{ID: indexID, Render: n.index}},
 		Pages:    []plugin.Page{page{n}.register()},
 		Services: []plugin.Service{{ID: "synchronizer", Run: m.Vault.Run}},
 	}
 }
 
 // notes is what the tool, the index and the page share.
-type notes struct{ *ops.Memory }
+type notes struct {
+	*ops.Memory
+	reader
+}
+
+// A source is a vault, or its plain files.
+type source interface {
+	Notes() []sync.Revision
+	Text(sync.Revision) ([]byte, error)
+}
+
+// A reader lists and searches notes.
+type reader struct{ source source }
 
 func (n notes) index(ctx context.Context) (string, error) {
 	n.Vault.Touch()
@@ -45,7 +59,7 @@ func (n notes) index(ctx context.Context) (string, error) {
 }
 
 // summary is empty for a note that has just gone or cannot be read: a list goes on without it.
-func (n notes) summary(r sync.Revision) string {
-	body, _ := n.Vault.Text(r)
+func (n reader) summary(r sync.Revision) string {
+	body, _ := n.source.Text(r)
 	return note.Summary(body)
 }

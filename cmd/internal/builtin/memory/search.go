@@ -26,11 +26,11 @@ type match struct {
 
 // search finds the notes whose path or text has every word of the query, in
 // any case. Those named for it come first.
-func (n notes) search(ctx context.Context, among []sync.Revision, query string) ([]match, error) {
+func (n reader) search(ctx context.Context, among []sync.Revision, query string) ([]match, error) {
 	words := strings.Fields(folded(query))
 	var matches []match
 	for _, r := range among {
-		body, err := n.Vault.Text(r)
+		body, err := n.source.Text(r)
 		if err := errors.Join(ctx.Err(), err); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}

@@ -20,17 +20,17 @@ const (
 	longestHold    = 10_000 // characters, which is room for every finding that several versions list
 )
 
-func (t tool) list(_ context.Context, r request) (string, error) {
-	return results(t.under(r.Path), "note", r.Offset, func(n sync.Revision) string {
-		if summary := t.summary(n); summary != "" {
-			return note.Name(n.Path) + ": " + summary
+func (n reader) list(_ context.Context, r request) (string, error) {
+	return results(n.under(r.Path), "note", r.Offset, func(rev sync.Revision) string {
+		if summary := n.summary(rev); summary != "" {
+			return note.Name(rev.Path) + ": " + summary
 		}
-		return note.Name(n.Path)
+		return note.Name(rev.Path)
 	}), nil
 }
 
-func (t tool) find(ctx context.Context, r request) (string, error) {
-	matches, err := t.search(ctx, t.under(r.Path), r.Query)
+func (n reader) find(ctx context.Context, r request) (string, error) {
+	matches, err := n.search(ctx, n.under(r.Path), r.Query)
 	return results(matches, "matching note", r.Offset, func(m match) string {
 		if m.line == 0 {
 			return note.Name(m.Path)
@@ -39,9 +39,9 @@ func (t tool) find(ctx context.Context, r request) (string, error) {
 	}), err
 }
 
-func (t tool) under(folder string) []sync.Revision {
-	return slices.DeleteFunc(t.Vault.Notes(), func(n sync.Revision) bool {
-		return folder != "" && !strings.HasPrefix(n.Path+"/", folder+"/")
+func (n reader) under(folder string) []sync.Revision {
+	return slices.DeleteFunc(n.source.Notes(), func(rev sync.Revision) bool {
+		return folder != "" && !strings.HasPrefix(rev.Path+"/", folder+"/")
 	})
 }
 
