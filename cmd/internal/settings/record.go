@@ -19,6 +19,7 @@ type record struct {
 	Born      int64  `yaml:"born"`      // likewise
 	Placement string `yaml:"placement"` // see sync.Options
 	Mounted   bool   `yaml:"mounted"`
+	Watched   bool   `yaml:"watched,omitempty"`
 	Checked   string `yaml:"checked"` // the index's stamp when git last did not track the identity file
 	Origin    origin `yaml:"origin"`
 }
@@ -75,7 +76,7 @@ func (v *Vault) updateRecord(change func(*record)) error {
 // SetMounted records whether `mount --all` should mount the vault: true on mounting, false when the
 // user unmounts, and left alone when the daemon is killed or the machine shuts down.
 func (v *Vault) SetMounted(mounted bool) error {
-	return v.updateRecord(func(r *record) { r.Mounted = mounted })
+	return v.updateRecord(func(r *record) { r.Mounted, r.Watched = mounted, false })
 }
 
 // Follow tells a daemon's vault where its memory directory is now, after the project was moved
