@@ -11,14 +11,20 @@ package settings
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"sync"
+	"syscall"
+	"time"
 
 	"github.com/gofrs/flock"
 
 	"ohmem/cmd/internal/paths"
+	"ohmem/cmd/internal/shell"
 	"ohmem/sync/hint"
 )
 
@@ -60,19 +66,44 @@ func (h *Home) StatesDir() string { return filepath.Join(h.Dir, "memory-sync") }
 
 func (h *Home) state(id VaultID) string { return filepath.Join(h.StatesDir(), string(id)) }
 
+// lockTimeout allows for a change that has to ask git about a large repository.
+const lockTimeout = 90 * time.Second
+
+func (h *Home) lockFile() string { return filepath.Join(h.Dir, "settings.lock") }
+
 // locked runs change while no other process or goroutine changes any settings of this home.
 // Readers need no lock, because every file is replaced whole.
 func (h *Home) locked(change func() error) error {
-	lock := flock.New(filepath.Join(h.Dir, "settings.lock"), flock.SetPermissions(0o600))
+	ctx, cancel := context.WithTimeout(context.Background(), lockTimeout)
+	defer cancel()
+	// Opening it for writing finds a home that is read-only before anything in the project is changed.
+	lock := flock.New(h.lockFile(), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o600))
 	err := os.MkdirAll(h.Dir, 0o700)
 	if err == nil {
-		err = lock.Lock()
+		_, err = lock.TryLockContext(ctx, 2*time.Millisecond)
+	}
+	if errors.Is(err, context.DeadlineExceeded) {
+		return hint.With(fmt.Errorf("another ohmem process has kept the settings locked for %v: it may be suspended", lockTimeout),
+			"find it with `lsof %s`; then `kill -CONT PID` continues it, or `kill -KILL PID` ends it", shell.Quote(h.lockFile()))
 	}
 	if err != nil {
-		return hint.With(fmt.Errorf("cannot write to the home: %w", err), "set OHARNESS_HOME to a directory of your own")
+		return h.writeFailure(err)
 	}
 	defer lock.Close()
 	return change()
+}
+
+// writeFailure suggests another home only where this one is not in use, since that would start second caches.
+func (h *Home) writeFailure(err error) error {
+	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
+		err = fmt.Errorf("%w: %w", ErrReadOnlyHome, err)
+	} else {
+		err = fmt.Errorf("cannot write to the home: %w", err)
+	}
+	if !paths.Exists(h.StatesDir()) {
+		return hint.With(err, "set OHARNESS_HOME to a directory of your own")
+	}
+	return hint.With(err, "run this outside the sandbox or container, or let it write to %s", h.Dir)
 }
 
 func hostname() string {
