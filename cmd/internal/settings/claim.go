@@ -22,8 +22,11 @@ func (p *Project) Vault() (*Vault, error) {
 	}
 	v, ok := p.unchanged()
 	if !ok {
-		if err := p.home.locked(func() (err error) { v, err = p.claim(); return err }); err != nil {
+		if err := p.refuseOthersMount(); err != nil {
 			return nil, err
+		}
+		if err := p.home.locked(func() (err error) { v, err = p.claim(); return err }); err != nil {
+			return p.despiteReadOnlyHome(err)
 		}
 	}
 	return v, p.linkWorktree()
