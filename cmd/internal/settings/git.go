@@ -97,6 +97,7 @@ func git(dir string, args ...string) (string, error) {
 		return strings.HasPrefix(v, "GIT_") && !strings.HasPrefix(v, "GIT_CONFIG")
 	}), "LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_TERMINAL_PROMPT=0",
 		"GIT_DISCOVERY_ACROSS_FILESYSTEM=1", "GIT_GRAFT_FILE="+os.DevNull+"/none")
+	cmd.Dir, cmd.Env = "/", append(cmd.Env, "PWD=/") // git examines where it starts, which may be a mount that does not answer
 	out, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		if exit.ExitCode() == 1 {
