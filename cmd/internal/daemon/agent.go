@@ -44,8 +44,8 @@ func withConn(ctx context.Context, conn net.Conn) context.Context {
 func (h *holder) introducing(next http.Handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		ctx := r.Context()
-		conn, local := ctx.Value(connKey{}).(*net.UnixConn)
-		if session := r.Header.Values(sessionHeader); local && len(session) > 0 {
+		conn := ctx.Value(connKey{}).(net.Conn)
+		if session := r.Header.Values(sessionHeader); len(session) > 0 {
 			ctx = ops.WithAgent(ctx, h.Vault.Introduce(peerPID(conn), usableSession(session[0])))
 		}
 		next.ServeHTTP(w, r.WithContext(ctx))

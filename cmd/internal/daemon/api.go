@@ -65,7 +65,8 @@ var (
 	Identify = define("identify", immediate, func(_ context.Context, h *holder, _ None) (Identity, error) {
 		return h.identity(), nil
 	})
-	Status = define("status", 0, func(_ context.Context, h *holder, _ None) (ops.Status, error) {
+	environment = define("environment", immediate, compareEnvironment)
+	Status      = define("status", 0, func(_ context.Context, h *holder, _ None) (ops.Status, error) {
 		return h.Status(), nil
 	})
 	Sync = define("sync", once|slow|immediate, func(ctx context.Context, h *holder, r ops.SyncRequest) (ops.Synced, error) {

@@ -7,6 +7,7 @@ import (
 	"net/http"
 
 	"ohmem/cmd/internal/settings"
+	"ohmem/sync"
 )
 
 // A Client reaches a project's vault, whoever holds it. It holds nothing between requests, so one
@@ -18,18 +19,34 @@ type Client struct {
 	Create bool
 	// Waiting, if set, is called once when a request has been kept waiting for another process.
 	Waiting func()
+	// Warn, if set, is told what the user should know although the request goes ahead.
+	Warn func(error)
 }
 
 func (c Client) vault() (*settings.Vault, error) {
+	c.warn(c.Project.WarnOfNewCache())
 	if c.Create {
 		return c.Project.Vault()
 	}
 	return c.Project.Existing()
 }
 
+func (c Client) warn(err error) {
+	if err != nil && c.Warn != nil {
+		c.Warn(err)
+	}
+}
+
 // Call carries out an operation on the vault. Errors keep their kind and hint.
 func Call[Request, Result any](ctx context.Context, c Client, op Operation[Request, Result], request Request) (Result, error) {
-	return op.call(ctx, request, func(r *http.Request) (*http.Response, error) { return c.send(r, op.traits&once == 0) })
+	result, err := op.call(ctx, request, func(r *http.Request) (*http.Response, error) { return c.send(r, op.traits&once == 0) })
+	switch {
+	case mayBeEnvironment(err):
+		err = blameEnvironment(err, c.OtherEnvironment(ctx, settings.OnFailure))
+	case err == nil && op.traits&slow != 0: // which are those that use the store
+		c.warn(c.OtherEnvironment(ctx, settings.OnUse))
+	}
+	return result, err
 }
 
 // RoundTrip sends a request of the plugin host's API. The response's body must be closed.
@@ -47,8 +64,11 @@ func (c Client) send(r *http.Request, repeatable bool) (*http.Response, error) {
 	defer wait.end()
 	for {
 		response, err := exchange(r, v.State, wait.end)
-		if errors.Is(err, errNobody) {
+		if unheard := err; errors.Is(err, errNobody) || errors.Is(err, errForbidden) {
 			response, err = c.sendToSelf(r, v, wait)
+			if errors.Is(unheard, errForbidden) && (errors.Is(err, sync.ErrLocked) || errors.Is(err, errMounted)) {
+				return nil, unheard
+			}
 		}
 		if errors.Is(err, errLost) && repeatable {
 			err = errDropped
@@ -71,9 +91,7 @@ func (c Client) sendToSelf(r *http.Request, v *settings.Vault, wait *wait) (*htt
 		return nil, err
 	}
 	h.serve()
-	r = r.Clone(r.Context())
-	r.Header.Set(ownHeader, h.token)
-	response, err := exchange(r, v.State, wait.end)
+	response, err := exchangeWithin(h.server, r, wait.end)
 	if err != nil {
 		return nil, errors.Join(err, h.close())
 	}

@@ -9,10 +9,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"net"
 	"net/http"
-	"syscall"
 
 	"ohmem/cmd/internal/ops"
 )
@@ -20,6 +18,7 @@ import (
 var (
 	errNobody  = errors.New("no process has the vault open")
 	errDropped = errors.New("the process that has the vault open keeps hanging up")
+	errFull    = errors.New("the socket's queue is full")
 	errLost    = &ops.Failure{
 		Kind:    ops.KindFailed,
 		Message: "the process that had the vault open ended before it answered",
@@ -27,65 +26,93 @@ var (
 	}
 )
 
-// exchange sends a request once, on a connection of its own. After errNobody, errBusy and
-// errDropped nothing was done; after errLost the request had started.
+// exchange sends a request once to whoever holds the vault, on a connection of its own. After
+// errNobody, errBusy and errDropped nothing was done; after errLost the request had started.
 func exchange(r *http.Request, state string, started func()) (*http.Response, error) {
-	ctx := r.Context()
-	conn, err := dial(ctx, state)
-	switch {
-	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ECONNREFUSED):
-		return nil, errNobody
-	case errors.Is(err, syscall.EAGAIN): // its queue is full
-		return nil, errBusy
-	case err != nil:
-		return nil, cmp.Or(ctx.Err(), err)
+	conn, err := connect(r.Context(), state)
+	if errors.Is(err, errFull) {
+		conn, err = peer{state: state}.awaitRoom(r.Context())
 	}
-	body := &connBody{conn: conn, stop: context.AfterFunc(ctx, func() { conn.Close() })}
-	response, err := roundTrip(conn, r, started)
 	if err != nil {
-		body.Close()
-		return nil, cmp.Or(ctx.Err(), err)
+		return nil, err
 	}
-	body.Reader, response.Body = response.Body, body
-	return response, nil
+	ctx, stop := peer{state, peerPID(conn)}.watch(r.Context())
+	l := openLine(ctx, conn, stop)
+	// A request that was left with a suspended holder would be carried out when that continues.
+	if err := ping(conn); err != nil {
+		return nil, l.fail(errDropped)
+	}
+	return l.roundTrip(r, started)
 }
 
-func roundTrip(conn net.Conn, r *http.Request, started func()) (*http.Response, error) {
-	r = r.Clone(r.Context())
+// A line is the connection of one request, and then the body of its response. Closing it cancels the request.
+type line struct {
+	ctx  context.Context
+	conn net.Conn
+	sent bool
+	body io.Reader
+	stop context.CancelFunc // ends ctx
+}
+
+func openLine(ctx context.Context, conn net.Conn, stop context.CancelFunc) *line {
+	context.AfterFunc(ctx, func() { conn.Close() })
+	return &line{ctx: ctx, conn: conn, stop: stop}
+}
+
+func (l *line) roundTrip(r *http.Request, started func()) (*http.Response, error) {
+	r = r.Clone(l.ctx)
 	r.Header.Set("Expect", "100-continue")
 	r.Close = true
 	if r.GetBody != nil {
 		r.Body, _ = r.GetBody() // from memory, so it cannot fail
 	}
-	_ = r.Write(conn) // a holder that hung up early may still have said why
-	answers := bufio.NewReader(conn)
+	l.sent = true
+	go r.Write(l.conn) //nolint:errcheck // a holder that hung up early may still have said why
+	answers := bufio.NewReader(l.conn)
 	response, err := http.ReadResponse(answers, r)
 	switch {
 	case err != nil:
-		return nil, errDropped
+		return nil, l.fail(errDropped)
 	case response.StatusCode == http.StatusServiceUnavailable:
-		return nil, errBusy
-	case response.StatusCode != http.StatusContinue:
-		return response, nil
+		return nil, l.fail(errBusy)
+	case response.StatusCode == http.StatusContinue:
+		started()
+		if response, err = http.ReadResponse(answers, r); err != nil {
+			return nil, l.fail(errLost)
+		}
 	}
-	started()
-	response, err = http.ReadResponse(answers, r)
-	if err != nil {
-		return nil, errLost
-	}
+	l.body, response.Body = response.Body, l
 	return response, nil
 }
 
-// A connBody is a response's body that owns its connection. Closing it cancels the request.
-type connBody struct {
-	io.Reader
-	conn net.Conn
-	stop func() bool
+// fail closes the line and returns err, unless that only follows from the line having been cut at this end.
+func (l *line) fail(err error) error {
+	defer l.Close()
+	return l.explain(err)
 }
 
-func (b *connBody) Close() error {
-	b.stop()
-	_ = b.conn.Close() // cancellation may have closed it already
+func (l *line) explain(err error) error {
+	switch cause := context.Cause(l.ctx); {
+	case !errors.Is(cause, ErrSilent):
+		return cmp.Or(l.ctx.Err(), err)
+	case l.sent:
+		return fmt.Errorf("%w; it has the request, and may yet carry it out", cause)
+	default:
+		return cause
+	}
+}
+
+func (l *line) Read(p []byte) (int, error) {
+	n, err := l.body.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = l.explain(err)
+	}
+	return n, err
+}
+
+func (l *line) Close() error {
+	l.stop()
+	_ = l.conn.Close() // cancellation may have closed it already
 	return nil
 }
 
@@ -114,18 +141,20 @@ func readReplies[Result any](ctx context.Context, body io.Reader) (none Result, 
 	lines := json.NewDecoder(body)
 	for {
 		start := lines.InputOffset()
-		line, err := readJSON[reply[Result]](lines)
+		next, err := readJSON[reply[Result]](lines)
 		switch {
+		case errors.Is(err, ErrSilent):
+			return none, err
 		case err != nil && lines.InputOffset() > start && ctx.Err() == nil: // a whole line came, so nothing was lost
 			return none, fmt.Errorf("cannot read the answer of the process that has the vault open: %w", err)
 		case err != nil:
 			return none, cmp.Or[error](ctx.Err(), errLost)
-		case line.Error != nil:
-			return none, line.Error
-		case line.Result != nil:
-			return *line.Result, nil
-		case line.Progress != nil:
-			progressOf(ctx)(*line.Progress)
+		case next.Error != nil:
+			return none, next.Error
+		case next.Result != nil:
+			return *next.Result, nil
+		case next.Progress != nil:
+			progressOf(ctx)(*next.Progress)
 		}
 	}
 }

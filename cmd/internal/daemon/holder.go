@@ -8,7 +8,6 @@ package daemon
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"io"
 	"log/slog"
@@ -57,26 +56,29 @@ type holder struct {
 	log      *slog.Logger
 	role     atomic.Value // of Role
 	lastDir  atomic.Value // of string
-	token    string       // marks a command's own request
 	mount    *fs.Server   // nil without one; set before serve
 	unmounts chan unmountCall
 
-	listener net.Listener
+	listener net.Listener // nil if a command may not listen
 	socket   os.FileInfo
 	server   *http.Server
+	ready    chan struct{} // closed by serve
 	gate     gate
 	leaving  context.Context // ends when the socket begins to close
 	leave    context.CancelFunc
 	release  func() error // closes the socket and the vault, once
 }
 
-// hold opens a vault and its socket, or fails with sync.ErrLocked or errMounted. Clients queue
-// until serve. The log goes to the state directory and to echo.
+// hold opens a vault and its socket, or fails with sync.ErrLocked or errMounted. Pings are answered
+// at once, and requests wait until serve. The log goes to the state directory and to echo.
 func hold(home *settings.Home, v *settings.Vault, role Role, echo io.Writer) (*holder, error) {
 	if err := requirePlain(v.Memory); err != nil {
 		return nil, err
 	}
-	h := &holder{home: home, settings: v, token: rand.Text(), unmounts: make(chan unmountCall)}
+	if err := v.CheckWritable(); err != nil {
+		return nil, err
+	}
+	h := &holder{home: home, settings: v, ready: make(chan struct{}), unmounts: make(chan unmountCall)}
 	h.log = slog.New(slog.NewTextHandler(io.MultiWriter(boundedLog{filepath.Join(v.State, logName)}, echo), nil))
 	options := v.Options()
 	options.Log = h.log
@@ -84,21 +86,29 @@ func hold(home *settings.Home, v *settings.Vault, role Role, echo io.Writer) (*h
 	if err != nil {
 		return nil, err
 	}
-	h.listener, err = listen(v.State)
-	if err == nil {
-		h.socket, err = os.Lstat(filepath.Join(v.State, socketName))
-	}
-	if err != nil {
-		return nil, errors.Join(err, vault.Close())
+	// Where sockets are forbidden a command can still do its own work, and others wait for its lock.
+	if err := h.openSocket(); err != nil && (role != RoleCommand || !denied(err)) {
+		return nil, errors.Join(forbidden(v.State, err), vault.Close())
 	}
 	h.Memory = ops.Memory{Vault: vault, Site: h}
 	h.role.Store(role)
 	h.lastDir.Store(v.Memory)
 	h.leaving, h.leave = context.WithCancel(context.Background())
 	h.release = gosync.OnceValue(h.closeVault)
-	h.host = plugin.NewHost(builtin.Plugins(&h.Memory), h.pluginEnabled)
+	h.host = plugin.NewHost(builtin.Plugins(&h.Memory), enabledIn(home))
 	h.server = &http.Server{Handler: h.handler(), ConnContext: withConn, ErrorLog: slog.NewLogLogger(h.log.Handler(), slog.LevelError)}
+	if h.listener != nil {
+		go h.server.Serve(h.listener) //nolint:errcheck // it ends when the listener is closed
+	}
 	return h, nil
+}
+
+func (h *holder) openSocket() (err error) {
+	h.listener, err = listen(h.settings.State)
+	if err == nil {
+		h.socket, err = os.Lstat(filepath.Join(h.settings.State, socketName))
+	}
+	return err
 }
 
 // requirePlain clears a dead mount, and refuses a live one: a vault is opened beneath its mount.
@@ -114,9 +124,7 @@ func requirePlain(dir string) error {
 	return nil
 }
 
-func (h *holder) serve() {
-	go h.server.Serve(h.listener) //nolint:errcheck // it ends when the listener is closed
-}
+func (h *holder) serve() { close(h.ready) }
 
 // closeVault gives up the socket before the lock, so that it never removes the next holder's.
 func (h *holder) closeVault() error {
@@ -129,7 +137,9 @@ func (h *holder) closeSocket() {
 	h.leave()
 	h.gate.close()
 	_ = os.Remove(filepath.Join(h.settings.State, socketName)) // one left behind only refuses connections
-	_ = h.listener.Close()
+	if h.listener != nil {
+		_ = h.listener.Close()
+	}
 }
 
 func (h *holder) close() error {
@@ -149,7 +159,9 @@ func (h *holder) identity() Identity {
 	return Identity{Role: h.role.Load().(Role), PID: os.Getpid(), Dir: h.dir()}
 }
 
-func (h *holder) pluginEnabled(id string) (bool, error) {
-	plugins, err := h.home.Plugins()
-	return plugins.Enabled(id), err
+func enabledIn(home *settings.Home) func(id string) (bool, error) {
+	return func(id string) (bool, error) {
+		plugins, err := home.Plugins()
+		return plugins.Enabled(id), err
+	}
 }

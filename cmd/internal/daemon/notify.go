@@ -12,8 +12,11 @@ import (
 	"ohmem/cmd/internal/settings"
 )
 
-// notifyTimeout bounds the wait for a holder that is suspended or stuck.
-const notifyTimeout = 15 * time.Second
+const (
+	// notifyTimeout bounds the wait for a holder that runs, but cannot get out of a request to its store.
+	notifyTimeout = 15 * time.Second
+	retryPause    = 10 * time.Millisecond
+)
 
 // Notify makes the process that holds a vault, if any does, apply changed settings now. If they
 // block sync, it returns once no request is in flight. A holder that starts later reads them itself.
@@ -40,14 +43,14 @@ func notify(ctx context.Context, state, root string) error {
 	ctx, cancel := context.WithTimeout(ctx, notifyTimeout)
 	defer cancel()
 	_, err := askWithRetry(ctx, Reload, state, None{})
-	if errors.Is(err, context.DeadlineExceeded) {
-		return ops.WithHint(fmt.Errorf("the change is saved, but the ohmem process of %s does not answer", root),
-			"resume it if it is suspended, or end it")
-	}
-	if errors.Is(err, errNobody) {
+	switch {
+	case err == nil, errors.Is(err, errNobody):
 		return nil
+	case errors.Is(err, context.DeadlineExceeded):
+		return ops.WithHint(fmt.Errorf("the change is saved, but the ohmem process of %s has not applied it within %v", root, notifyTimeout),
+			"see `ohmem status` there, or end that process")
 	}
-	return err
+	return fmt.Errorf("the change is saved, but may not apply yet in %s: %w", root, err)
 }
 
 // askWithRetry asks, for a repeatable operation, until a holder answers or there is none.
@@ -57,6 +60,6 @@ func askWithRetry[Request, Result any](ctx context.Context, op Operation[Request
 		if !errors.Is(err, errBusy) && !errors.Is(err, errDropped) && !errors.Is(err, errLost) {
 			return result, err
 		}
-		time.Sleep(10 * time.Millisecond) // the next attempt notices if ctx has ended
+		time.Sleep(retryPause) // the next attempt notices if ctx has ended
 	}
 }

@@ -2,13 +2,19 @@ package daemon
 
 import (
 	"net"
+	"os"
 
 	"golang.org/x/sys/unix"
 )
 
-// peerPID returns the process that made a connection, or 0 if it is outside this pid namespace.
-func peerPID(conn *net.UnixConn) (pid int) {
-	raw, err := conn.SyscallConn()
+// peerPID returns the process at the other end of a connection, or 0 if it is outside this pid namespace.
+// The kernel knows a socket's listener even if that has not accepted the connection.
+func peerPID(conn net.Conn) (pid int) {
+	socket, ok := conn.(*net.UnixConn)
+	if !ok {
+		return os.Getpid()
+	}
+	raw, err := socket.SyscallConn()
 	if err != nil {
 		return 0
 	}

@@ -5,4 +5,4 @@ package daemon
 import "net"
 
 // peerPID knows nothing where there is no mount, and so no save to trace to a process.
-func peerPID(*net.UnixConn) int { return 0 }
+func peerPID(net.Conn) int { return 0 }

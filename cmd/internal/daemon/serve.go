@@ -9,9 +9,6 @@ import (
 	"ohmem/cmd/internal/plugin"
 )
 
-// ownHeader carries a holder's token on the request that it opened the vault for.
-const ownHeader = "Ohmem-Holder"
-
 // How long a request may go on once its holder is leaving. An operation that is cut short is
 // repeated or was slow. A plugin's request would fail, and is rarely slow, so it gets longer.
 const (
@@ -28,14 +25,21 @@ func (h *holder) handler() http.Handler {
 	}
 	mux.Handle(plugin.Prefix, h.admit(0, pluginGrace, h.introducing(h.host.Handler())))
 	mux.HandleFunc("/", unknownRoute)
-	return mux
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		select {
+		case <-h.ready:
+			mux.ServeHTTP(w, r)
+		case <-h.leaving.Done():
+			refuse(w, http.StatusServiceUnavailable, errBusy)
+		}
+	})
 }
 
 // admit either turns a request away untouched, with 503, or tells the client that it has started,
 // with 100 Continue, and runs it. A client that saw no 100 may therefore send any request again.
 func (h *holder) admit(t traits, grace time.Duration, next http.Handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		guest := h.role.Load() == RoleCommand && r.Header.Get(ownHeader) != h.token
+		guest := h.role.Load() == RoleCommand && !isOwn(r)
 		if guest && t&slow != 0 || !h.gate.enter() {
 			refuse(w, http.StatusServiceUnavailable, errBusy)
 			return

@@ -18,6 +18,14 @@ func (h *holder) Place() ops.Place {
 	}
 }
 
+// Stopped implements ops.Site. A command holds the vault only when no mount or watcher does.
+func (h *holder) Stopped() error {
+	if h.role.Load() != RoleCommand {
+		return nil
+	}
+	return h.settings.Stopped()
+}
+
 // SetOff implements ops.Site.
 func (h *holder) SetOff(off, all bool) error {
 	if !all {

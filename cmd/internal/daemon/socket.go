@@ -1,6 +1,7 @@
 package daemon
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,10 +9,14 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"syscall"
+
+	"ohmem/sync/hint"
 )
 
 const (
 	socketName = "socket"
+	lockName   = "lock"
 	// maxSocketPath is macOS's limit, which is a little below Linux's 107 bytes.
 	maxSocketPath = 103
 )
@@ -35,6 +40,33 @@ func listen(state string) (net.Listener, error) {
 	l.SetUnlinkOnClose(false) // by then the name may be gone, or the next holder's
 	return l, os.Chmod(path, 0o600)
 }
+
+// connect dials the socket, and says what a failure means.
+func connect(ctx context.Context, state string) (net.Conn, error) {
+	conn, err := dial(ctx, state)
+	switch {
+	case err == nil:
+		return conn, nil
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ECONNREFUSED):
+		return nil, errNobody
+	case errors.Is(err, syscall.EAGAIN):
+		return nil, errFull
+	}
+	return nil, cmp.Or(ctx.Err(), forbidden(state, err))
+}
+
+// errForbidden marks a socket that this process may not use, whether or not anyone is behind it.
+var errForbidden = errors.New("this process may not use the vault's socket")
+
+func forbidden(state string, err error) error {
+	if !denied(err) {
+		return err
+	}
+	return hint.With(fmt.Errorf("%w, as in a sandbox: %w", errForbidden, err),
+		"run this outside the sandbox, or let that use the unix socket %s", filepath.Join(state, socketName))
+}
+
+func denied(err error) bool { return errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) }
 
 func dial(ctx context.Context, state string) (net.Conn, error) {
 	if _, err := os.Lstat(filepath.Join(state, socketName)); err != nil {

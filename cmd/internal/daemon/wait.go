@@ -3,12 +3,11 @@ package daemon
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
-	"ohmem/cmd/internal/ops"
 	"ohmem/cmd/internal/settings"
 	"ohmem/sync"
+	"ohmem/sync/hint"
 )
 
 const (
@@ -73,11 +72,11 @@ func (w *wait) giveUp(err error) error {
 		w.drops++
 	case errors.Is(err, sync.ErrLocked):
 		if time.Since(w.silent) > lockTimeout {
-			return ops.WithHint(fmt.Errorf("%w and does not answer", err), "end the process that has %s/lock open", w.vault.State)
+			return peer{state: w.vault.State}.silence(lockTimeout)
 		}
 	case errors.Is(err, errMounted):
 		if time.Since(w.silent) > mountTimeout {
-			return ops.WithHint(err, "if it has another OHARNESS_HOME or user, use that; otherwise run `fusermount3 -u %s`", w.vault.Memory)
+			return hint.With(err, "if it has another OHARNESS_HOME or user, or is outside this container, run this there; otherwise run `fusermount3 -u %s`", w.vault.Memory)
 		}
 	default:
 		return err

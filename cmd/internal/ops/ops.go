@@ -6,6 +6,7 @@ package ops
 
 import (
 	"ohmem/sync"
+	"ohmem/sync/hint"
 )
 
 // A Memory is an open vault in its surroundings.
@@ -18,6 +19,8 @@ type Memory struct {
 type Site interface {
 	// Place says where the notes are and where they go. It makes no request.
 	Place() Place
+	// Stopped says why, if a mount or a watcher was meant to be running and is not.
+	Stopped() error
 	// SetOff durably sets the off switch of this vault, or with all of the machine.
 	SetOff(off, all bool) error
 }
@@ -41,5 +44,13 @@ type Status struct {
 
 // Status makes no request.
 func (m *Memory) Status() Status {
-	return Status{m.Site.Place(), m.Vault.Status()}
+	s := Status{m.Site.Place(), m.Vault.Status()}
+	switch stopped := m.Site.Stopped(); {
+	case stopped == nil:
+	case s.Cause == "":
+		s.State, s.Cause, s.Hint = sync.Disabled, stopped.Error(), hint.Of(stopped)
+	case s.State == sync.CommittedNotPushed: // which otherwise promises another try
+		s.Cause, s.Hint = s.Cause+"; "+stopped.Error(), hint.Of(stopped)
+	}
+	return s
 }

@@ -85,6 +85,9 @@ func (m *Machine) Place() ops.Place {
 	return ops.Place{Dir: m.Dir, Project: s.Project, Remote: s.Remote.URL, User: s.Remote.User, Off: s.Blocked != nil}
 }
 
+// Stopped implements ops.Site.
+func (*Machine) Stopped() error { return nil }
+
 // SetOff implements ops.Site.
 func (m *Machine) SetOff(off, _ bool) error {
 	m.set(func(s *sync.Settings) {
