@@ -20,6 +20,7 @@ const reportFD = 3
 // Start runs a command line that calls [MountForParent], in a session of its own, and returns when
 // it has mounted or failed. If ctx ends first, the daemon is told to stop.
 func Start(ctx context.Context, c Client, command []string) (ops.Status, error) {
+	c.warn(c.Project.WarnOfNewCache()) // nobody sees the daemon's own warning
 	if err := keepDescriptorsFromChildren(); err != nil {
 		return ops.Status{}, err
 	}

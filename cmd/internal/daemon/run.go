@@ -41,7 +41,7 @@ func Mount(ctx context.Context, c Client, o Options) (StopReport, error) {
 	if err != nil {
 		return StopReport{}, errors.Join(err, h.close())
 	}
-	h.warn("cannot record the mount for `mount --all`", h.settings.SetMounted(true))
+	defer h.markRunning(ctx, h.settings.SetMounted)()
 	return h.stayMounted(ctx, h.start(o))
 }
 
@@ -54,6 +54,7 @@ func Watch(ctx context.Context, c Client, o Options) (StopReport, error) {
 	if err := h.Vault.Settle(ctx); err != nil {
 		return StopReport{}, errors.Join(err, h.close())
 	}
+	defer h.markRunning(ctx, h.settings.SetWatched)()
 	stopServices := h.start(o)
 	<-ctx.Done()
 	h.role.Store(RoleStopping)
