@@ -32,7 +32,7 @@ a project without memory it prints nothing.`,
 		if err != nil {
 			return err
 		}
-		index, err := readIndex(cmd.Context(), vault.Client)
+		index, err := readIndex(cmd.Context(), vault.OrPlainFiles(vault.Client))
 		if err != nil {
 			return err
 		}
@@ -63,7 +63,7 @@ standard input and output. An agent starts this; ` + "`ohmem setup`" + ` tells i
 			if err != nil {
 				return err
 			}
-			return serveTools(cmd.Context(), plugin.NewClient(vault.ForAgent("")))
+			return serveTools(cmd.Context(), plugin.NewClient(vault.OrPlainFiles(vault.ForAgent(""))))
 		},
 	}
 }

@@ -68,6 +68,9 @@ func find(root *cobra.Command, name string) (*cobra.Command, error) {
 // enterDirectory carries out -C.
 func enterDirectory(cmd *cobra.Command, _ []string) error {
 	if dir := cmd.Flag("directory").Value.String(); dir != "" {
+		if err := checkEnterable(dir); err != nil {
+			return err
+		}
 		if err := os.Chdir(dir); err != nil {
 			return err
 		}

@@ -55,6 +55,9 @@ func (c *cli) examine(ctx context.Context, deep bool) (doctor.Report, error) {
 		c.markShown(ctx, client, status.Held) // the report lists every finding
 		return status.Status, err
 	}
+	o.Environment = func(ctx context.Context, v *settings.Vault, status sync.Status) error {
+		return daemon.Client{Home: home, Project: v.Project}.OtherEnvironment(ctx, occasion(status))
+	}
 	if deep {
 		o.Verify = func(ctx context.Context, v *settings.Vault) (sync.Verified, error) {
 			return daemon.Call(ctx, daemon.Client{Home: home, Project: v.Project}, daemon.Verify, daemon.None{})

@@ -6,6 +6,7 @@ import (
 
 	"ohmem/cmd/internal/ops"
 	"ohmem/cmd/internal/settings"
+	"ohmem/sync/hint"
 )
 
 // An exitCode is how the program ends. As an error, it says that all has been printed.
@@ -43,6 +44,14 @@ type usageError string
 func (e usageError) Error() string { return string(e) }
 
 func usagef(format string, args ...any) error { return usageError(fmt.Sprintf(format, args...)) }
+
+// warning prints an error, if there is one, that does not stop the command.
+func (o output) warning(err error) {
+	if err != nil {
+		o.line("%s %s", o.paint(yellow, "warning:"), err.Error())
+		o.hint(hint.Of(err))
+	}
+}
 
 // report prints an error with its next step, and returns the code that it calls for.
 func (c *cli) report(err error) exitCode {

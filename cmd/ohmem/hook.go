@@ -9,6 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"ohmem/cmd/internal/builtin/memory"
+	"ohmem/cmd/internal/daemon"
 	"ohmem/cmd/internal/hook"
 )
 
@@ -61,7 +63,11 @@ func (c *cli) hookText(ctx context.Context, cmd *cobra.Command, event hook.Event
 	if err != nil {
 		return "", err
 	}
-	return readIndex(ctx, vault.ForAgent(event.Session))
+	index, err := readIndex(ctx, vault.OrPlainFiles(vault.ForAgent(event.Session)))
+	if errors.Is(err, daemon.ErrSilent) {
+		index = memory.Unavailable(err) // the model does not see standard error
+	}
+	return index, err
 }
 
 // withinHookWait abandons a call that takes too long, since one that waits on a mount cannot be

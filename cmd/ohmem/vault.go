@@ -27,7 +27,7 @@ func (c *cli) vaultAt(dir string, create bool) (vault, error) {
 	}
 	project, err := home.Project(dir)
 	waiting := func() { c.stderr.line("waiting for another ohmem process to finish with these notes") }
-	return vault{daemon.Client{Home: home, Project: project, Create: create, Waiting: waiting}}, err
+	return vault{daemon.Client{Home: home, Project: project, Create: create, Waiting: waiting, Warn: c.stderr.warning}}, err
 }
 
 // call carries out an operation whose request names no note.
@@ -41,6 +41,9 @@ func call[Request, Result any](ctx context.Context, c *cli, op daemon.Operation[
 
 // note reads a NOTE argument.
 func (v vault) note(arg string) (string, error) {
+	if err := v.CheckAnswering(context.Background()); err != nil {
+		return "", err
+	}
 	cwd, err := os.Getwd()
 	if err != nil {
 		return "", err
@@ -75,6 +78,7 @@ func (c *cli) settings() (*settings.Vault, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.stderr.warning(vault.Project.WarnOfNewCache())
 	return vault.Project.Vault()
 }
 

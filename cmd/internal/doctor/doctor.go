@@ -78,6 +78,8 @@ type Options struct {
 	Dir    string // any directory of the project
 	Status func(context.Context, *settings.Vault) (sync.Status, error)
 	Verify func(context.Context, *settings.Vault) (sync.Verified, error) // nil unless --deep
+	// Environment, if set, says how the environment of a running mount differs from this process's.
+	Environment func(context.Context, *settings.Vault, sync.Status) error
 }
 
 // Run makes every probe that it can. Whatever goes wrong becomes a finding.
@@ -95,6 +97,7 @@ func Run(ctx context.Context, o Options) Report {
 	e.project(p)
 	e.mount(p)
 	e.disk(p)
+	e.warning(Identity, p.WarnOfNewCache())
 	v, refused := e.identity(p)
 	e.trackedNotes(p)
 	if v != nil {
@@ -119,6 +122,12 @@ func (e *exam) ok(probe Probe, format string, args ...any) {
 }
 
 func (e *exam) failure(probe Probe, err error) { e.add(probe, Fail, err.Error(), remedy(err)) }
+
+func (e *exam) warning(probe Probe, err error) {
+	if err != nil {
+		e.add(probe, Warn, err.Error(), remedy(err))
+	}
+}
 
 // check reports err, or else that all is well, and returns whether it is.
 func (e *exam) check(probe Probe, err error, well string) bool {

@@ -24,8 +24,11 @@ func (e *exam) vault(ctx context.Context, v *settings.Vault) {
 		return
 	}
 	e.report.State, e.report.Transitions = status.State, append(e.report.Transitions, status.Transitions...)
-	if !explained {
+	if !explained || allowed && status.State == sync.Disabled {
 		e.state(status)
+	}
+	if e.Environment != nil {
+		e.warning(Settings, e.Environment(ctx, v, status))
 	}
 	e.notes(status)
 	if e.Verify != nil {
@@ -46,6 +49,8 @@ func (e *exam) state(s sync.Status) {
 		e.add(Sync, Fail, cmp.Or(s.Cause, "sync has stopped"), cmp.Or(s.Hint, "run `ohmem sync`, which says what it needs"))
 	case sync.CommittedNotPushed:
 		e.add(Sync, Warn, "the last push failed: "+s.Cause, cmp.Or(s.Hint, "run `ohmem sync`"))
+	case sync.Disabled: // although the settings allow sync, so the mount or watcher has gone
+		e.add(Sync, Warn, s.Cause, cmp.Or(s.Hint, tryAgain))
 	default:
 		e.ok(Sync, "nothing has stopped sync")
 	}
