@@ -66,7 +66,11 @@ func (c *cli) login(ctx context.Context, name string, r sync.Remote) error {
 		c.stderr.line("%s %s", c.stderr.paint(yellow, "warning:"), warning)
 	}
 	c.explainSignIns(home)
-	return daemon.NotifyAll(ctx, home)
+	if err := daemon.NotifyAll(ctx, home); err != nil {
+		return err
+	}
+	daemon.CompareEnvironments(ctx, home, c.stderr.warning)
+	return nil
 }
 
 func describeSignIn(r sync.Remote) string {
@@ -130,6 +134,7 @@ keep their notes and history. What is in the store stays there.`,
 		}
 		c.stdout.line("signed out of %s; the notes stay here and in the store", forgotten)
 		c.explainSignIns(home)
+		daemon.CompareEnvironments(cmd.Context(), home, c.stderr.warning)
 		return nil
 	}
 	return cmd

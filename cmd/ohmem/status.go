@@ -32,9 +32,13 @@ makes no request.`,
 		if errors.Is(err, settings.ErrNoVault) {
 			status, err = c.statusWithoutVault(ops.Describe(err))
 		}
+		if daemon.OutOfReach(err) && !*asJSON {
+			printPlainStatus(cmd.Context(), c.stdout, vault.Client)
+		}
 		if err != nil {
 			return err
 		}
+		c.stderr.warning(vault.OtherEnvironment(cmd.Context(), occasion(status.Status)))
 		c.markShown(cmd.Context(), vault.Client, status.Held)
 		if *asJSON {
 			return printJSON(c.stdout, status)
