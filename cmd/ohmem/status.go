@@ -33,9 +33,13 @@ list is summed up, and --json has all of it. It makes no request.`,
 		if errors.Is(err, settings.ErrNoVault) {
 			status, err = c.statusWithoutVault(ops.Describe(err))
 		}
+		if daemon.OutOfReach(err) && !*asJSON {
+			printPlainStatus(cmd.Context(), c.stdout, vault.Client)
+		}
 		if err != nil {
 			return err
 		}
+		c.stderr.warning(vault.OtherEnvironment(cmd.Context(), occasion(status.Status)))
 		if *asJSON {
 			c.markEachShown(cmd.Context(), vault.Client, status.Held)
 			return printJSON(c.stdout, status)

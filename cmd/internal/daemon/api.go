@@ -65,7 +65,8 @@ var (
 	Identify = define("identify", immediate, func(_ context.Context, h *holder, _ None) (Identity, error) {
 		return h.identity(), nil
 	})
-	Status = define("status", 0, func(_ context.Context, h *holder, _ None) (ops.Status, error) {
+	environment = define("environment", immediate, compareEnvironment)
+	Status      = define("status", 0, func(_ context.Context, h *holder, _ None) (ops.Status, error) {
 		status := h.Status()
 		status.OtherFiles = h.Vault.OtherFiles()
 		return status, nil
