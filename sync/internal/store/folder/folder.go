@@ -1,17 +1,22 @@
 package folder
 
 import (
+	"cmp"
 	"context"
-	"crypto/sha256"
-	"errors"
-	"fmt"
+	"crypto/rand"
 	"io/fs"
-	"os"
 	"path"
 	"strings"
 	"sync"
 
+	"golang.org/x/sync/errgroup"
+
 	"ohmem/sync/internal/store"
+)
+
+const (
+	tempDir       = "tmp"
+	parallelSyncs = 16
 )
 
 // folder is the Store of one project.
@@ -29,114 +34,88 @@ func (h Home) at(dir string) *folder {
 
 func (f *folder) path(key store.Key) string { return path.Join(f.dir, string(key)) }
 
-func tagOf(manifest []byte) store.ETag {
-	return store.ETag(fmt.Sprintf("%x", sha256.Sum256(manifest)))
-}
-
-func (f *folder) Manifest(ctx context.Context, known store.ETag) ([]byte, store.ETag, error) {
-	data, err := f.read(ctx, store.ManifestKey, store.MaxManifest)
-	if err != nil {
-		return nil, "", err
-	}
-	tag := tagOf(data)
-	if tag == known {
-		return nil, known, store.ErrNotModified
-	}
-	return data, tag, nil
-}
-
-func (f *folder) Swap(ctx context.Context, old store.ETag, manifest []byte) (store.ETag, error) {
-	if err := store.ManifestKey.CheckSize(int64(len(manifest)), store.MaxManifest); err != nil {
-		return "", err
-	}
-	err := f.home.enter(ctx, func(root *os.Root) error {
-		if err := f.syncDirs(root); err != nil { // objects must outlast a crash before a manifest names them
-			return err
-		}
-		held, err := lock(ctx, root, f.path(lockName))
-		if err != nil {
-			return err
-		}
-		defer held.Close()
-		return f.replaceManifest(root, old, manifest)
-	})
-	if err != nil {
-		return "", err
-	}
-	return tagOf(manifest), nil
-}
-
-// replaceManifest runs under the lock.
-func (f *folder) replaceManifest(root *os.Root, old store.ETag, manifest []byte) error {
-	var current store.ETag
-	switch data, err := readFile(root, f.path(store.ManifestKey), store.ManifestKey, store.MaxManifest); {
-	case err == nil:
-		current = tagOf(data)
-	case !errors.Is(err, store.ErrNotFound):
-		return err
-	}
-	if current != old {
-		return store.ErrRace
-	}
-	if err := f.write(root, store.ManifestKey, manifest); err != nil {
-		return err
-	}
-	f.sweep(root)
-	return f.syncDirs(root)
-}
-
 func (f *folder) Get(ctx context.Context, key store.Key, limit int64) ([]byte, error) {
 	if err := key.CheckObject(); err != nil {
 		return nil, err
 	}
-	return f.read(ctx, key, limit)
+	return within(ctx, f.home, func(v visit) ([]byte, error) { return v.read(f.path(key), key, limit) })
 }
 
-func (f *folder) read(ctx context.Context, key store.Key, limit int64) (data []byte, err error) {
-	err = f.home.enter(ctx, func(root *os.Root) error {
-		data, err = readFile(root, f.path(key), key, limit)
-		return err
-	})
-	return data, err
-}
-
+// Put makes key appear whole or not at all. Its bytes are durable at once, and its name by the next swap.
 func (f *folder) Put(ctx context.Context, key store.Key, data []byte) error {
 	if err := key.CheckObject(); err != nil {
 		return err
 	}
-	return f.home.enter(ctx, func(root *os.Root) error { return f.write(root, key, data) })
+	return f.home.enter(ctx, func(v visit) error {
+		temp, name := path.Join(f.dir, tempDir, rand.Text()), f.path(key)
+		err := v.create(temp, data)
+		if err == nil {
+			err = v.withParents(name, func() error { return v.Rename(temp, name) })
+		}
+		if err != nil {
+			_ = v.Remove(temp) // else sweep will
+			return err
+		}
+		f.changed(name)
+		return nil
+	})
 }
 
-func (f *folder) List(ctx context.Context, below store.Key) (objects []store.Object, err error) {
+func (f *folder) List(ctx context.Context, below store.Key) ([]store.Object, error) {
 	if err := below.CheckFolder(); err != nil {
 		return nil, err
 	}
-	visit := func(name string, entry fs.DirEntry, err error) error {
-		key := store.Key(strings.TrimPrefix(name, f.dir+"/"))
-		if err != nil || !entry.Type().IsRegular() || key.CheckObject() != nil {
+	return within(ctx, f.home, func(v visit) (objects []store.Object, err error) {
+		err = fs.WalkDir(v.FS(), f.path(below), func(name string, entry fs.DirEntry, err error) error {
+			key := store.Key(strings.TrimPrefix(name, f.dir+"/"))
+			if err := cmp.Or(err, v.proceed()); err != nil || !entry.Type().IsRegular() || key.CheckObject() != nil {
+				return unlessMissing(err)
+			}
+			info, err := entry.Info()
+			if err == nil {
+				objects = append(objects, store.Object{Key: key, Size: info.Size(), Modified: info.ModTime()})
+			}
 			return unlessMissing(err)
-		}
-		info, err := entry.Info()
-		if err == nil {
-			objects = append(objects, store.Object{Key: key, Size: info.Size(), Modified: info.ModTime()})
-		}
-		return unlessMissing(err)
-	}
-	err = f.home.enter(ctx, func(root *os.Root) error { return fs.WalkDir(root.FS(), f.path(below), visit) })
-	return objects, err
+		})
+		return objects, err
+	})
 }
 
 func (f *folder) Delete(ctx context.Context, key store.Key) error {
 	if err := key.CheckObject(); err != nil {
 		return err
 	}
-	return f.home.enter(ctx, func(root *os.Root) error {
-		if err := root.Remove(f.path(key)); err != nil {
+	return f.home.enter(ctx, func(v visit) error {
+		if err := v.Remove(f.path(key)); err != nil {
 			return unlessMissing(err)
 		}
 		f.changed(f.path(key))
 		return nil
 	})
+}
+
+// changed remembers every directory above name, since any of them may be new.
+func (f *folder) changed(name string) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		f.unsynced[dir] = true
+	}
+}
+
+func (f *folder) syncDirs(v visit) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	var group errgroup.Group
+	group.SetLimit(parallelSyncs)
+	for dir := range f.unsynced {
+		group.Go(func() error { return v.syncDir(dir) })
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	f.unsynced = map[string]bool{}
+	return nil
 }
 
 func (f *folder) Destination(context.Context) (string, error) { return f.home.URL(), nil }

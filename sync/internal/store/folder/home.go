@@ -3,6 +3,7 @@
 package folder
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -37,6 +38,10 @@ func (h Home) URL() string { return "file://" + store.EscapePath(h.Dir) }
 
 // Prepare makes the directory a store, unless it is one already, and reports whether it did.
 func (h Home) Prepare() (made bool, err error) {
+	return await(context.Background(), shareAt(h.Dir), func(context.Context) (bool, error) { return h.mark() })
+}
+
+func (h Home) mark() (made bool, err error) {
 	marker := filepath.Join(h.Dir, markerName)
 	if _, err := os.Lstat(marker); err == nil {
 		return false, nil
@@ -53,17 +58,16 @@ func (h Home) Prepare() (made bool, err error) {
 func (h Home) Open(project string) store.Store { return h.at(store.MemoryDir(h.User, project)) }
 
 // Projects implements store.Home.
-func (h Home) Projects(ctx context.Context) (projects []string, err error) {
-	err = h.enter(ctx, func(root *os.Root) error {
-		entries, err := fs.ReadDir(root.FS(), store.ProjectsDir(h.User))
+func (h Home) Projects(ctx context.Context) ([]string, error) {
+	return within(ctx, h, func(v visit) (projects []string, err error) {
+		entries, err := fs.ReadDir(v.FS(), store.ProjectsDir(h.User))
 		for _, entry := range entries {
 			if entry.IsDir() {
 				projects = append(projects, entry.Name())
 			}
 		}
-		return unlessMissing(err)
+		return projects, unlessMissing(err)
 	})
-	return projects, err
 }
 
 // ProbeWrites implements store.Home. One swap tries all that a file system might lack: locks,
@@ -71,32 +75,43 @@ func (h Home) Projects(ctx context.Context) (projects []string, err error) {
 func (h Home) ProbeWrites(ctx context.Context) error {
 	dir := path.Join(store.UserDir(h.User), "probe-"+rand.Text())
 	_, err := h.at(dir).Swap(ctx, "", []byte("{}"))
-	cleanup := h.enter(context.WithoutCancel(ctx), func(root *os.Root) error { return root.RemoveAll(dir) })
+	cleanup := h.enter(context.WithoutCancel(ctx), func(v visit) error { return v.RemoveAll(dir) })
 	if err != nil {
 		return err
 	}
 	return cleanup
 }
 
-// enter runs do inside the store. The directory is opened afresh each time, so that an idle vault
-// does not keep a disk from being unmounted.
-func (h Home) enter(ctx context.Context, do func(*os.Root) error) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	root, err := os.OpenRoot(h.Dir)
-	if err != nil {
-		return h.absent(err)
-	}
-	defer root.Close()
-	marker, err := readFile(root, markerName, markerName, maxMarker)
-	if err != nil {
-		return h.absent(err)
-	}
-	if err := h.checkMarker(marker); err != nil {
-		return err
-	}
-	return h.classify(do(root))
+// within runs do inside the store, for as long as the share answers. The directory is opened afresh
+// each time, so that an idle vault does not keep a disk from being unmounted.
+func within[T any](ctx context.Context, h Home, do func(visit) (T, error)) (T, error) {
+	share := shareAt(h.Dir)
+	return await(ctx, share, func(ctx context.Context) (none T, err error) {
+		root, err := os.OpenRoot(h.Dir)
+		if err != nil {
+			return none, h.absent(err)
+		}
+		defer root.Close()
+		v := visit{root, ctx, share}
+		marker, err := v.read(markerName, markerName, maxMarker)
+		if err != nil {
+			return none, cmp.Or(ctx.Err(), h.absent(err))
+		}
+		if err := cmp.Or(v.proceed(), h.checkMarker(marker)); err != nil {
+			return none, err
+		}
+		result, err := do(v)
+		if err != nil {
+			return none, h.classify(err)
+		}
+		return result, nil
+	})
+}
+
+// enter is within for work that has no result.
+func (h Home) enter(ctx context.Context, do func(visit) error) error {
+	_, err := within(ctx, h, func(v visit) (struct{}, error) { return struct{}{}, do(v) })
+	return err
 }
 
 func (h Home) checkMarker(text []byte) error {
