@@ -174,7 +174,7 @@ func TestCloudFolders(t *testing.T) {
 	for path, want := range map[string]string{
 		"/u/Dropbox/x": "Dropbox", "/u/Dropbox (Work)": "Dropbox", "/u/Library/Mobile Documents/x": "iCloud Drive",
 		"/u/Library/CloudStorage/GoogleDrive-a@b.c/x": "Google Drive", "/u/Google Drive/x": "Google Drive",
-		"/mnt/c/Users/u/OneDrive - Firm/x": "OneDrive", "/u/Box/x": "Box", "/u/pCloudDrive/x": "pCloud", "/u/MEGA/x": "MEGA",
+		"/mnt/c/Users/u/OneDrive - Firm/x": "OneDrive", "/Users/u/Box/x": "Box", "/u/pCloudDrive/x": "pCloud", "/Users/u/MEGA/x": "MEGA",
 		"/u/sandbox/x": "", "/u/src/box/x": "", "/u/src/dropbox-sdk": "", "/u/omega": "",
 	} {
 		equal(t, path, CloudService(path), want)
