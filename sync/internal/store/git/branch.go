@@ -50,9 +50,16 @@ func (b *branch) prepare(ctx context.Context) (err error) {
 	return err
 }
 
-// reconsider has the user's ssh command read again after a failure that a new one may fix.
+// reconsider has the user's ssh command read again after a refusal that a new one may fix.
 func (b *branch) reconsider(err error) {
-	if errors.Is(err, store.ErrAuth) || errors.Is(err, store.ErrUnreachable) {
+	if errors.Is(err, store.ErrAuth) {
+		b.hangUp()
+	}
+}
+
+func (b *branch) hangUp() {
+	if b.repo != nil {
+		b.repo.hangUp()
 		b.repo = nil
 	}
 }
@@ -155,5 +162,6 @@ func (b *branch) Close() error {
 	defer b.mu.Unlock()
 	b.view.close()
 	b.staged.drop()
+	b.hangUp()
 	return nil
 }

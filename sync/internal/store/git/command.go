@@ -30,8 +30,6 @@ var settings = []string{
 	"gc.autoDetach=false",
 	"maintenance.auto=false",
 	"http.followRedirects=false", // notes go only where they were told to
-	"http.lowSpeedLimit=1",
-	"http.lowSpeedTime=30",
 	"log.showSignature=false",
 	"push.pushOption=", // meant for the user's code host, and fatal to one that takes none
 }
@@ -73,14 +71,19 @@ func (r runner) signedIn(u *url.URL, credentials string) runner {
 	name, password, _ := strings.Cut(credentials, ":")
 	name, _ = url.PathUnescape(name)
 	password, _ = url.PathUnescape(password)
-	r.env = append(slices.Clip(r.env), "OHMEM_GIT_NAME="+name, "OHMEM_GIT_PASSWORD="+password)
+	r = r.withEnv("OHMEM_GIT_NAME="+name, "OHMEM_GIT_PASSWORD="+password)
 	section := "credential." + u.Scheme + "://" + u.Host
 	if password != "" {
 		return r.with(section+".helper=", section+".helper="+passwordHelper)
 	}
 	// The user's own helpers are asked for this name's password. If they have none, it is a token.
-	r = r.with(section + ".helper=" + passwordHelper)
-	r.flags = append(r.flags, "--config-env="+section+".username=OHMEM_GIT_NAME")
+	// This variable is how git itself passes -c on. Unlike --config-env, it works before git 2.31.
+	return r.with(section + ".helper=" + passwordHelper).withEnv("GIT_CONFIG_PARAMETERS=" + quoted(section+".username="+name))
+}
+
+// withEnv returns a runner that also has these NAME=VALUE variables.
+func (r runner) withEnv(variables ...string) runner {
+	r.env = slices.Concat(r.env, variables)
 	return r
 }
 
@@ -94,7 +97,11 @@ func (r runner) with(settings ...string) runner {
 }
 
 func (r runner) command(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, "git", slices.Concat(r.flags, args)...)
+	return r.program(ctx, "git", slices.Concat(r.flags, args)...)
+}
+
+func (r runner) program(ctx context.Context, name string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, name, args...)
 	cmd.Dir, cmd.Env = r.dir, r.env
 	// In a session of its own, git and the ssh it starts have no terminal, and end together.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
@@ -124,9 +131,15 @@ func (r runner) run(ctx context.Context, args ...string) (string, error) {
 }
 
 func (r runner) feed(ctx context.Context, input io.Reader, args ...string) (string, error) {
-	var stdout, stderr bytes.Buffer
 	cmd := r.command(ctx, args...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = input, &stdout, &stderr
+	cmd.Stdin = input
+	return finish(ctx, cmd, args[0], io.Discard)
+}
+
+// finish runs a git command, and copies all that it prints to progress.
+func finish(ctx context.Context, cmd *exec.Cmd, name string, progress io.Writer) (string, error) {
+	var stdout, stderr bytes.Buffer
+	cmd.Stdout, cmd.Stderr = io.MultiWriter(&stdout, progress), io.MultiWriter(&stderr, progress)
 	err := cmd.Run()
 	switch {
 	case err == nil, errors.Is(err, exec.ErrWaitDelay): // an ssh master connection may keep the pipes
@@ -136,7 +149,7 @@ func (r runner) feed(ctx context.Context, input io.Reader, args ...string) (stri
 	case errors.Is(err, exec.ErrNotFound):
 		return "", hint.With(fmt.Errorf("%w: %w", store.ErrUnreachable, err), "install git")
 	}
-	return "", &failure{args[0], withoutPasswords(stderr.String()), err}
+	return "", &failure{name, withoutPasswords(withoutMeters(stderr.String())), err}
 }
 
 // setting returns a value from the user's git configuration, or "" if it is not set.

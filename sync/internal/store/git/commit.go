@@ -19,6 +19,9 @@ const (
 	message        = "Sync notes"
 )
 
+// signPatience ends a signing program that waits for someone to touch a key or type a passphrase.
+const signPatience = 20 * time.Second
+
 // An importer describes the changes of one commit to `git fast-import`, which stores bytes as they
 // are, with no filter or line-ending conversion.
 type importer struct{ *bufio.Writer }
@@ -76,7 +79,7 @@ func (r *repo) sign(ctx context.Context, unsigned, parent commit) (commit, error
 		return "", err
 	}
 	signer := r.with("user.name="+cmp.Or(name, anonymousName), "user.email="+cmp.Or(email, anonymousEmail))
-	limited, cancel := context.WithTimeout(ctx, askPatience)
+	limited, cancel := context.WithTimeout(ctx, signPatience)
 	defer cancel()
 	id, err := signer.run(limited, args...)
 	if err != nil && ctx.Err() == nil {

@@ -20,6 +20,7 @@ import (
 const (
 	testRef  = "refs/heads/ohmem/ada/p"
 	password = "p@ss word/$1"
+	token    = "it's-a-token"
 	signIn   = "ada:p%40ss%20word%2F$1"
 )
 
@@ -29,12 +30,24 @@ type host struct {
 	dir              string
 	url, credentials string
 	losesReplies     atomic.Bool // to pushes over HTTP, once they have landed
+	front            atomic.Pointer[front]
 }
+
+// A front sees each HTTP request first, and may pass it on to git.
+type front func(w http.ResponseWriter, r *http.Request, git http.Handler)
+
+func (h *host) behind(f front) { h.front.Store(&f) }
 
 func newHost(t testing.TB) *host {
 	st.Need(t, "git")
-	t.Setenv("GIT_CONFIG_GLOBAL", filepath.Join(t.TempDir(), "gitconfig"))
+	home := t.TempDir()
+	t.Setenv("HOME", home) // for a git that is too old for the next variable
+	t.Setenv("GIT_CONFIG_GLOBAL", filepath.Join(home, ".gitconfig"))
 	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
+	for _, name := range []string{"GIT_SSH", "GIT_SSH_COMMAND"} {
+		t.Setenv(name, "") // so that it is restored
+		os.Unsetenv(name)
+	}
 	h := &host{t: t, dir: filepath.Join(t.TempDir(), "my notes.git")}
 	h.url = "git+file://" + h.dir
 	h.git("init", "--bare", "--template=")
@@ -75,9 +88,9 @@ func (h *host) overHTTP() *httptest.Server {
 	st.Want(h.t, err, nil)
 	backend := &cgi.Handler{Path: git, Args: []string{"http-backend"}, Stderr: io.Discard,
 		Env: []string{"GIT_PROJECT_ROOT=" + filepath.Dir(h.dir), "GIT_HTTP_EXPORT_ALL=1", "REMOTE_USER=ada"}}
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	guarded := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch name, secret, _ := r.BasicAuth(); {
-		case secret != password:
+		case secret != password && name != token:
 			w.Header().Set("WWW-Authenticate", `Basic realm="notes"`)
 			w.WriteHeader(http.StatusUnauthorized)
 		case name == "reader" && strings.Contains(r.URL.String(), "receive-pack"):
@@ -92,6 +105,10 @@ func (h *host) overHTTP() *httptest.Server {
 			}
 			backend.ServeHTTP(w, r)
 		}
+	})
+	h.behind(func(w http.ResponseWriter, r *http.Request, git http.Handler) { git.ServeHTTP(w, r) })
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		(*h.front.Load())(w, r, guarded)
 	}))
 	h.t.Cleanup(server.Close)
 	h.url, h.credentials = "git+"+server.URL+"/my%20notes.git", signIn
@@ -105,10 +122,6 @@ const runLocally = `for last; do :; done; exec sh -c "$last"`
 func (h *host) overSSH(ssh string) {
 	bin := filepath.Dir(script(h.t, filepath.Join(h.t.TempDir(), "ssh"), ssh))
 	h.t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
-	for _, name := range []string{"GIT_SSH", "GIT_SSH_COMMAND"} {
-		h.t.Setenv(name, "") // so that it is restored
-		os.Unsetenv(name)
-	}
 	h.url = "git@localhost:" + h.dir
 }
 

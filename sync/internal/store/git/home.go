@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"ohmem/sync/internal/store"
 )
@@ -22,6 +23,8 @@ type Config struct {
 	User             string
 	TrustedKeys      string // an allowed-signers file, if commits must be signed
 	Scratch          string // an absolute directory that no other project uses
+
+	patience time.Duration // with a host that makes no progress, if not the usual
 }
 
 func (c Config) gitURL() string     { return strings.TrimPrefix(c.URL, "git+") }
@@ -44,6 +47,7 @@ func (c Config) Projects(ctx context.Context) (projects []string, err error) {
 	if err != nil {
 		return nil, err
 	}
+	defer r.hangUp()
 	found, err := r.branches(ctx, c.refPrefix()+"*")
 	for _, ref := range slices.Sorted(maps.Keys(found)) {
 		if part, ok := strings.CutPrefix(ref, c.refPrefix()); ok && !strings.Contains(part, "/") {
@@ -60,9 +64,10 @@ func (c Config) ProbeWrites(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	defer r.hangUp()
 	probe, err := r.commit(ctx, "", func(*importer) error { return nil })
 	if err != nil {
 		return err
 	}
-	return r.push(ctx, askPatience, c.refPrefix()+"probe-"+rand.Text(), "", probe, "--dry-run")
+	return r.push(ctx, 0, c.refPrefix()+"probe-"+rand.Text(), "", probe, "--dry-run")
 }

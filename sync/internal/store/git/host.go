@@ -11,26 +11,34 @@ import (
 	"ohmem/sync/internal/store"
 )
 
-const (
-	askPatience      = 20 * time.Second
-	transferPatience = 30 * time.Minute // a stalled one is ended sooner, by ssh or curl
-)
+// redialPause outlasts the quick retries of one call. A firewall that limits ssh connections counts
+// those that it refuses, so they would keep it shut for good.
+const redialPause = 5 * time.Second
 
 // A repository on this disk is its own host and applies its own hooks, but never the user's.
 const localReceivePack = `f() { git -c hook.reference-transaction.enabled=false -c core.hooksPath="$(git -C "$1" config --local core.hooksPath || echo hooks)" receive-pack "$1"; }; f`
 
-// talk runs a command that reaches the host.
-func (r *repo) talk(ctx context.Context, patience time.Duration, args ...string) (string, error) {
-	late := fmt.Errorf("%w: git %s did not finish in %s", store.ErrUnreachable, args[0], patience)
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, hint.With(late, checkNetwork))
-	defer cancel()
-	out, err := r.run(ctx, args...)
+// talk runs a command that reaches the host, and sends it about size bytes.
+func (r *repo) talk(ctx context.Context, size int64, args ...string) (string, error) {
+	if time.Since(r.unreachedAt) < redialPause {
+		return "", r.unreached
+	}
+	git := r.runner
+	if r.ssh != "" {
+		git = git.withEnv("GIT_SSH_COMMAND=" + string(r.ssh))
+	}
+	patience := cmp.Or(r.config.patience, usualPatience) + drainTime(size)
+	stalled := fmt.Errorf("%w: git %s made no progress for %s", store.ErrUnreachable, args[0], patience)
+	out, err := git.runWatched(ctx, patience, hint.With(stalled, checkNetwork), args...)
+	if sshCouldNotConnect(err) {
+		r.unreached, r.unreachedAt = classify(err), time.Now()
+	}
 	return out, classify(err)
 }
 
 // branches returns the host's branches that match pattern, by full name.
 func (r *repo) branches(ctx context.Context, pattern string) (map[string]commit, error) {
-	out, err := r.talk(ctx, askPatience, "ls-remote", "--heads", remoteName, pattern)
+	out, err := r.talk(ctx, 0, "ls-remote", "--heads", remoteName, pattern)
 	found := map[string]commit{}
 	for line := range strings.SplitSeq(out, "\n") {
 		if id, ref, ok := strings.Cut(line, "\t"); ok {
@@ -45,7 +53,7 @@ func (r *repo) fetch(ctx context.Context, ref string, c commit) error {
 	if r.kept() == c {
 		return nil
 	}
-	if _, err := r.talk(ctx, transferPatience, "fetch", "--quiet", "--no-tags", "--no-recurse-submodules", remoteName, ref); err != nil {
+	if _, err := r.talk(ctx, 0, "fetch", "--progress", "--no-tags", "--no-recurse-submodules", remoteName, ref); err != nil {
 		return err
 	}
 	if !r.has(ctx, c) {
@@ -71,12 +79,12 @@ func (r *repo) isAncestor(ctx context.Context, old, tip commit) (bool, error) {
 
 // push moves ref from old to c, a child of old. A plain push would also succeed on a branch that
 // was rewound or deleted; the lease makes it a compare-and-swap.
-func (r *repo) push(ctx context.Context, patience time.Duration, ref string, old, c commit, flags ...string) error {
-	args := append([]string{"push", "--quiet", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no"}, flags...)
+func (r *repo) push(ctx context.Context, size int64, ref string, old, c commit, flags ...string) error {
+	args := append([]string{"push", "--quiet", "--progress", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no"}, flags...)
 	if strings.HasPrefix(r.config.gitURL(), "file:") {
 		args = append(args, "--receive-pack="+localReceivePack)
 	}
-	_, err := r.talk(ctx, patience, append(args, "--force-with-lease="+ref+":"+string(old), remoteName, string(c)+":"+ref)...)
+	_, err := r.talk(ctx, size, append(args, "--force-with-lease="+ref+":"+string(old), remoteName, string(c)+":"+ref)...)
 	return err
 }
 

@@ -108,3 +108,46 @@ func TestTheDestinationFollowsTheUsersRewrites(t *testing.T) {
 	_, err = s.Destination(t.Context())
 	st.Want(t, err, store.ErrPolicy)
 }
+
+func TestAHostThatIsReadOnlyOrBusyForNowIsTriedAgain(t *testing.T) {
+	h := newHost(t)
+	h.overHTTP()
+	s, open := h.machine(), *h.front.Load()
+	st.Put(t, s, "log/x", "x")
+	for said, status := range map[string]int{
+		"The repository is temporarily read-only. Please try again later.":                                     http.StatusForbidden,
+		"Git push is not allowed because this GitLab instance is currently in (read-only) maintenance mode.":   http.StatusForbidden,
+		"You can't push code to a read-only GitLab instance.":                                                  http.StatusForbidden,
+		"The git server, Gitaly, is not available at this time.":                                               http.StatusServiceUnavailable,
+		"Rate limit for this resource has been exceeded":                                                       http.StatusTooManyRequests,
+		"TF400733: The request has been canceled: Request was blocked due to exceeding usage of resource 'A'.": http.StatusTooManyRequests,
+	} {
+		h.behind(func(w http.ResponseWriter, r *http.Request, git http.Handler) {
+			if strings.Contains(r.URL.String(), "receive-pack") {
+				http.Error(w, said, status)
+			} else {
+				git.ServeHTTP(w, r)
+			}
+		})
+		err := st.SwapErr(t, s, "", "one")
+		if st.WantHint(t, err, store.ErrUnreachable, "try again later"); !strings.Contains(err.Error(), said) {
+			t.Errorf("%v does not give the host's reason", err)
+		}
+		overSSH := &failure{command: "push", said: "remote: " + said + "\nfatal: Could not read from remote repository."}
+		st.WantHint(t, classify(overSSH), store.ErrUnreachable, "try again later")
+	}
+	h.behind(open)
+	st.Swap(t, s, "", "one")
+	st.WantObject(t, h.machine(), "log/x", "x")
+}
+
+func TestATokenInTheURLWorksWithAnOldGitAndIsOnNoCommandLine(t *testing.T) {
+	h := newHost(t)
+	h.overHTTP()
+	h.credentials = token
+	git := run(t, "sh", "-c", "command -v git")
+	bin := filepath.Dir(script(t, filepath.Join(t.TempDir(), "git"),
+		`case "$*" in *--config-env*|*s-a-token*) echo "unknown option" >&2; exit 129;; esac; exec `+git+` "$@"`))
+	t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
+	st.Swap(t, h.machine(), "", "one")
+}

@@ -1,23 +1,20 @@
 package git
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/google/renameio/v2"
 
 	"ohmem/sync/internal/store"
 )
 
-const (
-	remoteName = "ohmem-store"
-	batchSSH   = "ssh -o BatchMode=yes -o ConnectTimeout=10 -o ServerAliveInterval=10"
-)
+const remoteName = "ohmem-store"
 
 // A commit is the full id of one, or "" for none.
 type commit = store.ETag
@@ -26,23 +23,26 @@ type commit = store.ETag
 type repo struct {
 	runner
 	config Config
+	ssh    ssh
+
+	unreached   error // why ssh last failed to connect
+	unreachedAt time.Time
 }
 
-// openRepo makes the scratch repository if need be. It makes no request.
+// openRepo makes the scratch repository if need be. It makes no request. The caller must hang up.
 func openRepo(ctx context.Context, c Config) (*repo, error) {
 	r := &repo{runner: newRunner(c), config: c}
 	if err := r.create(); err != nil {
 		return nil, fmt.Errorf("%w: preparing %s: %w", store.ErrUnreachable, r.dir, err)
 	}
-	ssh, err := r.setting(ctx, "core.sshCommand")
-	if err != nil {
+	var err error
+	if r.ssh, err = r.chooseSSH(ctx); err != nil {
 		return nil, err
-	}
-	if cmp.Or(ssh, os.Getenv("GIT_SSH")) == "" {
-		r.runner = r.with("core.sshCommand=" + batchSSH)
 	}
 	return r, nil
 }
+
+func (r *repo) hangUp() { r.ssh.hangUp(r.runner) }
 
 // create lays out what `git init --bare` would, with none of the user's templates or defaults, and
 // fixes whatever a crash left undone.
@@ -52,8 +52,8 @@ func (r *repo) create() error {
 			return err
 		}
 	}
-	quoted := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(r.config.gitURL())
-	config := fmt.Sprintf("[core]\n\trepositoryformatversion = 0\n\tbare = true\n[remote %q]\n\turl = \"%s\"\n", remoteName, quoted)
+	escaped := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(r.config.gitURL())
+	config := fmt.Sprintf("[core]\n\trepositoryformatversion = 0\n\tbare = true\n[remote %q]\n\turl = \"%s\"\n", remoteName, escaped)
 	return errors.Join(r.setFile("HEAD", "ref: "+keptRef+"\n"), r.setFile("config", config))
 }
 
@@ -78,7 +78,10 @@ func (r *repo) kept() commit { return commit(strings.TrimSpace(r.file(keptRef)))
 func (r *repo) keep(c commit) error { return r.setFile(keptRef, string(c)+"\n") }
 
 // clear empties a repository that may be damaged.
-func (r *repo) clear() error { return errors.Join(os.RemoveAll(r.dir), r.create()) }
+func (r *repo) clear() error {
+	r.hangUp()
+	return errors.Join(os.RemoveAll(r.dir), r.create())
+}
 
 // tidy packs loose objects once there are thousands. A failure costs only space.
 func (r *repo) tidy(ctx context.Context) {

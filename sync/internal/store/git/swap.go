@@ -25,7 +25,7 @@ func (b *branch) Swap(ctx context.Context, old store.ETag, manifest []byte) (sto
 	if err != nil {
 		return "", err
 	}
-	if err := b.repo.push(ctx, transferPatience, b.ref, parent, child); err != nil {
+	if err := b.repo.push(ctx, b.staged.end+int64(len(manifest)), b.ref, parent, child); err != nil {
 		if b.reconsider(err); !errors.Is(err, store.ErrRace) {
 			b.staged.doubt(child)
 		}
