@@ -102,12 +102,12 @@ func Run(ctx context.Context, o Options) Report {
 	e.disk(p)
 	e.warning(Identity, p.WarnOfNewCache())
 	v, refused := e.identity(p)
-	e.trackedNotes(p)
 	if v != nil {
 		e.vault(ctx, v)
 	} else {
 		e.signIns(ctx, !refused)
 	}
+	e.trackedNotes(p)
 	return e.report
 }
 

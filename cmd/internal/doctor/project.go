@@ -56,7 +56,11 @@ func (e *exam) trackedNotes(p *settings.Project) {
 	}
 	files, err := p.TrackedFiles()
 	notes := slices.DeleteFunc(files, func(f string) bool { return !sync.IsNote(f) })
-	ignored, unsure := p.NotesIgnored()
+	var ignored, exposed bool
+	if e.report.State != "" { // git looks inside the memory for this, and would wait for a mount that does not answer
+		answer, err := p.NotesIgnored()
+		ignored, exposed = answer, !answer && err == nil
+	}
 	keep := "if git is meant to have the notes, add the line `" + settings.KeepInGit + "` to .oharness/.gitignore"
 	switch {
 	case err != nil:
@@ -67,7 +71,7 @@ func (e *exam) trackedNotes(p *settings.Project) {
 		e.add(Tracked, Warn, "git tracks "+some(notes)+", so a pull or a change of branch changes notes here, which are then held",
 			"run `git rm -r --cached .oharness/memory`, add `/memory/` to .oharness/.gitignore and commit; "+
 				"whoever pulls that runs `ohmem restore --deleted`. Or, "+keep)
-	case !ignored && unsure == nil:
+	case exposed:
 		e.add(Tracked, Warn, "git does not ignore the notes, so `git add -A` stages them and `git stash -u` removes them",
 			"run `ohmem setup` for your agent again, or add the lines `/memory/` and `/.gitignore` to .oharness/.gitignore. Or, "+keep)
 	case ignored && setup.GeminiIsBlind(p):
