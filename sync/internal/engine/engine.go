@@ -73,7 +73,7 @@ func (e *Engine) Condition() Condition {
 }
 
 // Reload applies changed settings. If they forbid the round in progress, it returns once that has
-// stopped. Credentials that were refused get one more try, for they may have been renewed.
+// stopped. Credentials that were refused are tried again at once, for they may have been renewed.
 func (e *Engine) Reload() {
 	if r := e.interrupt(); r != nil {
 		<-r.done
@@ -123,7 +123,7 @@ func (e *Engine) conform(terms Terms) {
 	}
 }
 
-// rest ends in a state for a reason. A halt stands for as long as the sign-in is the one given.
+// rest ends in a state for a reason. A halt is lifted when the sign-in is no longer the one given.
 func (e *Engine) rest(to State, why error, signIn string) {
 	j, cause := &e.journal, ""
 	if why != nil {

@@ -30,7 +30,7 @@ type blocked struct{ error }
 func (b blocked) Unwrap() error { return b.error }
 
 // outcome returns the state that work ends in, and its error as callers should see it. A failure that
-// nobody foresaw stops sync: to repeat it unasked might do harm.
+// nobody foresaw is brought to the user's attention.
 func outcome(err error, pending bool) (State, error) {
 	switch {
 	case err == nil:

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"syscall"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"ohmem/sync/internal/store"
 )
@@ -40,16 +42,66 @@ func (m *machine) poll() error {
 	return m.run(m.t.Context(), r, r.sync)
 }
 
-func TestRefusedCredentialsAreNotTriedAgainUntilTheyChange(t *testing.T) {
-	a, _, _ := pair(t)
-	a.once("read", func(context.Context, func() error) error { return store.ErrAuth })
-	a.fails(Options{}, store.ErrAuth, AuthRequired)
-	a.asked()
-	equal(t, a.poll() != nil, true)
-	equal(t, a.asked(), "")
-	a.set(func(t *Terms) { t.SignIn = "second" })
-	check(t, a.poll())
-	equal(t, a.Condition().State, Idle)
+func TestTheLoopGetsPastAnyFailureThatPasses(t *testing.T) {
+	for _, failure := range []error{store.ErrAuth, store.ErrPolicy, store.ErrKey, store.ErrNotFound, errors.New("unheard of")} {
+		t.Run(failure.Error(), func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				a, b, _ := pair(t)
+				a.save("a.md", "two\n")
+				a.once("read", func(context.Context, func() error) error { return failure })
+				defer a.loop()()
+				synctest.Wait()
+				equal(t, a.Condition().State.halted(), true)
+				time.Sleep(2 * firstHaltPause)
+				equal(t, a.Condition().Cause, "")
+				b.sync()
+				equal(t, b.file("a.md"), "two\n")
+			})
+		})
+	}
+}
+
+func TestARefusalThatStandsIsTriedSeldomAndANewSignInSoon(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		a, _, _ := pair(t)
+		a.asked()
+		a.hook = func(_ context.Context, _ string, do func() error) error {
+			if a.Terms().SignIn == "first" {
+				return store.ErrAuth
+			}
+			return do()
+		}
+		defer a.loop()()
+		for i := range 10 {
+			a.save("a.md", fmt.Sprintln(i))
+			time.Sleep(time.Minute)
+		}
+		equal(t, a.asked(), "read read read read")
+		time.Sleep(time.Hour)
+		equal(t, a.asked(), "read read read read read read")
+		equal(t, a.Condition().State, AuthRequired)
+
+		a.set(func(t *Terms) { t.SignIn = "second" })
+		time.Sleep(reviewEvery)
+		synctest.Wait()
+		equal(t, a.Replica.Pending(), false)
+	})
+}
+
+func TestAStoreThatWentBackIsNeverWrittenUnasked(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		a, _, home := pair(t)
+		restore := snapshot(t, home)
+		a.save("a.md", "two\n")
+		a.sync()
+		restore()
+		a.save("a.md", "three\n")
+		a.asked()
+		defer a.loop()()
+		time.Sleep(longestHaltPause)
+		equal(t, a.asked(), "read read read read")
+		equal(t, a.Condition().State, NeedsDecision)
+	})
 }
 
 func TestQuietPollsLeaveNoTransitions(t *testing.T) {

@@ -28,6 +28,7 @@ func (e *Engine) Run(ctx context.Context) {
 	defer e.debounce(false)
 	e.Touch()
 	var p pace
+	var h halt
 	timer := time.NewTimer(0)
 	defer timer.Stop()
 	for {
@@ -40,24 +41,30 @@ func (e *Engine) Run(ctx context.Context) {
 		case <-e.nudge:
 		case <-timer.C:
 		}
-		timer.Reset(e.step(ctx, &p))
+		timer.Reset(e.step(ctx, &p, &h))
 	}
 }
 
 // step runs a round if one is due, and returns how long to wait for the next.
-func (e *Engine) step(ctx context.Context, p *pace) time.Duration {
+func (e *Engine) step(ctx context.Context, p *pace, h *halt) time.Duration {
 	now := time.Now()
 	if wait := p.due(time.Unix(0, e.used.Load())).Sub(now); wait > 0 && p.lastSave.Sub(p.firstSave) > 0 {
 		return wait // in the middle of a burst, which is no time to read the settings again for each save
 	}
 	terms := e.review()
-	if state := e.state(); state == Disabled || state.halted() {
-		*p = pace{}
+	switch {
+	case terms.refusal() != nil:
+		*p, *h = pace{}, halt{}
 		return reviewEvery
+	case e.state().halted():
+		*p = pace{}
+		if wait := h.wait(now); wait > 0 {
+			return min(wait, reviewEvery)
+		}
+	default:
+		*h = halt{}
 	}
-	if p.tempo = brisk; terms.SlowHost {
-		p.tempo = slow
-	}
+	p.tempo = tempoOf(terms)
 	pushes := !terms.ReadOnly && !terms.ManualPush
 	waiting := pushes && e.Replica.Pending()
 	if e.debounce(waiting); !waiting {

@@ -7,9 +7,18 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
-
-	"ohmem/sync/internal/store"
 )
+
+// loop runs the loop until stop is called.
+func (m *machine) loop() (stop func()) {
+	ctx, cancel := context.WithCancel(m.t.Context())
+	var running sync.WaitGroup
+	running.Go(func() { m.Run(ctx) })
+	return func() {
+		cancel()
+		running.Wait()
+	}
+}
 
 // requestsOfALoop runs the loop on a fake clock, with a save before it starts and another on the way.
 // Each wait outlasts several of the loop's longest pauses.
@@ -22,15 +31,12 @@ func requestsOfALoop(t *testing.T, prepare func(*machine)) (requests string) {
 		prepare(a)
 		a.asked()
 
-		ctx, stop := context.WithCancel(t.Context())
-		var running sync.WaitGroup
-		running.Go(func() { a.Run(ctx) })
+		stop := a.loop()
 		time.Sleep(4 * restPoll)
 		a.save("a.md", "three\n")
 		a.Touch()
 		time.Sleep(4 * restPoll)
 		stop()
-		running.Wait()
 		requests = a.asked()
 	})
 	return requests
@@ -46,10 +52,7 @@ func TestAStoppedLoopMakesNoRequestHoweverLongItRuns(t *testing.T) {
 	for name, stop := range map[string]func(*machine){
 		"off":        withTerms(func(t *Terms) { t.Blocked = ErrOff }),
 		"signed out": withTerms(func(t *Terms) { t.Blocked = ErrSignedOut }),
-		"refused": func(m *machine) {
-			m.once("read", func(context.Context, func() error) error { return store.ErrAuth })
-			m.fails(Options{}, store.ErrAuth, AuthRequired)
-		},
+		"other pin":  withTerms(func(t *Terms) { t.Target.User = "bob" }),
 	} {
 		t.Run(name, func(t *testing.T) { equal(t, requestsOfALoop(t, stop), "") })
 	}

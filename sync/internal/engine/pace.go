@@ -20,6 +20,13 @@ var (
 	slow  = tempo{poll: 10 * time.Second, quiet: 2 * time.Second, longest: 10 * time.Second, spacing: 10 * time.Second}
 )
 
+func tempoOf(terms Terms) tempo {
+	if terms.SlowHost {
+		return slow
+	}
+	return brisk
+}
+
 // A pace decides when the next round is due. It is pure.
 type pace struct {
 	tempo
@@ -55,4 +62,31 @@ func (p *pace) ran(began time.Time, pushed, failed bool) {
 	if p.failures++; !failed {
 		p.failures = 0
 	}
+}
+
+// The pauses of a halt grow steeply, because ssh servers commonly ban five refused sign-ins in ten minutes.
+const (
+	firstHaltPause   = 5 * time.Second
+	haltPauseGrowth  = 6
+	longestHaltPause = 10 * time.Minute
+)
+
+// A halt spaces out the rounds that find out whether a refusal still stands. They are safe, for every
+// round checks the pin and the log afresh before it writes.
+type halt struct {
+	pause time.Duration
+	ends  time.Time // zero between pauses
+}
+
+// wait returns what is left of the present pause. After it has returned 0, the next call begins a longer one.
+func (h *halt) wait(now time.Time) time.Duration {
+	if h.ends.IsZero() {
+		h.pause = min(max(firstHaltPause, haltPauseGrowth*h.pause), longestHaltPause)
+		h.ends = now.Add(h.pause)
+	}
+	left := max(0, h.ends.Sub(now))
+	if left == 0 {
+		h.ends = time.Time{}
+	}
+	return left
 }

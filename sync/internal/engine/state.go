@@ -37,7 +37,8 @@ var transitions = map[State][]State{
 	Disabled:           {Idle, Migrating, NeedsDecision},
 }
 
-// halted reports whether only the user can lead out of a state.
+// halted reports whether a state probably needs the user. That is only a guess from one answer of the
+// store's, so it decides what the user is told and how soon the next round comes, but never that none does.
 func (s State) halted() bool { return s == AuthRequired || s == NeedsDecision }
 
 const keptTransitions = 256

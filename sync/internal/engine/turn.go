@@ -20,7 +20,7 @@ type link struct {
 type purpose int
 
 const (
-	asked  purpose = iota // by the user, and so in any state but Disabled
+	asked  purpose = iota // by the user
 	polled                // by the timer
 	aside                 // only to read bodies, which says nothing of how sync stands
 )
@@ -54,9 +54,7 @@ func (e *Engine) begin(r *round) (before Condition, err error) {
 	r.terms = e.Terms()
 	e.Replica.SetAutoMerge(r.terms.AutoMerge)
 	e.conform(r.terms)
-	if err = r.terms.refusal(); err == nil && r.purpose == polled && e.journal.State.halted() {
-		err = ErrDecision
-	}
+	err = r.terms.refusal()
 	if err == nil && r.PushOnly && r.terms.ReadOnly {
 		err = errReadOnly
 	}
