@@ -45,7 +45,7 @@ func (r *round) follow(ctx context.Context, at ledger.Position) error {
 		if err := r.pin(m.tag != ""); err != nil {
 			return err
 		}
-		return r.ingest(entries, joining)
+		return r.receive(entries, joining)
 	})
 	if err != nil {
 		return err
@@ -63,6 +63,14 @@ func (r *round) pin(exists bool) error {
 		r.Log.Info("joined the project", "project", to.Project, "remote", to.URL)
 	}
 	return r.SetPin(to)
+}
+
+// receive takes in entries that were read from the store.
+func (r *round) receive(entries []manifest.Entry, joining bool) error {
+	if err := r.prepareFor(entries); err != nil {
+		return err
+	}
+	return r.ingest(entries, joining)
 }
 
 // ingest leaves out of the report what was deleted before this machine joined.

@@ -67,9 +67,7 @@ func (e *Engine) Close() {
 // Condition says how sync stands under the present settings. It makes no request.
 func (e *Engine) Condition() Condition {
 	e.review()
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	return e.journal.Condition
+	return e.snapshot()
 }
 
 // Reload applies changed settings. If they forbid the round in progress, it returns once that has

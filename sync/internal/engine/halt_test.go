@@ -50,7 +50,7 @@ func TestTheLoopGetsPastAnyFailureThatPasses(t *testing.T) {
 				a.save("a.md", "two\n")
 				a.once("read", func(context.Context, func() error) error { return failure })
 				defer a.loop()()
-				synctest.Wait()
+				time.Sleep(time.Second)
 				equal(t, a.Condition().State.halted(), true)
 				time.Sleep(2 * firstHaltPause)
 				equal(t, a.Condition().Cause, "")

@@ -56,7 +56,7 @@ func (e *Engine) step(ctx context.Context, p *pace, h *halt) time.Duration {
 	case terms.refusal() != nil:
 		*p, *h = pace{}, halt{}
 		return reviewEvery
-	case e.state().halted():
+	case e.snapshot().State.halted():
 		*p = pace{}
 		if wait := h.wait(now); wait > 0 {
 			return min(wait, reviewEvery)
@@ -88,10 +88,10 @@ func (e *Engine) step(ctx context.Context, p *pace, h *halt) time.Duration {
 	return time.Until(p.due(time.Unix(0, e.used.Load())))
 }
 
-func (e *Engine) state() State {
+func (e *Engine) snapshot() Condition {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	return e.journal.State
+	return e.journal.Condition
 }
 
 // debounce shows whether saves are waiting for the timer.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
 
 	"ohmem/sync/hint"
 	"ohmem/sync/internal/history"
@@ -23,30 +22,40 @@ func (r *round) pull(ctx context.Context) error {
 func (r *round) fetchWanted(ctx context.Context) error {
 	tried := map[note.ID]bool{}
 	for {
-		wanted := slices.DeleteFunc(r.Replica.Wanted(), func(rev note.Revision) bool { return tried[rev.ID] })
+		var wanted []note.Revision
+		for _, rev := range r.Replica.Wanted() {
+			switch {
+			case tried[rev.ID], r.lane.transfers[rev.ID] != nil:
+			case r.lane.closed && r.lane.takes(rev):
+				delete(r.Pulled, rev.Path)
+			default:
+				tried[rev.ID] = true
+				wanted = append(wanted, rev)
+			}
+		}
 		if len(wanted) == 0 {
 			return nil
 		}
-		for _, rev := range wanted {
-			tried[rev.ID] = true
-		}
-		arrived := make([]bool, len(wanted))
-		err := r.withProgress(ctx, Fetching, len(wanted), func(ctx context.Context, i int) error {
-			err := r.supply(ctx, wanted[i])
-			if arrived[i] = err == nil; lacks(err) {
-				return r.Replica.Unavailable(wanted[i], err)
-			}
-			return err
-		})
-		for i, rev := range wanted {
-			if _, listed := r.Pulled[rev.Path]; arrived[i] && !listed {
-				r.Pulled.add(rev)
-			}
-		}
-		if r.eventful = true; err != nil {
+		r.eventful = true
+		if err := r.download(ctx, wanted); err != nil {
 			return err
 		}
 	}
+}
+
+func (r *round) download(ctx context.Context, wanted []note.Revision) error {
+	supplied := make([]bool, len(wanted))
+	return r.moveBodies(ctx, Fetching, wanted, func(ctx context.Context, i int) error {
+		err := r.supply(ctx, wanted[i])
+		if supplied[i] = err == nil; lacks(err) {
+			return r.Replica.Unavailable(wanted[i], err)
+		}
+		return err
+	}, func(i int) {
+		if _, listed := r.Pulled[wanted[i].Path]; supplied[i] && !listed {
+			r.Pulled.add(wanted[i])
+		}
+	})
 }
 
 func (r *round) supply(ctx context.Context, rev note.Revision) error {

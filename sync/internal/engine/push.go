@@ -18,7 +18,7 @@ type unanswered struct{ error }
 func (u unanswered) Unwrap() error { return u.error }
 
 // push uploads the bodies of new entries, and then appends them to the log, after any that it lost.
-func (r *round) push(ctx context.Context, fresh []ledger.Entry) (err error) {
+func (r *round) push(ctx context.Context, fresh []ledger.Entry, anyway bool) (err error) {
 	r.eventful = true
 	if err := errors.Join(r.enter(Committing), r.admit(ctx)); err != nil {
 		return err
@@ -31,7 +31,7 @@ func (r *round) push(ctx context.Context, fresh []ledger.Entry) (err error) {
 			return err
 		}
 	}
-	if fresh, err = r.upload(ctx, fresh); err != nil {
+	if fresh, err = r.upload(ctx, fresh); err != nil || !anyway && len(fresh)+len(r.lost) == 0 {
 		return err
 	}
 	entries := slices.Concat(r.send(r.lost, &r.Republished), r.send(fresh, &r.Pushed))
@@ -42,26 +42,35 @@ func (r *round) push(ctx context.Context, fresh []ledger.Entry) (err error) {
 	if err := r.admit(ctx); err != nil { // again, for the uploads may have taken long
 		return err
 	}
-	return r.swap(ctx, next, entries)
+	if err := r.swap(ctx, next, entries); err != nil {
+		return err
+	}
+	_, r.parked = linked(r.parked, namesOf(fresh).touch)
+	return nil
 }
 
-// upload returns the entries whose text is now in the store. One whose text the cache has lost waits.
+// upload returns the entries whose text is now in the store, and parks those that wait for the lane.
+// One whose text the cache has lost is left out.
 func (r *round) upload(ctx context.Context, out []ledger.Entry) ([]ledger.Entry, error) {
 	waits := func(o ledger.Entry) bool { return o.HasBody() && !r.uploaded[o.ID] }
-	todo := slices.DeleteFunc(slices.Clone(out), func(o ledger.Entry) bool { return !waits(o) })
-	stored := make([]bool, len(todo))
-	err := r.withProgress(ctx, Pushing, len(todo), func(ctx context.Context, i int) (err error) {
-		if stored[i], err = r.putBody(ctx, todo[i].Revision); err == nil && !stored[i] {
-			r.Log.Warn("a note cannot be published: the cache has lost its text; run ohmem doctor --deep", "note", todo[i].Path)
+	var todo []note.Revision
+	for _, o := range out {
+		if waits(o) {
+			todo = append(todo, o.Revision)
 		}
-		return err
-	})
+	}
 	if r.uploaded == nil {
 		r.uploaded = map[note.ID]bool{}
 	}
-	for i, o := range todo {
-		r.uploaded[o.ID] = stored[i]
-	}
+	stored := make([]bool, len(todo))
+	err := r.moveBodies(ctx, Pushing, todo, func(ctx context.Context, i int) (err error) {
+		if stored[i], err = r.putBody(ctx, todo[i]); err == nil && !stored[i] {
+			r.Log.Warn("a note cannot be published: the cache has lost its text; run ohmem doctor --deep", "note", todo[i].Path)
+		}
+		return err
+	}, func(i int) { r.uploaded[todo[i].ID] = stored[i] })
+	late, out := linked(out, r.notThrough)
+	r.parked = append(r.parked, late...)
 	return slices.DeleteFunc(out, waits), err
 }
 

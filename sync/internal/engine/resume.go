@@ -31,7 +31,7 @@ func (r *round) resume(ctx context.Context) error {
 // followAfresh takes in a log that does not extend the one last seen, and finds what it lacks. Until
 // that has been published again the position stands still, so no crash can make it be overlooked.
 func (r *round) followAfresh(ctx context.Context, m reading, at ledger.Position) error {
-	present, err := r.present(ctx, m, func(entries []manifest.Entry) error { return r.ingest(entries, false) })
+	present, err := r.present(ctx, m, func(entries []manifest.Entry) error { return r.receive(entries, false) })
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"ohmem/sync/hint"
@@ -63,6 +64,10 @@ type round struct {
 	resent   *Findings
 	uploaded map[note.ID]bool
 	sent     map[string]func() // by entry: reports it, once it is seen in the log
+
+	lane      lane
+	parked    []ledger.Entry // composed, and waiting for a body in the lane
+	reporting sync.Mutex     // held while Progress is called
 }
 
 // A composer returns what to append to the log as it stands, and whether to swap even if that is nothing.
@@ -80,12 +85,10 @@ func (r *round) sync(ctx context.Context) error {
 	switch {
 	case r.DryRun:
 		return r.rehearse(ctx)
-	case !r.pushes():
-		return r.exchange(ctx, nil)
-	case r.Resume:
+	case r.Resume && r.pushes():
 		return r.resume(ctx)
 	}
-	return r.exchange(ctx, r.drafts)
+	return r.overtake(ctx)
 }
 
 func (r *round) pushes() bool {
@@ -152,5 +155,5 @@ func (r *round) attempt(ctx context.Context, compose composer, pull bool) error 
 	if err != nil || !anyway && len(entries)+len(r.lost) == 0 {
 		return err
 	}
-	return r.push(ctx, entries)
+	return r.push(ctx, entries, anyway)
 }

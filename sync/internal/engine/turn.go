@@ -95,11 +95,18 @@ func (e *Engine) end(r *round, before Condition, failure error) error {
 	if e.rest(state, err, r.terms.SignIn); err == nil && !r.DryRun {
 		e.journal.LastSync = e.Replica.Now().UTC()
 	}
-	// A poll a second would soon push everything worth knowing out of the ring.
-	if j := &e.journal; r.purpose == polled && !r.eventful && j.State == before.State && j.Cause == before.Cause {
-		j.Transitions = before.Transitions
+	if r.purpose == polled {
+		r.omitIfQuiet(before)
 	}
 	return err
+}
+
+// omitIfQuiet forgets the transitions of work that found nothing. A poll a second would soon push
+// everything worth knowing out of the ring. The caller holds the mutex.
+func (r *round) omitIfQuiet(before Condition) {
+	if j := &r.journal; !r.eventful && j.State == before.State && j.Cause == before.Cause {
+		j.Transitions = before.Transitions
+	}
 }
 
 // watchTerms stops a round that the settings come to forbid, even if nobody calls Reload.
