@@ -28,18 +28,19 @@ const maxRefusal = 64 << 10
 // docs/benchmarks.md has what this saves.
 type direct struct {
 	options s3.Options
+	keys    *keyring
 	base    string // the bucket's URL, ending in a slash
 	signer  *v4.Signer
 }
 
-func newDirect(ctx context.Context, o s3.Options, bucket string) (direct, error) {
+func newDirect(ctx context.Context, o s3.Options, keys *keyring, bucket string) (direct, error) {
 	where := s3.EndpointParameters{Bucket: &bucket, Region: &o.Region, Endpoint: o.BaseEndpoint, ForcePathStyle: &o.UsePathStyle}
 	endpoint, err := o.EndpointResolverV2.ResolveEndpoint(ctx, where)
 	if err != nil {
 		return direct{}, hint.With(fmt.Errorf("finding the bucket %s: %w", bucket, err), "check the bucket's name and --region")
 	}
 	signer := v4.NewSigner(func(o *v4.SignerOptions) { o.DisableURIPathEscaping = true }) // S3 escapes once
-	return direct{o, strings.TrimSuffix(endpoint.URI.String(), "/") + "/", signer}, nil
+	return direct{o, keys, strings.TrimSuffix(endpoint.URI.String(), "/") + "/", signer}, nil
 }
 
 // get returns a response with the whole object, unless its ETag is the one given, or an error for classify.
@@ -65,11 +66,15 @@ func (d direct) put(ctx context.Context, name string, header http.Header, data [
 }
 
 func (d direct) send(ctx context.Context, method, name string, header http.Header, body []byte) (*http.Response, error) {
+	return renewingOnce(ctx, d.keys, func() (*http.Response, error) { return d.sendOnce(ctx, method, name, header.Clone(), body) })
+}
+
+func (d direct) sendOnce(ctx context.Context, method, name string, header http.Header, body []byte) (*http.Response, error) {
 	request, err := http.NewRequestWithContext(ctx, method, d.base+httpbinding.EscapePath(name, false), bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
-	credentials, err := d.options.Credentials.Retrieve(ctx)
+	credentials, err := d.keys.Retrieve(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -44,7 +44,26 @@ func (a answer) Error() string { return fmt.Sprintf("%d %.60s %.200q", a.status,
 func (a answer) missing() bool { return a.code == "NoSuchKey" }
 
 // denied means that the credentials are genuine, and may not do this.
-func (a answer) denied() bool { return a.code == "AccessDenied" }
+func (a answer) denied() bool { return a.code == "AccessDenied" && !a.overQuota() }
+
+// overQuota is a 403 about the account, which no other credentials would get past.
+func (a answer) overQuota() bool {
+	switch a.code {
+	case "AccountProblem", "AllAccessDisabled", "UserProjectAccountProblem", "NotEntitled", "QuotaExceeded":
+		return true
+	}
+	return strings.Contains(a.message, "cap exceeded") // B2, whose code for it is AccessDenied
+}
+
+// intercepted is a 403 without S3's error document, as from a proxy or a hotel's network. The SDK
+// makes up a code for it from the status.
+func (a answer) intercepted() bool {
+	return a.status == http.StatusForbidden && (a.code == "" || a.code == "Forbidden" || a.code == "UnknownError")
+}
+
+func (a answer) unsupported() bool {
+	return a.status == http.StatusNotImplemented || a.code == "NotImplemented"
+}
 
 func (a answer) throttled() bool {
 	return a.status == http.StatusTooManyRequests || a.code == "SlowDown" || a.code == "SlowDownWrite"
@@ -58,7 +77,7 @@ func (a answer) locked() bool { return a.code == "ObjectLockedByBucketPolicy" }
 
 func (a answer) wrongRegion() bool {
 	switch a.code {
-	case "PermanentRedirect", "AuthorizationHeaderMalformed", "IllegalLocationConstraintException", "InvalidRegionName":
+	case "PermanentRedirect", "TemporaryRedirect", "AuthorizationHeaderMalformed", "IllegalLocationConstraintException", "InvalidRegionName":
 		return true
 	}
 	return false
@@ -69,14 +88,20 @@ func (a answer) lostRace() bool {
 	return a.status == http.StatusPreconditionFailed || a.collided() || a.missing() || a.throttled()
 }
 
-func (a answer) badCredentials() bool {
+// expired means that temporary credentials have run out.
+func (a answer) expired() bool {
 	switch a.code {
 	case "ExpiredToken", "InvalidToken", "TokenRefreshRequired", "InvalidTokenId":
 		return true
-	case "InvalidArgument": // R2, of a key with the wrong length
+	}
+	return false
+}
+
+func (a answer) badCredentials() bool {
+	if a.code == "InvalidArgument" { // R2, of a key with the wrong length
 		return strings.Contains(a.message, "access key")
 	}
-	return a.status == http.StatusUnauthorized || a.status == http.StatusForbidden
+	return a.expired() || a.status == http.StatusUnauthorized || a.status == http.StatusForbidden
 }
 
 // classify turns the SDK's error about the object or prefix name into a store's.
@@ -113,17 +138,23 @@ func (h *Home) refusal(name string, a answer) error {
 		return hint.With(err, "create the bucket, or check its name and --endpoint")
 	case a.code == "RequestTimeTooSkewed":
 		return as(store.ErrUnreachable, "set this machine's clock")
+	case a.wrongRegion() && h.Endpoint != "":
+		return as(store.ErrUnreachable, "sign in again with --region %s, and with that region's --endpoint if it has its own", cmp.Or(a.region, "set to the bucket's region"))
 	case a.wrongRegion():
 		return as(store.ErrUnreachable, "sign in again with --region %s", cmp.Or(a.region, "set to the bucket's region"))
 	case a.locked():
 		return as(store.ErrPolicy, "remove the bucket's lock rule: the manifest has to be replaced at every push")
 	case a.code == "InvalidObjectState": // a 403 that no sign-in fixes
 		return as(store.ErrPolicy, "restore the object from its archive class, and remove the lifecycle rule that moved it")
+	case a.overQuota():
+		return as(store.ErrPolicy, "check the account's billing, quota and caps with the provider, then run `ohmem sync`")
+	case a.intercepted():
+		return as(store.ErrUnreachable, "this is not S3's answer; check the endpoint, and that no proxy or sign-in page is in the way")
 	case a.denied():
 		return as(store.ErrAuth, "sign in with credentials that may list, read and write %s/", h.name(store.UserDir(h.User)))
 	case a.badCredentials():
 		return as(store.ErrAuth, "run `ohmem login` with current credentials")
-	case a.status == http.StatusNotImplemented:
+	case a.unsupported():
 		return as(store.ErrPolicy, "use a store with conditional writes, such as R2, S3 or MinIO")
 	case a.status == http.StatusRequestEntityTooLarge, a.code == "EntityTooLarge":
 		return as(store.ErrPolicy, "let the server, and any proxy in front of it, accept uploads of a few MiB")

@@ -28,6 +28,8 @@ func TestMain(m *testing.M) {
 	os.Setenv("AWS_EC2_METADATA_DISABLED", "true")
 	os.Setenv("AWS_CONFIG_FILE", os.DevNull)
 	os.Setenv("AWS_SHARED_CREDENTIALS_FILE", os.DevNull)
+	os.Setenv("HTTPS_PROXY", "http://127.0.0.1:0") // a request that misses its stand-in stays on this machine
+	os.Setenv("NO_PROXY", "localhost")
 	os.Exit(m.Run())
 }
 

@@ -1,5 +1,5 @@
 // Package s3 keeps a store in a bucket on R2, AWS, MinIO or any server that honours conditional
-// writes. It is the only importer of the AWS SDK, and sends each request once.
+// writes. It is the only importer of the AWS SDK, and leaves retries to its caller.
 package s3
 
 import (
@@ -18,6 +18,7 @@ import (
 // A Home is one user's part of a bucket.
 type Home struct {
 	Config
+	keys      *keyring
 	client    *s3.Client
 	transport *transport
 	direct    direct
@@ -25,15 +26,16 @@ type Home struct {
 
 // New returns the Home that c describes. It makes no request.
 func New(ctx context.Context, c Config) (*Home, error) {
-	client, transport, err := newClient(ctx, c)
+	keys := newKeyring(c.askSource)
+	client, transport, err := newClient(ctx, c, keys)
 	if err != nil {
 		return nil, err
 	}
-	direct, err := newDirect(ctx, client.Options(), c.Bucket)
+	direct, err := newDirect(ctx, client.Options(), keys, c.Bucket)
 	if err != nil {
 		return nil, err
 	}
-	return &Home{c, client, transport, direct}, nil
+	return &Home{c, keys, client, transport, direct}, nil
 }
 
 // name returns the object name of a path from the top of the store.

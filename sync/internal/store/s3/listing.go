@@ -18,7 +18,7 @@ var errBrokenListing = errors.New("its answer is not a whole S3 listing")
 func (h *Home) eachPage(ctx context.Context, prefix string, delimiter *string, visit func(*s3.ListObjectsV2Output)) error {
 	input := &s3.ListObjectsV2Input{Bucket: &h.Bucket, Prefix: &prefix, Delimiter: delimiter}
 	for followed := map[string]bool{"": true}; ; {
-		page, err := h.client.ListObjectsV2(ctx, input)
+		page, err := renewingOnce(ctx, h.keys, func() (*s3.ListObjectsV2Output, error) { return h.client.ListObjectsV2(ctx, input) })
 		switch {
 		case answerOf(err).missing() && input.ContinuationToken == nil: // how some servers say that the prefix is empty
 			return nil

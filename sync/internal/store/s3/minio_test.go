@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -20,20 +21,44 @@ import (
 // startMinIO returns the administrator's way into a real server's empty bucket.
 func startMinIO(t testing.TB) Config {
 	st.Need(t, "minio")
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	st.Want(t, err, nil)
-	listener.Close()
-	address := listener.Addr().String()
+	address := "127.0.0.1:" + freePorts(t, 1)[0]
 	server := exec.Command("minio", "server", "--quiet", "--address", address, t.TempDir())
 	server.Env = []string{"HOME=" + t.TempDir(), "MINIO_ROOT_USER=admin", "MINIO_ROOT_PASSWORD=admin-secret", "MINIO_UPDATE=off", "MINIO_BROWSER=off"}
+	return startServer(t, server, address)
+}
+
+func freePorts(t testing.TB, n int) (ports []string) {
+	for range n {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		st.Want(t, err, nil)
+		defer listener.Close()
+		ports = append(ports, strconv.Itoa(listener.Addr().(*net.TCPAddr).Port))
+	}
+	return ports
+}
+
+// startServer runs a real server until the test ends, and makes a bucket in it.
+func startServer(t testing.TB, server *exec.Cmd, address string) Config {
 	st.Want(t, server.Start(), nil)
 	t.Cleanup(func() { _, _ = server.Process.Kill(), server.Wait() })
 
 	c := Config{Place: Place{Bucket: "notes"}, User: "ada", Endpoint: "http://" + address, AccessKeyID: "admin", SecretAccessKey: "admin-secret"}
 	client := connect(t, c).client
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {
-		if _, err := client.CreateBucket(t.Context(), &s3.CreateBucketInput{Bucket: &c.Bucket}); err == nil {
-			return c
+	eventually(t, func() error {
+		_, err := client.CreateBucket(t.Context(), &s3.CreateBucketInput{Bucket: &c.Bucket})
+		if answerOf(err).code == "BucketAlreadyOwnedByYou" { // by a try whose answer came too late
+			return nil
+		}
+		return err
+	})
+	return c
+}
+
+func eventually(t testing.TB, try func() error) {
+	t.Helper()
+	for deadline := time.Now().Add(2 * time.Minute); ; time.Sleep(50 * time.Millisecond) {
+		if err := try(); err == nil {
+			return
 		} else if time.Now().After(deadline) {
 			t.Fatal(err)
 		}
@@ -72,7 +97,19 @@ func wantReach(t *testing.T, c Config, want bool) {
 }
 
 func TestMinIO(t *testing.T) {
+	t.Parallel()
 	admin := startMinIO(t)
+	checkServer(t, admin)
+	t.Run("ThePoliciesInTheDocsConfineEachUser", func(t *testing.T) {
+		wantReach(t, admin, true)
+		for name, page := range map[string]string{"bob": "minio.md", "eve": "s3.md"} {
+			checkConfined(t, addUser(t, admin, name, page))
+		}
+	})
+}
+
+// checkServer is what every real server must pass.
+func checkServer(t *testing.T, admin Config) {
 	t.Run("Conformance", func(t *testing.T) {
 		st.Want(t, connect(t, admin).ProbeWrites(t.Context()), nil)
 		st.Run(t, func(t *testing.T) st.Machine {
@@ -99,12 +136,6 @@ func TestMinIO(t *testing.T) {
 		c := admin
 		c.SecretAccessKey = "wrong"
 		st.WantHint(t, st.ManifestErr(t, connect(t, c).Open("p"), ""), store.ErrAuth, "login")
-	})
-	t.Run("ThePoliciesInTheDocsConfineEachUser", func(t *testing.T) {
-		wantReach(t, admin, true)
-		for name, page := range map[string]string{"bob": "minio.md", "eve": "s3.md"} {
-			checkConfined(t, addUser(t, admin, name, page))
-		}
 	})
 }
 

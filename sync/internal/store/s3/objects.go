@@ -123,15 +123,18 @@ func (b *bucket) Delete(ctx context.Context, key store.Key) error {
 	if err := key.CheckObject(); err != nil {
 		return err
 	}
-	_, err := b.home.client.DeleteObject(ctx, b.removal(key))
+	err := b.remove(ctx, key)
 	if answerOf(err).missing() {
 		return nil
 	}
 	return b.home.classify(ctx, b.name(key), err)
 }
 
-func (b *bucket) removal(key store.Key) *s3.DeleteObjectInput {
-	return &s3.DeleteObjectInput{Bucket: &b.home.Bucket, Key: aws.String(b.name(key))}
+// remove returns an error for classify.
+func (b *bucket) remove(ctx context.Context, key store.Key) error {
+	input := &s3.DeleteObjectInput{Bucket: &b.home.Bucket, Key: aws.String(b.name(key))}
+	_, err := renewingOnce(ctx, b.home.keys, func() (*s3.DeleteObjectOutput, error) { return b.home.client.DeleteObject(ctx, input) })
+	return err
 }
 
 func (b *bucket) Destination(context.Context) (string, error) { return b.home.URL(), nil }

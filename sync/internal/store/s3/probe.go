@@ -32,10 +32,7 @@ func (h *Home) ProbeWrites(ctx context.Context) error {
 	}
 	err = b.probeConditions(ctx, tag)
 	ctx = context.WithoutCancel(ctx)
-	_, cleanup := paced(ctx, func() (store.ETag, error) {
-		_, err := h.client.DeleteObject(ctx, b.removal(store.ManifestKey))
-		return "", err
-	})
+	_, cleanup := paced(ctx, func() (store.ETag, error) { return "", b.remove(ctx, store.ManifestKey) })
 	return cmp.Or(err, h.classify(ctx, b.name(store.ManifestKey), cleanup))
 }
 
@@ -71,10 +68,10 @@ func (b *bucket) probeRefusal(ctx context.Context, old store.ETag, q quoting, fa
 // probeWrite returns ErrRace only for 412: being throttled proves nothing about preconditions.
 func (b *bucket) probeWrite(ctx context.Context, old store.ETag, q quoting) (store.ETag, error) {
 	tag, err := paced(ctx, func() (store.ETag, error) { return b.putIf(ctx, old, q, []byte(rand.Text())) })
-	switch answerOf(err).status {
-	case http.StatusPreconditionFailed:
+	switch a := answerOf(err); {
+	case a.status == http.StatusPreconditionFailed:
 		return "", store.ErrRace
-	case http.StatusNotImplemented:
+	case a.unsupported():
 		return "", b.noSwap("refuses conditional writes")
 	}
 	return tag, b.home.classify(ctx, b.name(store.ManifestKey), err)

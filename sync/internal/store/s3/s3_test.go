@@ -98,7 +98,9 @@ func TestAnswersAreClassifiedAndNothingIsSentTwice(t *testing.T) {
 		{403, "RequestTimeTooSkewed", store.ErrUnreachable, store.ErrUnreachable, "clock"},
 		{401, "Unauthorized", store.ErrAuth, store.ErrAuth, "login"},
 		{403, "SignatureDoesNotMatch", store.ErrAuth, store.ErrAuth, "login"},
-		{400, "ExpiredToken", store.ErrAuth, store.ErrAuth, "login"},
+		{403, "", store.ErrUnreachable, store.ErrUnreachable, "proxy"},
+		{403, "UserProjectAccountProblem", store.ErrPolicy, store.ErrPolicy, "billing"},
+		{307, "TemporaryRedirect", store.ErrUnreachable, store.ErrUnreachable, "--endpoint"},
 	} {
 		t.Run(fmt.Sprint(c.status, c.code), func(t *testing.T) {
 			f := serve(t, func(w http.ResponseWriter, r *http.Request, _ http.Handler) { refuse(w, r, c.status, c.code) })

@@ -2,21 +2,27 @@ package s3
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"io"
+	"net"
 	"net/http"
+	"net/http/httptrace"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
+	"golang.org/x/sys/unix"
 )
 
 const (
-	defaultPatience     = 6 * time.Second  // with a server that says nothing
-	credentialsPatience = 20 * time.Second // with SSO, STS or a credential_process
-	slowestUplink       = 32 << 10         // bytes a second
-	idleConnections     = 64
+	defaultPatience = 6 * time.Second // with a server that says nothing
+	mostPatiences   = 10              // that a request may stand still on a busy line
+	drainedAtLeast  = 16 << 10        // the bytes that leave a buffer on the way in one patience
+	unsentAtMost    = 16 << 10        // the bytes that the kernel takes before it can send them
+	idleConnections = 64
 )
 
 var errStalled = errors.New("the server stopped answering")
@@ -26,6 +32,7 @@ var errStalled = errors.New("the server stopped answering")
 type transport struct {
 	pool      *http.Transport
 	patience  time.Duration
+	heard     atomic.Int64 // bytes received on all connections
 	uploading atomic.Int64 // bytes of the requests that await an answer
 }
 
@@ -36,60 +43,122 @@ func newTransport(configured aws.HTTPClient) *transport {
 		client = awshttp.NewBuildableClient()
 	}
 	pool := client.GetTransport()
+	t := &transport{pool: pool, patience: defaultPatience}
+	pool.DialContext = t.dial
+	pool.TLSHandshakeTimeout = mostPatiences * defaultPatience
 	pool.MaxIdleConnsPerHost = idleConnections
 	pool.WriteBufferSize = 16 << 10 // the headers and a typical note in one write
 	pool.DisableCompression = true  // gzip makes ETags weak
-	pool.HTTP2 = &http.HTTP2Config{SendPingTimeout: defaultPatience * 5, PingTimeout: defaultPatience}
-	return &transport{pool: pool, patience: defaultPatience}
+
+	// With a connection to itself, a request shows its own progress and never queues behind a large one.
+	pool.Protocols = new(http.Protocols)
+	pool.Protocols.SetHTTP1(true)
+	pool.TLSClientConfig.NextProtos = nil
+	return t
+}
+
+// dial keeps the kernel from taking a whole note at once, which would hide how it is getting on.
+func (t *transport) dial(ctx context.Context, network, address string) (net.Conn, error) {
+	dialer := net.Dialer{Control: func(_, _ string, socket syscall.RawConn) error {
+		return socket.Control(func(fd uintptr) {
+			_ = unix.SetsockoptInt(int(fd), unix.IPPROTO_TCP, unix.TCP_NOTSENT_LOWAT, unsentAtMost) // sandboxes may lack it
+		})
+	}}
+	conn, err := dialer.DialContext(ctx, network, address)
+	if err != nil {
+		return nil, err
+	}
+	return &meteredConn{Conn: conn, heard: &t.heard}, nil
 }
 
 func (t *transport) Do(request *http.Request) (*http.Response, error) {
 	ctx, cancel := context.WithCancelCause(request.Context())
-	answered := t.awaitAnswer(request.ContentLength, cancel)
+	var moved atomic.Int64
+	go t.watch(ctx, &moved, cancel)
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+		GotConn: func(got httptrace.GotConnInfo) { meter(got.Conn, &moved) },
+	})
+	t.uploading.Add(request.ContentLength)
 	response, err := t.pool.RoundTrip(request.WithContext(ctx))
-	answered()
+	t.uploading.Add(-request.ContentLength)
 	if err != nil {
 		cancel(nil)
 		return nil, err
 	}
-	silence := time.AfterFunc(t.patience, func() { cancel(errStalled) })
-	response.Body = watchedBody{response.Body, silence, t.patience, cancel}
+	response.Body = watchedBody{response.Body, cancel}
 	return response, nil
 }
 
-// awaitAnswer cancels a request that gets no answer. An upload's progress hides in the kernel's
-// buffers, so it is granted the time that all the uploads under way would take on a poor line.
-func (t *transport) awaitAnswer(size int64, cancel context.CancelCauseFunc) (answered func()) {
-	t.uploading.Add(size)
-	done := make(chan struct{})
-	timer := time.AfterFunc(t.patience, func() {
+// watch cancels a request once none of its bytes have moved for too long. They may be waiting in a router
+// or a proxy, so it waits longer while other requests get answers, or uploads may still be draining.
+func (t *transport) watch(ctx context.Context, moved *atomic.Int64, cancel context.CancelCauseFunc) {
+	tick := t.patience / 12
+	ticker := time.NewTicker(tick)
+	defer ticker.Stop()
+	var still, silent time.Duration // this request, and the whole line
+	for heard := t.heard.Load(); ; {
 		select {
-		case <-done:
-		case <-time.After(time.Duration(t.uploading.Load()) * time.Second / slowestUplink):
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		still, silent = still+tick, silent+tick
+		if moved.Swap(0) > 0 {
+			still, silent = 0, 0
+		}
+		if now := t.heard.Load(); now != heard {
+			heard, silent = now, 0
+		}
+		draining := t.patience * time.Duration(t.uploading.Load()) / drainedAtLeast
+		if silent >= t.patience+draining || still >= mostPatiences*t.patience {
 			cancel(errStalled)
 		}
-	})
-	return func() {
-		timer.Stop()
-		close(done)
-		t.uploading.Add(-size)
 	}
 }
 
-type watchedBody struct {
-	io.ReadCloser
-	silence  *time.Timer
-	patience time.Duration
-	cancel   context.CancelCauseFunc
+// A meteredConn counts its bytes for the line, and for the request that is using it.
+type meteredConn struct {
+	net.Conn
+	heard *atomic.Int64
+	moved atomic.Pointer[atomic.Int64]
 }
 
-func (b watchedBody) Read(p []byte) (int, error) {
-	b.silence.Reset(b.patience)
-	return b.ReadCloser.Read(p)
+// meter has the bytes of a connection counted in moved from now on.
+func meter(conn net.Conn, moved *atomic.Int64) {
+	switch conn := conn.(type) {
+	case *tls.Conn:
+		meter(conn.NetConn(), moved)
+	case *meteredConn:
+		conn.moved.Store(moved)
+	}
+}
+
+func (c *meteredConn) Read(p []byte) (int, error) {
+	n, err := c.Conn.Read(p)
+	c.heard.Add(int64(n))
+	c.count(n)
+	return n, err
+}
+
+func (c *meteredConn) Write(p []byte) (int, error) {
+	n, err := c.Conn.Write(p)
+	c.count(n)
+	return n, err
+}
+
+func (c *meteredConn) count(n int) {
+	if moved := c.moved.Load(); moved != nil {
+		moved.Add(int64(n))
+	}
+}
+
+// A watchedBody ends the watch when it is closed.
+type watchedBody struct {
+	io.ReadCloser
+	cancel context.CancelCauseFunc
 }
 
 func (b watchedBody) Close() error {
 	defer b.cancel(nil)
-	b.silence.Stop()
 	return b.ReadCloser.Close()
 }
