@@ -20,7 +20,7 @@ const (
 	Pushing            = State(engine.Pushing)            // writing to the store
 	CommittedNotPushed = State(engine.CommittedNotPushed) // work is safe here, and its push will be tried again
 	Migrating          = State(engine.Migrating)          // an import holds the migration lock
-	AuthRequired       = State(engine.AuthRequired)       // the credentials were refused, and are not tried again unasked
+	AuthRequired       = State(engine.AuthRequired)       // the credentials were refused, and are tried again at growing intervals
 	NeedsDecision      = State(engine.NeedsDecision)      // the gate, the pin or an unknown failure has stopped sync
 	Disabled           = State(engine.Disabled)           // signed out or switched off
 )

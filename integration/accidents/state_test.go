@@ -66,7 +66,7 @@ func TestEachStateIsReachedByARealCauseAndRememberedAfterTheDaemon(t *testing.T)
 	}
 }
 
-func TestRefusedCredentialsAreNotTriedAgainUntilTheUserAsks(t *testing.T) {
+func TestRefusedCredentialsAreReportedUntilTheUserSignsIn(t *testing.T) {
 	t.Parallel()
 	bucket := rig.FakeS3(t)
 	proxy := rig.NewProxy(t, bucket)
@@ -78,8 +78,8 @@ func TestRefusedCredentialsAreNotTriedAgainUntilTheUserAsks(t *testing.T) {
 	a.Write("plan.md", "two\n")
 	awaitStopped(a, "auth_required", 1)
 	a.Unmount()
-	if tries := proxy.Requests()[before:]; len(tries) != 1 {
-		t.Errorf("want one request, got %v", tries)
+	if tries := proxy.Requests()[before:]; slices.ContainsFunc(tries, isWrite) {
+		t.Errorf("want only reads, got %v", tries)
 	}
 
 	a.Exits(exitSignIn, "sync")
