@@ -6,13 +6,10 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"time"
 
 	"ohmem/cmd/internal/settings"
 	"ohmem/sync"
 )
-
-const storeTimeout = 30 * time.Second
 
 // settings returns the remote, if the vault may make requests to it.
 func (e *exam) settings(ctx context.Context, v *settings.Vault) (sync.Remote, bool) {
@@ -87,8 +84,6 @@ func (e *exam) signIns(ctx context.Context, mayProbe bool) {
 }
 
 func (e *exam) store(ctx context.Context, r sync.Remote) {
-	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
-	defer cancel()
 	well := "the store answers and honours compare-and-swap"
 	if r.ReadOnly {
 		well = "the store answers; being read-only, nothing was written"
