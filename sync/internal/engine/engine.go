@@ -69,13 +69,11 @@ func (e *Engine) Close() {
 // Condition says how sync stands under the present settings. It makes no request.
 func (e *Engine) Condition() Condition {
 	e.review()
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	return e.journal.Condition
+	return e.snapshot()
 }
 
 // Reload applies changed settings. If they forbid the round in progress, it returns once that has
-// stopped. Credentials that were refused get one more try, for they may have been renewed.
+// stopped. Credentials that were refused are tried again at once, for they may have been renewed.
 func (e *Engine) Reload() {
 	if r := e.interrupt(); r != nil {
 		<-r.done
@@ -125,7 +123,7 @@ func (e *Engine) conform(terms Terms) {
 	}
 }
 
-// rest ends in a state for a reason. A halt stands for as long as the sign-in is the one given.
+// rest ends in a state for a reason. A halt is lifted when the sign-in is no longer the one given.
 func (e *Engine) rest(to State, why error, signIn string) {
 	j, cause := &e.journal, ""
 	if why != nil {

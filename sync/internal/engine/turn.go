@@ -20,7 +20,7 @@ type link struct {
 type purpose int
 
 const (
-	asked  purpose = iota // by the user, and so in any state but Disabled
+	asked  purpose = iota // by the user
 	polled                // by the timer
 	aside                 // only to read bodies, which says nothing of how sync stands
 )
@@ -54,9 +54,7 @@ func (e *Engine) begin(r *round) (before Condition, err error) {
 	r.terms = e.Terms()
 	e.Replica.SetAutoMerge(r.terms.AutoMerge)
 	e.conform(r.terms)
-	if err = r.terms.refusal(); err == nil && r.purpose == polled && e.journal.State.halted() {
-		err = ErrDecision
-	}
+	err = r.terms.refusal()
 	if err == nil && r.PushOnly && r.terms.ReadOnly {
 		err = errReadOnly
 	}
@@ -97,11 +95,18 @@ func (e *Engine) end(r *round, before Condition, failure error) error {
 	if e.rest(state, err, r.terms.SignIn); err == nil && !r.DryRun {
 		e.journal.LastSync = e.Replica.Now().UTC()
 	}
-	// A poll a second would soon push everything worth knowing out of the ring.
-	if j := &e.journal; r.purpose == polled && !r.eventful && j.State == before.State && j.Cause == before.Cause {
-		j.Transitions = before.Transitions
+	if r.purpose == polled {
+		r.omitIfQuiet(before)
 	}
 	return err
+}
+
+// omitIfQuiet forgets the transitions of work that found nothing. A poll a second would soon push
+// everything worth knowing out of the ring. The caller holds the mutex.
+func (r *round) omitIfQuiet(before Condition) {
+	if j := &r.journal; !r.eventful && j.State == before.State && j.Cause == before.Cause {
+		j.Transitions = before.Transitions
+	}
 }
 
 // watchTerms stops a round that the settings come to forbid, even if nobody calls Reload.
