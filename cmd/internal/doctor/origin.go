@@ -20,8 +20,6 @@ func (e *exam) origin(ctx context.Context, v *settings.Vault) {
 	if err != nil {
 		return // reported already
 	}
-	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
-	defer cancel()
 	switch m, err := v.CheckOrigin(ctx, s); {
 	case m.Found():
 		e.add(Origin, Warn, m.Cause(), m.Remedy(s.Pin != sync.Pin{}))
