@@ -22,7 +22,7 @@ func (s *Server) ReleaseVault(force bool) error {
 		return errStillInside(users)
 	}
 	s.fs.endWrites()
-	s.detach() // it waits for an announcement, which needs the filesystem's mutex
+	s.fs.vault.detach() // it waits for an announcement, which needs the filesystem's mutex
 	return nil
 }
 
@@ -42,6 +42,8 @@ func (f *filesystem) endWrites() {
 // A borrowedVault passes operations to a vault until it is released. From then on nothing could record
 // a change, so it allows none.
 type borrowedVault struct {
+	detach func() // ends the vault's announcements, once
+
 	mu    gosync.RWMutex
 	vault vault // nil once released
 }

@@ -23,7 +23,6 @@ type Server struct {
 	source source
 	device uint64 // the number that its files have, and those of its copies
 	fs     *filesystem
-	detach func() // from the vault, once
 	done   chan struct{}
 }
 
@@ -81,10 +80,10 @@ func (s *Server) start(v vault, point string) error {
 	if err != nil {
 		return err
 	}
-	s.detach = gosync.OnceFunc(detach)
+	s.fs.vault.detach = gosync.OnceFunc(detach)
 	kernel, err := s.connect(point)
 	if err != nil {
-		s.detach()
+		s.fs.vault.detach()
 		return fmt.Errorf("cannot mount %s: %w", point, err)
 	}
 	if m := s.source.find(); m != nil {
@@ -129,7 +128,7 @@ func (s *Server) run(kernel *fuse.Server) {
 	close(stop)
 	s.fs.watcher.wake()
 	helpers.Wait()
-	s.detach()
+	s.fs.vault.detach()
 	s.close()
 }
 

@@ -119,7 +119,8 @@ func TestEachProgramsSaveIsOneRevision(t *testing.T) {
 		writer.do(way, string(way)+".md", "old, new\n")
 		wantPlainHistory(t, a, string(way)+".md", 2)
 	}
-	rig.Sync(a, b)
+	a.Must("sync", "--allow", "git.md") // which git has taken a line out of
+	rig.Sync(b)
 	b.Want(want)
 	if log := b.Log(); len(log) != 2*len(want) {
 		t.Errorf("b has heard of more than the saves:\n%s", b.Must("log"))

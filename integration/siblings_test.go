@@ -117,7 +117,7 @@ func TestRestoringAMomentOfAConflictGivesEachMachineItsOwnVersion(t *testing.T) 
 func TestGitCleanSettlesNoConflict(t *testing.T) {
 	mountedOrNot(t, notes{"plan.md": "start\n"}, func(t *testing.T, a, b *rig.Machine) {
 		disagree(a, b, "plan.md")
-		a.Sh(`git add -A; git clean -fdx`)
+		a.Sh(`git add -f "$M/plan.md"; git clean -fdx`)
 		exchange(a, b)
 		wantConflict(t, a, b, "plan", "start\nfrom a\n", "start\nfrom b\n")
 		a.Remove("plan.conflict.md")

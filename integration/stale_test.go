@@ -172,7 +172,7 @@ func TestGitCheckoutAndStashRaiseNoConflict(t *testing.T) {
 	t.Parallel()
 	a, b := inSync(t, rig.Folder(t), notes{"list.md": list, "other.md": "other\n"})
 	mountQuietly(a)
-	a.Sh(`git add .oharness/memory; git commit -m notes
+	a.Sh(`git add -f .oharness/memory; git commit -m notes
 		git checkout -b topic; echo '- topic' >>"$M/list.md"; git commit -am topic
 		git checkout main; git checkout topic; git checkout main`)
 	fromAnotherMachine(a, b, "list.md", "- incoming\n")

@@ -9,7 +9,7 @@ import (
 
 // checkEnterable refuses a directory in the mount of a daemon that does not run, since entering it would block.
 func checkEnterable(dir string) error {
-	vault, err := new(cli).vaultAt(dir, false)
+	vault, err := findVault(dir)
 	if err != nil {
 		return nil //nolint:nilerr // the command reports it, if it needs a vault
 	}

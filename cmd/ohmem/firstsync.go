@@ -41,7 +41,7 @@ func (f firstSync) check(ctx context.Context, project *settings.Project) error {
 	limited, cancel := context.WithTimeout(ctx, unattendedCheck)
 	defer cancel()
 	if m, _ := v.CheckOrigin(limited, s); m.Found() { // the sync itself reports a store that fails
-		f.caution(hint.With(errors.New(m.Cause()), "%s", m.Remedy(!f.dryRun)))
+		f.stderr.warning(hint.With(errors.New(m.Cause()), "%s", m.Remedy(!f.dryRun)))
 	}
 	return ctx.Err()
 }
@@ -92,11 +92,3 @@ func (f firstSync) ask(ctx context.Context, v *settings.Vault, s sync.Settings) 
 }
 
 func (f firstSync) attended() bool { return !f.dryRun && f.stderr.terminal && isTerminal(os.Stdin) }
-
-// caution prints a warning, if there is one, with its next step.
-func (c *cli) caution(warning error) {
-	if warning != nil {
-		c.stderr.line("%s %s", c.stderr.paint(yellow, "warning:"), warning.Error())
-		c.stderr.hint(hint.Of(warning))
-	}
-}

@@ -22,16 +22,23 @@ func (c *cli) vault() (vault, error) { return c.vaultAt(".", false) }
 func (c *cli) startVault() (vault, error) { return c.vaultAt(".", true) }
 
 func (c *cli) vaultAt(dir string, create bool) (vault, error) {
+	v, err := findVault(dir)
+	if err == nil && (create || v.Project.AwaitsVault()) {
+		c.stderr.warning(cmp.Or(v.Project.SecondVault(), v.Project.NestedVault()))
+	}
+	v.Create, v.Warn = create, c.stderr.warning
+	v.Waiting = func() { c.stderr.line("waiting for another ohmem process to finish with these notes") }
+	return v, err
+}
+
+// findVault is vaultAt for a caller that prints nothing.
+func findVault(dir string) (vault, error) {
 	home, err := settings.FindHome()
 	if err != nil {
 		return vault{}, err
 	}
 	project, err := home.Project(dir)
-	if err == nil && (create || project.AwaitsVault()) {
-		c.caution(cmp.Or(project.SecondVault(), project.NestedVault()))
-	}
-	waiting := func() { c.stderr.line("waiting for another ohmem process to finish with these notes") }
-	return vault{daemon.Client{Home: home, Project: project, Create: create, Waiting: waiting, Warn: c.stderr.warning}}, err
+	return vault{daemon.Client{Home: home, Project: project}}, err
 }
 
 // call carries out an operation whose request names no note.

@@ -14,7 +14,7 @@ func wantAllHeld(t *testing.T, m *rig.Machine, reason string, names ...string) {
 	t.Helper()
 	held := map[string]string{}
 	for _, h := range m.Status().Held {
-		held[h.Path] = string(h.Reason)
+		held[h.Path] = h.Reason
 	}
 	for _, name := range names {
 		if held[name] != reason {
