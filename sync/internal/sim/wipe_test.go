@@ -280,7 +280,7 @@ func (m *machine) folderGoneAfterWipe(held []string) {
 		}
 		a := m.acts[i]
 		for _, t := range a.shown { // the same for one that came while the wipe was held, when no sync completes
-			if t != absent && len(a.text.lines()) == 0 && (a.text != absent || a.was != absent || a.past&m.leaving(a.note, t) == 0) {
+			if t != absent && len(a.text.lines()) == 0 && (a.text != absent || a.was != absent || a.past&^m.own&m.leaving(a.note, t) == 0) {
 				m.known |= m.found(a.note, t, m.fitting(a.note, t))
 			}
 		}
