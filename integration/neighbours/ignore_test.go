@@ -63,6 +63,7 @@ func TestANewVaultRespectsWhatTheRepositoryHas(t *testing.T) {
 	for name, c := range map[string]struct{ before, status string }{
 		"TrackedNotes":       {`echo a >"$M/a.md"; git add -A; git commit -qm notes`, "?? .oharness/memory/new.md\n"},
 		"TheUsersChoice":     {`printf '\357\273\277!/memory/\r\n' >.oharness/.gitignore`, "?? .oharness/memory/new.md\n"},
+		"TheTeamsChoice":     {`echo '!/memory/' >.oharness/.gitignore; git add -A; git commit -qm rules; touch "$M/a.conflict.md"`, "?? .oharness/memory/new.md\n"},
 		"ATrackedIgnoreFile": {asTheReleaseLeftIt + `; git add -A; git commit -qm rules`, ""},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -82,6 +82,39 @@ func TestAnOldBranchTakesNothingFromOtherMachines(t *testing.T) {
 	})
 }
 
+func TestRestoreUndoesGitsChangeWithTheSavesThatFollowedIt(t *testing.T) {
+	t.Parallel()
+	a, b, all := tracking(t)
+	a.Sh(`git checkout -q old`)
+	a.Exits(exitDecision, "sync")
+	a.Sh(`echo 'on the old branch' >>"$M/1.md"`)
+	a.Must("restore", "1.md")
+	a.Must("restore", "--deleted")
+	rig.Sync(a, b)
+	a.Want(all)
+	b.Want(all)
+}
+
+func TestANoteWrittenAfterACleanDoesNotHideIt(t *testing.T) {
+	t.Parallel()
+	a, b, all := tracking(t)
+	a.Sh(`git clean -fdq; echo new >"$M/new.md"`)
+	a.Exits(exitDecision, "sync")
+	rig.Sync(b)
+	b.Want(except(all, notes{"new.md": "new\n"}))
+}
+
+func TestACommittedDeletionSyncsWhereEveryNoteIsTracked(t *testing.T) {
+	t.Parallel()
+	bothWays(t, func(t *testing.T, mount func(*rig.Machine)) {
+		a, b, all := tracking(t)
+		mount(a)
+		a.Sh(`git add -A; git commit -qm all; rm "$M/4.md"; git commit -qam less`)
+		rig.Sync(a, b)
+		b.Want(except(all, notes{"4.md": ""}))
+	})
+}
+
 func TestWhatGitDidGoesOutWhenAllowed(t *testing.T) {
 	t.Parallel()
 	a, b, all := tracking(t)
@@ -101,13 +134,16 @@ func TestWhatGitTakesWithoutChangingBranchIsHeld(t *testing.T) {
 		git, reason string
 		held        []string
 	}{
-		"Stash":             {`git stash -q`, "git", []string{"1.md"}},
-		"StashOfANewNote":   {`git commit -qam line; git add "$M/6.md"; git stash -q`, "git", []string{"6.md"}},
-		"Restore":           {`git restore .`, "git", []string{"1.md"}},
-		"AnOldFile":         {`git checkout -q old -- "$M/1.md"; git commit -qm back`, "git", []string{"1.md"}},
-		"Remove":            {`git rm -q "$M/2.md"`, "git", []string{"2.md"}},
-		"ResetWithOldDates": {`GIT_COMMITTER_DATE='2001-01-01T00:00:00Z' git reset -q --hard old`, "git", fiveTracked},
-		"Clean":             {`git clean -fdq`, "wipe", untracked},
+		"Stash":               {`git stash -q`, "git", []string{"1.md"}},
+		"StashOfANewNote":     {`git commit -qam line; git add "$M/6.md"; git stash -q`, "git", []string{"6.md"}},
+		"Restore":             {`git restore .`, "git", []string{"1.md"}},
+		"AnOldFile":           {`git checkout -q old -- "$M/1.md"; git commit -qm back`, "git", []string{"1.md"}},
+		"Remove":              {`git rm -q "$M/2.md"`, "git", []string{"2.md"}},
+		"ResetWithOldDates":   {`GIT_COMMITTER_DATE='2001-01-01T00:00:00Z' git reset -q --hard old`, "git", fiveTracked},
+		"SwitchEditAndCommit": {`git commit -qam line; git checkout -q HEAD~; echo more >>"$M/1.md"; git commit -qam more`, "git", []string{"1.md"}},
+		"RestoreFromACommit":  {`git restore --source=old "$M/1.md"`, "git", []string{"1.md"}},
+		"SparseCheckout":      {`git commit -qam line; git sparse-checkout set src`, "git", fiveTracked},
+		"Clean":               {`git clean -fdq`, "wipe", untracked},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

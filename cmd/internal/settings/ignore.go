@@ -18,7 +18,21 @@ import (
 
 // ignore keeps the identity file and the siblings out of git, leaving the user's own rules in place.
 func (p *Project) ignore() error {
-	return IgnoreRules{p.ignoreFile(), []string{identityName, "*.conflict.md"}}.write()
+	own := IgnoreRules{p.ignoreFile(), []string{identityName, "*.conflict.md"}}
+	if text, err := read(own.File); err == nil && own.AddTo(string(text)) == string(text) {
+		return nil
+	}
+	return p.rulesFor(own.Lines, []string{"**/" + dotDir + "/" + identityName, "**/" + dotDir + "/**/*.conflict.md"}).write()
+}
+
+// rulesFor returns the rules for the project's own ignore file. If git tracks that file, changing it would
+// leave a change to commit, so the same rules go in the repository's list, in the form that they take there.
+func (p *Project) rulesFor(own, inRepository []string) IgnoreRules {
+	// If git cannot say, ignoring a tracked file does no harm.
+	if tracked, _ := p.trackedBelow(filepath.Dir(p.ignoreFile())); slices.Contains(tracked, ".gitignore") {
+		return IgnoreRules{filepath.Join(p.repo.common, "info", "exclude"), inRepository}
+	}
+	return IgnoreRules{p.ignoreFile(), own}
 }
 
 func (p *Project) ignoreFile() string { return filepath.Join(p.Root, dotDir, ".gitignore") }

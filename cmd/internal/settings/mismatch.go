@@ -48,11 +48,14 @@ func (m Mismatch) Remedy(synced bool) string {
 	if len(m.Projects) > 0 {
 		goal, other, stay = "use that project's notes", m.Projects[0], "keep this id"
 	}
-	first := ""
+	first, last := "", ""
+	if synced && len(m.Projects) == 0 {
+		last = ", and only after that remove from each project the notes that belong to the other"
+	}
 	if synced {
 		first = fmt.Sprintf("unmount, delete the `pin` block in %s and give its `vault_id` any new value, then ", m.vault.IdentityFile())
 	}
-	return fmt.Sprintf("to %s, %srun %s; to %s, run %s", goal, first, command(other), stay, command(m.ID))
+	return fmt.Sprintf("to %s, %srun %s%s; to %s, run %s", goal, first, command(other), last, stay, command(m.ID))
 }
 
 // CheckOrigin asks the store whether the project's id misleads, as far as s allows requests. An error

@@ -22,23 +22,13 @@ func (p *Project) NotesKeptInGit() bool {
 
 // NoteRules returns the rules that keep `git add`, `git stash -u` and `git clean` away from the notes, unless
 // the project keeps its notes in git. The ignore file ignores itself, or a stash would take it, and the rules
-// with it. If git tracks that file, changing it would leave a change to commit, so they go in the
-// repository's own list, where the rule also covers the worktrees' links.
+// with it. In the repository's own list, the rule also covers the worktrees' links.
 func (p *Project) NoteRules() IgnoreRules {
-	tracked, _ := p.trackedBelow(filepath.Dir(p.ignoreFile())) // if git cannot say, ignoring a tracked file does no harm
-	own, shared := []string{"/.gitignore", "/memory/"}, []string{"**/" + memoryDir}
-	if p.NotesKeptInGit() || slices.ContainsFunc(tracked, isTrackedNote) {
-		own, shared = own[:1], nil
+	own, inRepository := []string{"/.gitignore", "/memory/"}, []string{"**/" + memoryDir}
+	if tracked, _ := p.TrackedFiles(); p.NotesKeptInGit() || slices.ContainsFunc(tracked, sync.IsNote) {
+		own, inRepository = own[:1], nil
 	}
-	if slices.Contains(tracked, ".gitignore") {
-		return IgnoreRules{filepath.Join(p.repo.common, "info", "exclude"), shared}
-	}
-	return IgnoreRules{p.ignoreFile(), own}
-}
-
-func isTrackedNote(file string) bool {
-	name, inside := strings.CutPrefix(file, filepath.Base(memoryDir)+"/")
-	return inside && sync.IsNote(name)
+	return p.rulesFor(own, inRepository)
 }
 
 // NotesIgnored reports whether git would leave a new note alone.

@@ -27,8 +27,18 @@ func ReviewGit(e Editor) bool {
 	return releaseFromGit(e, func(t Tip) bool { return !takesAway(e.Note, t) })
 }
 
-// ConfirmGitsLoss releases a tip by which git deleted or emptied the note.
-func ConfirmGitsLoss(e Editor) { releaseFromGit(e, func(t Tip) bool { return t.Size == 0 }) }
+// BeforeGit returns the published revision that git took the note's file away from, while that is held.
+func BeforeGit(n *Note) (Revision, bool) {
+	for _, t := range n.state.Tips {
+		if heldForGit(t) && t.ID == n.state.File.Rev && len(t.Bases) > 0 {
+			return n.Revision(t.Bases[0])
+		}
+	}
+	return Revision{}, false
+}
+
+// ReleaseDeletionByGit releases a tip by which git deleted or emptied the note.
+func ReleaseDeletionByGit(e Editor) { releaseFromGit(e, func(t Tip) bool { return t.Size == 0 }) }
 
 func releaseFromGit(e Editor, release func(Tip) bool) (released bool) {
 	for i, t := range e.state.Tips {

@@ -38,7 +38,7 @@ var explanations = map[Reason]struct{ detail, hint string }{
 	Wipe: {"deleted or emptied along with many others, or with its folder",
 		"ohmem restore --deleted brings them back; ohmem sync --confirm-deletes passes the deletions on"},
 	Git: {"git removed it, took lines out of it or brought it back; other machines keep what they have",
-		"going back to the branch undoes that, as does ohmem restore NOTE, or ohmem restore --deleted for all that it removed; " +
+		"ohmem restore NOTE returns to their text, as does undoing that in git, and ohmem restore --deleted brings back all that it removed; " +
 			"ohmem sync --allow NOTE passes it on"},
 	Markers:    {"", "finish the merge in the note, or run ohmem sync --allow NOTE"},
 	NULBytes:   {"", "ohmem restore NOTE undoes the change; ohmem sync --allow NOTE sends it as it is"},

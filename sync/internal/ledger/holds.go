@@ -43,7 +43,7 @@ func (e Editor) Lose(manner hold.Manner, at time.Time) {
 
 // ClearLoss ends a loss that has been confirmed or undone.
 func (e Editor) ClearLoss() {
-	history.ConfirmGitsLoss(e.Editor)
+	history.ReleaseDeletionByGit(e.Editor)
 	if e.Record.loss != (hold.Loss{}) {
 		e.Record.loss = hold.Loss{}
 		e.Record.changed()

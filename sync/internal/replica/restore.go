@@ -33,7 +33,7 @@ func undeletion(rec *ledger.Record) restoration {
 }
 
 // Restore makes a note what it was at a revision. With no id it undoes the last change, which for a
-// deleted note brings it back.
+// deleted note brings it back. What git did and the saves that are held with it count as one change.
 func (r *Replica) Restore(e Edit, id string) (facts []history.Fact, err error) {
 	err = r.update(func() error {
 		if _, err := r.known(e.Path); err != nil {
@@ -43,7 +43,10 @@ func (r *Replica) Restore(e Edit, id string) (facts []history.Fact, err error) {
 		if err != nil {
 			return err
 		}
-		to, ok := rec.Previous()
+		to, ok := history.BeforeGit(&rec.Note)
+		if !ok {
+			to, ok = rec.Previous()
+		}
 		if id != "" {
 			to, err = find(rec, id)
 		} else if !ok {

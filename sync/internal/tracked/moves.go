@@ -11,19 +11,26 @@ import (
 // latestMoves is how far back the log of HEAD is read.
 const latestMoves = 200
 
-// A departure is the checkout going away from a commit.
-type departure struct {
+// These stand for the time of a move that changed no file, and of one that is still going on.
+const (
+	never int64 = 0
+	still int64 = math.MaxInt64
+)
+
+// A move takes the checkout from one commit to another.
+type move struct {
 	from string
-	at   int64 // when git changed the files to match, and no earlier than the truth; 0 if it only recorded them
+	to   string // empty if files were only taken away
+	at   int64  // when git changed the files to match, and no earlier than the truth
 }
 
 var logRow = regexp.MustCompile(`(?m)^([0-9a-f]+) HEAD@\{(\d+)\} (commit(?: \(amend\))?:)?`)
 
-// departures lists the moves of HEAD, latest first. It adds the index's departure from HEAD, and the latest
-// stash, which take files away without a move.
-func (r repository) departures() ([]departure, error) {
+// moves lists the moves of HEAD, latest first. It adds the index's departure from HEAD, and the latest
+// stash, which take files away and leave HEAD where it is.
+func (r repository) moves() ([]move, error) {
 	s := r.stamp()
-	all := []departure{{"HEAD", math.MaxInt64}}
+	all := []move{{from: "HEAD", at: still}}
 	out, err := r.git("", "log", "--walk-reflogs", "--ignore-missing", "--max-count="+strconv.Itoa(latestMoves), "--date=unix",
 		"--format=%H %gd %gs", "HEAD", "--")
 	rows := logRow.FindAllStringSubmatch(out, -1)
@@ -37,29 +44,25 @@ func (r repository) departures() ([]departure, error) {
 		}
 		switch {
 		case committed:
-			all = append(all, departure{from, 0})
+			all = append(all, move{from: from, at: never})
 		case from == to: // a stash ends by moving HEAD to where it is
-			all = append(all, departure{"refs/stash", at}, departure{"refs/stash^3", at})
+			all = append(all, move{from: "refs/stash", at: at}, move{from: "refs/stash^3", at: at})
 		default:
-			all = append(all, departure{from, at})
+			all = append(all, move{from, to, at})
 		}
 	}
 	return all, err
 }
 
-// left returns the time of the latest departure from each file.
-func (r repository) left() (map[string]int64, error) {
-	departures, err := r.departures()
-	if err != nil {
-		return nil, err
-	}
+// left returns, for each file, the time of the latest move away from a commit that had it.
+func (r repository) left(moves []move) (map[string]int64, error) {
 	var names strings.Builder
-	for _, d := range departures {
-		names.WriteString(d.from + ":" + r.memory + "\n")
+	for _, m := range moves {
+		names.WriteString(m.from + ":" + r.memory + "\n")
 	}
 	answers, err := r.git(names.String(), "cat-file", "--batch-check=%(objecttype) %(objectname)")
 	files, listed := map[string]int64{}, map[string]bool{}
-	for i, answer := range strings.SplitN(answers, "\n", len(departures)) {
+	for i, answer := range strings.SplitN(answers, "\n", len(moves)) {
 		tree, found := strings.CutPrefix(strings.TrimSpace(answer), "tree ")
 		if !found || listed[tree] {
 			continue
@@ -71,8 +74,35 @@ func (r repository) left() (map[string]int64, error) {
 		}
 		for file := range strings.SplitSeq(list, "\x00") {
 			if _, later := files[file]; !later {
-				files[file] = departures[i].at
+				files[file] = moves[i].at
 			}
+		}
+	}
+	return files, err
+}
+
+// diffRow matches the commit that starts one comparison, or a file that differs in it.
+var diffRow = regexp.MustCompile(`:\d+ \d+ [0-9a-f]+ ([0-9a-f]+) [AM]\x00([^\x00]+)\x00|[0-9a-f]{40,}\x00`)
+
+// written returns what the latest move that wrote each file put in it. The index forgets that at the next
+// `git add`.
+func (r repository) written(moves []move) (map[string]entry, error) {
+	var pairs strings.Builder
+	var times []int64
+	for _, m := range moves {
+		if m.to != "" {
+			pairs.WriteString(m.to + " " + m.from + "\n")
+			times = append(times, m.at)
+		}
+	}
+	out, err := r.git(pairs.String(), "diff-tree", "--stdin", "--always", "-r", "-z", "--diff-filter=AM", "--", r.memory)
+	files, i := map[string]entry{}, -1
+	for _, row := range diffRow.FindAllStringSubmatch(out, -1) {
+		file := strings.TrimPrefix(row[2], r.memory+"/")
+		if _, later := files[file]; file == "" {
+			i++
+		} else if !later {
+			files[file] = entry{blob: row[1], modified: times[i]}
 		}
 	}
 	return files, err

@@ -37,22 +37,46 @@ func (n *Notes) Busy() bool {
 	return found && err == nil
 }
 
-// Files returns the files that git tracks.
-func (n *Notes) Files() map[string]Entry { return n.view().index() }
+// Knows reports whether git tracks a file, or did in one of the latest commits that were checked out.
+func (n *Notes) Knows(path string) bool {
+	v := n.view()
+	if _, tracked := v.index()[path]; tracked {
+		return true
+	}
+	_, lately := v.left()[path]
+	return lately
+}
 
-// Wrote reports whether git has put another text in place of the one that a file had at a time.
-func (n *Notes) Wrote(path string, text []byte, since int64) bool {
+// TracksAny reports whether git tracks any of the files.
+func (n *Notes) TracksAny() bool { return len(n.view().index()) > 0 }
+
+// A State is what a file held, and since when. A file that was absent counts as empty.
+type State struct {
+	Text     []byte
+	Modified int64
+}
+
+// Wrote reports whether git had a hand in taking a file from one state to another.
+func (n *Notes) Wrote(path string, was, now State) bool {
 	v := n.view()
 	e, tracked := v.index()[path]
-	return tracked && (e.unmerged || e.modified > since && !e.holds(text) && !v.tookFromFile(e))
+	if !tracked {
+		return false
+	}
+	if e.unmerged || e.replaces(was) && !v.tookFromFile(e) || v.written()[path].replaces(was) {
+		return true
+	}
+	// `git restore --source` changes neither the index nor HEAD, but git had the text before the file did.
+	present := entry{blob: e.nameFor(now.Text), modified: now.Modified}
+	return !v.tookFromFile(present) && v.stamp.had(path, present.blob)
 }
 
 // Removed reports whether git has given up a file that was there at a time, other than by committing its
 // absence.
 func (n *Notes) Removed(path string, since int64) bool {
 	v := n.view()
-	_, tracked := v.index()[path]
-	return !tracked && v.left()[path] > since
+	e, tracked := v.index()[path]
+	return e.sparse || !tracked && v.left()[path] > since
 }
 
 // view returns what is known of the repository as it is now. Git is asked again only after it has moved.

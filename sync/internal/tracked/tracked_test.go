@@ -53,27 +53,39 @@ func (p project) tick() int64 {
 	return times[1]
 }
 
+// wrote asks about a.md as it is now, unless that is the text that it had.
+func (p project) wrote(was string, since int64) bool {
+	file := filepath.Join(p.where(), "a.md")
+	text, _ := os.ReadFile(file)
+	info, err := os.Stat(file)
+	return err == nil && string(text) != was && p.Wrote("a.md", State{[]byte(was), since}, State{text, info.ModTime().UnixNano()})
+}
+
 func TestGitsChangesAreToldFromTheUsers(t *testing.T) {
 	for script, want := range map[string]struct{ wrote, removed bool }{
 		`git checkout -q old`: {true, true},
-		`git checkout -q old; git add -A; echo x >>"$M/a.md"`:       {true, true},
-		`git checkout -q old; git commit -q --allow-empty -mx`:      {true, true},
-		`git reset -q --hard old; git gc -q`:                        {true, true},
-		`git revert --no-edit HEAD`:                                 {true, true},
-		`git rm -q "$M/b.md"`:                                       {false, true},
-		`git checkout -q old; git checkout -q -`:                    {},
-		`echo three >"$M/a.md"; rm "$M/b.md"`:                       {},
-		`echo three >"$M/a.md"; rm "$M/b.md"; git commit -qam mine`: {},
+		`git checkout -q old; git add -A; echo x >>"$M/a.md"`:                                               {true, true},
+		`git checkout -q old; git commit -q --allow-empty -mx`:                                              {true, true},
+		`git reset -q --hard old; git gc -q`:                                                                {true, true},
+		`git checkout -q old; echo x >>"$M/a.md"; git commit -qam x`:                                        {true, true},
+		`git restore --source=old "$M/a.md"`:                                                                {true, false},
+		`git sparse-checkout set elsewhere`:                                                                 {false, true},
+		`git checkout -q old; git checkout -q -; echo three >"$M/a.md"; git commit -qam mine`:               {},
+		`git revert --no-edit HEAD`:                                                                         {true, true},
+		`git rm -q "$M/b.md"`:                                                                               {false, true},
+		`git checkout -q old; git checkout -q -`:                                                            {},
+		`echo three >"$M/a.md"; rm "$M/b.md"`:                                                               {},
+		`echo three >"$M/a.md"; rm "$M/b.md"; git commit -qam mine`:                                         {},
 		`git checkout -q old; git checkout -q -; rm "$M/b.md"; git commit -qam mine; git checkout -qb next`: {},
 	} {
 		t.Run(script, func(t *testing.T) {
 			t.Parallel()
 			p := newProject(t, `git init -q`)
 			p.sh(script)
-			if wrote, removed := p.Wrote("a.md", []byte("two\n"), p.since), p.Removed("b.md", p.since); wrote != want.wrote || removed != want.removed {
+			if wrote, removed := p.wrote("two\n", p.since), p.Removed("b.md", p.since); wrote != want.wrote || removed != want.removed {
 				t.Errorf("wrote is %v and removed is %v, want %+v", wrote, removed, want)
 			}
-			if later := p.tick(); p.Wrote("a.md", []byte("mine\n"), later) {
+			if later := p.tick(); p.Wrote("a.md", State{[]byte("mine\n"), later}, State{[]byte("mine again\n"), later}) {
 				t.Error("git is said to have written a file that was saved afterwards")
 			}
 		})
@@ -91,8 +103,8 @@ func TestEveryKindOfRepositoryIsUnderstood(t *testing.T) {
 			t.Parallel()
 			p := newProject(t, setUp)
 			p.sh(`git checkout -q old`)
-			if !p.Wrote("a.md", []byte("two\n"), p.since) || p.Wrote("a.md", []byte("one\n"), p.since) || !p.Removed("b.md", p.since) {
-				t.Errorf("the change of branch was misread; the index has %v", p.Files())
+			if !p.wrote("two\n", p.since) || p.Wrote("a.md", State{[]byte("one\n"), p.since}, State{[]byte("mine\n"), p.since}) || !p.Removed("b.md", p.since) {
+				t.Errorf("the change of branch was misread; the index has %v", p.view().index())
 			}
 		})
 	}
@@ -101,7 +113,7 @@ func TestEveryKindOfRepositoryIsUnderstood(t *testing.T) {
 func TestARepositoryWithoutCommitsHasDoneNothing(t *testing.T) {
 	p := newProject(t, `git init -q`)
 	for _, script := range []string{`rm -rf .git; git init -q`, `rm -rf .git`} {
-		if p.sh(script); p.Busy() || len(p.Files()) > 0 || p.Removed("b.md", 0) || p.Wrote("a.md", nil, 0) {
+		if p.sh(script); p.Busy() || p.TracksAny() || p.Knows("a.md") || p.Removed("b.md", 0) || p.Wrote("a.md", State{}, State{}) {
 			t.Errorf("after %s, git is said to have done something", script)
 		}
 	}

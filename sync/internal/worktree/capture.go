@@ -25,7 +25,7 @@ type change struct {
 	to   settle.Arrival // where it has gone
 	view seen.View      // what its writer had seen
 
-	around *circumstances // nil unless the mount saw it removed, or created by git
+	witnessed *circumstances // nil unless the mount saw it removed, or created by git
 }
 
 // Apply records what has settled: moves, then saves, and then deletions, when the notes that they may
@@ -116,7 +116,7 @@ func (t *Tree) tryCapture(rec *ledger.Record, c change) error {
 		c.With = append(c.With, settle.Process{}) // no append did all of that, so a writer has gone unseen
 	}
 	return t.ledger.Update(rec, func(e ledger.Editor) {
-		c.view, c.around = t.takeView(rec), t.takeCircumstances(c.Path)
+		c.view, c.witnessed = t.takeView(rec), t.takeCircumstances(c.Path)
 		switch removed := t.removedSiblings(e); {
 		case found.Body != was.Body || len(removed) > 0:
 			t.record(e, found, removed, c)

@@ -17,8 +17,9 @@ import (
 // Git is what a tree needs of *tracked.Notes.
 type Git interface {
 	Busy() bool
-	Files() map[string]tracked.Entry
-	Wrote(path string, text []byte, since int64) bool
+	TracksAny() bool
+	Knows(path string) bool
+	Wrote(path string, was, now tracked.State) bool
 	Removed(path string, since int64) bool
 }
 
@@ -67,21 +68,21 @@ func (t *Tree) takeCircumstances(path string) *circumstances {
 
 // byGit reports whether git had a hand in a change. If the mount did not see it, the repository tells.
 func (t *Tree) byGit(rec *ledger.Record, found sighting, c change) bool {
-	git, was := t.parts.Git, rec.File()
+	git, was, now := t.parts.Git, rec.File(), tracked.State{Text: found.text, Modified: found.Stat.Mtime}
 	switch {
-	case c.around != nil:
-		return c.around.git
+	case c.witnessed != nil:
+		return c.witnessed.git
 	case git == nil || !c.Unseen || !rec.Published() || was.Rev.IsZero():
 		return false
 	case !found.Exists():
 		return git.Busy() || git.Removed(was.Path, was.Stat.Ctime)
 	case !was.Exists():
-		return git.Busy() || git.Wrote(found.Path, nil, rec.Own().Time.UnixNano())
+		return git.Busy() || git.Wrote(found.Path, tracked.State{Modified: rec.Own().Time.UnixNano()}, now)
 	case found.extends(was) || t.editedInPlace(was, found):
 		return false
 	}
 	text, _ := rec.Body(was.Body)
-	return git.Busy() || git.Wrote(found.Path, text, was.Stat.Mtime)
+	return git.Busy() || git.Wrote(found.Path, tracked.State{Text: text, Modified: was.Stat.Mtime}, now)
 }
 
 func (t *Tree) editedInPlace(was history.Baseline, found sighting) bool {
@@ -96,29 +97,26 @@ func (t *Tree) mannerOfLoss(rec *ledger.Record, c change) hold.Manner {
 		return hold.ByGit
 	case rec.File().Exists():
 		return hold.Singly
-	case c.around != nil && c.around.cleaned, t.parts.cleaned(), t.wasLastUntracked(c.Path):
+	case c.witnessed != nil && c.witnessed.cleaned, t.parts.cleaned(), t.wasLastUntracked(c.Path):
 		return hold.WithFolder
-	case c.around != nil && c.around.walking:
+	case c.witnessed != nil && c.witnessed.walking:
 		return hold.InWalk
 	}
 	return hold.Singly
 }
 
-// wasLastUntracked reports whether git tracks every note that is left, and not one that has gone. That is
-// how `git clean` leaves a folder that it cannot remove.
+// wasLastUntracked reports whether a note that has gone was the last that git does not know, beside some
+// that it tracks. That is how `git clean` leaves a folder that it cannot remove. A note that is not published
+// yet may have been written since, and does not count.
 func (t *Tree) wasLastUntracked(path string) bool {
-	left := int(t.ledger.Total().Files)
-	if t.parts.Git == nil || left == 0 {
+	git := t.parts.Git
+	if git == nil || t.ledger.Total().Files == 0 || !git.TracksAny() || git.Knows(path) {
 		return false
 	}
-	files := t.parts.Git.Files()
-	if _, isTracked := files[path]; isTracked || len(files) < left {
-		return false
-	}
-	for file := range files {
-		if t.ledger.FileAt(file) != nil {
-			left--
+	for rec := range t.ledger.Records().All() {
+		if file := rec.File(); file.Exists() && file.Path != path && rec.Published() && !git.Knows(file.Path) {
+			return false
 		}
 	}
-	return left == 0
+	return true
 }
