@@ -26,7 +26,8 @@ func (s *Server) ReleaseVault(force bool) error {
 	return nil
 }
 
-// endWrites has the vault record the files that are open as if they were closed now.
+// endWrites has the vault record the files that are open as if they were closed now. It is first told that
+// their programs did not close them, so that it holds a rewrite that may be unfinished.
 func (f *filesystem) endWrites() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -34,6 +35,7 @@ func (f *filesystem) endWrites() {
 		f.turns.await(h.(*handle).node, opening{}) // a save that is under way gets its turn to end
 	}
 	for _, h := range f.handles.Range {
+		_ = f.doOnHandle(h.(*handle), sync.Op{Kind: sync.OpRelease}, func() error { return unix.EROFS })
 		f.reportRelease(h.(*handle))
 	}
 	f.vault.release()

@@ -51,6 +51,34 @@ func TestACopyOfTheMountInAContainerDoesNotKeepTheNextFromMounting(t *testing.T)
 	}
 }
 
+func TestASaveThatIsCutOffFromItsMountIsHeld(t *testing.T) {
+	t.Parallel()
+	for name, end := range map[string]func(host){
+		"ByTheNextMount": func(host) {},
+		"ByASignal": func(h host) {
+			rig.Check(h.t, syscall.Kill(h.machine.Processes("daemon")[0], syscall.SIGTERM))
+			h.awaitNoProcesses()
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			h := newHost(t)
+			h.sh("ohmem mount && echo whole | tee $M/empty.md $M/half.md")
+			c := h.container()
+			h.sh("ohmem unmount")
+			c.sh(`exec 3>$M/empty.md 4>$M/half.md; printf wh >&4`)
+			end(h)
+			h.sh("ohmem mount")
+			h.says(0, "ohmem status --json | grep -o cut_short | wc -l", "2")
+			c.End()
+			rig.Until(t, "the first daemon has ended", func() bool { return len(h.machine.Processes("daemon")) == 1 })
+			h.says(0, "ohmem restore empty.md >/dev/null && ohmem restore half.md >/dev/null && cat $M/empty.md $M/half.md", "whole\nwhole\n")
+			h.sh("ohmem unmount")
+			h.awaitNoProcesses()
+		})
+	}
+}
+
 func TestMountingInsideAContainerLeavesItsCopyWritable(t *testing.T) {
 	t.Parallel()
 	h := newHost(t)

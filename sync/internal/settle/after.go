@@ -31,8 +31,9 @@ func (s *Settler) After(op Op, now time.Time) []Save {
 }
 
 // Failed takes note of an op that has failed, and returns the file whose rewriting that cuts short, if any.
+// A release fails when the mount takes the file away from a program that has not closed it.
 func (s *Settler) Failed(op Op) (path string) {
-	if h := s.handles[op.Handle]; op.Kind == Write && h != nil && h.active && s.Rewriting(h.path) {
+	if h := s.handles[op.Handle]; (op.Kind == Write || op.Kind == Release) && h != nil && h.active && s.Rewriting(h.path) {
 		s.changes[h.path].CutShort = true
 		return h.path
 	}
