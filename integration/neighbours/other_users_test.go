@@ -43,3 +43,15 @@ func TestRootBacksUpAMountThatAllowsOthersAndTheChoiceIsRemembered(t *testing.T)
 	h.says(2, backUp, "Permission denied")
 	h.sh("owner ohmem unmount")
 }
+
+func TestAPrivateNoteStaysPrivateAsASiblingAndUnderANewName(t *testing.T) {
+	t.Parallel()
+	a, b := inSync(t, rig.Folder(t), notes{"both.md": "one\n", "old.md": "two\n"})
+	a.Sh(`chmod 600 "$M"/*.md; echo mine >"$M/both.md"`)
+	b.Sh(`echo theirs >"$M/both.md"; mv "$M/old.md" "$M/new.md"`)
+	rig.Sync(b)
+	a.Run("sync")
+	if got := a.Sh(`cd "$M"; stat -c '%a %n' *`); got != "600 both.conflict.md\n600 both.md\n600 new.md\n" {
+		t.Errorf("the modes are\n%s", got)
+	}
+}

@@ -24,7 +24,7 @@ type StopReport struct {
 
 // lastPush captures the last saves and, if push and the vault would push by itself, publishes them.
 func (h *holder) lastPush(push bool) StopReport {
-	ctx, cancel := context.WithTimeout(context.Background(), lastPushLimit)
+	ctx, cancel := context.WithTimeoutCause(context.Background(), lastPushLimit, tooSlow{})
 	defer cancel()
 	var r StopReport
 	err := h.Vault.Settle(ctx)
@@ -34,7 +34,7 @@ func (h *holder) lastPush(push bool) StopReport {
 		r.Pushed = report.Pushed
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
-		err = fmt.Errorf("the last push did not finish within %v", lastPushLimit)
+		err = tooSlow{}
 	}
 	if err != nil {
 		r.PushError = ops.Describe(err)
@@ -43,6 +43,15 @@ func (h *holder) lastPush(push bool) StopReport {
 	h.log.Info("stopped", "pushed", len(r.Pushed), "pending", r.Status.Pending, "error", err)
 	return r
 }
+
+// tooSlow is the deadline of the last push, in words that the vault's status can keep.
+type tooSlow struct{}
+
+func (tooSlow) Error() string {
+	return fmt.Sprint("the last push did not finish within ", lastPushLimit)
+}
+
+func (tooSlow) Is(target error) bool { return target == context.DeadlineExceeded }
 
 // releaseVault lets go of the vault. A cache that is full or damaged does not fail the ending, which has
 // happened all the same: whoever opens the vault next finds the saves in the plain files.

@@ -67,7 +67,7 @@ func (r *round) pin(exists bool) error {
 
 // receive takes in entries that were read from the store.
 func (r *round) receive(entries []manifest.Entry, joining bool) error {
-	if err := r.prepareFor(entries); err != nil {
+	if err := r.finishTransfersOf(entries); err != nil {
 		return err
 	}
 	return r.ingest(entries, joining)

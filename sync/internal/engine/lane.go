@@ -23,7 +23,7 @@ type lane struct {
 	ctx       context.Context
 	cancel    context.CancelFunc
 	transfers map[note.ID]*transfer // until they are collected
-	closed    bool                  // further large bodies are left to the next round, so that this one ends
+	full      bool                  // further large bodies are left to the next round, so that this one ends
 	err       error                 // of the first transfer that failed
 }
 
@@ -64,7 +64,7 @@ func (l *lane) start(rev note.Revision, stage State, move func(context.Context) 
 
 func (l *lane) all() []*transfer { return slices.Collect(maps.Values(l.transfers)) }
 
-// collect waits until some transfers have ended, or the time is up, and takes the results of those that have.
+// collect waits until these transfers have all ended, or the time is up, and takes the results of those that have.
 func (l *lane) collect(transfers []*transfer, timeUp <-chan time.Time) {
 	for _, t := range transfers {
 		select {

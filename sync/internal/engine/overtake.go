@@ -32,7 +32,7 @@ func (r *round) overtake(ctx context.Context) error {
 		if err := r.showLane(before); err != nil {
 			return err
 		}
-		r.eventful, r.lane.closed = true, true
+		r.eventful, r.lane.full = true, true
 		r.lane.collect(r.lane.all(), time.After(tempoOf(r.terms).poll))
 		if r.purpose == polled { // which may have begun with nothing to push
 			r.PullOnly = r.Terms().ManualPush
@@ -66,7 +66,7 @@ func (r *round) showLane(before Condition) error {
 // Parked entries go as they were composed: a note that is saved faster than it uploads would otherwise never go.
 func (r *round) clearToGo(out []ledger.Entry) []ledger.Entry {
 	parked := namesOf(r.parked)
-	_, out = linked(out, func(rev note.Revision) bool { return parked.touch(rev) || r.lane.closed && r.notThrough(rev) })
+	_, out = linked(out, func(rev note.Revision) bool { return parked.touch(rev) || r.lane.full && r.notThrough(rev) })
 	_, through := linked(r.parked, r.notThrough)
 	return append(through, out...)
 }
@@ -74,10 +74,10 @@ func (r *round) clearToGo(out []ledger.Entry) []ledger.Entry {
 // notThrough reports whether a body has yet to be uploaded by the lane.
 func (r *round) notThrough(rev note.Revision) bool { return r.lane.takes(rev) && !r.uploaded[rev.ID] }
 
-// prepareFor comes before the log's next entries are taken in. What was parked for their notes is composed
+// finishTransfersOf comes before the log's next entries are taken in. What was parked for their notes is composed
 // afresh, as after a lost race. Their downloads are finished and shown first, because only a head is
 // checked out, and a note that changes faster than it downloads would otherwise never be.
-func (r *round) prepareFor(entries []manifest.Entry) error {
+func (r *round) finishTransfersOf(entries []manifest.Entry) error {
 	if len(r.lane.transfers)+len(r.parked) == 0 {
 		return nil
 	}
@@ -90,7 +90,7 @@ func (r *round) prepareFor(entries []manifest.Entry) error {
 		news.add(rev)
 	}
 	outdated, rest := linked(r.parked, news.touch)
-	r.parked, r.lane.closed = rest, r.lane.closed && len(outdated) == 0
+	r.parked, r.lane.full = rest, r.lane.full && len(outdated) == 0
 
 	downloads := slices.DeleteFunc(r.lane.all(), func(t *transfer) bool { return t.stage != Fetching || !news.touch(t.Revision) })
 	if len(downloads) == 0 {

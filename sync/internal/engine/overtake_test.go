@@ -185,6 +185,38 @@ func TestTheHalvesOfAMoveWaitForEachOther(t *testing.T) {
 	})
 }
 
+func TestAMovedNoteKeepsItsOldNameUntilItsTextIsHere(t *testing.T) {
+	onASlowLine(t, func(t *testing.T, a, b *machine, _ *traffic) {
+		_, err := b.notes.Move(replica.Edit{Path: "a.md"}, "moved.md")
+		check(t, err)
+		b.save("moved.md", large(1))
+		b.sync()
+		defer a.loop()()
+		b.after(crossing / 2)
+		a.has("a.md", "one\n")
+
+		b.after(crossing)
+		a.has("moved.md", large(1))
+		a.has("a.md", "")
+	})
+}
+
+func TestASyncPublishesItsMergeWithALargeNote(t *testing.T) {
+	onASlowLine(t, func(t *testing.T, a, b *machine, _ *traffic) {
+		a.set(func(t *Terms) { t.AutoMerge = true })
+		b.save("big.md", large(1))
+		b.sync()
+		a.sync()
+		b.save("big.md", "# theirs\n\n"+large(1))
+		b.sync()
+		a.save("big.md", large(1)+"\n# mine\n")
+		a.sync()
+		b.sync()
+		b.has("big.md", "# theirs\n\n"+large(1)+"\n# mine\n")
+		equal(t, len(b.notes.Conflicts()), 0)
+	})
+}
+
 func TestANoteThatChangesFasterThanItTravelsStillArrives(t *testing.T) {
 	for _, direction := range []string{"up", "down"} {
 		t.Run(direction, func(t *testing.T) {

@@ -26,7 +26,7 @@ func (r *round) fetchWanted(ctx context.Context) error {
 		for _, rev := range r.Replica.Wanted() {
 			switch {
 			case tried[rev.ID], r.lane.transfers[rev.ID] != nil:
-			case r.lane.closed && r.lane.takes(rev):
+			case r.lane.full && r.lane.takes(rev):
 				delete(r.Pulled, rev.Path)
 			default:
 				tried[rev.ID] = true

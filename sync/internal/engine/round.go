@@ -88,7 +88,12 @@ func (r *round) sync(ctx context.Context) error {
 	case r.Resume && r.pushes():
 		return r.resume(ctx)
 	}
-	return r.overtake(ctx)
+	err := r.overtake(ctx)
+	// A merge with a large note that has just arrived is left to the next round, and a command has none.
+	if err == nil && r.purpose == asked && r.lane.full && r.pushes() && r.Replica.Pending() {
+		err = r.overtake(ctx)
+	}
+	return err
 }
 
 func (r *round) pushes() bool {

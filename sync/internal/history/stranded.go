@@ -13,6 +13,14 @@ func Origin(n *Note) *Note {
 	return nil
 }
 
+// CameFrom returns the name from which a revision's text was moved here, or nil.
+func CameFrom(n *Note, rev Revision) *Note {
+	if moved, ok := n.arrival(Version{rev}); ok {
+		return n.store.Other(moved.Move)
+	}
+	return nil
+}
+
 // Stranded reports whether unpublished moves have left a name without text, and the text that other
 // machines have under it in no note. One that was only moved and then deleted is lost under its new name.
 func Stranded(n *Note) bool {

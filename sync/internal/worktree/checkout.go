@@ -115,6 +115,7 @@ func (c *Checkout) plan(e ledger.Editor) {
 	}
 	c.Unblock(e.Record)
 	steps, missing := e.Feasible(steps)
+	steps = slices.DeleteFunc(steps, func(s history.Step) bool { return c.awaitsNewName(e.Note, s) })
 	for _, rev := range missing {
 		c.Lacks(e.Record, rev.ID)
 	}
@@ -123,6 +124,23 @@ func (c *Checkout) plan(e ledger.Editor) {
 		c.block(e.Record, err)
 	}
 	c.ledger.SetDue(e.Record, false)
+}
+
+// awaitsNewName reports whether a step would remove a note that has moved, while its text has yet to be
+// fetched for the new name. The note would be under neither for as long as that takes.
+func (c *Checkout) awaitsNewName(n *history.Note, s history.Step) bool {
+	if s.Sibling || !s.From.Exists() || !s.To.MovedAway() || s.To.Draft() || n.InConflict() {
+		return false
+	}
+	to := n.MovedTo(s.To)
+	if to == nil || to.File().Exists() {
+		return false
+	}
+	return !slices.ContainsFunc(to.Heads(), func(head history.Revision) bool {
+		_, here := to.Body(head.Body)
+		_, absent := c.ledger.Absence(head.ID)
+		return here || absent
+	})
 }
 
 // stage turns steps into intents, and writes the files that those will put in place.
@@ -138,6 +156,8 @@ func (c *Checkout) stage(e ledger.Editor, steps []history.Step) error {
 		survives := slices.ContainsFunc(versions, func(v history.Version) bool { return v.Body() == s.From.Body })
 		in.BackUp = !survives && (settled || !in.To.Exists())
 		switch {
+		case s.From.Exists() && !in.To.Exists():
+			in.To.Stat.Mode = s.From.Stat.Mode // for its new name, if it has moved
 		case s.From.Exists():
 		case s.Sibling:
 			in.To.Path = c.freeSibling(e.Record)
@@ -162,7 +182,19 @@ func (c *Checkout) create(rec *ledger.Record, in ledger.Intent, of history.Revis
 		body = history.Notice(of)
 	}
 	c.unsynced[in.Staged] = true
-	return c.dir.Create(in.Staged, body, in.From.Stat)
+	return c.dir.Create(in.Staged, body, modelFor(rec, in, of))
+}
+
+// modelFor returns the file whose mode a new one takes, so that a private note's text stays private: the one
+// that it replaces, else the note that it lies beside, else the one that it was moved from.
+func modelFor(rec *ledger.Record, in ledger.Intent, of history.Revision) disk.Stat {
+	if like := cmp.Or(in.From.Stat, rec.File().Stat); like.Mode != 0 {
+		return like
+	}
+	if from := history.CameFrom(&rec.Note, of); from != nil && from.File().Stat.Mode != 0 {
+		return from.File().Stat
+	}
+	return in.From.Stat
 }
 
 func (c *Checkout) relabel(e ledger.Editor, s history.Step) {

@@ -23,13 +23,14 @@ const (
 // A visit is one call's use of the store's directory. Its context ends when nobody waits for it any more.
 type visit struct {
 	*os.Root
-	ctx   context.Context
-	share *share
+	ctx    context.Context
+	share  *share
+	errand errand
 }
 
 // proceed records that the share has answered, and returns an error if the visit was abandoned meanwhile.
 func (v visit) proceed() error {
-	v.share.answered()
+	v.share.answered(v.errand)
 	return v.ctx.Err()
 }
 
@@ -102,7 +103,7 @@ func (v visit) fill(file *os.File, data []byte) error {
 }
 
 func (v visit) writePiece(file *os.File, piece []byte) error {
-	v.share.answered()
+	v.share.answered(v.errand)
 	if err := v.share.unsynced.Acquire(v.ctx, int64(len(piece))); err != nil {
 		return err
 	}

@@ -38,7 +38,7 @@ func (f *folder) Get(ctx context.Context, key store.Key, limit int64) ([]byte, e
 	if err := key.CheckObject(); err != nil {
 		return nil, err
 	}
-	return within(ctx, f.home, func(v visit) ([]byte, error) { return v.read(f.path(key), key, limit) })
+	return within(ctx, f.home, work, func(v visit) ([]byte, error) { return v.read(f.path(key), key, limit) })
 }
 
 // Put makes key appear whole or not at all. Its bytes are durable at once, and its name by the next swap.
@@ -65,7 +65,7 @@ func (f *folder) List(ctx context.Context, below store.Key) ([]store.Object, err
 	if err := below.CheckFolder(); err != nil {
 		return nil, err
 	}
-	return within(ctx, f.home, func(v visit) (objects []store.Object, err error) {
+	return within(ctx, f.home, work, func(v visit) (objects []store.Object, err error) {
 		err = fs.WalkDir(v.FS(), f.path(below), func(name string, entry fs.DirEntry, err error) error {
 			key := store.Key(strings.TrimPrefix(name, f.dir+"/"))
 			if err := cmp.Or(err, v.proceed()); err != nil || !entry.Type().IsRegular() || key.CheckObject() != nil {

@@ -90,7 +90,7 @@ func TestASwapWaitsForTheLockUntilCancelled(t *testing.T) {
 	root, err := os.OpenRoot(h.Dir)
 	st.Want(t, err, nil)
 	defer root.Close()
-	held, err := visit{root, t.Context(), shareAt(h.Dir)}.lock("users/ada/projects/p/memory/" + lockName)
+	held, err := visit{root, t.Context(), shareAt(h.Dir), work}.lock("users/ada/projects/p/memory/" + lockName)
 	st.Want(t, err, nil)
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()

@@ -38,7 +38,7 @@ func (h Home) URL() string { return "file://" + store.EscapePath(h.Dir) }
 
 // Prepare makes the directory a store, unless it is one already, and reports whether it did.
 func (h Home) Prepare() (made bool, err error) {
-	return await(context.Background(), shareAt(h.Dir), func(context.Context) (bool, error) { return h.mark() })
+	return await(context.Background(), shareAt(h.Dir), work, func(context.Context) (bool, error) { return h.mark() })
 }
 
 func (h Home) mark() (made bool, err error) {
@@ -59,7 +59,7 @@ func (h Home) Open(project string) store.Store { return h.at(store.MemoryDir(h.U
 
 // Projects implements store.Home.
 func (h Home) Projects(ctx context.Context) ([]string, error) {
-	return within(ctx, h, func(v visit) (projects []string, err error) {
+	return within(ctx, h, work, func(v visit) (projects []string, err error) {
 		entries, err := fs.ReadDir(v.FS(), store.ProjectsDir(h.User))
 		for _, entry := range entries {
 			if entry.IsDir() {
@@ -84,15 +84,15 @@ func (h Home) ProbeWrites(ctx context.Context) error {
 
 // within runs do inside the store, for as long as the share answers. The directory is opened afresh
 // each time, so that an idle vault does not keep a disk from being unmounted.
-func within[T any](ctx context.Context, h Home, do func(visit) (T, error)) (T, error) {
+func within[T any](ctx context.Context, h Home, e errand, do func(visit) (T, error)) (T, error) {
 	share := shareAt(h.Dir)
-	return await(ctx, share, func(ctx context.Context) (none T, err error) {
+	return await(ctx, share, e, func(ctx context.Context) (none T, err error) {
 		root, err := os.OpenRoot(h.Dir)
 		if err != nil {
 			return none, h.absent(err)
 		}
 		defer root.Close()
-		v := visit{root, ctx, share}
+		v := visit{root, ctx, share, e}
 		marker, err := v.read(markerName, markerName, maxMarker)
 		if err != nil {
 			return none, cmp.Or(ctx.Err(), h.absent(err))
@@ -110,7 +110,7 @@ func within[T any](ctx context.Context, h Home, do func(visit) (T, error)) (T, e
 
 // enter is within for work that has no result.
 func (h Home) enter(ctx context.Context, do func(visit) error) error {
-	_, err := within(ctx, h, func(v visit) (struct{}, error) { return struct{}{}, do(v) })
+	_, err := within(ctx, h, work, func(v visit) (struct{}, error) { return struct{}{}, do(v) })
 	return err
 }
 

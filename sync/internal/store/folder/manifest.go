@@ -31,7 +31,7 @@ func tagOf(manifest []byte) store.ETag {
 }
 
 func (f *folder) Manifest(ctx context.Context, known store.ETag) ([]byte, store.ETag, error) {
-	data, err := within(ctx, f.home, func(v visit) ([]byte, error) {
+	data, err := within(ctx, f.home, poll, func(v visit) ([]byte, error) {
 		data, err := f.readManifest(v)
 		if errors.Is(err, store.ErrNotFound) || errors.Is(err, fs.ErrPermission) {
 			return f.readBetweenSwaps(v, known)
@@ -78,7 +78,7 @@ func (f *folder) Swap(ctx context.Context, old store.ETag, manifest []byte) (sto
 	if err := store.ManifestKey.CheckSize(int64(len(manifest)), store.MaxManifest); err != nil {
 		return "", err
 	}
-	return within(ctx, f.home, func(v visit) (store.ETag, error) {
+	return within(ctx, f.home, work, func(v visit) (store.ETag, error) {
 		if err := f.syncDirs(v); err != nil { // objects must outlast a crash before a manifest names them
 			return "", err
 		}

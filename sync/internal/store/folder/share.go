@@ -29,7 +29,17 @@ type share struct {
 	mu      sync.Mutex
 	running int       // calls, whether or not anyone still waits for them
 	heard   time.Time // when one of them last made progress
+	worked  time.Time // the same, leaving out the polls
 }
+
+// An errand is what a call is for. On a slow line calls wait behind one another, so the progress of any counts
+// for the rest. A poll's does not: polls go on for as long as a transfer is awaited, also one that hangs.
+type errand int
+
+const (
+	work errand = iota
+	poll
+)
 
 // shares belongs to the process, because a stuck call outlives the Store that made it.
 var shares = struct {
@@ -59,7 +69,7 @@ func mountsAbove(dir string) (ids []int) {
 
 // await returns call's result, unless ctx ends or the share falls silent first. Then call's own
 // context ends, which tells it to go no further if it ever wakes.
-func await[T any](ctx context.Context, s *share, call func(context.Context) (T, error)) (none T, err error) {
+func await[T any](ctx context.Context, s *share, e errand, call func(context.Context) (T, error)) (none T, err error) {
 	if err := ctx.Err(); err != nil {
 		return none, err
 	}
@@ -70,14 +80,14 @@ func await[T any](ctx context.Context, s *share, call func(context.Context) (T, 
 	defer abandon()
 	var result T
 	done := make(chan error, 1)
-	s.begin()
+	began := s.begin()
 	go func() {
 		var err error
 		result, err = call(ctx)
-		s.end()
+		s.end(e)
 		done <- err
 	}()
-	for left := s.patienceLeft(); left > 0; left = s.patienceLeft() {
+	for left := s.patienceFor(e, began); left > 0; left = s.patienceFor(e, began) {
 		select {
 		case err := <-done:
 			return result, err
@@ -89,29 +99,45 @@ func await[T any](ctx context.Context, s *share, call func(context.Context) (T, 
 	return none, s.silent()
 }
 
-func (s *share) begin() {
+func (s *share) begin() time.Time {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	now := time.Now()
 	if s.running == 0 {
-		s.heard = time.Now()
+		s.heard = now
 	}
 	s.running++
+	return now
 }
 
-func (s *share) end() {
+func (s *share) end(e errand) {
+	s.answered(e)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.running--
-	s.heard = time.Now()
 }
 
-// answered counts for every call, since on a slow line they wait behind one another.
-func (s *share) answered() {
+func (s *share) answered(e errand) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.heard = time.Now()
+	if e == work {
+		s.worked = s.heard
+	}
 }
 
+// patienceFor returns how much longer to wait for a call.
+func (s *share) patienceFor(e errand, began time.Time) time.Duration {
+	left := s.patienceLeft()
+	if e == poll {
+		return left
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return min(left, s.patience-min(time.Since(began), time.Since(s.worked)))
+}
+
+// patienceLeft returns how much longer the whole share may stay silent.
 func (s *share) patienceLeft() time.Duration {
 	s.mu.Lock()
 	defer s.mu.Unlock()

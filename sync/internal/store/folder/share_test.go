@@ -101,7 +101,7 @@ func TestOnlySilenceTimesOut(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := &share{patience: usualPatience}
 		tenSteps := func(step time.Duration) error {
-			_, err := await(t.Context(), s, func(ctx context.Context) (steps int, err error) {
+			_, err := await(t.Context(), s, work, func(ctx context.Context) (steps int, err error) {
 				for ; steps < 10 && err == nil; steps++ {
 					time.Sleep(step)
 					err = visit{ctx: ctx, share: s}.proceed()
@@ -116,6 +116,26 @@ func TestOnlySilenceTimesOut(t *testing.T) {
 		st.Want(t, tenSteps(usualPatience+time.Second), store.ErrUnreachable)
 		time.Sleep(time.Hour)
 	})
+}
+
+func TestPollsDoNotKeepAHungTransferWaiting(t *testing.T) {
+	for other, want := range map[errand]error{work: nil, poll: store.ErrUnreachable} {
+		synctest.Test(t, func(t *testing.T) {
+			s := &share{patience: usualPatience}
+			go func() {
+				for range 60 {
+					_, _ = await(t.Context(), s, other, func(context.Context) (bool, error) { return true, nil })
+					time.Sleep(time.Second)
+				}
+			}()
+			_, err := await(t.Context(), s, work, func(context.Context) (bool, error) {
+				time.Sleep(time.Minute)
+				return true, nil
+			})
+			st.Want(t, err, want)
+			time.Sleep(time.Hour)
+		})
+	}
 }
 
 func TestLargeWritesShowProgressEveryFewKilobytes(t *testing.T) {
