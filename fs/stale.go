@@ -24,7 +24,7 @@ func (f *filesystem) mayBeOpening(n *node) bool {
 			return true
 		}
 	}
-	return false
+	return len(n.names) == 0 // another thread's lookup has just taken its name, so this request began before that
 }
 
 // reserve opens a file for a thread that is about to wait its turn, as for a second attempt. The name may
