@@ -4,6 +4,7 @@ package fs
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -92,6 +93,49 @@ func TestLoopingReadersAlwaysGetOneWholeVersion(t *testing.T) {
 				replace(x, version(i))
 			}
 		})
+	}
+}
+
+// A tally is a vault that knows how many writes had been made when the note was last opened to read.
+type tally struct {
+	*fixture
+	writes, atOpen atomic.Int64
+}
+
+func (v *tally) Do(op sync.Op, act func() error) error {
+	switch op.Kind {
+	case sync.OpWrite:
+		v.writes.Add(1)
+	case sync.OpRead:
+		v.atOpen.Store(v.writes.Load())
+	default:
+	}
+	return v.recorder.Do(op, act)
+}
+
+func TestAReaderGetsEveryAppendThatTheVaultHeardOfBeforeIt(t *testing.T) {
+	x := unmounted(t)
+	x.writeUnder("a.md", "")
+	vault := &tally{fixture: x}
+	x.mount(vault)
+	var appender gosync.WaitGroup
+	defer appender.Wait()
+	const appends = 2000
+	appender.Go(func() {
+		for range appends {
+			f := x.open("a.md", os.O_WRONLY|os.O_APPEND)
+			_, err := f.WriteString("x")
+			equal(t, errors.Join(err, f.Close()), nil)
+		}
+	})
+	for vault.atOpen.Load() < appends && !t.Failed() {
+		f := x.open("a.md", os.O_RDONLY)
+		info, err := f.Stat()
+		must(t, err)
+		if got, want := min(info.Size(), int64(len(readAll(t, f)))), vault.atOpen.Load(); got < want {
+			t.Errorf("the reader got %d of %d appends", got, want)
+		}
+		must(t, f.Close())
 	}
 }
 

@@ -22,6 +22,10 @@ type handle struct {
 	path  string // that name at the time
 	wrote bool   // since its file's other names were last reported
 	turn  turn   // zero until it is granted
+
+	// The kernel takes a file's new size from a write only once the writer runs again, and a flush is the
+	// first sure sign of that.
+	unflushed bool
 }
 
 // granted reports whether the kernel has the handle. One that is opened for a retry or a wait is granted later.
@@ -134,7 +138,7 @@ func (f *filesystem) Fallocate(_ <-chan struct{}, in *fuse.FallocateIn) fuse.Sta
 func (f *filesystem) write(in *fuse.InHeader, id uint64, op sync.Op, act func(file) error) fuse.Status {
 	return f.serve(in, func(*node) error {
 		h := f.handle(id)
-		h.wrote, op.Kind, op.By = true, sync.OpWrite, f.callers.of(in)
+		h.wrote, h.unflushed, op.Kind, op.By = true, true, sync.OpWrite, f.callers.of(in)
 		return f.change(h, op, func() error { return act(h.file) })
 	})
 }
@@ -154,7 +158,9 @@ func (h *handle) truncate(size int64) error {
 
 func (f *filesystem) Flush(_ <-chan struct{}, in *fuse.FlushIn) fuse.Status {
 	return f.serve(&in.InHeader, func(*node) error {
-		return f.doOnHandle(f.handle(in.Fh), sync.Op{Kind: sync.OpFlush}, nothing)
+		h := f.handle(in.Fh)
+		h.unflushed = false
+		return f.doOnHandle(h, sync.Op{Kind: sync.OpFlush}, nothing)
 	})
 }
 

@@ -2,7 +2,13 @@
 
 package fs
 
-import "github.com/hanwen/go-fuse/v2/fuse"
+import (
+	"slices"
+
+	"github.com/hanwen/go-fuse/v2/fuse"
+
+	"ohmem/sync"
+)
 
 // pages says how far the kernel's cached pages of one file can be trusted. They are dropped or bypassed
 // only by the answer to an open, since any other way would have the daemon wait on itself.
@@ -32,10 +38,12 @@ func (p *pages) open(h *handle, writers []*handle) (flags uint32, outdated bool)
 	if len(p.dropping) == 0 {
 		flags |= fuse.FOPEN_KEEP_CACHE
 	}
-	if p.spoiled && !h.writes {
+	// The vault takes a note's reader to know of every write so far, so it must not stop at an earlier size.
+	behind := !h.writes && sync.IsNote(h.path) && slices.ContainsFunc(writers, func(w *handle) bool { return w.unflushed })
+	if p.spoiled && !h.writes || behind {
 		flags |= fuse.FOPEN_DIRECT_IO
 	}
-	return flags, outdated
+	return flags, outdated || behind
 }
 
 func (p *pages) close(h *handle) { p.dropping = without(p.dropping, h) }

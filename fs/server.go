@@ -112,7 +112,7 @@ func (s *Server) options() *fuse.MountOptions {
 		// The kernel caches no extended attributes, and would ask for them at each write and each line of ls -l.
 		DisableXAttrs:        true,
 		DisableSplice:        true,
-		ExtraCapabilities:    fuse.CAP_ATOMIC_O_TRUNC,
+		ExtraCapabilities:    fuse.CAP_ATOMIC_O_TRUNC | fuse.CAP_DIRECT_IO_ALLOW_MMAP,
 		DisabledCapabilities: fuse.CAP_PASSTHROUGH,
 	}
 }

@@ -100,7 +100,19 @@ func TestACrowdOfWritersOfOneNoteLosesNoLine(t *testing.T) {
 			for _, m := range machines {
 				wantInSomeVersion(t, m.Files(), "MEMORY", append(wholeLines(firstLines), lines...))
 			}
+			if t.Failed() {
+				logHistories(t, machines)
+			}
 		})
+	}
+}
+
+// logHistories shows every revision with its text, since a loss here is too rare to be made again at will.
+func logHistories(t *testing.T, machines []*rig.Machine) {
+	t.Helper()
+	for _, m := range machines {
+		t.Log(m.Sh(`ohmem log MEMORY.md --json
+			for rev in $(ohmem log MEMORY.md | cut -c1-8); do echo "$rev" $(ohmem show "MEMORY.md@$rev" | sed 's/- writer //; s/ line /./'); done`))
 	}
 }
 
