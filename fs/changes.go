@@ -18,6 +18,7 @@ const batchDelay = 10 * time.Millisecond
 func (f *filesystem) observe(n *node, attr fuse.Attr) {
 	if !n.isDir() && stampOf(attr) != stampOf(n.attr) {
 		n.pages.outdated = true
+		n.pages.outgrown = n.pages.outgrown || attr.Size > n.attr.Size
 		for path := range n.paths() {
 			f.watcher.suspect(path)
 		}

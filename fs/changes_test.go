@@ -96,47 +96,62 @@ func TestLoopingReadersAlwaysGetOneWholeVersion(t *testing.T) {
 	}
 }
 
-// A tally is a vault that knows how many writes had been made when the note was last opened to read.
-type tally struct {
+// A measurer is a vault that knows how long the note was when it was last opened to read.
+type measurer struct {
 	*fixture
-	writes, atOpen atomic.Int64
+	atOpen atomic.Int64
 }
 
-func (v *tally) Do(op sync.Op, act func() error) error {
-	switch op.Kind {
-	case sync.OpWrite:
-		v.writes.Add(1)
-	case sync.OpRead:
-		v.atOpen.Store(v.writes.Load())
-	default:
+func (v *measurer) Do(op sync.Op, act func() error) error {
+	if info, err := os.Stat(v.under + "/a.md"); op.Kind == sync.OpRead && err == nil {
+		v.atOpen.Store(info.Size())
 	}
 	return v.recorder.Do(op, act)
 }
 
-func TestAReaderGetsEveryAppendThatTheVaultHeardOfBeforeIt(t *testing.T) {
-	x := unmounted(t)
-	x.writeUnder("a.md", "")
-	vault := &tally{fixture: x}
-	x.mount(vault)
-	var appender gosync.WaitGroup
-	defer appender.Wait()
-	const appends = 2000
-	appender.Go(func() {
-		for range appends {
-			f := x.open("a.md", os.O_WRONLY|os.O_APPEND)
-			_, err := f.WriteString("x")
-			equal(t, errors.Join(err, f.Close()), nil)
-		}
-	})
-	for vault.atOpen.Load() < appends && !t.Failed() {
-		f := x.open("a.md", os.O_RDONLY)
-		info, err := f.Stat()
-		must(t, err)
-		if got, want := min(info.Size(), int64(len(readAll(t, f)))), vault.atOpen.Load(); got < want {
-			t.Errorf("the reader got %d of %d appends", got, want)
-		}
-		must(t, f.Close())
+// The vault itself appends under the mount, for a program whose file has been replaced.
+func TestAReaderGetsEveryAppendThatCameBeforeItsOpen(t *testing.T) {
+	for _, where := range []string{"through the mount", "under it"} {
+		t.Run(where, func(t *testing.T) {
+			x := unmounted(t)
+			x.writeUnder("a.md", "")
+			vault := &measurer{fixture: x}
+			x.mount(vault)
+			const appends = 2000
+			var appender gosync.WaitGroup
+			defer appender.Wait()
+			appender.Go(func() {
+				for range appends {
+					if where == "under it" {
+						appendByte(t, x.under+"/a.md")
+						x.server.fs.invalidate([]change{{path: "a.md"}})
+					} else {
+						appendByte(t, x.path("a.md"))
+					}
+				}
+			})
+			for vault.atOpen.Load() < appends && !t.Failed() {
+				f := x.open("a.md", os.O_RDONLY)
+				got := int64(len(readAll(t, f)))
+				if info, err := f.Stat(); err == nil {
+					got = min(got, info.Size())
+				}
+				if want := vault.atOpen.Load(); got < want {
+					t.Errorf("the reader got %d of %d appends", got, want)
+				}
+				must(t, f.Close())
+			}
+		})
 	}
+}
+
+func appendByte(t *testing.T, file string) {
+	f, err := os.OpenFile(file, os.O_WRONLY|os.O_APPEND, 0)
+	if err == nil {
+		_, err = f.WriteString("x")
+		err = errors.Join(err, f.Close())
+	}
+	equal(t, err, nil)
 }
 
 // An overtaker is a vault that replaces the note just before each time it is opened.

@@ -15,6 +15,9 @@ import (
 type pages struct {
 	outdated bool // the file has changed behind them, so the next open drops them
 	spoiled  bool // they may have writes that the file does not, so readers bypass them until its writers have gone
+	// The file has grown behind them. The kernel may ignore the new size when it is told, and nothing shows
+	// that it has taken it, so this lasts as long as the kernel knows the file.
+	outgrown bool
 	// The open files that were told to drop them. The kernel does so as such an open returns, which a
 	// later one may overtake.
 	dropping []*handle
@@ -39,7 +42,7 @@ func (p *pages) open(h *handle, writers []*handle) (flags uint32, outdated bool)
 		flags |= fuse.FOPEN_KEEP_CACHE
 	}
 	// The vault takes a note's reader to know of every write so far, so it must not stop at an earlier size.
-	behind := !h.writes && sync.IsNote(h.path) && slices.ContainsFunc(writers, func(w *handle) bool { return w.unflushed })
+	behind := !h.writes && sync.IsNote(h.path) && (p.outgrown || slices.ContainsFunc(writers, func(w *handle) bool { return w.unflushed }))
 	if p.spoiled && !h.writes || behind {
 		flags |= fuse.FOPEN_DIRECT_IO
 	}
