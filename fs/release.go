@@ -18,8 +18,10 @@ import (
 // told of every write and may be closed. Unless forced, it fails with [ErrBusy] while a lazy unmount is
 // still serving a program that was inside. Programs in other mount namespaces do not count.
 func (s *Server) ReleaseVault(force bool) error {
-	if users := usersOf(s.device); len(users) > 0 && !force {
-		return errStillInside(users)
+	if !force {
+		if users := usersOf(s.device); len(users) > 0 {
+			return errStillInside(users)
+		}
 	}
 	s.fs.endWrites()
 	s.fs.vault.detach() // it waits for an announcement, which needs the filesystem's mutex

@@ -8,11 +8,7 @@ import (
 )
 
 // checkouts speaks only if the repository has more than one vault.
-func (e *exam) checkouts(p *settings.Project) {
-	if second := p.SecondVault(); second != nil {
-		e.add(Checkouts, Warn, second.Error(), remedy(second))
-	}
-}
+func (e *exam) checkouts(p *settings.Project) { e.warning(Checkouts, p.SecondVault()) }
 
 // origin speaks only if the project's id may lead to the wrong notes, or the store cannot say.
 func (e *exam) origin(ctx context.Context, v *settings.Vault) {

@@ -124,13 +124,15 @@ func (p *Project) GitTop() string { return p.repo.top }
 // so that `git worktree remove` still works.
 func (p *Project) linkWorktree() error {
 	link := filepath.Join(p.Checkout, memoryDir)
-	if p.Checkout == p.Root || paths.Exists(link) && !hasStaleLink(p.Checkout) {
+	switch {
+	case p.Checkout == p.Root:
 		return nil
-	}
-	if hasStaleLink(p.Checkout) {
+	case hasStaleLink(p.Checkout):
 		if err := os.Remove(link); err != nil && !missing(err) {
 			return err
 		}
+	case paths.Exists(link):
+		return nil
 	}
 	if err := os.MkdirAll(filepath.Dir(link), 0o700); err != nil {
 		return err

@@ -97,12 +97,17 @@ func (t *Tree) mannerOfLoss(rec *ledger.Record, c change) hold.Manner {
 		return hold.ByGit
 	case rec.File().Exists():
 		return hold.Singly
-	case c.witnessed != nil && c.witnessed.cleaned, t.parts.cleaned(), t.wasLastUntracked(c.Path):
+	case t.wentInACleanUp(c.witnessed), t.wasLastUntracked(c.Path):
 		return hold.WithFolder
 	case c.witnessed != nil && c.witnessed.walking:
 		return hold.InWalk
 	}
 	return hold.Singly
+}
+
+// wentInACleanUp reports whether the files that git ignores were being removed as a file went, or are now.
+func (t *Tree) wentInACleanUp(witnessed *circumstances) bool {
+	return witnessed != nil && witnessed.cleaned || t.parts.cleaned()
 }
 
 // wasLastUntracked reports whether a note that has gone was the last that git does not know, beside some

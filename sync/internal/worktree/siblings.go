@@ -12,11 +12,11 @@ func (t *Tree) removedSiblings(e ledger.Editor) (removed []history.Baseline) {
 		if t.settler.Unsettled(b.Path) {
 			continue
 		}
-		around := t.takeCircumstances(b.Path)
+		witnessed := t.takeCircumstances(b.Path)
 		switch found, err := t.look(b.Path, b); {
 		case err != nil:
 			b.Edited, b.Sure = true, false
-		case !found.Exists() && (around != nil && around.cleaned || t.parts.cleaned()): // nobody chose, so it is written again
+		case !found.Exists() && t.wentInACleanUp(witnessed): // nobody chose, so it is written again
 			b = history.Baseline{Path: b.Path}
 		case !found.Exists():
 			removed = append(removed, b)
