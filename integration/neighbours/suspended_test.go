@@ -74,6 +74,7 @@ func TestEveryClientOfASuspendedDaemonEndsAndNamesIt(t *testing.T) {
 			mounter.Login(store)
 			mounter.Mount()
 			m.Write("plan.md", "plan\n")
+			m.Must("sync") // suspended within a swap, it would keep the store's lock, and login would report that instead
 			daemon := suspendDaemon(t, m)
 			cause := []string{fmt.Sprint("process ", daemon), "suspended", fmt.Sprint("kill -CONT ", daemon)}
 

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"ohmem/sync/internal/store"
@@ -98,6 +100,24 @@ func TestASwapWaitsForTheLockUntilCancelled(t *testing.T) {
 	st.Want(t, err, context.DeadlineExceeded)
 	held.Close()
 	st.Swap(t, h.Open("p"), "", "one")
+}
+
+func TestALockThatIsNeverReleasedMakesTheStoreUnreachable(t *testing.T) {
+	h := prepared(t)
+	root, err := os.OpenRoot(h.Dir)
+	st.Want(t, err, nil)
+	defer root.Close()
+	synctest.Test(t, func(t *testing.T) {
+		v := visit{root, t.Context(), shareAt(h.Dir), work}
+		held, err := v.lock(lockName)
+		st.Want(t, err, nil)
+		defer held.Close()
+		_, err = v.lock(lockName)
+		st.Want(t, err, store.ErrUnreachable)
+		if said := err.Error(); !strings.Contains(said, "another ohmem process has held "+held.Name()) {
+			t.Errorf("the holder may be on this machine, and the error says: %s", said)
+		}
+	})
 }
 
 func TestASwapSweepsOnlyAbandonedTemporaryFiles(t *testing.T) {

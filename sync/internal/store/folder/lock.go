@@ -43,6 +43,6 @@ func (v visit) awaitLock(file *os.File, how int) error {
 			return os.NewSyscallError("flock", err)
 		}
 	}
-	err := fmt.Errorf("%w: another machine has held %s for %s", store.ErrUnreachable, file.Name(), lockPatience)
-	return hint.With(err, "try again later; if it lasts, look for a machine that was suspended or cut off while it synced")
+	err := fmt.Errorf("%w: another ohmem process has held %s for %s", store.ErrUnreachable, file.Name(), lockPatience)
+	return hint.With(err, "try again later; if it lasts, run `ohmem status` on each machine, this one too, to find the one that was suspended or cut off while it synced")
 }
