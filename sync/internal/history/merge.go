@@ -170,7 +170,7 @@ func (m *merger) acrossMove(gone, edited Version) (*Note, []byte, error) {
 
 // MergeText is the three-way merge of notes. A refusal wraps ErrConflict.
 func MergeText(base, ours, theirs []byte) ([]byte, error) {
-	merged, err := merge.Merge(base, ours, theirs)
+	merged, err := merge.Loose.Merge(base, ours, theirs)
 	if err != nil {
 		return nil, Decline("%v", err)
 	}

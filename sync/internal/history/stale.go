@@ -60,7 +60,7 @@ func hasChanges(base, current, saved []byte, reopened bool) bool {
 	if !change.Empty() && !change.In(lines.Of(saved), likeness).Lacks() {
 		return true
 	}
-	merged, err := merge.Merge(base, saved, current)
+	merged, err := merge.Loose.Merge(base, saved, current)
 	return err == nil && bytes.Equal(merged, saved)
 }
 

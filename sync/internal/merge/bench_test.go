@@ -36,7 +36,7 @@ func BenchmarkMerge(b *testing.B) {
 	} {
 		b.Run(c.name+"/ohmem", func(b *testing.B) {
 			for b.Loop() {
-				_, _ = Merge([]byte(c.base), []byte(c.ours), []byte(c.theirs))
+				_, _ = Loose.Merge([]byte(c.base), []byte(c.ours), []byte(c.theirs))
 			}
 		})
 		b.Run(c.name+"/git", func(b *testing.B) { benchmarkGit(b, c.ours, c.base, c.theirs) })

@@ -42,7 +42,7 @@ func (h *history) merge(a, b int) int {
 		common.AndNot(common, h.ancestry[nearest])
 		base = h.merge(base, nearest)
 	}
-	body, err := Merge([]byte(h.bodies[base]), []byte(h.bodies[a]), []byte(h.bodies[b]))
+	body, err := Loose.Merge([]byte(h.bodies[base]), []byte(h.bodies[a]), []byte(h.bodies[b]))
 	if err != nil {
 		h.t.Fatalf("%v\nbase   %q\nours   %q\ntheirs %q", err, h.bodies[base], h.bodies[a], h.bodies[b])
 	}

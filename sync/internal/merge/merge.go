@@ -46,10 +46,20 @@ const (
 	brokenSyntax  = "the two changes together would break the note's syntax"
 )
 
+// A Strength says how much a merge may take upon itself.
+type Strength uint8
+
+const (
+	// Loose is for a result that somebody asked for and can look at.
+	Loose Strength = iota
+	// Strict writes no line that neither side wrote, list numbers aside.
+	Strict
+)
+
 // Merge returns base with the changes of both ours and theirs, or a *Declined.
 // Swapping ours and theirs changes nothing, and a side that already has all of
 // the other's changes is returned as it is.
-func Merge(base, ours, theirs []byte) ([]byte, error) {
+func (strength Strength) Merge(base, ours, theirs []byte) ([]byte, error) {
 	switch {
 	case bytes.Equal(base, theirs), bytes.Equal(ours, theirs):
 		return ours, nil
@@ -63,7 +73,7 @@ func Merge(base, ours, theirs []byte) ([]byte, error) {
 	if bytes.Compare(ours, theirs) > 0 {
 		ours, theirs = theirs, ours
 	}
-	merged, declined := mergeText(string(base), string(ours), string(theirs))
+	merged, declined := mergeText(strength, string(base), string(ours), string(theirs))
 	if declined != nil {
 		return nil, declined
 	}
@@ -84,16 +94,17 @@ func isText(b []byte) bool {
 // A merger holds one merge. Side a changed at least as much as b, and has its
 // way where either would do: that is what returns a side that has everything.
 type merger struct {
-	base    note
-	a, b    *side
-	settled []*line // by line of the base; nil when it is gone
+	strength Strength
+	base     note
+	a, b     *side
+	settled  []*line // by line of the base; nil when it is gone
 }
 
-func mergeText(base, ours, theirs string) (string, *Declined) {
+func mergeText(strength Strength, base, ours, theirs string) (string, *Declined) {
 	f := mergeFormats(base, ours, theirs)
 	o, x, y := parse(f.strip(base)), parse(f.strip(ours)), parse(f.strip(theirs))
 	settleStamp(o, x, y)
-	m := &merger{base: o, a: align(o, x, y), b: align(o, y, x)}
+	m := &merger{strength: strength, base: o, a: align(o, x, y), b: align(o, y, x)}
 	if m.b.changes(o) > m.a.changes(o) {
 		m.a, m.b = m.b, m.a
 	}

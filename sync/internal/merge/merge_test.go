@@ -69,7 +69,7 @@ var merges = []struct{ name, base, ours, theirs, want string }{
 func TestMerges(t *testing.T) {
 	for _, c := range merges {
 		t.Run(c.name, func(t *testing.T) {
-			if got, err := Merge([]byte(c.base), []byte(c.ours), []byte(c.theirs)); string(got) != c.want {
+			if got, err := Loose.Merge([]byte(c.base), []byte(c.ours), []byte(c.theirs)); string(got) != c.want {
 				t.Errorf("got %q, %v\nwant %q", got, err, c.want)
 			}
 		})
@@ -115,7 +115,7 @@ var refusals = []struct {
 func TestDeclines(t *testing.T) {
 	for _, c := range refusals {
 		t.Run(c.name, func(t *testing.T) {
-			got, err := Merge([]byte(c.base), []byte(c.ours), []byte(c.theirs))
+			got, err := Loose.Merge([]byte(c.base), []byte(c.ours), []byte(c.theirs))
 			if err == nil || err.Error() != c.want.Error() {
 				t.Errorf("got %q, %v\nwant %v", got, err, &c.want)
 			}
@@ -125,7 +125,7 @@ func TestDeclines(t *testing.T) {
 
 func TestDeclinesPastTheLineLimit(t *testing.T) {
 	long := strings.Repeat("a\n", mostLines)
-	if _, err := Merge([]byte(long), []byte(long+"b\n"), []byte(long+"c\n")); err == nil || err.Error() != tooLong {
+	if _, err := Loose.Merge([]byte(long), []byte(long+"b\n"), []byte(long+"c\n")); err == nil || err.Error() != tooLong {
 		t.Errorf("got %v, want %q", err, tooLong)
 	}
 }

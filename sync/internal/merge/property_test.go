@@ -13,8 +13,8 @@ import (
 // mergeBothWays fails unless the order of the sides makes no difference.
 func mergeBothWays(t *testing.T, base, ours, theirs string) (string, bool) {
 	t.Helper()
-	merged, err := Merge([]byte(base), []byte(ours), []byte(theirs))
-	swapped, errSwapped := Merge([]byte(base), []byte(theirs), []byte(ours))
+	merged, err := Loose.Merge([]byte(base), []byte(ours), []byte(theirs))
+	swapped, errSwapped := Loose.Merge([]byte(base), []byte(theirs), []byte(ours))
 	if string(merged) != string(swapped) || fmt.Sprint(err) != fmt.Sprint(errSwapped) {
 		t.Fatalf("got %q, %v but with the sides swapped %q, %v", merged, err, swapped, errSwapped)
 	}

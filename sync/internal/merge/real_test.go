@@ -56,6 +56,6 @@ func BenchmarkRealConcurrentEdits(b *testing.B) {
 	cases := realCases(b)
 	for i := 0; b.Loop(); i++ {
 		c := cases[i%len(cases)]
-		_, _ = Merge([]byte(c.Base), []byte(c.Ours), []byte(c.Theirs))
+		_, _ = Loose.Merge([]byte(c.Base), []byte(c.Ours), []byte(c.Theirs))
 	}
 }

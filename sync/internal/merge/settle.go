@@ -14,7 +14,7 @@ func (m *merger) settle() *Declined {
 			continue
 		}
 		l, ok := mergeLine(&m.base[i], &m.a.note[m.a.fate[i]], &m.b.note[m.b.fate[i]])
-		if !ok {
+		if !ok || m.strength == Strict && l.key != m.a.note[m.a.fate[i]].key && l.key != m.b.note[m.b.fate[i]].key {
 			return m.decline(clash(&m.base[i]), id(i))
 		}
 		m.settled[i] = l
