@@ -1,10 +1,8 @@
 package merge
 
 import (
-	"math/rand/v2"
-	"os"
+	"fmt"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -21,8 +19,9 @@ func fill(size int, next func(i int) string) string {
 // starting a process.
 func BenchmarkMerge(b *testing.B) {
 	const mib = 1 << 20
-	w := writer{rand.New(rand.NewPCG(1, 2)), 1 << 30}
+	w := newWriter(1, 1<<30)
 	item := func(int) string { return "- " + w.words() + "\n" }
+	entry := func(i int) string { return fmt.Sprintf("- 2026-01-01 %02d:%02d status: ok\n", i/60%24, i%60) }
 	short := func(int) string { return w.word() + "\n" }
 	word := func(int) string { return w.word() + " " }
 	small, large := fill(8<<10, item)+"\n", fill(mib-100, item)+"\n"
@@ -31,12 +30,14 @@ func BenchmarkMerge(b *testing.B) {
 		{"large", large, large + item(0), item(0) + large},
 		{"nothing in common", fill(mib, item), fill(mib, item), fill(mib, item)},
 		{"nothing in common and no base", "", fill(mib, item), fill(mib, item)},
+		{"many additions", small, small + fill(mib-9<<10, item), small + fill(mib-9<<10, item)},
+		{"a log", small + fill(mib/2, entry), small + fill(mib/2, entry) + "\n" + entry(1), small + fill(mib/2, entry) + "\n" + entry(2)},
 		{"short lines", fill(mib, short), fill(mib, short), fill(mib, short)},
 		{"one line", fill(mib, word), fill(mib, word), fill(mib, word)},
 	} {
 		b.Run(c.name+"/ohmem", func(b *testing.B) {
 			for b.Loop() {
-				_, _ = Loose.Merge([]byte(c.base), []byte(c.ours), []byte(c.theirs))
+				_, _ = Strict.Merge([]byte(c.base), []byte(c.ours), []byte(c.theirs))
 			}
 		})
 		b.Run(c.name+"/git", func(b *testing.B) { benchmarkGit(b, c.ours, c.base, c.theirs) })
@@ -44,14 +45,7 @@ func BenchmarkMerge(b *testing.B) {
 }
 
 func benchmarkGit(b *testing.B, versions ...string) {
-	args := []string{"merge-file", "--stdout"}
-	for _, text := range versions {
-		path := filepath.Join(b.TempDir(), "note.md")
-		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-			b.Fatal(err)
-		}
-		args = append(args, path)
-	}
+	args := gitArguments(b, versions...)
 	for b.Loop() {
 		git := exec.Command("git", args...)
 		if err := git.Run(); git.ProcessState == nil {

@@ -1,99 +1,53 @@
 package merge
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
-	"strconv"
-	"strings"
-	"time"
 
 	"go.yaml.in/yaml/v3"
 )
 
 var fieldName = regexp.MustCompile(`^\s*([\pL\pN_"'][^:]*):(?:\s|$)`)
 
-// parseFrontMatter returns the front matter that raw starts with, if any. It
-// need not be valid YAML, since much that agents write is not.
-func parseFrontMatter(raw []string) note {
+// frontMatterEnd returns the index of the line that closes the front matter, or
+// none. It need not be valid YAML, since much that agents write is not.
+func frontMatterEnd(raw []string) int {
 	isEdge := func(text string) bool { return trimEnd(text) == "---" }
 	if len(raw) == 0 || !isEdge(raw[0]) {
-		return nil
+		return none
 	}
-	last := 1 + slices.IndexFunc(raw[1:], isEdge)
-	n := make(note, last+1)
-	for i := range n {
-		n[i] = parseField(raw[i])
-		n[i].number = i + 1
+	closing := 1 + slices.IndexFunc(raw[1:], isEdge)
+	if !slices.ContainsFunc(raw[:closing], fieldName.MatchString) {
+		return none
 	}
-	if !slices.ContainsFunc(n, func(l line) bool { return l.kind == field }) {
-		return nil
-	}
-	// No other line has these keys, so an edge never matches a rule in the body.
-	n[0].kind, n[0].key = edge, "\x00open"
-	n[last].kind, n[last].key = edge, "\x00close"
-	return n
+	return closing
 }
 
-func parseField(text string) line {
+// parseFrontMatter reads line i of the front matter. No other line has the keys
+// of its edges, so that they never match a rule in the body.
+func parseFrontMatter(text string, i, closing int) line {
 	l := parseLine(text)
-	if l.kind == heading {
+	switch name := fieldName.FindStringSubmatch(l.key); {
+	case i == 0:
+		l.kind, l.key = edge, "\x00open"
+	case i == closing:
+		l.kind, l.key = edge, "\x00close"
+	case l.kind == heading:
 		l.kind, l.level = plain, 0
-	} else if name := fieldName.FindStringSubmatch(l.key); name != nil && l.kind == plain {
+	case l.kind == plain && name != nil:
 		l.kind, l.label = field, name[1]
 	}
 	return l
 }
 
-// frontMatter returns the lines between the edges.
-func (n note) frontMatter() note {
-	if n.kindAt(0) != edge {
-		return nil
+// bodyStart returns the index of the first line after the front matter.
+func (n note) bodyStart() int {
+	if n[0].kind != edge {
+		return 0
 	}
-	return n[1 : 1+slices.IndexFunc(n[1:], func(l line) bool { return l.kind == edge })]
+	return n[0].last + 2
 }
 
 func (n note) validFrontMatter() bool {
-	return yaml.Unmarshal([]byte(n.frontMatter().String()), new(yaml.Node)) == nil
-}
-
-func (n note) stamp() *line {
-	fields := n.frontMatter()
-	for i := range fields {
-		if fields[i].kind == field && fields[i].label == "modified" {
-			return &fields[i]
-		}
-	}
-	return nil
-}
-
-// settleStamp gives both sides the greater stamp when each wrote its own.
-func settleStamp(base, ours, theirs note) {
-	o, a, b := base.stamp(), ours.stamp(), theirs.stamp()
-	if a == nil || b == nil || a.level != b.level || o != nil && (o.key == a.key || o.key == b.key) {
-		return
-	}
-	if compareStamps(stampValue(a), stampValue(b)) < 0 {
-		a, b = b, a
-	}
-	b.text, b.key = a.text, a.key
-}
-
-func stampValue(l *line) string {
-	_, value, _ := strings.Cut(l.key, ":")
-	return strings.Trim(value, " \t\"'")
-}
-
-func compareStamps(a, b string) int {
-	x, errX := time.Parse(time.RFC3339, a)
-	y, errY := time.Parse(time.RFC3339, b)
-	if errX == nil && errY == nil {
-		return x.Compare(y)
-	}
-	i, errI := strconv.ParseFloat(a, 64)
-	j, errJ := strconv.ParseFloat(b, 64)
-	if errI == nil && errJ == nil {
-		return cmp.Compare(i, j)
-	}
-	return strings.Compare(a, b)
+	return n[0].kind != edge || yaml.Unmarshal([]byte(n[1:n[0].last+1].String()), new(yaml.Node)) == nil
 }

@@ -13,6 +13,7 @@ import (
 // A history is a graph of revisions, numbered in the order they were made.
 type history struct {
 	t        *testing.T
+	strength Strength
 	bodies   []string
 	ancestry []*big.Int // by revision: the set of itself and its ancestors
 	merges   map[[2]int]int
@@ -42,7 +43,7 @@ func (h *history) merge(a, b int) int {
 		common.AndNot(common, h.ancestry[nearest])
 		base = h.merge(base, nearest)
 	}
-	body, err := Loose.Merge([]byte(h.bodies[base]), []byte(h.bodies[a]), []byte(h.bodies[b]))
+	body, err := h.strength.Merge([]byte(h.bodies[base]), []byte(h.bodies[a]), []byte(h.bodies[b]))
 	if err != nil {
 		h.t.Fatalf("%v\nbase   %q\nours   %q\ntheirs %q", err, h.bodies[base], h.bodies[a], h.bodies[b])
 	}
@@ -55,6 +56,7 @@ type index struct {
 	top, bottom, format string
 	anywhere            bool
 	saves               int // by each writer
+	strength            Strength
 }
 
 func (x index) with(body, added string, r *rand.Rand) string {
@@ -68,12 +70,14 @@ func (x index) with(body, added string, r *rand.Rand) string {
 
 func TestStaleWritersOnTwoMachinesKeepEveryLineOnce(t *testing.T) {
 	for name, x := range map[string]index{
-		"list":           {"# Index\n\n", "", "- writer %d note %d\n", false, 50},
-		"list in a note": {"# Index\n\nNotes:\n\n- first\n", "\n## Other\n\nText.\n", "- [note %[2]d](w%[1]d/%[2]d.md)\n", true, 15},
-		"table":          {"| who | what |\n|---|---|\n", "", "| w%d | %d |\n", true, 15},
-		"log":            {"# Log\n\n", "", "writer %d finished step %d\n", false, 50},
-		"paragraphs":     {"# Log\n", "", "\nWriter %d finished step %d.\n", false, 15},
-		"bare log":       {"", "", "w%d-%d\n", true, 15},
+		"list":           {"# Index\n\n", "", "- writer %d note %d\n", false, 50, Loose},
+		"list in a note": {"# Index\n\nNotes:\n\n- first\n", "\n## Other\n\nText.\n", "- [note %[2]d](w%[1]d/%[2]d.md)\n", true, 15, Loose},
+		"table":          {"| who | what |\n|---|---|\n", "", "| w%d | %d |\n", true, 15, Loose},
+		"log":            {"# Log\n\n", "", "writer %d finished step %d\n", false, 50, Loose},
+		"paragraphs":     {"# Log\n", "", "\nWriter %d finished step %d.\n", false, 15, Loose},
+		"strict index":   {"# Index\n\n", "", "- [w%[1]dn%[2]d](w%[1]dn%[2]d.md) a%[1]db%[2]d c%[1]dd%[2]d\n", false, 25, Strict},
+		"strict log":     {"# Log\n\n", "", "- 1%d:%02d the job ran well\n", false, 15, Strict},
+		"bare log":       {"", "", "w%d-%d\n", true, 15, Loose},
 	} {
 		t.Run(name, func(t *testing.T) {
 			raceWriters(t, x, rand.New(rand.NewPCG(1, uint64(len(name)))))
@@ -83,7 +87,7 @@ func TestStaleWritersOnTwoMachinesKeepEveryLineOnce(t *testing.T) {
 
 func raceWriters(t *testing.T, x index, r *rand.Rand) {
 	const writers = 8
-	h := &history{t: t, merges: map[[2]int]int{}}
+	h := &history{t: t, strength: x.strength, merges: map[[2]int]int{}}
 	h.add(x.top + x.bottom)
 	var heads [2]int
 	var inFlight [2][]int

@@ -2,10 +2,6 @@ package merge
 
 import "strings"
 
-// An id is a line's identity in all versions: its index for a line of the
-// base, and a greater number for an added line.
-type id int
-
 // An address says what an added line is and where. Lines that the two sides
 // added at one address are one line.
 type address struct {
@@ -23,44 +19,45 @@ type sibling struct{ parent, key string }
 
 func (n note) sibling(i int) sibling {
 	if p := n[i].parent; p != none {
-		return sibling{n[p].key[:min(len(n[p].key), 200)], n[i].key}
+		return sibling{head(n[p].key, 200), n[i].key}
 	}
 	return sibling{"", n[i].key}
 }
 
-func (s *side) idAt(j int) id {
-	if j < 0 || j >= len(s.note) {
-		return none
-	}
-	return s.note[j].id
-}
-
-func (s *side) has(i id) bool { return i != none && s.at[i] != none }
-
-func (s *side) parentOf(i id) id { return s.idAt(s.note[s.at[i]].parent) }
-
 // identify gives every line of every version its id.
 func (m *merger) identify() {
-	for i := range m.base {
-		m.base[i].id = id(i)
+	for i := range m.base.note {
+		m.base.note[i].id = id(i)
 	}
-	next := id(len(m.base))
+	next := len(m.base.note)
 	for s := range m.bothWays {
-		s.joins = s.paragraphs(m.base)
+		s.joins = s.paragraphs(m.base.note)
 		for j := range s.note {
 			s.note[j].id = id(s.origin[j])
 			if s.origin[j] == none {
-				s.note[j].id, next = next, next+1
+				s.note[j].id, next = id(next), next+1
 			}
 		}
 	}
 	m.uniteTwins()
-	for s := range m.bothWays {
-		s.at = nones(int(next))
-		for j := range s.note {
-			s.at[s.note[j].id] = j
+	m.base.index(next)
+	m.a.index(next)
+	m.b.index(next)
+}
+
+// isOwn reports whether s added line j and other did not.
+func (s *side) isOwn(j int, other *side) bool {
+	return j != none && s.origin[j] == none && !other.has(s.idAt(j))
+}
+
+// own lists the lines that s added and other did not.
+func (s *side) own(other *side) (at []int) {
+	for j := range s.note {
+		if s.isOwn(j, other) {
+			at = append(at, j)
 		}
 	}
+	return at
 }
 
 // uniteTwins gives the lines that both sides added one id. It goes from the
@@ -72,7 +69,7 @@ func (m *merger) uniteTwins() {
 		seen, spot := map[address]int{}, id(none)
 		for j := range s.note {
 			l := &s.note[j]
-			if i := s.origin[j]; i != none && l.kind != blank && other.fate[i] != none {
+			if i := s.origin[j]; i != none && other.fate[i] != none {
 				spot = l.id
 			} else if i == none && candidates[l.key] {
 				at := s.address(j, recurring[s.sibling(j)])
@@ -92,10 +89,10 @@ func (m *merger) uniteTwins() {
 
 func (m *merger) addedByBoth() map[string]bool {
 	keys := map[string]bool{}
-	for _, j := range m.a.unmatched(m.a.origin, 0, len(m.a.note)) {
+	for _, j := range unmatched(m.a.origin, 0, len(m.a.note)) {
 		keys[m.a.note[j].key] = false
 	}
-	for _, j := range m.b.unmatched(m.b.origin, 0, len(m.b.note)) {
+	for _, j := range unmatched(m.b.origin, 0, len(m.b.note)) {
 		if _, ok := keys[m.b.note[j].key]; ok {
 			keys[m.b.note[j].key] = true
 		}
@@ -126,12 +123,10 @@ func (s *side) address(j int, recurring bool) address {
 	if !recurring && !rule {
 		return at
 	}
-	next := s.nextWritten(j, +1)
-	opens := s.kindAt(j-1) == blank && l.kind == plain || s.kindAt(next) != blank && s.note[next].parent == j
-	if s.kindAt(next) != blank && s.origin[next] == none && opens {
-		at.before = s.note[next].key
+	if opens := l.kind == plain && (l.space != "" || j == 0) || l.last > j; opens && s.origin[j+1] == none {
+		at.before = s.note[j+1].key
 	} else {
-		at.after = s.idAt(s.nextWritten(j, -1))
+		at.after = s.idAt(j - 1)
 	}
 	return at
 }
@@ -139,16 +134,7 @@ func (s *side) address(j int, recurring bool) address {
 // opensBlock reports whether line j is a fence, or starts a table, a list or a
 // paragraph of its own. Such lines are often alike where the blocks are not.
 func (s *side) opensBlock(j int) bool {
-	next := s.nextWritten(j, +1)
-	leads := next < len(s.note) && (s.note[next].parent == j || s.joins[next].opener == j)
-	k := s.note[j].kind
-	return k == codeBlock || leads && (k == row || k == plain)
-}
-
-// nextWritten returns the nearest line that is not blank, or an index outside n.
-func (n note) nextWritten(i, direction int) int {
-	for i += direction; i >= 0 && i < len(n) && n[i].kind == blank; {
-		i += direction
-	}
-	return i
+	l := &s.note[j]
+	leads := l.last > j || s.joins[j+1].opener == j
+	return l.kind == codeBlock || leads && (l.kind == row || l.kind == plain)
 }

@@ -11,31 +11,57 @@ const (
 	veryAlike = 0.75 // a line anywhere may be
 )
 
-// A bag is the distinct runs of letters and digits in a text, sorted.
-type bag []string
+// A bag is the distinct words of a text, whatever their case, as sorted hashes.
+type bag []uint64
 
+// bagOf takes a date, a version or what follows "://" as one word, or any two lines of one day would be alike.
 func bagOf(text string) bag {
-	words := strings.FieldsFunc(text, func(r rune) bool { return !isWordRune(r) })
+	const prime = 1099511628211 // of the FNV hash
+	words := make(bag, 0, len(text)/5)
+	inWord, inAddress := false, false
+	for i, r := range text {
+		inAddress = inAddress && !unicode.IsSpace(r) || r == '/' && strings.HasSuffix(text[:i], ":/")
+		if !isWordRune(r) {
+			inWord = inWord && (inAddress || joinsDigits(text, i))
+			continue
+		}
+		alone := r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana) // written without spaces
+		if !inWord || alone {
+			words = append(words, 0)
+		}
+		words[len(words)-1], inWord = (words[len(words)-1]^uint64(unicode.ToLower(r)))*prime, !alone
+	}
 	slices.Sort(words)
 	return slices.Compact(words)
 }
 
+func joinsDigits(text string, i int) bool {
+	isDigit := func(at int) bool { return at < len(text) && '0' <= text[at] && text[at] <= '9' }
+	return isDigit(i-1) && isDigit(i+1) && strings.IndexByte("-:./", text[i]) >= 0
+}
+
 func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
-// likeness runs from 0, with no word in common, to 1.
-func (a bag) likeness(b bag) float64 {
-	common, all := 0, len(a)+len(b)
+// isTelling reports whether two writers are unlikely to both choose these words by chance.
+func (a bag) isTelling() bool { return len(a) >= 4 }
+
+func (a bag) common(b bag) (common int) {
 	for len(a) > 0 && len(b) > 0 {
-		switch order := strings.Compare(a[0], b[0]); {
-		case order < 0:
+		switch {
+		case a[0] < b[0]:
 			a = a[1:]
-		case order > 0:
+		case a[0] > b[0]:
 			b = b[1:]
 		default:
 			common, a, b = common+1, a[1:], b[1:]
 		}
 	}
-	return 2 * float64(common) / float64(max(all, 1))
+	return common
+}
+
+// likeness runs from 0, with no word in common, to 1.
+func (a bag) likeness(b bag) float64 {
+	return float64(2*a.common(b)) / float64(max(len(a)+len(b), 1))
 }
 
 // likenesses compares the lines of from at is with those of to at js, unless
@@ -61,63 +87,4 @@ func (n note) size(at []int) (size int) {
 		size += 16 + len(n[i].key)
 	}
 	return size
-}
-
-// unmatched lists the written lines from start to end that links leads nowhere.
-func (n note) unmatched(links []int, start, end int) (at []int) {
-	for i := start; i < end; i++ {
-		if links[i] == none && n[i].kind != blank {
-			at = append(at, i)
-		}
-	}
-	return at
-}
-
-// A favourite is the best match so far. A tie leaves none.
-type favourite struct {
-	at    int
-	score float64
-}
-
-func (f favourite) consider(at int, score float64) favourite {
-	switch {
-	case score > f.score:
-		return favourite{at, score}
-	case score == f.score:
-		return favourite{none, score}
-	}
-	return f
-}
-
-// matchEdited links an old and a new line when each is the other's favourite.
-func (s *side) matchEdited(base, other note, changed []span) {
-	work, theirs := budget(32<<20), other.counts()
-	for _, c := range changed {
-		is, js := base.unmatched(s.fate, c.i, c.iEnd), s.unmatched(s.origin, c.j, c.jEnd)
-		ofOld, ofNew := map[int]favourite{}, map[int]favourite{}
-		likenesses(base, is, s.note, js, &work, func(p pair, score float64) {
-			was, now := &base[p.i], &s.note[p.j]
-			if score < alike || !mayBecome(was, now) {
-				return
-			}
-			if theirs[now.key] > 0 && theirs[was.key] > 0 {
-				return // the other side has both, so they are two lines
-			} else if theirs[now.key] > 0 {
-				score++ // the other side made the same edit
-			}
-			ofOld[p.i], ofNew[p.j] = ofOld[p.i].consider(p.j, score), ofNew[p.j].consider(p.i, score)
-		})
-		for i, f := range ofOld {
-			if f.at != none && ofNew[f.at].at == i {
-				s.link(i, f.at)
-			}
-		}
-	}
-}
-
-func mayBecome(was, now *line) bool {
-	if was.kind == now.kind {
-		return was.kind != field || was.label == now.label
-	}
-	return max(was.kind, now.kind) <= step
 }

@@ -3,47 +3,16 @@
 // Every line gets an identity. Lines of the base are followed through each
 // side's edits and moves (align.go), and a line that both sides added in the
 // same place is one line (identity.go). What each line says (settle.go) and
-// where it stands (weave.go) are then decided apart. Last, the result is read
-// back and held against the three versions (verify.go), so that a wrong guess
-// on the way ends as a refusal and not as a wrong note.
+// where it stands (route.go, weave.go) are then decided apart. Last, the result
+// is read back and held against the three versions (verify.go, places.go), and
+// what one side wrote is held against what the other wrote (rivals.go,
+// copies.go), so that a wrong guess ends as a refusal and not as a wrong note.
 package merge
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
-	"fmt"
 	"unicode/utf8"
-)
-
-// Declined says why two edits could not be combined safely.
-type Declined struct {
-	Reason string
-	Line   int // of the base, from 1; 0 when no line of the base is the cause
-}
-
-func (d *Declined) Error() string {
-	if d.Line == 0 {
-		return d.Reason
-	}
-	return fmt.Sprintf("%s (line %d of the original)", d.Reason, d.Line)
-}
-
-const (
-	notText       = "the note is not UTF-8 text"
-	tooLong       = "the note has more than 100,000 lines"
-	sameWords     = "both sides changed the same words"
-	sameFence     = "both sides changed the same code block"
-	sameKey       = "both sides gave the same key different values"
-	sameSection   = "both sides wrote the same new passage differently"
-	deletedEdited = "one side deleted what the other changed"
-	movedApart    = "both sides moved the same lines differently"
-	addedApart    = "both sides added the same line in different places"
-	createdApart  = "both sides created the note, with different text"
-	lostPlace     = "one side added text to a part that the other removed or rearranged"
-	lostColumns   = "one side changed a table's columns and the other its rows"
-	unclearCopy   = "the sides changed different copies of a repeated line"
-	brokenSyntax  = "the two changes together would break the note's syntax"
 )
 
 // A Strength says how much a merge may take upon itself.
@@ -52,7 +21,7 @@ type Strength uint8
 const (
 	// Loose is for a result that somebody asked for and can look at.
 	Loose Strength = iota
-	// Strict writes no line that neither side wrote, list numbers aside.
+	// Strict is for a result that nobody will look at. It gives the same text as Loose, or declines.
 	Strict
 )
 
@@ -73,14 +42,16 @@ func (strength Strength) Merge(base, ours, theirs []byte) ([]byte, error) {
 	if bytes.Compare(ours, theirs) > 0 {
 		ours, theirs = theirs, ours
 	}
-	merged, declined := mergeText(strength, string(base), string(ours), string(theirs))
-	if declined != nil {
-		return nil, declined
+	f := mergeFormats(string(base), string(ours), string(theirs))
+	m := newMerger(strength, parse(f.strip(string(base))), parse(f.strip(string(ours))), parse(f.strip(string(theirs))))
+	if d := m.run(); d != nil {
+		return nil, d
 	}
-	if json.Valid(ours) && json.Valid(theirs) && !json.Valid([]byte(merged)) {
+	merged := []byte(f.apply(m.out.String()))
+	if json.Valid(ours) && json.Valid(theirs) && !json.Valid(merged) {
 		return nil, &Declined{Reason: brokenSyntax}
 	}
-	return []byte(merged), nil
+	return merged, nil
 }
 
 const mostLines = 100_000
@@ -95,45 +66,41 @@ func isText(b []byte) bool {
 // way where either would do: that is what returns a side that has everything.
 type merger struct {
 	strength Strength
-	base     note
+	base     version
 	a, b     *side
 	settled  []*line // by line of the base; nil when it is gone
+	woven    []id    // the merged order, with the lines that are gone still in it
+	out      version
 }
 
-func mergeText(strength Strength, base, ours, theirs string) (string, *Declined) {
-	f := mergeFormats(base, ours, theirs)
-	o, x, y := parse(f.strip(base)), parse(f.strip(ours)), parse(f.strip(theirs))
-	settleStamp(o, x, y)
-	m := &merger{strength: strength, base: o, a: align(o, x, y), b: align(o, y, x)}
-	if m.b.changes(o) > m.a.changes(o) {
+func newMerger(strength Strength, base, ours, theirs note) *merger {
+	settleStamps(base, ours, theirs)
+	m := &merger{strength: strength, base: version{note: base}, a: align(base, ours, theirs), b: align(base, theirs, ours)}
+	if m.b.changes(base) > m.a.changes(base) {
 		m.a, m.b = m.b, m.a
 	}
 	m.identify()
-	if d := m.settle(); d != nil {
-		return "", d
+	for s := range m.bothWays {
+		s.traceRoute(base)
 	}
-	if d := m.checkRewrites(); d != nil {
-		return "", d
-	}
-	if m.covers() {
-		return f.apply(m.a.String()), nil
-	}
-	if d := cmp.Or(m.checkAdditions(), m.checkMoves()); d != nil {
-		return "", d
-	}
-	merged := m.respace(m.weave())
-	return f.apply(merged.String()), m.verify(merged)
+	return m
 }
 
-// decline blames the line with the given identity, if the base has it.
-func (m *merger) decline(reason string, at id) *Declined {
-	if !m.inBase(at) {
-		return &Declined{Reason: reason}
+// run takes the steps of a merge, each of which may decline.
+func (m *merger) run() *Declined {
+	for _, step := range []func() *Declined{
+		m.settle, m.checkRewrites, m.checkCreation, m.checkPassages, m.checkSeams, m.checkMoves,
+		m.weave, m.renumber,
+		m.readBack, m.verifyCounts, m.verifyGrowth, m.verifyOrder, m.verifyParents, m.checkRivals, m.checkCopies,
+	} {
+		if d := step(); d != nil {
+			return d
+		}
 	}
-	return &Declined{Reason: reason, Line: m.base[at].number}
+	return nil
 }
 
-func (m *merger) inBase(i id) bool { return i >= 0 && int(i) < len(m.base) }
+func (m *merger) inBase(i id) bool { return i >= 0 && int(i) < len(m.base.note) }
 
 // bothWays yields each side with its opposite.
 func (m *merger) bothWays(yield func(s, other *side) bool) {

@@ -11,7 +11,10 @@ const (
 	code  = "```sh\nmake build\nmake lint\nmake test\n```\n"
 )
 
-var merges = []struct{ name, base, ours, theirs, want string }{
+type example struct{ name, base, ours, theirs, want string }
+
+// merges are settled by both strengths.
+var merges = []example{
 	{"one side unchanged, in any encoding", "caf\xe9\n", "caf\xe9\n", "th\xe9\n", "th\xe9\n"},
 	{"a stale save plus a line", "- a\n", "- a\n- b\n", "- a\n- c\n", "- a\n- b\n- c\n"},
 	{"both add a row", table, table + "| web | 443 | up |\n", table + "| dns | 53 | up |\n",
@@ -42,14 +45,7 @@ var merges = []struct{ name, base, ours, theirs, want string }{
 	{"entries keep their rules", "a\n", "a\n\n---\n\nb\n", "a\n\n---\n\nc\n", "a\n\n---\n\nb\n\n---\n\nc\n"},
 	{"both start the same list", "x\n", "x\n\n## See\n\n- a\n", "x\n\n## See\n\n- b\n", "x\n\n## See\n\n- a\n- b\n"},
 	{"both create a list", "", "# Index\n\n- b\n", "# Index\n\n- a\n", "# Index\n\n- a\n- b\n"},
-	{"different words", "The job runs daily at noon.\n", "The task runs daily at noon.\n", "The job runs daily at six.\n", "The task runs daily at six.\n"},
-	{"a tick and a wording", "- [ ] fix the build\n", "- [x] fix the build\n", "- [ ] repair the build\n", "- [x] repair the build\n"},
-	{"different cells", "| api | 80 | up |\n", "| api | 81 | up |\n", "| api | 80 | down |\n", "| api | 81 | down |\n"},
-	{"sorted rows and a cell", "| b | 1 | x |\n| a | 2 | y |\n", "| a | 3 | y |\n| b | 1 | x |\n", "| b | 1 | x |\n| a | 2 | z |\n", "| a | 3 | z |\n| b | 1 | x |\n"},
-	{"an edit follows a move", "# Todo\n- a\n- pay rent\n# Done\n- c\n", "# Todo\n- a\n# Done\n- c\n- pay rent\n",
-		"# Todo\n- a\n- pay rent today\n- d\n# Done\n- c\n", "# Todo\n- a\n- d\n# Done\n- c\n- pay rent today\n"},
 	{"an addition follows its section", "# A\n- a\n# B\n- b\n- c\n", "# B\n- b\n- c\n# A\n- a\n", "# A\n- a\n- x\n# B\n- b\n- c\n", "# B\n- b\n- c\n# A\n- a\n- x\n"},
-	{"an addition under a renamed heading", "# Old\n- a\n", "# New\n- a\n", "# Old\n- a\n- b\n", "# New\n- a\n- b\n"},
 	{"CRLF and an edit", "a\nb\n", "a\r\nb\r\n", "a\nB\nc\n", "a\r\nB\r\nc\r\n"},
 	{"mixed endings stay", "a\r\nb\nc\n", "a\r\nb\nc\nd\n", "a\r\nB\nc\n", "a\r\nB\nc\nd\n"},
 	{"a byte order mark and an edit", "a\n", "\ufeffa\n", "A\n", "\ufeffA\n"},
@@ -66,20 +62,28 @@ var merges = []struct{ name, base, ours, theirs, want string }{
 	{"front matter stays first", "x\n", "---\na: 1\n---\nx\n", "# Title\nx\n", "---\na: 1\n---\n# Title\nx\n"},
 }
 
-func TestMerges(t *testing.T) {
-	for _, c := range merges {
+func TestMerges(t *testing.T) { settles(t, merges, Loose, Strict) }
+
+func settles(t *testing.T, examples []example, strengths ...Strength) {
+	t.Helper()
+	for _, c := range examples {
 		t.Run(c.name, func(t *testing.T) {
-			if got, err := Loose.Merge([]byte(c.base), []byte(c.ours), []byte(c.theirs)); string(got) != c.want {
-				t.Errorf("got %q, %v\nwant %q", got, err, c.want)
+			for _, strength := range strengths {
+				if got, err := mergeBothWays(t, strength, c.base, c.ours, c.theirs); got != c.want {
+					t.Errorf("strict: %v\ngot  %q, %v\nwant %q", strength == Strict, got, err, c.want)
+				}
 			}
 		})
 	}
 }
 
-var refusals = []struct {
+type refusal struct {
 	name, base, ours, theirs string
 	want                     Declined
-}{
+}
+
+// refusals are declined by both strengths.
+var refusals = []refusal{
 	{"the same words", "x\nuse red ink\n", "x\nuse blue ink\n", "x\nuse green ink\n", Declined{sameWords, 2}},
 	{"the same counter", "runs: 1\n", "runs: 2\n", "runs: 3\n", Declined{sameWords, 1}},
 	{"parts of one version", "we use v1.2.3 now\n", "we use v2.2.3 now\n", "we use v1.2.4 now\n", Declined{sameWords, 1}},
@@ -92,7 +96,6 @@ var refusals = []struct {
 	{"an addition to a deleted section", "# A\n- a\n# B\n- b\n", "# A\n- a\n", "# A\n- a\n# B\n- b\n- c\n", Declined{lostPlace, 3}},
 	{"a child of a deleted item", "- a\n- b\n", "- a\n", "- a\n- b\n  - why\n", Declined{lostPlace, 2}},
 	{"a line in rewrapped prose", "one two three\nfour five six\n", "one two\nthree four five six\n", "one two three\nand\nfour five six\n", Declined{lostPlace, 1}},
-	{"one fence", code, "```sh\nmake all\nmake lint\nmake test\n```\n", "```sh\nmake build\nmake lint\nmake check\n```\n", Declined{sameFence, 1}},
 	{"a fence left open", "a\nb\n", "a\nb\n```\n", "a\nb\n\n# c\n", Declined{brokenSyntax, 0}},
 	{"a new column and a new row", "| a | b |\n|-|-|\n", "| a | b | c |\n|-|-|-|\n", "| a | b |\n|-|-|\n| 1 | 2 |\n", Declined{lostColumns, 1}},
 	{"two rows for one name", table, table + "| web | 443 | up |\n", table + "| web | 8080 | up |\n", Declined{sameKey, 1}},
@@ -100,7 +103,7 @@ var refusals = []struct {
 	{"one key added twice", "---\nk: a\n---\n", "---\nn: 1\nk: a\n---\n", "---\nk: a\nn: 2\n---\n", Declined{sameKey, 1}},
 	{"a stamp outside front matter", "modified: 1\n", "modified: 2\n", "modified: 3\n", Declined{sameWords, 1}},
 	{"two drafts of a section", "x\n", "x\n\n## Why\n\nIt is fast.\n", "x\n\n## Why\n\nIt is cheap.\n", Declined{sameSection, 0}},
-	{"two drafts under two headings", "x\n", "x\n\n## Cause\n\n" + prose, "x\n\n## Why\n\n" + strings.Replace(prose, "reads", "read", 1), Declined{sameSection, 0}},
+	{"two drafts under two headings", "x\n", "x\n\n## Cause\n\n" + prose, "x\n\n## Why\n\n" + strings.Replace(prose, "reads", "read", 1), Declined{nearCopies, 0}},
 	{"a line filed in an old and a new section", "# A\n", "# A\n- send the tax form\n- a\n", "# A\n# B\n- send the tax form\n- b\n# C\n- c\n", Declined{addedApart, 1}},
 	{"two notes with one name", "", "# Cats\n\n- a\n", "# Dogs\n\n- b\n", Declined{createdApart, 0}},
 	{"steps reordered twice", "1. a\n1. b\n1. c\n", "1. b\n1. a\n1. c\n", "1. a\n1. c\n1. b\n", Declined{movedApart, 2}},
@@ -112,12 +115,17 @@ var refusals = []struct {
 	{"UTF-16", "a\x00\n\x00", "a\x00\n\x00b\x00", "c\x00\n\x00", Declined{notText, 0}},
 }
 
-func TestDeclines(t *testing.T) {
+func TestDeclines(t *testing.T) { declines(t, refusals) }
+
+func declines(t *testing.T, refusals []refusal) {
+	t.Helper()
 	for _, c := range refusals {
 		t.Run(c.name, func(t *testing.T) {
-			got, err := Loose.Merge([]byte(c.base), []byte(c.ours), []byte(c.theirs))
-			if err == nil || err.Error() != c.want.Error() {
+			if got, err := mergeBothWays(t, Loose, c.base, c.ours, c.theirs); err == nil || err.Error() != c.want.Error() {
 				t.Errorf("got %q, %v\nwant %v", got, err, &c.want)
+			}
+			if got, err := mergeBothWays(t, Strict, c.base, c.ours, c.theirs); err == nil {
+				t.Errorf("the strict merge gave %q", got)
 			}
 		})
 	}

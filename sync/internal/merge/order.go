@@ -2,25 +2,29 @@ package merge
 
 import "slices"
 
-func (m *merger) shared(i id) bool { return m.a.has(i) && m.b.has(i) }
+// common reports whether both routes pass a line.
+func (m *merger) common(i id) bool { return m.inBase(i) || m.a.has(i) && m.b.has(i) }
 
 func (m *merger) movedBy(s *side, i id) bool { return m.inBase(i) && s.moved[i] }
 
-// sharedIn lists the lines that both sides have, in the order of s.
-func (m *merger) sharedIn(s *side) []id {
-	ids := make([]id, 0, len(s.note))
-	for j := range s.note {
-		if m.shared(s.note[j].id) {
-			ids = append(ids, s.note[j].id)
+// carried reports whether s moved a line or its parent. A line that only had new text put above it was not.
+func (m *merger) carried(s *side, i id) bool { return m.movedBy(s, i) || m.movedBy(s, s.parentOf(i)) }
+
+// commonIn lists the lines that both routes pass, in the order of s.
+func (m *merger) commonIn(s *side) []id {
+	ids := make([]id, 0, len(s.route))
+	for _, at := range s.route {
+		if m.common(at.id) {
+			ids = append(ids, at.id)
 		}
 	}
 	return ids
 }
 
-// order arranges the lines that both sides have. A line stands where side a
+// order arranges the lines that both routes pass. A line stands where side a
 // has it, unless only b moved it.
 func (m *merger) order() []id {
-	ours, theirs := m.sharedIn(m.a), m.sharedIn(m.b)
+	ours, theirs := m.commonIn(m.a), m.commonIn(m.b)
 	if slices.Equal(ours, theirs) {
 		return ours
 	}
@@ -42,28 +46,42 @@ func (m *merger) order() []id {
 	return order
 }
 
+// orderMatters reports whether line j of n may mean something else in another
+// order. Bullets, rows, sections and the lines of a log may differ in order,
+// since earlier merges leave them so themselves. They leave paragraphs so too,
+// which is why only the strict merge counts those.
+func (m *merger) orderMatters(n note, j int) bool {
+	return n[j].kind == step || n[j].kind == codeBlock || m.strength == Strict && n.isProse(j)
+}
+
 // checkMoves declines when both sides rearranged lines whose order matters, or
-// took one line to different parents. Bullets, rows and the lines and sections
-// of a log may differ in order, since earlier merges leave them so themselves.
+// took one line to different parents.
 func (m *merger) checkMoves() *Declined {
-	if slices.Equal(m.sharedIn(m.a), m.sharedIn(m.b)) {
+	if slices.Equal(m.commonIn(m.a), m.commonIn(m.b)) {
 		return nil
 	}
 	for s, other := range m.bothWays {
 		rearranged := map[int]bool{}
-		for i := range m.base {
+		for i, l := range m.base.note {
 			if other.moved[i] {
-				rearranged[m.base[i].parent] = true
+				rearranged[l.parent] = true
 			}
 		}
-		for i := range m.base {
-			l := &m.base[i]
-			unordered := l.kind != step && l.kind != codeBlock
-			apart := s.moved[i] && other.moved[i] && s.parentOf(id(i)) != other.parentOf(id(i))
-			if apart || s.moved[i] && !unordered && rearranged[l.parent] {
-				return m.decline(movedApart, id(i))
+		for i, l := range m.base.note {
+			apart := s.moved[i] && other.moved[i] && s.parentOf(l.id) != other.parentOf(l.id)
+			if apart || s.moved[i] && rearranged[l.parent] && m.orderMatters(m.base.note, i) {
+				return m.decline(movedApart, l.id)
 			}
 		}
 	}
 	return nil
+}
+
+// positions returns, by id, where each line stands in a sequence.
+func (m *merger) positions(sequence []id) []int {
+	at := nones(len(m.base.at))
+	for k, i := range sequence {
+		at[i] = k
+	}
+	return at
 }

@@ -1,9 +1,17 @@
 package merge
 
-// paragraphs says which paragraph each line joins: one of the base, named by
-// its first line there, or a new one that was set off with a blank line, named
-// by its opening words. A list or log that merely starts has no name, since
-// its first line is chance.
+// A membership says which paragraph a line joins.
+type membership struct {
+	old    id   // the paragraph of the base, named by its first line
+	opener int  // or else the line that opens the new paragraph
+	setOff bool // the paragraph is new, and came with a blank line of its own
+}
+
+func (s *side) paragraphOf(j int) id { return max(s.joins[j].old, s.idAt(s.joins[j].opener)) }
+
+// paragraphs returns the membership of each line. A new paragraph counts only
+// if it was set off with a new blank line. A list or log that merely starts has
+// no name, since its first line is chance.
 func (s *side) paragraphs(base note) []membership {
 	first := make([]int, len(base))
 	for i := range base {
@@ -12,41 +20,43 @@ func (s *side) paragraphs(base note) []membership {
 			first[i] = first[i-1]
 		}
 	}
-	joins := make([]membership, len(s.note))
-	for start, end := 0, 1; start < len(s.note); start, end = end, end+1 {
-		for end < len(s.note) && !s.breaksAt(end) {
-			end++
+	joins, setOff := make([]membership, len(s.note)), s.setOff(base)
+	for from, to := 0, 1; from < len(s.note); from, to = to, to+1 {
+		for to < len(s.note) && !s.breaksAt(to) {
+			to++
 		}
-		joined := membership{none, none}
-		if s.note[start].kind == plain && (s.addedBlank(start-1) || s.addedBlank(end)) {
-			joined.opener = start
+		joined := membership{none, none, setOff[from]}
+		if s.note[from].kind == plain && setOff[from] {
+			joined.opener = from
 		}
-		for j := start; j < end; j++ {
+		for j := from; j < to; j++ {
 			if s.origin[j] != none {
-				joined = membership{id(first[s.origin[j]]), none}
+				joined = membership{id(first[s.origin[j]]), none, false}
 				break
 			}
 		}
-		for j := start; j < end; j++ {
+		for j := from; j < to; j++ {
 			joins[j] = joined
 		}
-		joins[start].opener = none
+		joins[from].opener = none
 	}
 	return joins
 }
 
-type membership struct {
-	old    id  // the paragraph of the base
-	opener int // or else the line that opens the new paragraph
-}
-
-func (s *side) paragraphOf(j int) id { return max(s.joins[j].old, s.idAt(s.joins[j].opener)) }
-
-func (n note) breaksAt(i int) bool {
-	apart := func(k kind) bool { return k == blank || k == heading || k == codeBlock || k == edge }
-	return apart(n.kindAt(i)) || apart(n.kindAt(i-1))
-}
-
-func (s *side) addedBlank(j int) bool {
-	return j >= 0 && j < len(s.note) && s.note[j].kind == blank && s.origin[j] == none
+// setOff marks the lines of each gap that has more breaks than it had in the base.
+func (s *side) setOff(base note) []bool {
+	breaks := func(n note) (count int) {
+		for i := range n {
+			count += min(len(n[i].space), 1)
+		}
+		return count
+	}
+	marked := make([]bool, len(s.note))
+	for _, g := range s.gaps {
+		more := breaks(s.note[g.j:g.jEnd+1]) > breaks(base[g.i:g.iEnd+1])
+		for j := g.j; j < g.jEnd; j++ {
+			marked[j] = more
+		}
+	}
+	return marked
 }

@@ -11,21 +11,47 @@ import (
 )
 
 // mergeBothWays fails unless the order of the sides makes no difference.
-func mergeBothWays(t *testing.T, base, ours, theirs string) (string, bool) {
+func mergeBothWays(t *testing.T, strength Strength, base, ours, theirs string) (string, error) {
 	t.Helper()
-	merged, err := Loose.Merge([]byte(base), []byte(ours), []byte(theirs))
-	swapped, errSwapped := Loose.Merge([]byte(base), []byte(theirs), []byte(ours))
+	merged, err := strength.Merge([]byte(base), []byte(ours), []byte(theirs))
+	swapped, errSwapped := strength.Merge([]byte(base), []byte(theirs), []byte(ours))
 	if string(merged) != string(swapped) || fmt.Sprint(err) != fmt.Sprint(errSwapped) {
 		t.Fatalf("got %q, %v but with the sides swapped %q, %v", merged, err, swapped, errSwapped)
 	}
 	if declined := new(Declined); err != nil && (!errors.As(err, &declined) || merged != nil) {
 		t.Fatalf("a refusal came as %T, with the text %q", err, merged)
 	}
-	return string(merged), err == nil
+	return string(merged), err
+}
+
+// mergeChecked reports which strengths settle a case, and fails unless their result has the properties.
+func mergeChecked(t *testing.T, base, ours, theirs string) (loose, strict bool) {
+	t.Helper()
+	merged, err := mergeBothWays(t, Loose, base, ours, theirs)
+	strictly, errStrict := mergeBothWays(t, Strict, base, ours, theirs)
+	if err == nil {
+		checkProperties(t, base, ours, theirs, merged)
+	}
+	if errStrict != nil {
+		return err == nil, false
+	}
+	if err != nil || strictly != merged {
+		t.Fatalf("the strict merge gave %q, and the loose one %q, %v", strictly, merged, err)
+	}
+	a, _ := census(ours)
+	b, _ := census(theirs)
+	got, _ := census(strictly)
+	for l := range got {
+		if a[l]+b[l] == 0 {
+			t.Fatalf("the strict merge invented %q\nbase   %.900q\nours   %.900q\ntheirs %.900q", l, base, ours, theirs)
+		}
+	}
+	return true, true
 }
 
 var (
-	stampLine = regexp.MustCompile(`(?m)^\s*modified:.*$`)
+	stampLine = regexp.MustCompile(`(?mi)^\W*(last.?\w+|modified|updated\w*)\W*:.*$`)
+	stepMark  = regexp.MustCompile(`(?m)^([ \t]*)\d+[.)]( |$)`)
 	padding   = regexp.MustCompile(`\s*\|\s*`)
 	dashes    = regexp.MustCompile(`-+`)
 	anyWord   = regexp.MustCompile(`[\pL\pN]+`)
@@ -35,6 +61,7 @@ var (
 func census(text string) (lines, words map[string]int) {
 	lines, words = map[string]int{}, map[string]int{}
 	text = stampLine.ReplaceAllString(strings.TrimPrefix(text, "\ufeff"), "")
+	text = stepMark.ReplaceAllString(text, "$1-$2")
 	for l := range strings.Lines(text) {
 		if l = strings.TrimRight(l, " \t\r\n"); strings.HasPrefix(strings.TrimSpace(l), "|") {
 			l = dashes.ReplaceAllString(padding.ReplaceAllString(l, "|"), "-")
@@ -81,6 +108,10 @@ func checkProperties(t *testing.T, base, ours, theirs, merged string) {
 type writer struct {
 	*rand.Rand
 	vocabulary int
+}
+
+func newWriter(seed uint64, vocabulary int) writer {
+	return writer{rand.New(rand.NewPCG(seed, 0)), vocabulary}
 }
 
 func (w writer) word() string { return fmt.Sprint("w", w.IntN(w.vocabulary)) }
@@ -139,16 +170,14 @@ func TestRandomEditsKeepTheProperties(t *testing.T) {
 	const runs = 1500
 	settled := 0
 	for seed := range uint64(runs) {
-		w := writer{rand.New(rand.NewPCG(seed, 0)), []int{2, 20, 1 << 30}[seed%3]}
+		w := newWriter(seed, []int{2, 20, 1 << 30}[seed%3])
 		base := w.note()
 		common := base
 		if w.IntN(3) == 0 {
 			common = w.edit(base)
 		}
-		o, a, b := textOf(base), textOf(w.edit(common)), textOf(w.edit(common))
-		if merged, ok := mergeBothWays(t, o, a, b); ok {
+		if loose, _ := mergeChecked(t, textOf(base), textOf(w.edit(common)), textOf(w.edit(common))); loose {
 			settled++
-			checkProperties(t, o, a, b, merged)
 		}
 	}
 	if t.Logf("settled %d of %d", settled, runs); settled < runs/2 {
@@ -160,14 +189,17 @@ func TestASideWithAllTheChangesIsReturned(t *testing.T) {
 	const runs = 1000
 	settled := 0
 	for seed := range uint64(runs) {
-		w := writer{rand.New(rand.NewPCG(seed, 1)), 1 << 30}
+		w := newWriter(seed, 1<<30)
 		base := w.note()
 		some := w.edit(base)
-		all := slices.Insert(slices.Clone(some), 1+w.IntN(len(some)), "- "+w.words())
-		if i := w.IntN(len(all)); strings.HasPrefix(all[i], "- ") && slices.Contains(base, all[i]) {
+		// A removal and an addition together could pass for a rewrite.
+		all, i := slices.Clone(some), w.IntN(len(some))
+		if strings.HasPrefix(all[i], "- ") && slices.Contains(base, all[i]) {
 			all = slices.Delete(all, i, i+1)
+		} else {
+			all = slices.Insert(all, i+1, "- "+w.words())
 		}
-		if merged, ok := mergeBothWays(t, textOf(base), textOf(all), textOf(some)); ok {
+		if merged, err := mergeBothWays(t, Loose, textOf(base), textOf(all), textOf(some)); err == nil {
 			if settled++; merged != textOf(all) {
 				t.Fatalf("base %q\nsome %q\nall  %q\ngot  %q", textOf(base), textOf(some), textOf(all), merged)
 			}
@@ -179,15 +211,13 @@ func TestASideWithAllTheChangesIsReturned(t *testing.T) {
 }
 
 func FuzzMerge(f *testing.F) {
-	for _, c := range merges {
+	for _, c := range slices.Concat(merges, inventions) {
 		f.Add(c.base, c.ours, c.theirs)
 	}
 	for _, c := range refusals {
 		f.Add(c.base, c.ours, c.theirs)
 	}
 	f.Fuzz(func(t *testing.T, base, ours, theirs string) {
-		if merged, ok := mergeBothWays(t, base, ours, theirs); ok {
-			checkProperties(t, base, ours, theirs, merged)
-		}
+		mergeChecked(t, base, ours, theirs)
 	})
 }

@@ -37,18 +37,16 @@ func realCases(tb testing.TB) []realCase {
 }
 
 func TestRealConcurrentEdits(t *testing.T) {
-	cases, settled := realCases(t), 0
+	cases, loosely, strictly := realCases(t), 0, 0
 	for _, c := range cases {
 		t.Run(c.ID, func(t *testing.T) {
-			if merged, ok := mergeBothWays(t, c.Base, c.Ours, c.Theirs); ok {
-				settled++
-				checkProperties(t, c.Base, c.Ours, c.Theirs, merged)
-			}
+			loose, strict := mergeChecked(t, c.Base, c.Ours, c.Theirs)
+			loosely, strictly = loosely+count(loose), strictly+count(strict)
 		})
 	}
-	t.Logf("settled %d of %d", settled, len(cases))
-	if 246*settled < 190*len(cases) {
-		t.Error("that is a smaller share than 190 of 246")
+	t.Logf("of %d, the loose merge settled %d and the strict one %d", len(cases), loosely, strictly)
+	if 246*loosely < 190*len(cases) || 246*strictly < 185*len(cases) {
+		t.Error("that is a smaller share than 190 and 185 of 246")
 	}
 }
 
@@ -56,6 +54,6 @@ func BenchmarkRealConcurrentEdits(b *testing.B) {
 	cases := realCases(b)
 	for i := 0; b.Loop(); i++ {
 		c := cases[i%len(cases)]
-		_, _ = Loose.Merge([]byte(c.Base), []byte(c.Ours), []byte(c.Theirs))
+		_, _ = Strict.Merge([]byte(c.Base), []byte(c.Ours), []byte(c.Theirs))
 	}
 }

@@ -3,39 +3,53 @@ package merge
 // settle decides what each line of the base now says, or that it is gone.
 func (m *merger) settle() *Declined {
 	m.excuseCopies()
-	m.settled = make([]*line, len(m.base))
-	for i := range m.base {
-		for s, other := range m.bothWays {
-			if m.wasTakenAway(i, s, other) {
-				return m.decline(deletedEdited, id(i))
-			}
+	m.settled = make([]*line, len(m.base.note))
+	for i := range m.base.note {
+		was := &m.base.note[i]
+		if m.wasTakenAway(i, m.a, m.b) || m.wasTakenAway(i, m.b, m.a) {
+			return m.decline(deletedEdited, was.id)
 		}
-		if m.a.fate[i] == none || m.b.fate[i] == none {
+		if !m.a.has(was.id) || !m.b.has(was.id) {
 			continue
 		}
-		l, ok := mergeLine(&m.base[i], &m.a.note[m.a.fate[i]], &m.b.note[m.b.fate[i]])
-		if !ok || m.strength == Strict && l.key != m.a.note[m.a.fate[i]].key && l.key != m.b.note[m.b.fate[i]].key {
-			return m.decline(clash(&m.base[i]), id(i))
+		a, b := m.a.line(was.id), m.b.line(was.id)
+		l, ok := mergeLine(was, a, b)
+		if !ok {
+			return m.decline(clash(was), was.id)
+		}
+		if m.strength == Strict && l.kind != codeBlock && l.key != a.key && l.key != b.key {
+			return m.decline(sameLine, was.id)
 		}
 		m.settled[i] = l
 	}
 	return nil
 }
 
+// edited reports whether s has line i of the base, and changed what it says.
+func (m *merger) edited(s *side, i id) bool {
+	return m.inBase(i) && s.has(i) && s.line(i).key != m.base.note[i].key
+}
+
+// written lists the lines that s added or edited, and other does not have in the same words.
+func (m *merger) written(s, other *side) (at []int) {
+	for j, l := range s.note {
+		if s.isOwn(j, other) || m.edited(s, l.id) && other.has(l.id) && other.line(l.id).key != l.key {
+			at = append(at, j)
+		}
+	}
+	return at
+}
+
 // wasTakenAway reports whether s changed line i of the base and other deleted
 // it. A line that turns up elsewhere while its parent is gone counts as deleted,
 // because it may be a look-alike.
 func (m *merger) wasTakenAway(i int, s, other *side) bool {
-	if s.fate[i] == none {
-		return false
+	was := &m.base.note[i]
+	if !other.has(was.id) {
+		return m.edited(s, was.id) || s.moved[i] && s.parentOf(was.id) != id(was.parent)
 	}
-	was := &m.base[i]
-	edited := s.note[s.fate[i]].key != was.key
-	if other.fate[i] == none {
-		return edited || s.moved[i] && s.parentOf(id(i)) != id(was.parent)
-	}
-	return edited && other.moved[i] && was.parent != none && other.fate[was.parent] == none &&
-		s.note[s.fate[i]].key != other.note[other.fate[i]].key
+	return m.edited(s, was.id) && other.moved[i] && was.parent != none && other.fate[was.parent] == none &&
+		s.line(was.id).key != other.line(was.id).key
 }
 
 func clash(l *line) string {
@@ -48,7 +62,19 @@ func clash(l *line) string {
 	return sameWords
 }
 
+// mergeLine merges a step's number apart from its words.
 func mergeLine(base, a, b *line) (*line, bool) {
+	if base.kind != step || a.kind != step || b.kind != step {
+		return mergeText(base, a, b)
+	}
+	o, x, y := *base, *a, *b
+	for _, l := range []*line{&o, &x, &y} {
+		l.setOrdinal(pick(base.ordinal, a.ordinal, b.ordinal))
+	}
+	return mergeText(&o, &x, &y)
+}
+
+func mergeText(base, a, b *line) (*line, bool) {
 	switch {
 	case a.key == b.key && a.text == base.text:
 		return b, true
@@ -56,83 +82,26 @@ func mergeLine(base, a, b *line) (*line, bool) {
 		return a, true
 	case a.key == base.key:
 		return b, true
-	case base.kind == codeBlock:
-		return nil, false
 	}
 	text, ok := mergeEdits(base, a, b)
+	if !ok || trimEnd(text) == "" {
+		return nil, false
+	}
 	merged := *a
 	merged.text = text + a.text[len(trimEnd(a.text)):]
-	merged.key = parseLine(merged.text).key
-	return &merged, ok
+	merged.key = parse(merged.text)[0].key
+	return &merged, true
 }
 
 func mergeEdits(base, a, b *line) (string, bool) {
 	o, x, y := trimEnd(base.text), trimEnd(a.text), trimEnd(b.text)
+	if base.kind == codeBlock {
+		return mergeCode(o, x, y)
+	}
 	if was, ours, theirs := cells(o), cells(x), cells(y); base.kind == row && len(was) == len(ours) && len(was) == len(theirs) {
 		return mergeCells(was, ours, theirs)
 	}
 	return mergeWords(o, x, y)
-}
-
-// checkRewrites looks at the lines that neither side has any more. If a side
-// put text of its own in their stead, that was an edit too great to recognise.
-func (m *merger) checkRewrites() *Declined {
-	ours, theirs := m.replacements(m.a, m.b), m.replacements(m.b, m.a)
-	var gone []int
-	for i := range m.base {
-		if m.a.fate[i] != none || m.b.fate[i] != none || m.base[i].kind == blank {
-			continue
-		}
-		gone = append(gone, i)
-		switch a, b := ours[i], theirs[i]; {
-		case a.own && b.own:
-			return m.decline(clash(&m.base[i]), id(i))
-		case a.own && !b.shared, b.own && !a.shared:
-			return m.decline(deletedEdited, id(i))
-		}
-	}
-	return m.checkRewritesElsewhere(gone)
-}
-
-// A replacement says what a side added where a line of the base was.
-type replacement struct{ own, shared bool }
-
-func (m *merger) replacements(s, other *side) []replacement {
-	byLine := make([]replacement, len(m.base))
-	for _, g := range s.gaps {
-		var r replacement
-		for _, j := range s.unmatched(s.origin, g.j, g.jEnd) {
-			shared := other.has(s.idAt(j))
-			r = replacement{r.own || !shared, r.shared || shared}
-		}
-		for i := g.i; i < g.iEnd; i++ {
-			byLine[i] = r
-		}
-	}
-	return byLine
-}
-
-// checkRewritesElsewhere finds a line that one side both edited and moved.
-func (m *merger) checkRewritesElsewhere(gone []int) (d *Declined) {
-	for s, other := range m.bothWays {
-		work := budget(32 << 20)
-		likenesses(m.base, gone, s.note, s.own(other), &work, func(p pair, likeness float64) {
-			if d == nil && likeness >= veryAlike {
-				d = m.decline(deletedEdited, id(p.i))
-			}
-		})
-	}
-	return d
-}
-
-// own lists the written lines that s added and other did not.
-func (s *side) own(other *side) (at []int) {
-	for j := range s.note {
-		if s.origin[j] == none && s.note[j].kind != blank && !other.has(s.idAt(j)) {
-			at = append(at, j)
-		}
-	}
-	return at
 }
 
 // excuseCopies handles a note that held a line twice, where one side removed a
@@ -144,7 +113,7 @@ func (m *merger) excuseCopies() {
 		surviving := map[change]bool{}
 		var removed []pair
 		for _, p := range s.pairs() {
-			switch c := (change{m.base[p.i].key, s.note[p.j].key}); {
+			switch c := (change{m.base.note[p.i].key, s.note[p.j].key}); {
 			case c.from == c.to:
 			case other.fate[p.i] == none:
 				removed = append(removed, p)
@@ -153,7 +122,7 @@ func (m *merger) excuseCopies() {
 			}
 		}
 		for _, p := range removed {
-			if was, now := &m.base[p.i], &s.note[p.j]; surviving[change{was.key, now.key}] && was.isTelling() {
+			if was, now := &m.base.note[p.i], &s.note[p.j]; surviving[change{was.key, now.key}] && bagOf(was.key).isTelling() {
 				now.key = was.key
 			}
 		}

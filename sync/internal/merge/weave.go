@@ -1,60 +1,99 @@
 package merge
 
-// weave writes the shared lines in order, each followed by what the two sides
-// added after it.
-func (m *merger) weave() note {
-	order := m.order()
-	previous := make([]id, len(m.a.at))
-	last := id(none)
-	for _, i := range order {
-		previous[i], last = last, i
-	}
-	spaced := map[id]line{}
-	ours, theirs := m.runs(m.a, m.b, previous, spaced), m.runs(m.b, m.a, previous, spaced)
-	out := append(make(note, 0, len(m.a.note)), join(&line{}, ours[none], theirs[none])...)
-	for _, i := range order {
-		if space, ok := spaced[i]; ok && out.kindAt(len(out)-1) != blank {
-			out = append(out, space)
-		}
-		l := &m.a.note[m.a.at[i]]
-		if m.inBase(i) {
-			l = m.settled[i]
-		}
-		out = append(append(out, *l), join(l, ours[i], theirs[i])...)
-	}
-	return out
+import "slices"
+
+// A block is a stretch of what only one side added, which nothing may come between.
+type block struct {
+	*side
+	from, to int
+	replaces bool
 }
 
-// runs groups what only s added by the shared line it follows. A blank line
-// above a line that ends up elsewhere goes with that line, into spaced.
-func (m *merger) runs(s, other *side, previous []id, spaced map[id]line) map[id]note {
-	runs := map[id]note{}
-	last, stayed := id(none), id(none) // stayed is the last that other did not move away
-	for j := 0; j < len(s.note); j++ {
-		start := j
-		var run note
-		for ; j < len(s.note) && !m.shared(s.idAt(j)); j++ {
-			if s.origin[j] == none || s.setsOff(j, other) && (j > start || s.kindAt(j-1) != blank) {
-				run = append(run, s.note[j])
+func (b block) first() *line { return &b.note[b.from] }
+
+// weave puts the common lines in order, each followed by what the two sides added after it.
+func (m *merger) weave() *Declined {
+	order := m.order()
+	ours, theirs := m.anchor(m.a, m.b, order), m.anchor(m.b, m.a, order)
+	for _, i := range slices.Insert(order, 0, none) {
+		after := &line{kind: end}
+		if i != none {
+			m.woven = append(m.woven, i)
+			if l := m.commonLine(i); l != nil {
+				after, m.out.note = l, append(m.out.note, *l)
 			}
 		}
-		if written, space := run.cutBlanks(); len(space) > 0 && j < len(s.note) && previous[s.idAt(j)] != last {
-			run, spaced[s.idAt(j)] = written, space[0]
+		blocks, clear := m.join(after, ours[i], theirs[i])
+		if !clear {
+			return m.decline(unclearOrder, i)
 		}
-		if first := run.nextWritten(none, +1); first < len(run) && !m.movedBy(other, s.idAt(run[first].parent)) {
-			runs[stayed] = append(runs[stayed], run...)
-		} else if len(run) > 0 {
-			runs[last] = append(runs[last], run...)
-		}
-		last = s.idAt(j)
-		if !m.movedBy(other, last) || m.movedBy(s, last) {
-			stayed = last
+		for _, b := range blocks {
+			for _, l := range b.note[b.from:b.to] {
+				m.woven, m.out.note = append(m.woven, l.id), append(m.out.note, l)
+			}
 		}
 	}
-	return runs
+	m.out.index(len(m.base.at))
+	m.respace()
+	return nil
 }
 
-// setsOff reports whether line j is a blank that an addition of s still needs.
-func (s *side) setsOff(j int, other *side) bool {
-	return s.note[j].kind == blank && s.kindAt(j+1) != blank && s.origin[j+1] == none && !other.has(s.idAt(j+1))
+// commonLine returns what a line that both routes pass now says, or nil if it is gone.
+func (m *merger) commonLine(i id) *line {
+	if m.inBase(i) {
+		return m.settled[i]
+	}
+	return m.a.line(i)
+}
+
+// anchor groups the blocks that only s added by the common line that they are to follow.
+func (m *merger) anchor(s, other *side, order []id) map[id][]block {
+	anchored := map[id][]block{}
+	p := placer{m: m, s: s, other: other, order: order, place: m.positions(order), passed: make([]bool, len(m.base.at)), work: 4 << 20}
+	for k := 0; k < len(s.route); k++ {
+		at := s.route[k]
+		if m.common(at.id) {
+			p.behind, p.passed[at.id] = append(p.behind, at.id), true
+			continue
+		}
+		b := block{s, at.j, at.j + 1, at.replaces}
+		for ; !m.common(s.route[k+1].id) && s.depth(b.to) >= s.depth(b.from); k++ {
+			b.to++
+		}
+		after := p.anchorOf(b)
+		anchored[after] = append(anchored[after], b)
+	}
+	return anchored
+}
+
+// A placer finds where one side's blocks go, as it walks that side's route.
+type placer struct {
+	m        *merger
+	s, other *side
+	order    []id
+	place    []int  // by id: where it is in order
+	behind   []id   // the common lines that the walk has passed
+	passed   []bool // the same, by id
+	work     budget
+}
+
+// anchorOf returns the line that a block followed, unless the other side filed
+// that elsewhere. If more of what the block followed now comes next under its
+// parent, it goes after that too.
+func (p *placer) anchorOf(b block) id {
+	parent := p.s.idAt(b.first().parent)
+	k := len(p.behind) - 1
+	for k >= 0 && p.other.excludes(parent, p.behind[k]) && p.m.carried(p.other, p.behind[k]) && p.work.spend(1) {
+		k--
+	}
+	if k < 0 {
+		return none
+	}
+	at := p.place[p.behind[k]]
+	for ; !b.replaces && p.work.spend(1); at++ {
+		if next := p.order[at+1]; !p.passed[next] || p.s.excludes(parent, next) || p.other.excludes(parent, next) {
+			break
+		}
+	}
+	return p.order[at]
 }

@@ -1,0 +1,97 @@
+package merge
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// A name is something that a line is about. Two lines with one name are rivals.
+type name struct {
+	sort  nameSort
+	under id // where it should be unique; none for the whole note
+	text  string
+}
+
+type nameSort uint8
+
+const (
+	keyName     nameSort = iota // a key of front matter, a footnote or link definition, or a row's first cell
+	labelName                   // what comes before a colon, or a heading's subject
+	cellName                    // a cell in a later column whose cells all differ
+	idName                      // such as ADR-12, or the "Release 2.1" that a heading starts with
+	linkName                    // the target of an entry's first link
+	sectionName                 // a heading with all that is under it
+	gistName                    // all that a short line says, but for a tick or a "not"
+	lineName                    // all that a long line says, likewise
+)
+
+var (
+	definition = regexp.MustCompile(`^\s*\[([^\]]+)\]:`)
+	subject    = regexp.MustCompile(`^.+?(?::\s|\s[-–—]\s|\s[(\[]|$)`)
+	lineID     = regexp.MustCompile(`^(?:[A-Z][A-Za-z]*-)+\d+\b|^[A-Z]+\d+\b`)
+	headingID  = regexp.MustCompile(`^(?:\pL+ ){0,2}[#v]?\d+(?:\.\d+)*\b`)
+)
+
+type names []name
+
+func (all *names) add(sort nameSort, under id, text string) {
+	if text != "" {
+		*all = append(*all, name{sort, under, text})
+	}
+}
+
+// namesOf returns the names of line j.
+func (n *namer) namesOf(j int) (all names) {
+	l := &n.note[j]
+	parent, words := n.idAt(l.parent), l.words()
+	switch {
+	case l.kind == edge || n.isTableHead(j):
+		return nil
+	case l.kind == field:
+		return names{{keyName, parent, l.label}}
+	case l.kind == heading:
+		return n.headingNames(j)
+	case l.kind == codeBlock:
+		return names{{lineName, none, l.key}}
+	case l.kind == row && n.kindAt(l.parent) == row:
+		all = n.cellNames(j)
+	case l.kind == plain && definition.MatchString(l.key):
+		all.add(keyName, none, strings.ToLower(definition.FindStringSubmatch(l.key)[1]))
+	default:
+		all.add(labelName, parent, labelIn(words))
+	}
+	all.add(idName, none, lineID.FindString(words))
+	if found := link.FindStringSubmatch(l.key); found != nil && l.listed() {
+		all.add(linkName, none, found[2]+found[3])
+	}
+	gist := l.gist()
+	all.add(gistName, max(parent, n.idAt(n.joins[j].opener)), gist)
+	if bagOf(l.key).isTelling() {
+		all.add(lineName, none, gist)
+	}
+	return all
+}
+
+func (n *namer) headingNames(j int) (all names) {
+	l := &n.note[j]
+	parent, undated := n.idAt(l.parent), strings.TrimLeft(timePattern.ReplaceAllString(l.words(), ""), " :-–—")
+	all.add(sectionName, none, fold(n.note[j:l.last+1].String()))
+	all.add(gistName, parent, l.gist())
+	all.add(labelName, parent, untagged(subject.FindString(undated)))
+	all.add(idName, parent, strings.ToLower(headingID.FindString(undated)))
+	all.add(idName, none, lineID.FindString(undated))
+	return all
+}
+
+func (n *namer) cellNames(j int) (all names) {
+	l := &n.note[j]
+	keys, sort := n.keyColumns(l.parent), keyName
+	for column, cell := range cells(l.key)[1:] {
+		if text := fold(cell); column < len(keys) && keys[column] && text != "" && !leadingTime.MatchString(cell) {
+			all.add(sort, n.idAt(l.parent), strconv.Itoa(column)+" "+text)
+		}
+		sort = cellName
+	}
+	return all
+}

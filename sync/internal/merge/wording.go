@@ -1,0 +1,79 @@
+package merge
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+var (
+	link      = regexp.MustCompile(`\[(?:([^\[\]]*)\]\(<?(?:\./)?([^)>\s]+)[^)]*\)|\[([^\]|]+)[^\]]*\]\])`)
+	checkbox  = regexp.MustCompile(`^[^\[\]]?\] `) // its opening bracket goes with the line's marks
+	declarer  = regexp.MustCompile(`^(?:export|const|let|var) `)
+	separator = regexp.MustCompile(`:\s|=|\s[-–—]\s|：| (?:is|are) \S+$`)
+	emphasis  = strings.NewReplacer("*", "", "`", "", "~", "")
+
+	// Tags sort lines into kinds, so that many lines may have one.
+	tags     = strings.Fields("note nb todo fixme tip warning caution important gotcha lesson learned learning example see seealso")
+	polarity = strings.Fields("always never not no do dont")
+)
+
+// unmark returns a line without the marks that it starts with.
+func unmark(text string) string { return strings.TrimLeft(text, " \t\x00.)#>|-+*_`[(") }
+
+// opening returns as much of a line as may hold its time or label.
+func (l *line) opening() string { return head(unmark(l.key), 120) }
+
+func head(text string, size int) string { return text[:min(len(text), size)] }
+
+func untick(text string) string { return text[len(checkbox.FindString(text)):] }
+
+// words returns the opening of a line as it reads: with no tick, emphasis or link targets.
+func (l *line) words() string {
+	return emphasis.Replace(untick(head(unmark(link.ReplaceAllString(head(l.key, 300), "$1$3")), 100)))
+}
+
+// gist returns what a line says, folded, with no tick and no word that merely turns it round.
+func (l *line) gist() string {
+	var gist strings.Builder
+	for word := range strings.FieldsSeq(untick(unmark(l.key))) {
+		if word = fold(word); !slices.Contains(polarity, word) {
+			gist.WriteString(word)
+		}
+	}
+	return gist.String()
+}
+
+func (l *line) labelled() string { return labelIn(l.words()) }
+
+// labelIn returns the few words that a line gives a value to, as in "Port: 80" or "PORT=80".
+// A time alone is no label, since much can happen in a day.
+func labelIn(words string) string {
+	at := separator.FindStringIndex(words)
+	if at == nil || strings.Count(words[:at[0]], " ") > 6 {
+		return ""
+	}
+	label := words[len(declarer.FindString(words[:at[0]])):at[0]]
+	if fold(label[len(leadingTime.FindString(label)):]) == "" {
+		return ""
+	}
+	return untagged(label)
+}
+
+func untagged(label string) string {
+	if label = fold(label); slices.Contains(tags, label) {
+		return ""
+	}
+	return label
+}
+
+// fold drops the case, spacing and punctuation of a text. Symbols such as ✅ carry meaning, and stay.
+func fold(text string) string {
+	return strings.Map(func(r rune) rune {
+		if !isWordRune(r) && !unicode.Is(unicode.So, r) && r != '+' {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, text)
+}
