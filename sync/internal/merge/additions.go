@@ -20,27 +20,35 @@ func (m *merger) checkCreation() *Declined {
 	return m.decline(createdApart, none)
 }
 
+// titledLike gives a bare list the title of another, so that two new lists start alike.
+func (n note) titledLike(other note) note {
+	if other.isTitle(0) && other.body()[1:].isBare() && n[:len(n)-1].isBare() {
+		return parse(other[:1].String() + other[1].space + n.String())
+	}
+	return n
+}
+
 func (n note) body() note { return n[n.bodyStart() : len(n)-1] }
 
 func (n note) isBare() bool {
 	return !slices.ContainsFunc(n, func(l line) bool { return l.kind != plain && !l.listed() })
 }
 
-// checkPassages finds a section or paragraph that both sides added, in which
+// checkDrafts finds a section or paragraph that both sides added, in which
 // each has prose or code of its own: two drafts, rather than two additions.
-func (m *merger) checkPassages() *Declined {
-	a, b := m.a.passages(m.b), m.b.passages(m.a)
-	for passage, prose := range a {
-		if alsoProse, ok := b[passage]; ok && (prose || alsoProse) {
+func (m *merger) checkDrafts() *Declined {
+	a, b := m.a.extended(m.b), m.b.extended(m.a)
+	for parent, prose := range a {
+		if alsoProse, ok := b[parent]; ok && (prose || alsoProse) {
 			return m.decline(sameSection, none)
 		}
 	}
 	return nil
 }
 
-// passages returns the lines added by both sides that s has lines of its own
+// extended returns the lines added by both sides that s has lines of its own
 // under, and for each whether any of those is more than an item, a key or a log line.
-func (s *side) passages(other *side) map[id]bool {
+func (s *side) extended(other *side) map[id]bool {
 	prose := map[id]bool{}
 	for _, j := range s.own(other) {
 		l := &s.note[j]

@@ -21,7 +21,7 @@ func BenchmarkMerge(b *testing.B) {
 	const mib = 1 << 20
 	w := newWriter(1, 1<<30)
 	item := func(int) string { return "- " + w.words() + "\n" }
-	entry := func(i int) string { return fmt.Sprintf("- 2026-01-01 %02d:%02d status: ok\n", i/60%24, i%60) }
+	entry := func(i int) string { return fmt.Sprintf("- 2026-01-01 %02d:%02d status: %s\n", i/60%24, i%60, w.word()) }
 	short := func(int) string { return w.word() + "\n" }
 	word := func(int) string { return w.word() + " " }
 	small, large := fill(8<<10, item)+"\n", fill(mib-100, item)+"\n"
@@ -31,7 +31,7 @@ func BenchmarkMerge(b *testing.B) {
 		{"nothing in common", fill(mib, item), fill(mib, item), fill(mib, item)},
 		{"nothing in common and no base", "", fill(mib, item), fill(mib, item)},
 		{"many additions", small, small + fill(mib-9<<10, item), small + fill(mib-9<<10, item)},
-		{"a log", small + fill(mib/2, entry), small + fill(mib/2, entry) + "\n" + entry(1), small + fill(mib/2, entry) + "\n" + entry(2)},
+		{"a log", entry(0), entry(0) + fill(mib, entry), entry(0) + fill(mib, entry)},
 		{"short lines", fill(mib, short), fill(mib, short), fill(mib, short)},
 		{"one line", fill(mib, word), fill(mib, word), fill(mib, word)},
 	} {

@@ -1,9 +1,16 @@
 package merge
 
+import "slices"
+
 // A passage is a line, a paragraph or a section that one side wrote.
 type passage struct {
 	from, to int
 	words    bag
+	target   string // of its first link, if it is an item or a row
+}
+
+func (n note) passage(from, to int) passage {
+	return passage{from, to, bagOf(n[from:to].String()), n[from].target()}
 }
 
 // checkCopies declines when the sides wrote nearly the same thing, wherever they
@@ -16,7 +23,7 @@ func (m *merger) checkCopies() *Declined {
 	}
 	for _, x := range ours {
 		for _, y := range theirs {
-			if m.areNear(x.words, y.words) && !c.excused(x, y) {
+			if m.areNear(x, y) && !c.excused(x, y) {
 				return m.decline(nearCopies, m.a.idAt(m.a.note[x.from].parent))
 			}
 		}
@@ -47,14 +54,14 @@ func (m *merger) passagesOf(s, other *side) (passages []passage) {
 		for opens := l.kind != plain || s.breaksAt(j); opens && s.isOwn(to, other) && s.carriesOn(j, to); {
 			to++
 		}
-		whole := passage{j, to, bagOf(s.note[j:to].String())}
+		whole := s.passage(j, to)
 		switch {
 		case m.strength == Loose && (l.kind != plain || len(whole.words) < longParagraph || m.inBase(l.id) || s.joins[to-1].old != none):
 		case s.isTableHead(j) || l.kind == field || !whole.words.isTelling():
 		default:
 			passages = append(passages, whole)
-			if alone := bagOf(l.key); m.strength == Strict && to > j+1 && alone.isTelling() {
-				passages = append(passages, passage{j, j + 1, alone})
+			if m.strength == Strict && to > j+1 && bagOf(l.key).isTelling() {
+				passages = append(passages, s.passage(j, j+1))
 			}
 		}
 	}
@@ -69,14 +76,18 @@ func (n note) carriesOn(j, i int) bool {
 	return n[i].kind == plain && !n.breaksAt(i) && !n[i].isLogLine()
 }
 
-// areNear reports whether two texts share too many words for chance, of which long ones need a smaller share.
-func (m *merger) areNear(a, b bag) bool {
-	shorter, common := min(len(a), len(b)), a.common(b)
-	likeness := float64(2*common) / float64(len(a)+len(b))
-	if m.strength == Loose {
+// areNear reports whether two passages share too many words for chance. Long ones
+// need a smaller share, and entries of an index for different files a greater.
+func (m *merger) areNear(x, y passage) bool {
+	shorter, shared := min(len(x.words), len(y.words)), x.words.overlap(y.words)
+	likeness := float64(2*shared) / float64(len(x.words)+len(y.words))
+	switch {
+	case m.strength == Loose:
 		return likeness >= veryAlike && likeness < 1
+	case x.target != y.target && x.target != "" && y.target != "":
+		return likeness >= 0.85 && shorter >= 6
 	}
-	return likeness >= veryAlike || shorter >= 8 && likeness >= 0.6 || common == shorter && likeness >= alike
+	return likeness >= veryAlike || shorter >= 8 && likeness >= 0.6 || shared == shorter && likeness >= alike
 }
 
 // A comparer finds innocent reasons for two passages to be alike.
@@ -87,7 +98,7 @@ type comparer struct {
 }
 
 // excused reports whether two passages are different events, or edits of old lines,
-// or follow a pattern: each is as like another line of its own side.
+// or follow a pattern: on each side, another line has all the words that they share.
 func (c *comparer) excused(x, y passage) bool {
 	a, b := c.m.a, c.m.b
 	if !c.work.spend(1 << 10) {
@@ -96,11 +107,14 @@ func (c *comparer) excused(x, y passage) bool {
 	if a.origin[x.from] != none && b.origin[y.from] != none || a.event(x.from).differs(b.event(y.from)) {
 		return true
 	}
-	likeness := x.words.likeness(y.words)
-	return c.hasKin(a, x, likeness) && c.hasKin(b, y, likeness)
+	shared := slices.DeleteFunc(slices.Clone(x.words), func(word uint64) bool {
+		_, found := slices.BinarySearch(y.words, word)
+		return !found
+	})
+	return c.hasKin(a, x, shared) && c.hasKin(b, y, shared)
 }
 
-func (c *comparer) hasKin(s *side, p passage, likeness float64) bool {
+func (c *comparer) hasKin(s *side, p passage, shared bag) bool {
 	if c.lines == nil {
 		c.lines = map[*side][]bag{}
 	}
@@ -111,7 +125,7 @@ func (c *comparer) hasKin(s *side, p passage, likeness float64) bool {
 		if !c.work.spend(len(words) + len(p.words)) {
 			return false
 		}
-		if (j < p.from || j >= p.to) && words.likeness(p.words) >= likeness {
+		if (j < p.from || j >= p.to) && words.includes(shared) && words.likeness(shared) >= alike {
 			return true
 		}
 	}

@@ -28,7 +28,7 @@ func spansBetween(pairs []pair, whole span) []span {
 }
 
 // A budget bounds work that could be quadratic. Once it is spent, lines go
-// unmatched, which can only make the merge more careful.
+// unmatched, and a search for look-alikes ends early.
 type budget int
 
 func (b *budget) spend(work int) bool {

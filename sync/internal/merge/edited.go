@@ -54,5 +54,5 @@ func mayBecome(was, now *line) bool {
 	if was.kind == now.kind {
 		return was.kind != field || was.label == now.label
 	}
-	return max(was.kind, now.kind) <= step
+	return (was.kind == plain || was.isItem()) && (now.kind == plain || now.isItem())
 }

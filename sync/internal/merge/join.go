@@ -10,15 +10,14 @@ import (
 func (m *merger) join(after *line, a, b []block) (joined []block, clear bool) {
 	for len(a) > 0 && len(b) > 0 {
 		x, y := a[0], b[0]
-		order := compareClaims(after, x, y)
-		if order == 0 && m.contest(x, y) {
+		switch order := compareClaims(after, x, y); {
+		case m.contest(x, y) || m.contest(y, x):
 			return nil, false
-		}
-		if order == 0 && x.rank(x.from) != nil && y.rank(y.from) != nil {
+		case areOneLog(x, y, order):
 			joined, a, b = append(joined, interleaveLogs(x, y)...), a[1:], b[1:]
-		} else if cmp.Or(order, compareText(x, y)) <= 0 {
+		case cmp.Or(order, compareText(x, y)) <= 0:
 			joined, a = append(joined, x), a[1:]
-		} else {
+		default:
 			joined, b = append(joined, y), b[1:]
 		}
 	}
@@ -34,7 +33,9 @@ func compareClaims(after *line, x, y block) int {
 		first(func(b block) bool { return b.first().kind == edge }),
 		first(func(b block) bool { return b.replaces }),
 		y.depth(y.from)-x.depth(x.from),
+		first(func(b block) bool { return !b.prefaces }),
 		first(func(b block) bool { return !b.leadsOn() }),
+		first(func(b block) bool { return !b.endsList() || x.first().kind != y.first().kind }),
 		first(func(b block) bool { return b.first().space == "" }),
 		first(func(b block) bool { return b.first().kind == after.kind }),
 		first(func(b block) bool { return b.first().listed() }),
@@ -52,18 +53,14 @@ func compareText(x, y block) int {
 	return slices.CompareFunc(x.note[x.from:x.to], y.note[y.from:y.to], func(a, b line) int { return cmp.Compare(a.key, b.key) })
 }
 
-// introduces reports whether a block ends with a heading or a lead-in for the line below it.
-func (b block) introduces() bool {
-	l := &b.note[b.to-1]
-	return b.origin[b.to] != none && (l.last >= b.to || l.leadsIn() && b.depth(b.to) >= paragraphDepth)
-}
-
-// leadsOn reports whether a block introduces the line below it, or is the start of that line's paragraph or list.
-func (b block) leadsOn() bool {
-	return b.introduces() || b.breaksAt(b.from) && !b.breaksAt(b.to)
-}
-
-// contest reports whether neither of two equal blocks can safely go before the other.
+// contest reports whether neither block can safely go before the other. Both
+// introduce the line below, or x turned the end of a list into something else
+// while y carries the list on, or both are the next step and nobody will look.
 func (m *merger) contest(x, y block) bool {
-	return x.introduces() && y.introduces() || m.strength == Strict && x.first().kind == step && y.first().kind == step
+	if x.replaces != y.replaces {
+		carriesOn := y.first().listed() && y.first().space == "" && y.kindAt(y.from-1) == y.first().kind
+		return x.replaces && carriesOn && (!x.first().listed() || x.endsList())
+	}
+	steps := x.first().kind == step && y.first().kind == step
+	return x.depth(x.from) == y.depth(y.from) && (x.introduces() && y.introduces() || steps && m.strength == Strict)
 }

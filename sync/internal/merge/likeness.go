@@ -45,7 +45,7 @@ func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) 
 // isTelling reports whether two writers are unlikely to both choose these words by chance.
 func (a bag) isTelling() bool { return len(a) >= 4 }
 
-func (a bag) common(b bag) (common int) {
+func (a bag) overlap(b bag) (common int) {
 	for len(a) > 0 && len(b) > 0 {
 		switch {
 		case a[0] < b[0]:
@@ -59,9 +59,11 @@ func (a bag) common(b bag) (common int) {
 	return common
 }
 
+func (a bag) includes(b bag) bool { return a.overlap(b) == len(b) }
+
 // likeness runs from 0, with no word in common, to 1.
 func (a bag) likeness(b bag) float64 {
-	return float64(2*a.common(b)) / float64(max(len(a)+len(b), 1))
+	return float64(2*a.overlap(b)) / float64(max(len(a)+len(b), 1))
 }
 
 // likenesses compares the lines of from at is with those of to at js, unless

@@ -4,9 +4,10 @@
 // side's edits and moves (align.go), and a line that both sides added in the
 // same place is one line (identity.go). What each line says (settle.go) and
 // where it stands (route.go, weave.go) are then decided apart. Last, the result
-// is read back and held against the three versions (verify.go, places.go), and
-// what one side wrote is held against what the other wrote (rivals.go,
-// copies.go), so that a wrong guess ends as a refusal and not as a wrong note.
+// is read back and held against the three versions (verify.go, neighbours.go,
+// places.go), and what one side wrote is held against what the other wrote
+// (copies.go, rivals.go), so that a wrong guess ends as a refusal and not as a
+// wrong note.
 package merge
 
 import (
@@ -74,6 +75,9 @@ type merger struct {
 }
 
 func newMerger(strength Strength, base, ours, theirs note) *merger {
+	if len(base) == 1 {
+		ours, theirs = ours.titledLike(theirs), theirs.titledLike(ours)
+	}
 	settleStamps(base, ours, theirs)
 	m := &merger{strength: strength, base: version{note: base}, a: align(base, ours, theirs), b: align(base, theirs, ours)}
 	if m.b.changes(base) > m.a.changes(base) {
@@ -89,9 +93,9 @@ func newMerger(strength Strength, base, ours, theirs note) *merger {
 // run takes the steps of a merge, each of which may decline.
 func (m *merger) run() *Declined {
 	for _, step := range []func() *Declined{
-		m.settle, m.checkRewrites, m.checkCreation, m.checkPassages, m.checkSeams, m.checkMoves,
+		m.settle, m.checkRewrites, m.checkCreation, m.checkDrafts, m.checkSeams, m.checkMoves,
 		m.weave, m.renumber,
-		m.readBack, m.verifyCounts, m.verifyGrowth, m.verifyOrder, m.verifyParents, m.checkRivals, m.checkCopies,
+		m.readBack, m.verifyCounts, m.verifyGrowth, m.verifyOrder, m.verifyParents, m.checkCopies, m.checkRivals,
 	} {
 		if d := step(); d != nil {
 			return d

@@ -44,6 +44,7 @@ var merges = []example{
 		"## Run\n- b\n\n## Run\n- c\n\n## Run\n- a\n"},
 	{"entries keep their rules", "a\n", "a\n\n---\n\nb\n", "a\n\n---\n\nc\n", "a\n\n---\n\nb\n\n---\n\nc\n"},
 	{"both start the same list", "x\n", "x\n\n## See\n\n- a\n", "x\n\n## See\n\n- b\n", "x\n\n## See\n\n- a\n- b\n"},
+	{"both create a list, one with a title", "", "# Index\n\n- a\n- b\n", "- b\n- c\n", "# Index\n\n- a\n- b\n- c\n"},
 	{"both create a list", "", "# Index\n\n- b\n", "# Index\n\n- a\n", "# Index\n\n- a\n- b\n"},
 	{"an addition follows its section", "# A\n- a\n# B\n- b\n- c\n", "# B\n- b\n- c\n# A\n- a\n", "# A\n- a\n- x\n# B\n- b\n- c\n", "# B\n- b\n- c\n# A\n- a\n- x\n"},
 	{"CRLF and an edit", "a\nb\n", "a\r\nb\r\n", "a\nB\nc\n", "a\r\nB\r\nc\r\n"},

@@ -17,6 +17,7 @@ type nameSort uint8
 
 const (
 	keyName     nameSort = iota // a key of front matter, a footnote or link definition, or a row's first cell
+	numberName                  // the number of a heading, or of an item that Markdown does not count
 	labelName                   // what comes before a colon, or a heading's subject
 	cellName                    // a cell in a later column whose cells all differ
 	idName                      // such as ADR-12, or the "Release 2.1" that a heading starts with
@@ -30,6 +31,7 @@ var (
 	definition = regexp.MustCompile(`^\s*\[([^\]]+)\]:`)
 	subject    = regexp.MustCompile(`^.+?(?::\s|\s[-–—]\s|\s[(\[]|$)`)
 	lineID     = regexp.MustCompile(`^(?:[A-Z][A-Za-z]*-)+\d+\b|^[A-Z]+\d+\b`)
+	ordinal    = regexp.MustCompile(`^(?:(?i:step) \d+\b|\d{1,3}(?:\.\d{1,3})+ |\d{1,3}[.)] |[a-z][.)] )`)
 	headingID  = regexp.MustCompile(`^(?:\pL+ ){0,2}[#v]?\d+(?:\.\d+)*\b`)
 )
 
@@ -61,16 +63,26 @@ func (n *namer) namesOf(j int) (all names) {
 	default:
 		all.add(labelName, parent, labelIn(words))
 	}
+	all.add(numberName, parent, ordinal.FindString(words))
 	all.add(idName, none, lineID.FindString(words))
-	if found := link.FindStringSubmatch(l.key); found != nil && l.listed() {
-		all.add(linkName, none, found[2]+found[3])
-	}
+	all.add(linkName, none, l.target())
 	gist := l.gist()
-	all.add(gistName, max(parent, n.idAt(n.joins[j].opener)), gist)
+	all.add(gistName, n.scope(j), gist)
 	if bagOf(l.key).isTelling() {
 		all.add(lineName, none, gist)
 	}
 	return all
+}
+
+// scope returns where a short line should be unique: a task anywhere, and others in their new paragraph or under their parent.
+func (n *namer) scope(j int) id {
+	switch {
+	case checkbox.MatchString(unmark(n.note[j].key)):
+		return none
+	case n.joins[j].opener != none:
+		return n.idAt(n.joins[j].opener)
+	}
+	return n.idAt(n.note[j].parent)
 }
 
 func (n *namer) headingNames(j int) (all names) {
@@ -78,6 +90,7 @@ func (n *namer) headingNames(j int) (all names) {
 	parent, undated := n.idAt(l.parent), strings.TrimLeft(timePattern.ReplaceAllString(l.words(), ""), " :-–—")
 	all.add(sectionName, none, fold(n.note[j:l.last+1].String()))
 	all.add(gistName, parent, l.gist())
+	all.add(numberName, parent, ordinal.FindString(undated))
 	all.add(labelName, parent, untagged(subject.FindString(undated)))
 	all.add(idName, parent, strings.ToLower(headingID.FindString(undated)))
 	all.add(idName, none, lineID.FindString(undated))

@@ -43,7 +43,9 @@ type line struct {
 	id      id
 }
 
-func (l *line) listed() bool { return l.kind == bullet || l.kind == step || l.kind == row }
+func (l *line) isItem() bool { return l.kind == bullet || l.kind == step }
+
+func (l *line) listed() bool { return l.isItem() || l.kind == row }
 
 // A note is its lines, and then one of the kind end.
 type note []line

@@ -95,14 +95,14 @@ func (l *line) setOrdinal(ordinal int) {
 	l.ordinal, l.text = ordinal, fmt.Sprintf("%s%0*d%s", l.text[:len(l.text)-len(body)], width, ordinal, rest)
 }
 
-var mention = regexp.MustCompile(`(?i)\b(?:step|item|rule|point)s? #?(\d{1,9})\b`)
+var mention = regexp.MustCompile(`(?i)\b(?:step|item|rule|point)s? #?(\d{1,9})(?:(?:[-–]| to | and )(\d{1,9}))?\b`)
 
-// checkMentions declines when a side wrote "step 3", and its step 3 now has another number.
+// checkMentions declines when a side wrote "step 3", and its step 3 is gone or has another number.
 func (m *merger) checkMentions() *Declined {
 	for s, other := range m.bothWays {
 		shifted := map[string]bool{}
 		for _, l := range s.note {
-			if l.kind == step && m.out.has(l.id) && m.out.line(l.id).ordinal != l.ordinal {
+			if l.kind == step && (!m.out.has(l.id) || m.out.line(l.id).ordinal != l.ordinal) {
 				shifted[strconv.Itoa(l.ordinal)] = true
 			}
 		}
@@ -111,7 +111,7 @@ func (m *merger) checkMentions() *Declined {
 		}
 		for _, j := range m.written(s, other) {
 			for _, found := range mention.FindAllStringSubmatch(s.note[j].key, -1) {
-				if shifted[found[1]] {
+				if shifted[found[1]] || shifted[found[2]] {
 					return m.decline(lostNumbers, s.idAt(j))
 				}
 			}

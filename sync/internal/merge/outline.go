@@ -68,6 +68,8 @@ func (n note) depth(i int) int {
 		return l.level
 	case l.kind == field, l.level == 0 && n.breaksAt(i):
 		return paragraphDepth + 2*l.level
+	case l.kind == plain && l.level == 0 && n[i-1].isItem():
+		return paragraphDepth + 2 // it is part of the item
 	}
 	return paragraphDepth + 1 + 2*l.level
 }

@@ -7,7 +7,12 @@ type membership struct {
 	setOff bool // the paragraph is new, and came with a blank line of its own
 }
 
-func (s *side) paragraphOf(j int) id { return max(s.joins[j].old, s.idAt(s.joins[j].opener)) }
+func (s *side) paragraphOf(j int) id {
+	if s.joins[j].opener != none {
+		return s.idAt(s.joins[j].opener)
+	}
+	return s.joins[j].old
+}
 
 // paragraphs returns the membership of each line. A new paragraph counts only
 // if it was set off with a new blank line. A list or log that merely starts has

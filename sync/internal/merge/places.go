@@ -1,51 +1,5 @@
 package merge
 
-// verifyOrder walks each side's route, and checks that what the side put
-// between two lines is still between them.
-func (m *merger) verifyOrder() *Declined {
-	place := m.positions(m.woven)
-	for s, other := range m.bothWays {
-		replaced := other.replaced()
-		for k := 1; k < len(s.route); k++ {
-			above, below := s.route[k-1], s.route[k]
-			switch {
-			case above.replaced && below.replaced && place[below.id] != place[above.id]+1:
-				return m.decline(lostPlace, above.id) // which part of the new text came before is unknown
-			case place[above.id] > place[below.id] && (m.placed(s, below) || m.placed(s, above) && !s.excludes(s.parentOf(above.id), below.id)):
-				return m.decline(movedApart, above.id)
-			case s.isOwn(below.j, other) && !replaced[above.id] && m.stranded(s, other, above, below):
-				return m.decline(lostPlace, above.id)
-			}
-		}
-	}
-	return nil
-}
-
-func (s *side) replaced() map[id]bool {
-	replaced := map[id]bool{}
-	for _, at := range s.route {
-		if at.replaced {
-			replaced[at.id] = true
-		}
-	}
-	return replaced
-}
-
-// placed reports whether s added or moved a line whose order matters.
-func (m *merger) placed(s *side, at stop) bool {
-	return at.j != none && (!m.inBase(at.id) || s.moved[at.id]) && m.orderMatters(s.note, at.j)
-}
-
-// stranded reports whether the strict merge would leave an added step or paragraph
-// without the one that it followed, which the other side removed or filed elsewhere.
-func (m *merger) stranded(s, other *side, above, below stop) bool {
-	if m.strength != Strict || above.j == none || !m.inBase(above.id) {
-		return false
-	}
-	gone := !other.has(above.id) || other.excludes(s.parentOf(below.id), above.id)
-	return gone && m.orderMatters(s.note, above.j) && m.orderMatters(s.note, below.j)
-}
-
 // verifyParents checks that every line is under the parent that a side gave it,
 // and that every row fits its table.
 func (m *merger) verifyParents() *Declined {
@@ -84,18 +38,21 @@ func (m *merger) verifyMeanings() *Declined {
 		return nil
 	}
 	for s, other := range m.bothWays {
+		checked := map[int]bool{}
 		for _, j := range m.written(s, other) {
 			l := &s.note[j]
-			if m.inBase(l.id) && m.refiled(s, other, l.id) {
-				return m.decline(sameLine, l.id)
-			}
-			if m.inBase(l.id) || s.isOwn(l.parent, other) {
+			if m.inBase(l.id) {
+				if m.refiled(s, other, l.id) {
+					return m.decline(sameLine, l.id)
+				}
 				continue
 			}
-			for p := l.parent; p != none; p = s.note[p].parent {
-				if at := s.idAt(p); m.out.has(at) && (m.refiled(s, other, at) || m.reworded(s, p, j)) {
+			// A title says little about a line in one of its sections.
+			for p := l.parent; p != none && !checked[p] && (p == l.parent && l.kind != heading || !s.isTitle(p)); p = s.note[p].parent {
+				if at := s.idAt(p); m.out.has(at) && (m.refiled(s, other, at) || m.reworded(s, p)) {
 					return m.decline(lostHeading, at)
 				}
+				checked[p] = true
 			}
 		}
 	}
@@ -107,13 +64,11 @@ func (m *merger) refiled(s, other *side, i id) bool {
 	return other.has(i) && m.carried(other, i) && m.out.parentOf(i) != s.parentOf(i)
 }
 
-// reworded reports whether line p of s, which line j is under, now says something
-// else. A title may grow, and says little about a line in one of its sections.
-func (m *merger) reworded(s *side, p, j int) bool {
+// reworded reports whether line p of s now says something else. A title may grow.
+func (m *merger) reworded(s *side, p int) bool {
 	was, now := s.note[p].key, m.out.line(s.idAt(p)).key
-	if was == now || fold(was) == fold(now) {
+	if was == now || isRespelling(was, now) {
 		return false
 	}
-	words := bagOf(was)
-	return !s.isTitle(p) || s.note[j].parent == p && s.note[j].kind != heading && words.common(bagOf(now)) < len(words)
+	return !s.isTitle(p) || !bagOf(now).includes(bagOf(was))
 }

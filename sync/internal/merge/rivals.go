@@ -36,7 +36,7 @@ func (m *merger) areRivals(sort nameSort, i, j int) bool {
 	switch {
 	case x.id == y.id:
 		return false
-	case sort == keyName:
+	case sort == keyName, sort == numberName:
 		return true
 	case sort != idName && m.a.event(i).differs(m.b.event(j)):
 		return false
@@ -57,6 +57,8 @@ func (sort nameSort) reason() string {
 	switch sort {
 	case keyName:
 		return sameKey
+	case numberName:
+		return lostNumbers
 	case gistName:
 		return nearCopies
 	case lineName, sectionName:

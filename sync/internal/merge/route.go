@@ -64,15 +64,6 @@ func (s *side) oneForOne(base note, gone []int, g span) bool {
 	})
 }
 
-// blockEnd returns the first line after from that steps further out than it, or limit.
-func (n note) blockEnd(from, limit int) int {
-	to := from + 1
-	for to < limit && n.depth(to) >= n.depth(from) {
-		to++
-	}
-	return to
-}
-
 // reach counts the deleted lines that come before the block which line j opens:
 // all up to a section or a later paragraph that is further out than the block.
 func (s *side) reach(j int, base note, gone []int) int {
@@ -85,12 +76,7 @@ func (s *side) reach(j int, base note, gone []int) int {
 }
 
 // replaces reports whether the block that line j opens stands for some deleted
-// lines. A new section does not stand for a paragraph, nor a paragraph for the
-// last items of a list.
+// lines. A new section does not stand for a paragraph or an item.
 func (s *side) replaces(j int, base note, gone []int) bool {
-	if len(gone) == 0 {
-		return false
-	}
-	first := gone[0]
-	return s.depth(j) >= base.depth(first) || s.note[j].kind != heading && !base[first].listed()
+	return len(gone) > 0 && s.depth(j) >= min(base.depth(gone[0]), paragraphDepth)
 }

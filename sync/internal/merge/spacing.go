@@ -66,8 +66,10 @@ func (m *merger) spaceByExample(above, below *line) string {
 		return before
 	case below.kind == above.kind && (below.listed() || below.kind == plain && !under.joins[j].setOff && !endsSentence(above.key)):
 		return ""
+	case below.kind == plain && above.listed() && under.breaksAt(j):
+		return wider(before, newlineOf(above.text)) // or it would become part of the item
 	}
-	return wider(after, before)
+	return wider(wider(after, before), over.note[i].space)
 }
 
 func wider(a, b string) string {

@@ -9,7 +9,7 @@ import (
 
 // stampName matches the label of a line that says when something last happened.
 var stampName = regexp.MustCompile(`^(?i)(?:(?:date[-_ ]?)?(?:updated|modified|edited|revised)|mtime|` +
-	`last[-_ ]?(?:[a-z]+ed|mod|update|edit|run|seen|sync))(?:[-_ ]?(?:at|on|date|time))?[*_]*:[*_]*`)
+	`last[-_ ]?(?:[a-z]+ed|mod|update|edit|run|seen|sync))(?:[-_ ]?(?:at|on|date|time))?[*_]*[: ]`)
 
 // A stamp is a line such as "updated: 2026-03-01", which every save rewrites.
 type stamp struct {
@@ -23,7 +23,7 @@ func (n note) stamps() map[sibling]stamp {
 	stamps := map[sibling]stamp{}
 	for i := range n {
 		text := n[i].opening()
-		if !strings.Contains(text, ":") || n[i].kind != plain && n[i].kind != bullet && n[i].kind != field {
+		if !strings.ContainsAny(text, digits) || n[i].kind != plain && n[i].kind != bullet && n[i].kind != field {
 			continue
 		}
 		name := stampName.FindString(text)
@@ -43,24 +43,28 @@ func (n note) stamps() map[sibling]stamp {
 
 // stampValue returns the time that a value starts with, and what follows it. In front matter a number will do.
 func stampValue(value string, k kind) (when rank, rest string) {
-	const quoting = " \t\"'"
+	const quoting = " \t\"'*_"
 	value = strings.Trim(value, quoting)
 	if number, err := strconv.ParseFloat(value, 64); err == nil && k == field && number >= 0 && number < 1e15 {
 		return rank{int64(number * 1000)}, "\x00"
 	}
 	written := leadingTime.FindString(value)
-	if at, ok := findTime(written); ok {
+	if at, ok := findTime(written); ok && at.Year() > 0 {
 		return rank{at.UnixMicro()}, strings.Trim(value[len(written):], quoting)
 	}
 	return nil, ""
 }
 
-// settleStamps gives both sides the later stamp wherever each wrote its own.
+// settleStamps rewrites both sides to have the later stamp wherever each changed it, before
+// anything else looks at them. Outside front matter, two new stamps may be those of two new things.
 func settleStamps(base, ours, theirs note) {
 	old, others := base.stamps(), theirs.stamps()
 	for at, a := range ours.stamps() {
 		o, b := old[at], others[at]
-		if a.line == nil || b.line == nil || o.line != nil && (o.key == a.key || o.key == b.key) {
+		if a.line == nil || b.line == nil {
+			continue
+		}
+		if o.line == nil && a.kind != field || o.line != nil && (o.key == a.key || o.key == b.key) {
 			continue
 		}
 		if slices.Compare(a.when, b.when) < 0 {

@@ -2,15 +2,6 @@ package merge
 
 import "slices"
 
-// A block is a stretch of what only one side added, which nothing may come between.
-type block struct {
-	*side
-	from, to int
-	replaces bool
-}
-
-func (b block) first() *line { return &b.note[b.from] }
-
 // weave puts the common lines in order, each followed by what the two sides added after it.
 func (m *merger) weave() *Declined {
 	order := m.order()
@@ -56,10 +47,11 @@ func (m *merger) anchor(s, other *side, order []id) map[id][]block {
 			p.behind, p.passed[at.id] = append(p.behind, at.id), true
 			continue
 		}
-		b := block{s, at.j, at.j + 1, at.replaces}
-		for ; !m.common(s.route[k+1].id) && s.depth(b.to) >= s.depth(b.from); k++ {
+		b := block{side: s, from: at.j, to: at.j + 1}
+		for ; !m.common(s.route[k+1].id) && s.joinsBlock(b.from, b.to); k++ {
 			b.to++
 		}
+		b.replaces, b.prefaces = at.replaces || m.splitOff(b, b.from-1), m.splitOff(b, b.to)
 		after := p.anchorOf(b)
 		anchored[after] = append(anchored[after], b)
 	}

@@ -16,11 +16,11 @@ var (
 
 	// Tags sort lines into kinds, so that many lines may have one.
 	tags     = strings.Fields("note nb todo fixme tip warning caution important gotcha lesson learned learning example see seealso")
-	polarity = strings.Fields("always never not no do dont")
+	polarity = strings.Fields("always never not no do dont can cannot cant must mustnt should shouldnt")
 )
 
 // unmark returns a line without the marks that it starts with.
-func unmark(text string) string { return strings.TrimLeft(text, " \t\x00.)#>|-+*_`[(") }
+func unmark(text string) string { return strings.TrimLeft(text, " \t\x00.)#>|-+*_`[(<!") }
 
 // opening returns as much of a line as may hold its time or label.
 func (l *line) opening() string { return head(unmark(l.key), 120) }
@@ -43,6 +43,14 @@ func (l *line) gist() string {
 		}
 	}
 	return gist.String()
+}
+
+// target returns where the first link of an item or a row leads.
+func (l *line) target() string {
+	if found := link.FindStringSubmatch(l.key); found != nil && l.listed() {
+		return found[2] + found[3]
+	}
+	return ""
 }
 
 func (l *line) labelled() string { return labelIn(l.words()) }
@@ -76,4 +84,21 @@ func fold(text string) string {
 		}
 		return unicode.ToLower(r)
 	}, text)
+}
+
+// isRespelling reports whether two texts differ only in case and punctuation, and
+// perhaps in one letter that was left out or two that were swapped.
+func isRespelling(x, y string) bool {
+	ticked := func(text string) string { return checkbox.FindString(unmark(text)) }
+	a, b := []rune(fold(x)), []rune(fold(y))
+	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	for len(a) > 0 && len(b) > 0 && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	slip := slices.Concat(a, b)
+	swapped := len(a) == 2 && len(b) == 2 && a[0] == b[1] && a[1] == b[0]
+	return (len(slip) <= 1 || swapped) && ticked(x) == ticked(y) &&
+		!slices.ContainsFunc(slip, func(r rune) bool { return !unicode.Is(unicode.Latin, r) })
 }
