@@ -100,6 +100,12 @@ func (c *cli) completeUnresolved(cmd *cobra.Command, _ []string, _ string) ([]st
 	return noteCandidates(slices.Compact(names))
 }
 
+func (c *cli) completeConflicts(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
+	_ = enterDirectory(cmd, nil)
+	status, _ := call(cmd.Context(), c, daemon.Status, daemon.None{})
+	return noteCandidates(status.Conflicts)
+}
+
 // noteCandidates quotes the names, which cobra would otherwise trim, and cut at a tab or a newline.
 func noteCandidates(names []string) (quoted []string, _ cobra.ShellCompDirective) {
 	for _, name := range names {

@@ -35,7 +35,10 @@ type heading struct {
 	whole   string   // the command that lists them all
 }
 
-const wholeStatus = "ohmem status --json"
+const (
+	wholeStatus    = "ohmem status --json"
+	wholeConflicts = "ohmem conflicts --json"
+)
 
 // printList prints a short list and then its ways out. A long one would push those off the screen, so it
 // is summed up, with the ways out first.
@@ -75,6 +78,12 @@ func printTrouble(o output, s sync.Status) {
 		hints: []string{"`ohmem conflicts` shows the versions, and `ohmem resolve` settles them"},
 	}, s.Conflicts, "")
 	printHeld(o, "held:", s.Held, wholeStatus)
+}
+
+// printApart lists siblings that do not merge with their notes, and why.
+func printApart(o output, h heading, siblings []sync.Version) {
+	h.summary, h.whole = count(len(siblings), "version"), wholeConflicts
+	printList(o, h, siblings, func(v sync.Version) { o.line("%s %s: %s", h.label, v.File, v.Obstacle) })
 }
 
 // printHeld gives each reason a list of its own.

@@ -12,31 +12,44 @@ import (
 )
 
 func (c *cli) mergeFileCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "merge-file OURS BASE THEIRS",
+	cmd := &cobra.Command{
+		Use:   "merge-file OURS BASE THEIRS [--strict]",
 		Short: "merge two edits of any Markdown file",
 		Long: `Merge two edits of BASE as ` + "`resolve --merge`" + ` would, and print the result. No
 file is changed, and no project is needed. If the merge cannot decide, it prints
-nothing and the exit status is 3.`,
+nothing and the exit status is 3.
+
+With --strict it merges as ` + "`sync.merge: auto`" + ` would: it writes no line that
+neither side wrote, and declines more often.`,
 		Example:           "ohmem merge-file mine.md base.md theirs.md > merged.md",
 		Args:              takes(3, 3),
 		ValidArgsFunction: upTo(3, completeFiles),
-		RunE: func(_ *cobra.Command, args []string) error {
-			var texts [3][]byte
-			for i, name := range args {
-				var err error
-				texts[i], err = readNote(name)
-				if err != nil {
-					return err
-				}
-			}
-			merged, err := sync.Merge(texts[1], texts[0], texts[2])
-			if err != nil {
-				return err
-			}
-			return c.stdout.text(string(merged))
-		},
 	}
+	strict := cmd.Flags().Bool("strict", false, "merge only what is safe to merge unseen")
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		if *strict {
+			return c.mergeFiles(sync.MergeStrictly, args)
+		}
+		return c.mergeFiles(sync.Merge, args)
+	}
+	return cmd
+}
+
+// mergeFiles takes the names in git's order: ours, base, theirs.
+func (c *cli) mergeFiles(merge func(base, ours, theirs []byte) ([]byte, error), names []string) error {
+	var texts [3][]byte
+	for i, name := range names {
+		var err error
+		texts[i], err = readNote(name)
+		if err != nil {
+			return err
+		}
+	}
+	merged, err := merge(texts[1], texts[0], texts[2])
+	if err != nil {
+		return err
+	}
+	return c.stdout.text(string(merged))
 }
 
 // readNote reads a file, or a pipe, that is no larger than a note may be.

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -19,7 +20,8 @@ resolve --all --mine | --theirs | --merge`,
 		Short: "settle conflicts, or put back dropped lines",
 		Long: `Settle conflicts, on every machine. Name a sibling instead of its note to settle
 that version alone. The losing version goes to the backups and stays in history.
-The exit status is 3 while any conflict still waits.
+--merge settles every version that it can, and says which are left. The exit
+status is 3 while any conflict still waits.
 
 Removing NAME.conflict.md does the same as --mine, and moving it over NAME.md
 the same as --theirs.
@@ -37,7 +39,7 @@ ohmem resolve --all --merge`,
 	choices := map[sync.Choice]*bool{
 		sync.KeepMine:   f.Bool("mine", false, "keep the note as it is here"),
 		sync.TakeTheirs: f.Bool("theirs", false, "take the other version"),
-		sync.MergeBoth:  f.Bool("merge", false, "combine both if they can be merged, or put dropped lines back"),
+		sync.MergeBoth:  f.Bool("merge", false, "combine the versions that can be merged, or put dropped lines back"),
 	}
 	all := f.Bool("all", false, "every note in conflict")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -71,22 +73,29 @@ func (c *cli) resolve(ctx context.Context, r ops.ResolveRequest) error {
 	if err != nil {
 		return err
 	}
-	how := map[sync.Choice]string{sync.KeepMine: "kept mine", sync.TakeTheirs: "took theirs", sync.MergeBoth: "merged"}[r.Choice]
 	for _, rev := range resolved.Settled {
-		if did, ok := describeSettledDrop(resolved, rev.Path, r.Choice); ok {
-			c.stdout.line("resolved %s: %s", rev.Path, did)
-			continue
-		}
-		var effect string
-		if rev.MovedTo != "" {
-			effect = ", and it is now " + rev.MovedTo
-		} else if rev.Deleted {
-			effect = ", which deletes it"
-		}
-		c.stdout.line("resolved %s: %s%s", rev.Path, how, effect)
+		printSettled(c.stdout, resolved, rev, r.Choice)
 	}
 	printStillDropped(c.stderr, resolved)
 	return c.reportUnsettled(resolved)
+}
+
+func printSettled(o output, resolved ops.Resolved, rev sync.Revision, choice sync.Choice) {
+	if did, ok := describeSettledDrop(resolved, rev.Path, choice); ok {
+		o.line("resolved %s: %s", rev.Path, did)
+		return
+	}
+	how := map[sync.Choice]string{sync.KeepMine: "kept mine", sync.TakeTheirs: "took theirs", sync.MergeBoth: "merged"}[choice]
+	switch {
+	case slices.ContainsFunc(resolved.Left, func(v sync.Version) bool { return v.Revision.Path == rev.Path }):
+		o.line("partly resolved %s: merged the versions that could be", rev.Path)
+	case rev.MovedTo != "":
+		o.line("resolved %s: %s, and it is now %s", rev.Path, how, rev.MovedTo)
+	case rev.Deleted:
+		o.line("resolved %s: %s, which deletes it", rev.Path, how)
+	default:
+		o.line("resolved %s: %s", rev.Path, how)
+	}
 }
 
 func (c *cli) reportUnsettled(resolved ops.Resolved) error {
@@ -102,6 +111,10 @@ func (c *cli) reportUnsettled(resolved ops.Resolved) error {
 			code = exitFailed
 		}
 	}
+	printApart(c.stderr, heading{
+		label: c.stderr.paint(red, "left:"),
+		hints: []string{"`ohmem conflicts SIBLING` shows one, and `ohmem resolve SIBLING` with --mine or --theirs settles it"},
+	}, resolved.Left)
 	if len(resolved.Remaining) > 0 && code == exitDone {
 		c.stderr.line("%s still in conflict", count(len(resolved.Remaining), "note"))
 		code = exitConflicts

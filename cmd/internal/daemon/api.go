@@ -89,8 +89,8 @@ var (
 		h.Vault.Reload()
 		return None{}, nil
 	})
-	Conflicts = define("conflicts", 0, func(ctx context.Context, h *holder, _ None) ([]ops.Conflict, error) {
-		return h.Conflicts(ctx)
+	Conflicts = define("conflicts", 0, func(ctx context.Context, h *holder, r ops.ConflictsRequest) ([]ops.Conflict, error) {
+		return h.Conflicts(ctx, r)
 	})
 	Resolve = define("resolve", once, func(_ context.Context, h *holder, r ops.ResolveRequest) (ops.Resolved, error) {
 		return h.Resolve(r)

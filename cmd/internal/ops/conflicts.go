@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"slices"
 
 	"ohmem/sync"
 )
@@ -16,6 +15,20 @@ type Conflict struct {
 	Theirs    []Version `json:"theirs"`
 	Mergeable bool      `json:"mergeable"`
 	Obstacle  string    `json:"obstacle,omitempty"` // why a merge would not settle it
+	Settles   int       `json:"settles"`            // how many fewer versions a merge would leave
+	Merged    *string   `json:"merged,omitempty"`   // what a merge would make of mine, if that was asked for
+
+	AutoMergeable bool `json:"auto_mergeable"` // sync.merge is manual, and auto would settle it
+}
+
+// Apart returns the versions that would not be merged with this machine's.
+func (c Conflict) Apart() (apart []sync.Version) {
+	for _, v := range c.Theirs {
+		if v.Obstacle != "" {
+			apart = append(apart, v.Version)
+		}
+	}
+	return apart
 }
 
 // A Version is one side of a conflict.
@@ -25,15 +38,43 @@ type Version struct {
 	Diff string `json:"diff,omitempty"` // unified, from mine to this one
 }
 
-// Conflicts describes every conflict. It makes no request.
-func (m *Memory) Conflicts(ctx context.Context) ([]Conflict, error) {
+// A ConflictsRequest asks for the conflicts of some notes or siblings, or with none for all. Fields that are
+// not set are left out, since an earlier version's daemon refuses them.
+type ConflictsRequest struct {
+	Paths  []string `json:"paths,omitempty"`
+	Merged bool     `json:"merged,omitempty"`
+}
+
+// Conflicts describes conflicts, in the order asked for or else by path. It makes no request.
+func (m *Memory) Conflicts(ctx context.Context, r ConflictsRequest) ([]Conflict, error) {
+	found, err := m.conflictsOf(r.Paths)
+	if err != nil {
+		return nil, err
+	}
 	conflicts := []Conflict{}
-	for _, c := range m.Vault.Conflicts() {
+	for _, c := range found {
 		described, err := m.describe(ctx, c)
 		if err != nil {
 			return nil, err
 		}
+		if r.Merged && c.Merged != nil {
+			described.Merged = new(string(c.Merged))
+		}
 		conflicts = append(conflicts, described)
+	}
+	return conflicts, nil
+}
+
+func (m *Memory) conflictsOf(paths []string) (conflicts []sync.Conflict, err error) {
+	if len(paths) == 0 {
+		return m.Vault.Conflicts(), nil
+	}
+	for _, path := range paths {
+		c, err := m.Vault.Conflict(path)
+		if err != nil {
+			return nil, err
+		}
+		conflicts = append(conflicts, c)
 	}
 	return conflicts, nil
 }
@@ -43,7 +84,10 @@ func (m *Memory) describe(ctx context.Context, c sync.Conflict) (Conflict, error
 	if err != nil {
 		return Conflict{}, err
 	}
-	described := Conflict{Path: c.Path, Mine: mine, Theirs: []Version{}, Mergeable: c.Mergeable, Obstacle: c.Obstacle}
+	described := Conflict{
+		Path: c.Path, Mine: mine, Theirs: []Version{},
+		Mergeable: c.Mergeable, Obstacle: c.Obstacle, Settles: c.Settles, AutoMergeable: c.AutoMergeable,
+	}
 	for _, v := range c.Theirs {
 		theirs, err := m.version(ctx, v)
 		if err != nil {
@@ -65,72 +109,4 @@ func (m *Memory) version(ctx context.Context, v sync.Version) (Version, error) {
 		err = nil
 	}
 	return Version{Version: v, Body: body}, err
-}
-
-// A ResolveRequest settles the conflicts of some notes or siblings, or All of them, in one way. Of a
-// note that is named and has no conflict, it settles the dropped lines.
-type ResolveRequest struct {
-	Paths   []string    `json:"paths"`
-	All     bool        `json:"all"`
-	Choice  sync.Choice `json:"choice"`
-	Program string      `json:"program"`
-}
-
-// Resolved says what became of each conflict.
-type Resolved struct {
-	Settled   []sync.Revision `json:"settled"`
-	Unsettled []Unsettled     `json:"unsettled"`
-	Remaining []string        `json:"remaining"` // every note still in conflict, asked for or not
-
-	SettledDropped []sync.Dropped `json:"settled_dropped"` // the lines that were put back or given up
-	Dropped        []sync.Dropped `json:"dropped"`         // all that are still listed
-}
-
-// Unsettled is a note that was left as it was. A merge that cannot decide has the kind [KindConflict].
-type Unsettled struct {
-	Path    string   `json:"path"`
-	Failure *Failure `json:"error"`
-}
-
-// Resolve settles what it can; one note's failure does not stop the others.
-func (m *Memory) Resolve(r ResolveRequest) (Resolved, error) {
-	if r.Choice != sync.KeepMine && r.Choice != sync.TakeTheirs && r.Choice != sync.MergeBoth {
-		return Resolved{}, Invalid("the choice is %q, and must be mine, theirs or merge", r.Choice)
-	}
-	before := m.Vault.Status()
-	if r.All {
-		r.Paths = before.Conflicts
-	}
-	var out Resolved
-	for _, path := range r.Paths {
-		drop, listed := DropOf(before, path)
-		if drop.Blocked && !slices.Contains(m.Vault.Status().Conflicts, drop.Path) {
-			continue // an earlier name has settled its conflict, and its lines need a choice of their own
-		}
-		rev, err := m.Vault.Resolve(sync.Edit{Path: path, Program: r.Program}, r.Choice)
-		if err != nil {
-			out.Unsettled = append(out.Unsettled, Unsettled{path, Describe(err)})
-			continue
-		}
-		out.Settled = append(out.Settled, rev)
-		if listed && !drop.Blocked {
-			out.SettledDropped = append(out.SettledDropped, drop.Dropped)
-		}
-	}
-	after := m.Vault.Status()
-	out.Remaining, out.Dropped = after.Conflicts, after.Dropped
-	return out, nil
-}
-
-// ResolveWith settles a note's conflict with edited text. e.Base guards against a newer save.
-func (m *Memory) ResolveWith(e sync.Edit, body []byte) (sync.Revision, error) {
-	written, err := m.Vault.Write(e, body)
-	if err != nil || written.Head && !written.Conflict { // keeping mine would now give up any dropped lines
-		return written, err
-	}
-	rev, err := m.Vault.Resolve(sync.Edit{Path: e.Path, Program: e.Program, By: e.By}, sync.KeepMine)
-	if errors.Is(err, fs.ErrNotExist) { // the text equals the other version, which settled it
-		return written, nil
-	}
-	return rev, err
 }

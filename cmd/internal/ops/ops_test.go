@@ -54,7 +54,7 @@ func TestEditedTextSettlesAConflict(t *testing.T) {
 		m := newMemory(t)
 		mine := must(m.Vault.Write(sync.Edit{Path: "a.md"}, []byte("mine\n")))
 		must(m.Vault.Import(t.Context(), fstest.MapFS{"a.md": {Data: []byte("theirs\n")}}, "test"))
-		if c := must(m.Conflicts(t.Context())); len(c) != 1 || !strings.HasSuffix(c[0].Theirs[0].Diff, "-mine\n+theirs\n") {
+		if c := must(m.Conflicts(t.Context(), ConflictsRequest{})); len(c) != 1 || !strings.HasSuffix(c[0].Theirs[0].Diff, "-mine\n+theirs\n") {
 			t.Fatalf("the conflicts are %+v", c)
 		}
 		must(m.ResolveWith(sync.Edit{Path: "a.md", Base: mine.ID}, []byte(text)))

@@ -7,8 +7,14 @@ import (
 )
 
 // nearestCommon returns, by id, the revisions that both sides descend from (or are) and that are not
-// behind another such. It walks back newest first, and stops as soon as nothing nearer can be found.
+// behind another such.
 func (n *Note) nearestCommon(ours, theirs []note.ID) Version {
+	return n.nearestThat(func(Revision) bool { return true }, ours, theirs)
+}
+
+// nearestThat is nearestCommon among the revisions that count. It walks back newest first, and stops as
+// soon as nothing nearer can be found.
+func (n *Note) nearestThat(counts func(Revision) bool, ours, theirs []note.ID) Version {
 	const (
 		fromOurs = 1 << iota
 		fromTheirs
@@ -35,7 +41,7 @@ func (n *Note) nearestCommon(ours, theirs []note.ID) Version {
 		rev := queue[0]
 		queue = queue[1:]
 		mark := marks[rev.ID]
-		if mark == fromOurs|fromTheirs {
+		if mark == fromOurs|fromTheirs && counts(rev) {
 			common, mark = append(common, rev), mark|behind
 		}
 		reach(rev.Parents, mark)

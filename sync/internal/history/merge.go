@@ -2,180 +2,168 @@ package history
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"slices"
 
-	"ohmem/sync/internal/merge"
+	"ohmem/sync/internal/hold"
 	"ohmem/sync/internal/note"
 )
 
-// maxMerges bounds the merging of ancestors, which criss-crossed histories can make exponential.
-const maxMerges = 200
+// Terms are what a merge depends on besides the note's history.
+type Terms struct {
+	Asked    bool                      // somebody wants the merge, and can look at the result
+	Held     func(Version) hold.Reason // why a version is held, if it is
+	JustGone func(*Note) bool          // whether a note's file has gone, and may yet come back
+	Clashes  Clashes                   // those that an earlier merge on these terms found
+}
 
-// An Outcome is a merge that has been worked out and not yet recorded.
+// Clashes remembers why pairs of texts do not merge, or each save of a note with many versions would try them all.
+type Clashes map[[2]note.ID]error
+
+// An Outcome is one version that a merge would leave.
 type Outcome struct {
-	Sides []Version
-	Body  []byte
-	Moved *Note // where Body goes, if one side moved the note there
-	Final bool  // it was declined for what these heads hold, so it would be again
+	Sides    []Version // what goes into it; a side that is alone stays as it is
+	Body     []byte
+	Moved    *Note // where Body goes, if one side moved the note there
+	Obstacle error // why it does not merge with the first outcome
 }
 
-// Merge works out the merge of several sides. Only when asked are two notes with no common past merged,
-// as if both had started from nothing.
-func (n *Note) Merge(sides []Version, asked bool) (o Outcome, err error) {
-	o.Sides = sides
-	m := merger{Note: n, asked: asked}
-	switch gone := slices.IndexFunc(sides, func(v Version) bool { return v[0].Deleted() }); {
-	case gone < 0:
-		o.Body, err = m.fold(sides)
-		o.Final = errors.Is(err, ErrConflict)
-	case len(sides) == 2:
-		o.Moved, o.Body, err = m.acrossMove(sides[gone], sides[1-gone])
-	default:
-		err = Decline("one side deleted or moved the note, and several changed it")
-	}
-	if err == nil && len(o.Body) > note.MaxSize {
-		err = Decline("the result would be over the limit of 1 MiB for a note")
-	}
-	return o, err
+// Merges reports whether the outcome is a new version.
+func (o Outcome) Merges() bool { return len(o.Sides) > 1 }
+
+// Heads returns the revisions of all its sides.
+func (o Outcome) Heads() Version { return slices.Concat(o.Sides...) }
+
+// A Merge has been worked out and not yet recorded.
+type Merge struct {
+	Outcomes []Outcome // the first has the first side in it
+	Missing  Missing   // with these texts it might leave fewer
+	Clashes  Clashes
 }
 
-// RecordMerge adds the revisions for an outcome. Those made unasked have no program, and ids that follow
-// from their parents and text, so that two machines that both make them have made the same revisions.
-func (e Editor) RecordMerge(o Outcome, program string) Revision {
-	parents := slices.Concat(o.Sides...).IDs()
-	if o.Moved == nil {
-		return e.draftMerge(note.Revision{Parents: parents, Program: program}.WithBody(o.Body), o.Body, nil)
+// Settles returns how many fewer versions the merge leaves.
+func (m Merge) Settles() (n int) {
+	for _, o := range m.Outcomes {
+		n += len(o.Sides) - 1
 	}
-	there := o.Moved.Heads()
-	if rev := (note.Revision{Parents: there.IDs(), Program: program}).WithBody(o.Body); rev.Body != there.Body() {
-		e.w.Edit(o.Moved.Name()).draftMerge(rev, o.Body, slices.Clone(parents))
-	}
-	return e.draftMerge(note.Revision{Parents: parents, Program: program, Move: o.Moved.Path()}, nil, nil)
+	return n
 }
 
-func (e Editor) draftMerge(rev note.Revision, body []byte, sources []note.ID) Revision {
-	rev.Path, rev.Kind = e.Path(), note.Merge
-	// Rule: An automatic merge has the same id on every machine.
-	if rev.Program == "" {
-		rev.ID = MergeID(union(sources, rev.Parents), rev.Body)
+// Obstacle returns why the merge leaves more than one version, or nil.
+func (m Merge) Obstacle() error {
+	if len(m.Outcomes) < 2 {
+		return nil
 	}
-	if _, taken := e.Revision(rev.ID); taken {
-		rev.ID = note.ID{}
-	}
-	return e.Draft(rev, body)
+	return m.Outcomes[1].Obstacle
 }
 
-// MergeID returns an id that follows from a set of parents and a text.
-func MergeID(parents []note.ID, body note.Hash) note.ID {
-	var data []byte
-	for _, id := range slices.SortedFunc(slices.Values(parents), note.ID.Compare) {
-		data = append(data, id[:]...)
+// Merge works out how to make as few versions as it can of several sides. When asked, the first side takes
+// in all that it can before the others meet. Otherwise the order of the sides makes no difference.
+func (n *Note) Merge(sides []Version, terms Terms) Merge {
+	m := merger{Note: n, Terms: terms, found: Clashes{}, bases: map[baseKey]foundBase{}}
+	parts := m.gather(m.partsOf(sides))
+	at := slices.IndexFunc(parts, func(p part) bool { return p.Heads().Has(sides[0][0].ID) })
+	outcomes := []Outcome{parts[at].Outcome}
+	for i, p := range parts {
+		if i != at {
+			_, p.Obstacle = m.join(parts[at], p)
+			outcomes = append(outcomes, p.Outcome)
+		}
 	}
-	sum := note.Sum(append(data, body[:]...))
-	return note.ID(sum[:len(note.ID{})])
+	return Merge{outcomes, m.missing, m.found}
 }
 
-// A merger finds the bases for one merge.
+// A merger works out one Merge.
 type merger struct {
 	*Note
-	asked  bool
-	merges int
+	Terms
+	found   Clashes
+	missing Missing
+	bases   map[baseKey]foundBase
 }
 
-// fold merges sides one after another, each against what it has in common with those before.
-func (m *merger) fold(sides []Version) ([]byte, error) {
-	merged, err := m.Text(sides[0][0])
-	ids := sides[0].IDs()
-	for _, side := range sides[1:] {
-		if err == nil {
-			merged, err = m.combine(merged, ids, side)
+// A part is some sides that have been merged so far.
+type part struct {
+	Outcome
+	id       note.ID // follows from its heads and its text
+	gone     Version // the side that deleted or moved the note, if it has that one
+	unusable error   // why it merges with nothing
+}
+
+// partsOf puts sides in the order in which they are merged. An empty text or a tombstone comes last, since
+// what has taken one in seems to have removed the lines that it replaced.
+func (m *merger) partsOf(sides []Version) []part {
+	var written, empty, gone []part
+	for _, side := range m.ordered(sides) {
+		p := part{Outcome: Outcome{Sides: []Version{side}}, id: MergeID(side.IDs(), side.Body())}
+		p.Body, p.unusable = m.Text(side[0])
+		if reason := m.Held(side); reason != "" {
+			p.unusable = Decline("one version is held (%s)", reason)
 		}
-		ids = append(ids, side.IDs()...)
+		switch {
+		case side[0].Deleted():
+			p.gone = side
+			gone = append(gone, p)
+		case isEmpty(p.Body):
+			empty = append(empty, p)
+		default:
+			written = append(written, p)
+		}
 	}
-	return merged, err
+	return slices.Concat(written, empty, gone)
 }
 
-func (m *merger) combine(ours []byte, ids []note.ID, side Version) ([]byte, error) {
-	theirs, err := m.Text(side[0])
-	if err != nil || bytes.Equal(ours, theirs) {
-		return ours, err
+func (m *merger) ordered(sides []Version) []Version {
+	sides = slices.Clone(sides)
+	free := sides
+	if m.Asked {
+		free = sides[1:]
 	}
-	base, err := m.base(ids, side.IDs())
+	slices.SortStableFunc(free, func(a, b Version) int { return bytes.Compare(a[0].Body[:], b[0].Body[:]) })
+	return sides
+}
+
+// gather has each part in turn take in every other that it can, until no two of them merge.
+func (m *merger) gather(waiting []part) (done []part) {
+	for len(waiting) > 0 {
+		p := waiting[0]
+		waiting = waiting[1:]
+		takeIn := func(other part) bool {
+			both, err := m.join(p, other)
+			if err == nil {
+				p = both
+			}
+			return err == nil
+		}
+		for had := 0; had < len(p.Sides); {
+			had = len(p.Sides)
+			done, waiting = slices.DeleteFunc(done, takeIn), slices.DeleteFunc(waiting, takeIn)
+		}
+		done = append(done, p)
+	}
+	return done
+}
+
+// join makes one part of two, and takes note of the texts that it lacks for that.
+func (m *merger) join(a, b part) (both part, err error) {
+	switch err = cmp.Or(a.unusable, b.unusable); {
+	case err != nil:
+	case a.gone != nil:
+		both.gone = a.gone
+		both.Moved, both.Body, err = m.acrossMove(a, b)
+	case b.gone != nil:
+		return m.join(b, a)
+	default:
+		both.Body, err = m.inPlace(a, b)
+	}
+	if missing, ok := errors.AsType[Missing](err); ok {
+		m.missing = append(m.missing, slices.DeleteFunc(slices.Clone(missing), func(rev Revision) bool { return Version(m.missing).Has(rev.ID) })...)
+	}
 	if err != nil {
-		return nil, err
+		return part{}, err
 	}
-	return MergeText(base, ours, theirs)
+	both.Sides = slices.Concat(a.Sides, b.Sides)
+	both.id = MergeID(both.Heads().IDs(), note.Sum(both.Body))
+	return both, nil
 }
-
-// base returns the text that two sides started from: that of their nearest common ancestors, merged
-// if there are several.
-func (m *merger) base(ours, theirs []note.ID) ([]byte, error) {
-	var bases []Version
-	common := m.nearestCommon(ours, theirs)
-	// Rule: An edit is not merged into another note that has taken the name.
-	if m.replaced(ours, common, m.asked) || m.replaced(theirs, common, m.asked) {
-		return nil, Decline("another note may have taken this name since they parted")
-	}
-	for _, rev := range common {
-		if rev.Skipped() {
-			return nil, Decline("the text that both started from was never published, so only the machine that wrote both can merge them")
-		}
-		if _, here := m.Body(rev.Body); !here && m.Forgot(rev) {
-			return nil, Decline("the text that both started from was erased by ohmem forget")
-		}
-		if !rev.Deleted() {
-			bases = append(bases, Version{rev})
-		}
-	}
-	m.merges += len(bases)
-	switch {
-	case m.merges > maxMerges:
-		return nil, Decline("their history is too tangled")
-	case len(bases) > 0:
-		return m.fold(bases)
-	case !m.asked:
-		return nil, Decline("they have no common past")
-	}
-	return nil, nil
-}
-
-// acrossMove carries an edit to where the other side moved the note.
-func (m *merger) acrossMove(gone, edited Version) (*Note, []byte, error) {
-	var to *Note
-	for _, tombstone := range gone {
-		next := m.MovedTo(tombstone)
-		if next == nil || to != nil && next != to {
-			return nil, nil, Decline("one side deleted the note that the other changed")
-		}
-		to = next
-	}
-	if to == m.Note || to.InConflict() {
-		return nil, nil, Decline("it was moved to %s, which has a conflict of its own", to.Path())
-	}
-	// Rule: An edit follows a move only into the note that was moved.
-	if !to.cameFrom(m.Note) {
-		return nil, nil, Decline("it was moved, but what %s holds now came from elsewhere", to.Path())
-	}
-	if !slices.ContainsFunc(m.nearestCommon(gone.IDs(), edited.IDs()), Revision.HasBody) {
-		return nil, nil, Decline("the note that was moved to %s is not this one", to.Path())
-	}
-	there, err := to.Text(to.Heads()[0])
-	if err != nil {
-		return nil, nil, err
-	}
-	body, err := m.combine(there, gone.IDs(), edited)
-	return to, body, err
-}
-
-// MergeText is the three-way merge of notes. A refusal wraps ErrConflict.
-func MergeText(base, ours, theirs []byte) ([]byte, error) {
-	merged, err := merge.Loose.Merge(base, ours, theirs)
-	if err != nil {
-		return nil, Decline("%v", err)
-	}
-	return merged, nil
-}
-
-// Decline says why versions cannot be merged.
-func Decline(format string, args ...any) error { return Refuse(ErrConflict, format, args...) }

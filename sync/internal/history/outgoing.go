@@ -40,7 +40,7 @@ func (n *Note) lastDeparture(drafts Version) (Revision, bool) {
 func (n *Note) spell(draft Revision, bases, skipped Version) note.Revision {
 	rev := draft.Revision
 	// Rule: An entry names its published ancestors and the drafts that it skips.
-	rev.Parents, rev.Supersedes = bases.IDs(), skipped[:min(len(skipped), note.MaxLinks)].IDs()
+	rev.Parents, rev.Supersedes = n.nameable(bases).IDs(), skipped[:min(len(skipped), note.MaxLinks)].IDs()
 	drafts := append(Version{draft}, skipped...)
 	switch to := n.MovedTo(draft); {
 	case draft.HasBody() && n.movedBack(drafts):
@@ -54,6 +54,22 @@ func (n *Note) spell(draft Revision, bases, skipped Version) note.Revision {
 		rev.Move = "" // to other machines, which never see it under the new name, it is a deletion
 	}
 	return rev
+}
+
+// nameable returns as many of a draft's bases as an entry can name. Those that are heads must be among them.
+func (n *Note) nameable(bases Version) Version {
+	if len(bases) <= note.MaxLinks {
+		return bases
+	}
+	var heads, older Version
+	for _, base := range bases {
+		if Version(n.state.Published).Has(base.ID) {
+			heads = append(heads, base)
+		} else {
+			older = append(older, base)
+		}
+	}
+	return append(heads, older...)[:note.MaxLinks]
 }
 
 // movedFrom returns the name that other machines know the first draft's text under, if it was moved here.

@@ -1,7 +1,6 @@
 package replica
 
 import (
-	"errors"
 	"slices"
 	"time"
 
@@ -27,17 +26,13 @@ func (l Link) Body(of note.Revision) ([]byte, bool) {
 // so that they can be merged offline. Supplying those may reveal more. A broken cache wants nothing
 // more, and the next call that changes it says so.
 func (l Link) Wanted() (wanted []note.Revision) {
-	want := func(candidates []history.Revision) bool {
-		i := slices.IndexFunc(candidates, l.fetchable)
-		if i >= 0 {
-			wanted = append(wanted, candidates[i].Revision)
-		}
-		return i >= 0
-	}
 	_ = l.eachOf(l.ledger.Behind(), func(rec *ledger.Record) error {
 		for _, v := range rec.Versions() {
-			if _, ok := rec.Body(v.Body()); !ok {
-				want(v)
+			if _, here := rec.Body(v.Body()); here {
+				continue
+			}
+			if i := slices.IndexFunc(v, l.fetchable); i >= 0 {
+				wanted = append(wanted, v[i].Revision)
 			}
 		}
 		return nil
@@ -47,9 +42,12 @@ func (l Link) Wanted() (wanted []note.Revision) {
 	}
 	_ = l.eachOf(l.ledger.Conflicts(), func(rec *ledger.Record) error {
 		if tried := l.merger.attempts(rec); rec.InConflict() && !tried.primed {
-			var missing history.Missing
-			_, err := l.merger.merge(rec, rec.Versions(), true)
-			tried.primed = !errors.As(err, &missing) || !want(missing)
+			tried.primed = true
+			for _, rev := range l.merger.missing(rec) {
+				if l.fetchable(rev) {
+					wanted, tried.primed = append(wanted, rev.Revision), false
+				}
+			}
 		}
 		return nil
 	})

@@ -2,7 +2,6 @@ package replica
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"slices"
 	"strings"
@@ -188,27 +187,4 @@ func (r *Replica) oldText(rev history.Revision) ([]byte, error) {
 		return nil, history.Refuse(fs.ErrNotExist, "the text of the draft %s@%.8s was removed by ohmem gc", rev.Path, rev.ID)
 	}
 	return body, err
-}
-
-// A Conflict is a note with more than one version, this machine's own first.
-type Conflict struct {
-	Sides    []history.Side
-	Obstacle error // why a merge would not settle it
-}
-
-// Conflicts lists the conflicts by path.
-func (r *Replica) Conflicts() (conflicts []Conflict) {
-	_ = r.eachOf(r.ledger.Conflicts(), func(rec *ledger.Record) error { // Summary reports a broken cache
-		if !rec.InConflict() {
-			return nil
-		}
-		versions, sides := rec.Sides()
-		_, obstacle := r.merger.merge(rec, versions, true)
-		if errors.As(obstacle, new(history.Missing)) {
-			obstacle = fmt.Errorf("%w; a sync fetches it if the store has it", obstacle)
-		}
-		conflicts = append(conflicts, Conflict{sides, obstacle})
-		return nil
-	})
-	return conflicts
 }

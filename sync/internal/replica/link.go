@@ -32,12 +32,7 @@ func (l Link) Unsettled() bool {
 // SetAutoMerge says whether clean merges are applied unasked.
 func (l Link) SetAutoMerge(on bool) {
 	_ = l.locked(func() error {
-		if on && !l.merger.automatic {
-			for rec := range l.ledger.Conflicts().All() {
-				l.ledger.SetDue(rec, true)
-			}
-		}
-		l.merger.automatic = on
+		l.merger.setAutomatic(on)
 		return nil
 	})
 }

@@ -1,12 +1,10 @@
 package replica
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
-	"slices"
 
 	"ohmem/sync/internal/history"
+	"ohmem/sync/internal/hold"
 	"ohmem/sync/internal/ledger"
 	"ohmem/sync/internal/note"
 	"ohmem/sync/internal/worktree"
@@ -23,10 +21,11 @@ type merger struct {
 
 // attempts are what is known of merging one note.
 type attempts struct {
-	changes  uint64           // of the record; the next two hold only while this does
-	declined bool             // no pair of its versions merges
-	primed   bool             // no base is left to fetch
-	clashes  map[note.ID]bool // pairs of versions, or each save of a note with many would try them all
+	changes  uint64 // of the record; the next two hold only while this does
+	declined bool   // no two of its versions merge unasked
+	primed   bool   // no base is left to fetch
+
+	loose, strict history.Clashes
 }
 
 func (m *merger) attempts(rec *ledger.Record) *attempts {
@@ -36,9 +35,20 @@ func (m *merger) attempts(rec *ledger.Record) *attempts {
 		a = &attempts{changes: rec.Changes()}
 		m.tried[rec.Name()] = a
 	case a.changes != rec.Changes():
-		*a = attempts{changes: rec.Changes(), clashes: a.clashes}
+		*a = attempts{changes: rec.Changes(), loose: a.loose, strict: a.strict}
 	}
 	return a
+}
+
+// setAutomatic says whether conflicts are merged unasked. Those that wait are then looked at afresh.
+func (m *merger) setAutomatic(on bool) {
+	if on && !m.automatic {
+		clear(m.tried)
+		for rec := range m.ledger.Conflicts().All() {
+			m.ledger.SetDue(rec, true)
+		}
+	}
+	m.automatic = on
 }
 
 // mayMerge reports whether unasked would try a note.
@@ -50,20 +60,18 @@ func (m *merger) mayMerge(rec *ledger.Record) bool {
 	return m.automatic && !m.attempts(rec).declined
 }
 
-// unasked applies every clean merge of two versions, in an order that is the same on any machine.
+// unasked applies the strict merge to every version that it can settle, if merging is automatic.
 func (m *merger) unasked(rec *ledger.Record) error {
 	for m.mayMerge(rec) {
-		versions := rec.Versions()
-		slices.SortFunc(versions, func(a, b history.Version) int { return bytes.Compare(a[0].Body[:], b[0].Body[:]) })
-		o, err := m.anyPair(rec, versions)
-		if err != nil {
-			m.attempts(rec).declined = !errors.As(err, new(history.Missing))
+		before, merge := len(rec.Versions()), m.strictly(rec)
+		if merge.Settles() == 0 {
+			m.attempts(rec).declined = merge.Missing == nil
 			return nil
 		}
-		if err := m.ledger.Update(rec, func(e ledger.Editor) { e.RecordMerge(o, "") }); err != nil {
+		if err := m.ledger.Update(rec, func(e ledger.Editor) { e.RecordMerge(merge, "") }); err != nil {
 			return err
 		}
-		if len(rec.Versions()) >= len(versions) { // a bug, which must not keep the mutex for ever
+		if len(rec.Versions()) >= before { // a bug, which must not keep the mutex for ever
 			m.attempts(rec).declined = true
 			m.warn(fmt.Errorf("a merge of %s settled nothing", rec.Path()))
 		}
@@ -71,40 +79,48 @@ func (m *merger) unasked(rec *ledger.Record) error {
 	return nil
 }
 
-func (m *merger) anyPair(rec *ledger.Record, versions []history.Version) (history.Outcome, error) {
-	failure, tried, clashes := history.ErrConflict, m.attempts(rec), map[note.ID]bool{}
-	for i, a := range versions {
-		for _, b := range versions[i+1:] {
-			pair := history.MergeID(append(a.IDs(), b.IDs()...), note.Hash{})
-			if tried.clashes[pair] {
-				clashes[pair] = true
-				continue
-			}
-			switch o, err := m.merge(rec, []history.Version{a, b}, false); {
-			case err == nil:
-				return o, nil
-			case errors.As(err, new(history.Missing)):
-				failure = err
-			default:
-				clashes[pair] = o.Final
-			}
-		}
+// missing returns the texts that a merge of a note's versions needs and lacks.
+func (m *merger) missing(rec *ledger.Record) history.Missing {
+	versions, _ := rec.Sides()
+	missing := m.loosely(rec, versions).Missing
+	if missing == nil && m.automatic {
+		return m.strictly(rec).Missing
 	}
-	tried.clashes = clashes
-	return history.Outcome{}, failure
+	return missing
 }
 
-// merge is Note.Merge, unless a hold or the files forbid it.
-func (m *merger) merge(rec *ledger.Record, sides []history.Version, asked bool) (history.Outcome, error) {
-	for _, t := range rec.Tips() {
-		reason := rec.Verdict(t).Reason
-		if reason != "" && slices.Concat(sides...).Has(t.ID) {
-			return history.Outcome{}, history.Decline("one version is held (%s)", reason)
+// strictly works out the merge that is made unasked.
+func (m *merger) strictly(rec *ledger.Record) history.Merge {
+	tried := m.attempts(rec)
+	merge := rec.Merge(rec.Versions(), m.terms(rec, history.Terms{Clashes: tried.strict}))
+	tried.strict = merge.Clashes
+	return merge
+}
+
+// loosely works out the merge that somebody may ask for, of this machine's version and some others.
+func (m *merger) loosely(rec *ledger.Record, sides []history.Version) history.Merge {
+	tried := m.attempts(rec)
+	merge := rec.Merge(sides, m.terms(rec, history.Terms{Asked: true, Clashes: tried.loose}))
+	tried.loose = merge.Clashes
+	return merge
+}
+
+// afresh is loosely for a merge that has been asked for, which no earlier refusal should stand in the way of.
+func (m *merger) afresh(rec *ledger.Record, sides []history.Version) history.Merge {
+	m.attempts(rec).loose = nil
+	return m.loosely(rec, sides)
+}
+
+// terms adds what the holds and the files forbid.
+func (m *merger) terms(rec *ledger.Record, terms history.Terms) history.Terms {
+	terms.JustGone = m.tree.JustGone
+	terms.Held = func(v history.Version) hold.Reason {
+		for _, t := range rec.Tips() {
+			if v.Has(t.ID) && rec.Verdict(t).Reason != "" {
+				return rec.Verdict(t).Reason
+			}
 		}
+		return ""
 	}
-	o, err := rec.Merge(sides, asked)
-	if err == nil && o.Moved != nil && m.tree.JustGone(o.Moved) {
-		err = history.Decline("it was moved to %s, which has just gone", o.Moved.Path())
-	}
-	return o, err
+	return terms
 }

@@ -42,7 +42,7 @@ func (r *Replica) Resolve(e Edit, choice Choice) (history.Fact, error) {
 		case len(sides) < 2 && !rec.InConflict() && rec.Dropped().Listed(r.parts.Now()):
 			return r.resolveDropped(rec, choice, e.Program)
 		case len(sides) < 2:
-			return made, hint.With(history.Refuse(fs.ErrNotExist, "%s has no conflict", e.Path), "ohmem conflicts lists the notes that do")
+			return made, noConflict(e.Path)
 		case choice == MergeBoth:
 			return r.resolveByMerging(rec, sides, e.Program)
 		}
@@ -83,19 +83,20 @@ func (r *Replica) sides(rec *ledger.Record, named string, choice Choice) ([]hist
 	return sides, nil
 }
 
+// resolveByMerging merges every side that it can, and fails only if that is none.
 func (r *Replica) resolveByMerging(rec *ledger.Record, sides []history.Version, program string) (made history.Revision, err error) {
 	if sides[0] == nil {
 		return made, history.Decline("%s cannot be merged: this machine has no version of it", rec.Path())
 	}
-	switch o, err := r.merger.merge(rec, sides, true); {
-	case errors.Is(err, history.ErrConflict):
-		return made, hint.With(fmt.Errorf("%s cannot be merged: %w", rec.Path(), err),
+	switch merge := r.merger.afresh(rec, sides); {
+	case merge.Settles() > 0:
+		err = r.ledger.Update(rec, func(e ledger.Editor) { made = e.RecordMerge(merge, program) })
+		return made, err
+	case errors.Is(merge.Obstacle(), history.ErrConflict):
+		return made, hint.With(fmt.Errorf("%s cannot be merged: %w", rec.Path(), merge.Obstacle()),
 			"edit the note to say what it should, then remove its .conflict.md")
-	case err != nil:
-		return made, err
 	default:
-		err = r.ledger.Update(rec, func(e ledger.Editor) { made = e.RecordMerge(o, program) })
-		return made, err
+		return made, merge.Obstacle()
 	}
 }
 

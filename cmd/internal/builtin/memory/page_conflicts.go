@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
 	"strings"
 
 	"ohmem/cmd/internal/builtin/note"
@@ -18,9 +17,8 @@ import (
 var errMovedOn = errors.New("the versions have changed since they were shown, so nothing was done")
 
 func (n notes) conflict(path string) (sync.Conflict, error) {
-	all := n.Vault.Conflicts()
-	if i := slices.IndexFunc(all, func(c sync.Conflict) bool { return c.Path == path }); i >= 0 {
-		return all[i], nil
+	if c, err := n.Vault.Conflict(path); err == nil && c.Path == path {
+		return c, nil
 	}
 	return sync.Conflict{}, fmt.Errorf("%s is not in conflict", note.Name(path))
 }
@@ -40,6 +38,8 @@ func (p page) conflicts(_ context.Context, params plugin.Params) (plugin.View, e
 		verdict := plugin.Tag{Label: "needs your choice", Tone: plugin.Warning}
 		if c.Mergeable {
 			verdict = plugin.Tag{Label: "merges cleanly", Tone: plugin.Good}
+		} else if c.Settles > 0 {
+			verdict.Label = "merges in part"
 		}
 		table.Rows = append(table.Rows, []plugin.Cell{
 			{Text: c.Path, To: new(views.Memory("conflict", c.Path)), Detail: "Mine by " + ops.Author(c.Mine.Revision) + ", theirs by " + strings.Join(theirs, " and ")},
@@ -63,14 +63,11 @@ func (p page) compare(ctx context.Context, params plugin.Params) (plugin.View, e
 		return plugin.Action{Label: label, Name: "resolve", Params: plugin.Params{"path": c.Path, "file": file, "choice": string(choice), "seen": versions(c)}}
 	}
 	merge := choose("Merge", c.Path, sync.MergeBoth)
-	merge.Primary, merge.Disabled = c.Mergeable, !c.Mergeable
+	merge.Primary, merge.Disabled = c.Mergeable, c.Settles == 0
 	top := plugin.Block{
-		Status:  &plugin.Status{Label: "These merge cleanly", Tone: plugin.Good, Detail: "Merging keeps the changes of both sides."},
+		Status:  mergeStatus(c),
 		Actions: []plugin.Action{merge, choose("Keep mine", c.Path, sync.KeepMine)},
 		Links:   []plugin.Link{{Label: "Edit", To: views.Memory("combine", c.Path)}},
-	}
-	if !c.Mergeable {
-		top.Status = &plugin.Status{Label: "These need your choice", Tone: plugin.Warning, Detail: c.Obstacle}
 	}
 	diffs, err := p.diffs(ctx, c)
 	if len(diffs) == 1 {
@@ -82,6 +79,17 @@ func (p page) compare(ctx context.Context, params plugin.Params) (plugin.View, e
 		}
 	}
 	return plugin.View{Title: c.Path, Subtitle: "Changed in two places at once. A version that you drop goes to the backups.", Blocks: append([]plugin.Block{top}, diffs...)}, err
+}
+
+func mergeStatus(c sync.Conflict) *plugin.Status {
+	switch {
+	case c.Mergeable:
+		return &plugin.Status{Label: "These merge cleanly", Tone: plugin.Good, Detail: "Merging keeps the changes of both sides."}
+	case c.Settles > 0:
+		detail := fmt.Sprintf("Merging settles %d of the %d other versions. The rest need your choice: %s", c.Settles, len(c.Theirs), c.Obstacle)
+		return &plugin.Status{Label: "Some of these merge", Tone: plugin.Warning, Detail: detail}
+	}
+	return &plugin.Status{Label: "These need your choice", Tone: plugin.Warning, Detail: c.Obstacle}
 }
 
 func (p page) diffs(ctx context.Context, c sync.Conflict) ([]plugin.Block, error) {
@@ -127,7 +135,11 @@ func (p page) resolve(_ context.Context, params plugin.Params) (plugin.Outcome, 
 	if versions(c) != params["seen"] {
 		return plugin.Outcome{}, errMovedOn
 	}
-	_, err = p.Vault.Resolve(sync.Edit{Path: params["file"], Program: views.Program}, sync.Choice(params["choice"]))
+	choice := sync.Choice(params["choice"])
+	_, err = p.Vault.Resolve(sync.Edit{Path: params["file"], Program: views.Program}, choice)
+	if left := p.LeftBy(choice, params["file"]); len(left) > 0 {
+		return views.Done(new(views.Memory("conflict", c.Path)), "Merged what could be. Other versions left for you to choose: %d.", len(left)), err
+	}
 	return p.resolved(c.Path), err
 }
 

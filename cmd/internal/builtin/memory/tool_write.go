@@ -136,7 +136,18 @@ func (t tool) resolve(ctx context.Context, r request) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if left := t.LeftBy(r.Choice, r.Path); len(left) > 0 {
+		return t.changed("Merged only some versions of", rev) + whyLeft(left), nil
+	}
 	return t.changed("Resolved", rev), nil
+}
+
+func whyLeft(siblings []sync.Version) string {
+	var b strings.Builder
+	for _, v := range siblings {
+		fmt.Fprintf(&b, "not merged: %s: %s\n", note.Name(v.File), note.Line(v.Obstacle, longestHold))
+	}
+	return b.String()
 }
 
 func (t tool) combine(ctx context.Context, r request) (sync.Revision, error) {
