@@ -2,7 +2,9 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -50,6 +52,8 @@ func (c *cli) conflicts(ctx context.Context, r ops.ConflictsRequest, asJSON bool
 	}
 	conflicts, err := daemon.Call(ctx, vault.Client, daemon.Conflicts, r)
 	switch {
+	case errors.Is(err, fs.ErrInvalid):
+		return ops.WithHint(err, "an earlier version of ohmem may still serve these notes; unmount and mount them again")
 	case err != nil:
 		return err
 	case asJSON:

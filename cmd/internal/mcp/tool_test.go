@@ -151,6 +151,12 @@ func TestResolvingConflicts(t *testing.T) {
 	}
 }
 
+func TestAMergeSaysWhichVersionsItLeaves(t *testing.T) {
+	m, other := builtintest.Pair(t)
+	builtintest.DisagreeInPart(m, other, "list.md")
+	connect(t, m).does(args{"action": "resolve", "path": "list.md", "choice": "merge"}, "Merged only some versions of list.md", "not merged: list.")
+}
+
 func TestLongListsComeInParts(t *testing.T) {
 	m, _ := builtintest.Pair(t)
 	a := connect(t, m)

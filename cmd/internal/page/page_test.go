@@ -98,6 +98,18 @@ func TestEveryWayToResolveAConflict(t *testing.T) {
 	other.Want("edited.md", "port 2\r\nor 3\r\n")
 }
 
+func TestAMergeOfSomeVersionsSaysThatOthersAreLeft(t *testing.T) {
+	m, other := builtintest.Pair(t)
+	builtintest.DisagreeInPart(m, other, "list.md")
+	b := browse(t, m)
+	b.click("Review conflicts")
+	b.sees("merges in part")
+	b.click("list.md")
+	b.sees("Some of these merge", "settles 1 of the 2")
+	b.click("Merge")
+	b.sees("Merged what could be", "need your choice")
+}
+
 func TestHeldNotesHaveAWayOut(t *testing.T) {
 	m, other := builtintest.Pair(t)
 	all := []string{"a.md", "b.md", "c.md"}

@@ -9,20 +9,27 @@ import (
 // nearestCommon returns, by id, the revisions that both sides descend from (or are) and that are not
 // behind another such.
 func (n *Note) nearestCommon(ours, theirs []note.ID) Version {
-	return n.nearestThat(func(Revision) bool { return true }, ours, theirs)
+	common, _ := n.meet(ours, theirs, anyRevision)
+	return common
 }
 
-// nearestThat is nearestCommon among the revisions that count. It walks back newest first, and stops as
-// soon as nothing nearer can be found.
-func (n *Note) nearestThat(counts func(Revision) bool, ours, theirs []note.ID) Version {
-	const (
-		fromOurs = 1 << iota
-		fromTheirs
-		behind
-	)
-	marks := map[note.ID]int{}
-	var queue, common []Revision
-	reach := func(ids []note.ID, mark int) {
+func anyRevision(Revision) bool { return true }
+
+// A mark says how a walk back from two sides has reached a revision.
+type mark uint8
+
+const (
+	fromOurs mark = 1 << iota
+	fromTheirs
+	behind
+)
+
+// meet is nearestCommon among the revisions that count, and also returns its marks. It walks back newest
+// first, and stops as soon as nothing nearer can be found.
+func (n *Note) meet(ours, theirs []note.ID, counts func(Revision) bool) (common Version, marks map[note.ID]mark) {
+	marks = map[note.ID]mark{}
+	var queue []Revision
+	reach := func(ids []note.ID, mark mark) {
 		for _, id := range ids {
 			if marks[id]&mark == mark {
 				continue
@@ -49,7 +56,7 @@ func (n *Note) nearestThat(counts func(Revision) bool, ours, theirs []note.ID) V
 	}
 	common = slices.DeleteFunc(common, func(rev Revision) bool { return !open(rev) })
 	slices.SortFunc(common, func(a, b Revision) int { return a.ID.Compare(b.ID) })
-	return slices.CompactFunc(common, func(a, b Revision) bool { return a.ID == b.ID })
+	return slices.CompactFunc(common, func(a, b Revision) bool { return a.ID == b.ID }), marks
 }
 
 // Descends reports whether head descends from a revision, or is it.
@@ -59,6 +66,20 @@ func (n *Note) Descends(head Revision, from note.ID) bool {
 		origins = n.state.Tips[0].Bases
 	}
 	return slices.ContainsFunc(origins, n.nearestCommon([]note.ID{head.ID}, origins).Has)
+}
+
+// descentAmong is Descends for asking about many of one side's ancestors. It walks once for each head.
+func (n *Note) descentAmong(side []note.ID) descent {
+	if n.Undone() {
+		return n.Descends
+	}
+	marks := map[note.ID]map[note.ID]mark{}
+	return func(head Revision, from note.ID) bool {
+		if marks[head.ID] == nil {
+			_, marks[head.ID] = n.meet(side, []note.ID{head.ID}, anyRevision)
+		}
+		return marks[head.ID][from] != fromOurs
+	}
 }
 
 // lineage returns the nearest published ancestors of a draft, and the drafts between, nearest first.

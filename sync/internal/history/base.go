@@ -37,7 +37,7 @@ type foundBase struct {
 
 // searchFor keeps to the log whenever another machine may be making the same merge.
 func (m *merger) searchFor(a, b part) *search {
-	return &search{merger: m, logOnly: !m.Asked && m.followsFromLog(a.Heads()) && m.followsFromLog(b.Heads())}
+	return &search{merger: m, logOnly: !m.Asked && m.past.followsFromLog(a.Heads()) && m.past.followsFromLog(b.Heads())}
 }
 
 // followsFromLog reports whether some heads are published, or are automatic merges of what is.
@@ -58,7 +58,7 @@ func (s *search) merge(strength merge.Strength, ours, theirs text) (text, error)
 	}
 	common, standIn := s.common(ours.of, theirs.of)
 	// Rule: An edit is not merged into another note that has taken the name.
-	if s.replaced(ours.of, common, s.Asked) || s.replaced(theirs.of, common, s.Asked) {
+	if s.past.replaced(ours.of, common, s.Asked) || s.past.replaced(theirs.of, common, s.Asked) {
 		return text{}, Decline("another note may have taken this name since they parted")
 	}
 	if written, ok := onlyWritten(ours.body, theirs.body); ok {
@@ -66,8 +66,8 @@ func (s *search) merge(strength merge.Strength, ours, theirs text) (text, error)
 		return both, nil
 	}
 	base, err := s.base(common)
-	if err != nil {
-		return text{}, err
+	if err != nil || s.dry {
+		return both, err
 	}
 	both.standIn = both.standIn || standIn || base.standIn
 	both.body, err = MergeText(strength, base.body, ours.body, theirs.body)
@@ -76,11 +76,12 @@ func (s *search) merge(strength merge.Strength, ours, theirs text) (text, error)
 
 // common returns the nearest common ancestors that can serve as a base, and whether they stand in for nearer ones.
 func (s *search) common(ours, theirs []note.ID) (common Version, standIn bool) {
-	common = s.nearestCommon(ours, theirs)
+	common = s.past.nearestCommon(ours, theirs)
 	if !slices.ContainsFunc(common, func(rev Revision) bool { return !s.serves(rev) }) {
 		return common, false
 	}
-	return s.nearestThat(s.serves, ours, theirs), true
+	common, _ = s.past.meet(ours, theirs, s.serves)
+	return common, true
 }
 
 // serves reports whether a revision can be a base. The text of a draft cannot be fetched, so it has to be here.

@@ -123,7 +123,10 @@ func onlyWritten(ours, theirs []byte) ([]byte, bool) {
 }
 
 // isEmpty reports whether a text has nothing but white space and a byte order mark, in whatever encoding.
-func isEmpty(body []byte) bool { return len(lines.Of(body)) == 0 }
+func isEmpty(body []byte) bool {
+	plainlyWritten := slices.ContainsFunc(body, func(b byte) bool { return 'a' <= b && b <= 'z' })
+	return !plainlyWritten && len(lines.Of(body)) == 0
+}
 
 // Decline says why versions cannot be merged.
 func Decline(format string, args ...any) error { return Refuse(ErrConflict, format, args...) }

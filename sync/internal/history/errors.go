@@ -16,6 +16,16 @@ func (m Missing) Error() string {
 	return fmt.Sprintf("the text of %s@%.8s is not on this machine", m[0].Path, m[0].ID)
 }
 
+// With adds those of some more revisions that it does not list yet.
+func (m Missing) With(more Missing) Missing {
+	for _, rev := range more {
+		if !Version(m).Has(rev.ID) {
+			m = append(m, rev)
+		}
+	}
+	return m
+}
+
 type refusal struct {
 	kind error
 	text string

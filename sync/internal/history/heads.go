@@ -16,7 +16,12 @@ func (v Version) Body() note.Hash { return v[0].Body }
 func (v Version) Has(id note.ID) bool { return v.index(id) >= 0 }
 
 func (v Version) index(id note.ID) int {
-	return slices.IndexFunc(v, func(r Revision) bool { return r.ID == id })
+	for i := range v { // every step through a note's history comes here, so no revision is copied
+		if v[i].ID == id {
+			return i
+		}
+	}
+	return -1
 }
 
 func (v Version) hasBody(body note.Hash) bool {

@@ -15,9 +15,10 @@ import (
 // from a passing name, as some programs save, or after a choice under a name that has seen either, so
 // those are merged only when asked.
 func (n *Note) replaced(side []note.ID, common Version, asked bool) (replaced bool) {
+	descends := n.descentAmong(side)
 	since := func(rev Revision) bool {
 		return !common.Has(rev.ID) && slices.ContainsFunc(common, func(base Revision) bool {
-			return base.HasBody() && (rev.Order > base.Order || !n.Descends(base, rev.ID))
+			return base.HasBody() && (rev.Order > base.Order || !descends(base, rev.ID))
 		})
 	}
 	n.walk(side, func(rev Revision) bool {

@@ -44,7 +44,7 @@ func (l Link) Wanted() (wanted []note.Revision) {
 		if tried := l.merger.attempts(rec); rec.InConflict() && !tried.primed {
 			tried.primed = true
 			for _, rev := range l.merger.missing(rec) {
-				if l.fetchable(rev) {
+				if _, here := rec.Body(rev.Body); !here && l.fetchable(rev) {
 					wanted, tried.primed = append(wanted, rev.Revision), false
 				}
 			}

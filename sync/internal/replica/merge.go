@@ -21,11 +21,19 @@ type merger struct {
 
 // attempts are what is known of merging one note.
 type attempts struct {
-	changes  uint64 // of the record; the next two hold only while this does
-	declined bool   // no two of its versions merge unasked
-	primed   bool   // no base is left to fetch
+	changes  uint64          // of the record; the next three hold only while this does
+	declined bool            // no two of its versions merge unasked
+	primed   bool            // no base is left to fetch
+	missed   history.Missing // what a merge turned out to need
 
 	loose, strict history.Clashes
+}
+
+// miss has some texts fetched. Where versions clash, a merge may need bases that were not foreseen.
+func (a *attempts) miss(missing history.Missing) {
+	if missing != nil {
+		a.missed, a.primed = a.missed.With(missing), false
+	}
 }
 
 func (m *merger) attempts(rec *ledger.Record) *attempts {
@@ -82,11 +90,12 @@ func (m *merger) unasked(rec *ledger.Record) error {
 // missing returns the texts that a merge of a note's versions needs and lacks.
 func (m *merger) missing(rec *ledger.Record) history.Missing {
 	versions, _ := rec.Sides()
-	missing := m.loosely(rec, versions).Missing
+	tried := m.attempts(rec)
+	missing := rec.Needs(versions, m.terms(rec, history.Terms{Asked: true, Clashes: tried.loose}))
 	if missing == nil && m.automatic {
-		return m.strictly(rec).Missing
+		missing = rec.Needs(versions, m.terms(rec, history.Terms{Clashes: tried.strict}))
 	}
-	return missing
+	return missing.With(tried.missed)
 }
 
 // strictly works out the merge that is made unasked.
@@ -94,6 +103,7 @@ func (m *merger) strictly(rec *ledger.Record) history.Merge {
 	tried := m.attempts(rec)
 	merge := rec.Merge(rec.Versions(), m.terms(rec, history.Terms{Clashes: tried.strict}))
 	tried.strict = merge.Clashes
+	tried.miss(merge.Missing)
 	return merge
 }
 
@@ -102,6 +112,7 @@ func (m *merger) loosely(rec *ledger.Record, sides []history.Version) history.Me
 	tried := m.attempts(rec)
 	merge := rec.Merge(sides, m.terms(rec, history.Terms{Asked: true, Clashes: tried.loose}))
 	tried.loose = merge.Clashes
+	tried.miss(merge.Missing)
 	return merge
 }
 

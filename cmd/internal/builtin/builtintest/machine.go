@@ -13,6 +13,7 @@ import (
 	"strings"
 	gosync "sync"
 	"testing"
+	"testing/fstest"
 
 	"ohmem/cmd/internal/builtin"
 	"ohmem/cmd/internal/ops"
@@ -216,5 +217,13 @@ func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
+	}
+}
+
+// DisagreeInPart gives m three versions of a note: two that merge, and one that is another note altogether.
+func DisagreeInPart(m, other *Machine, path string) {
+	Disagree(m, other, path, "# List\n\n- a\n", "# List\n\n- a\n- b\n", "# List\n\n- a\n- c\n")
+	if _, err := m.Vault.Import(m.t.Context(), fstest.MapFS{path: {Data: []byte("# Guests\n\nNobody yet.\n")}}, "test"); err != nil {
+		m.t.Fatal(err)
 	}
 }
