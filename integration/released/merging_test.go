@@ -27,18 +27,19 @@ func TestTwoVersionsThatMergeDifferentlyComeToRest(t *testing.T) {
 	old.Write("ops.md", strings.Replace(base, backup, backup+"\n\n"+wipe, 1))
 	current.Write("ops.md", strings.Replace(base, backup, snapshot, 1))
 	rig.Sync(old, current, old)
-	old.Must("config", "sync.merge", "auto")
-	current.Must("config", "sync.merge", "auto")
 
-	// A push alone fetches no text, so each publishes its merge without having merged the other's.
-	mergeAtOnce := func() (revisions int) {
-		for _, half := range []string{"--pull", "--push"} {
-			for _, m := range []*rig.Machine{old, current} {
-				if r := m.Run("sync", half); r.Code != 0 && r.Code != 3 {
-					t.Fatalf("%s: %v", m.Name, r)
-				}
+	both := func(merge, half string) {
+		for _, m := range []*rig.Machine{old, current} {
+			m.Must("config", "sync.merge", merge)
+			if r := m.Run("sync", half); r.Code != 0 && r.Code != 3 {
+				t.Fatalf("%s: %v", m.Name, r)
 			}
 		}
+	}
+	// Merging is off while they push, so each publishes its merge without having merged the other's.
+	mergeAtOnce := func() (revisions int) {
+		both("auto", "--pull")
+		both("manual", "--push")
 		return len(current.Log("ops.md"))
 	}
 	mergeAtOnce()

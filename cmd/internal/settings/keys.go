@@ -44,7 +44,7 @@ var rules = []rule{
 	{Enabled, "true", boolean, "the switch that `ohmem sync on` and `ohmem sync off` set"},
 	{Role, "read-write", oneOf("read-write", "read-only"), "read-write, or read-only to write nothing to the store"},
 	{AutoPush, "true", boolean, "whether saves are pushed without waiting for `ohmem sync`"},
-	{Merge, "manual", mergeMode, "manual, or auto to apply clean merges unasked"},
+	{Merge, "manual", mergeMode, "manual, or auto to apply the strict merge unasked"},
 	{SignedPull, "false", boolean, "whether a git store's commits must be signed by a trusted key"},
 	{TrustedKeys, "", anything, "the allowed-signers file that lists the trusted keys"},
 }

@@ -101,8 +101,10 @@ func (w *world) destroyed(h hold.Held) bool {
 // checkStanding is why serial edits cannot conflict and deleted notes must stay deleted: a note may end
 // only with versions that nobody replaced, or with merges of those.
 func (w *world) checkStanding(path string, versions []text) {
+	// Limit: "An emptied note yields to a written one", which stays as it would have in a conflict with it.
+	contested := len(versions) > 1 || w.standing()&w.leaving(path, "") != 0
 	stands := func(t text) bool {
-		return w.standing()&w.leaving(path, t) != 0 || w.merging && w.couldBeMerged(path, t, len(versions) > 1)
+		return w.standing()&w.leaving(path, t) != 0 || w.merging && w.couldBeMerged(path, t, contested)
 	}
 	// Limit: "A cloned machine ... can show a conflict that was not needed". What replaced a draft on one
 	// clone does not name the new id that a purge gave it on the other, and may be lost with that clone's cache.
