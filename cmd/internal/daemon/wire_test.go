@@ -35,7 +35,7 @@ func TestWritingEscapesACopy(t *testing.T) {
 	sent := &ops.Resolved{Unsettled: []ops.Unsettled{{Path: name, Failure: &ops.Failure{Message: "<" + name}}}}
 	var wire strings.Builder
 	check(WriteJSON(&wire, sent, ""))
-	want := `{"settled":[],"unsettled":[{"path":"caf\u0000e9.md","error":{"kind":"","message":"<caf\u0000e9.md"}}],"remaining":[],"settled_dropped":[],"dropped":[]}` + "\n"
+	want := `{"settled":[],"unsettled":[{"path":"caf\u0000e9.md","error":{"kind":"","message":"<caf\u0000e9.md"}}],"remaining":[],"left":[],"settled_dropped":[],"dropped":[]}` + "\n"
 	if wire.String() != want {
 		t.Errorf("wrote %s, want %s", &wire, want)
 	}

@@ -9,6 +9,9 @@ import (
 	"ohmem/sync/internal/note"
 )
 
+// maxClashes bounds the wait for a merge that is asked for. Past it, versions are tried only against the first.
+const maxClashes = 500
+
 // A merger works out one Merge.
 type merger struct {
 	*Note
@@ -28,6 +31,7 @@ func (n *Note) newMerger(terms Terms) *merger {
 type part struct {
 	Outcome
 	id       note.ID // follows from its heads and its text
+	first    bool    // it has the first side
 	gone     Version // the side that deleted or moved the note, if it has that one
 	unusable error   // why it merges with nothing
 }
@@ -38,6 +42,7 @@ func (m *merger) partsOf(sides []Version) []part {
 	var written, empty, gone []part
 	for _, side := range m.ordered(sides) {
 		p := part{Outcome: Outcome{Sides: []Version{side}}, id: MergeID(side.IDs(), side.Body())}
+		p.first = side.Has(sides[0][0].ID)
 		p.Body, p.unusable = m.Text(side[0])
 		if reason := m.Held(side); reason != "" {
 			p.unusable = Decline("one version is held (%s)", reason)
@@ -71,6 +76,9 @@ func (m *merger) gather(waiting []part) (done []part) {
 		p := waiting[0]
 		waiting = waiting[1:]
 		takeIn := func(other part) bool {
+			if m.Asked && len(m.found) >= maxClashes && !p.first && !other.first {
+				return false
+			}
 			both, err := m.join(p, other)
 			if err == nil {
 				p = both
@@ -104,7 +112,7 @@ func (m *merger) join(a, b part) (both part, err error) {
 	if err != nil {
 		return part{}, err
 	}
-	both.Sides = slices.Concat(a.Sides, b.Sides)
+	both.Sides, both.first = slices.Concat(a.Sides, b.Sides), a.first || b.first
 	both.id = MergeID(both.Heads().IDs(), note.Sum(both.Body))
 	return both, nil
 }

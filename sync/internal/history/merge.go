@@ -60,7 +60,7 @@ func (m Merge) Obstacle() error {
 func (n *Note) Merge(sides []Version, terms Terms) Merge {
 	m := n.newMerger(terms)
 	parts := m.gather(m.partsOf(sides))
-	at := slices.IndexFunc(parts, func(p part) bool { return p.Heads().Has(sides[0][0].ID) })
+	at := slices.IndexFunc(parts, func(p part) bool { return p.first })
 	outcomes := []Outcome{parts[at].Outcome}
 	for i, p := range parts {
 		if i != at {

@@ -155,6 +155,17 @@ func TestHundredsOfCommonAncestorsAreNoTangle(t *testing.T) {
 	}
 }
 
+func TestAmongManyThatClashEachIsStillTriedAgainstMine(t *testing.T) {
+	v := newVault(t, "a=pqr")
+	for i := range 100 {
+		v.pullText(id(fmt.Sprint("v", i)), ids("a"), fmt.Sprintf("p\n%d\nr\n", i))
+	}
+	m := v.play("b<a=opqr c<a=pqrs").merge(true)
+	if got := letters(m.Outcomes[0].Body); got != "op0rs" || len(m.Outcomes) != 100 || len(m.Clashes) > 1000 {
+		t.Errorf("got %q among %d versions, after %d clashes", got, len(m.Outcomes), len(m.Clashes))
+	}
+}
+
 // The other machine plays an earlier version: it puts two additions in the other order, and so takes its own
 // text for the base and yields this machine's. In each round both merge before either hears of the other's.
 func TestMachinesThatMergeDifferentlyDoNotSwapForEver(t *testing.T) {

@@ -142,7 +142,12 @@ func (n *Note) Revision(id note.ID) (Revision, bool) {
 }
 
 func (n *Note) tip(id note.ID) int {
-	return slices.IndexFunc(n.state.Tips, func(t Tip) bool { return t.ID == id })
+	for i := range n.state.Tips { // as in Version.index
+		if n.state.Tips[i].ID == id {
+			return i
+		}
+	}
+	return -1
 }
 
 // Own returns the revision that the note's file is at, which is a tombstone if the file has gone.

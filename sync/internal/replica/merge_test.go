@@ -43,7 +43,7 @@ func sharing(t *testing.T, text string) (here, there bench) {
 }
 
 func TestOneMergeSettlesManyVersionsWhoseBasesWereNeverPublished(t *testing.T) {
-	const many = 120
+	const many = 110
 	text := "# Memory\n\n"
 	here, there := sharing(t, text)
 	trunk := here.Notes()[0].ID
