@@ -1,6 +1,7 @@
 package history
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"slices"
@@ -104,7 +105,7 @@ func lacksLines(body, of []byte) bool { return len(lines.Of(of).Without(lines.Of
 
 // MergeText is the three-way merge of notes. A refusal wraps ErrConflict.
 func MergeText(strength merge.Strength, base, ours, theirs []byte) ([]byte, error) {
-	if written, ok := onlyWritten(ours, theirs); ok {
+	if written, ok := onlyWritten(ours, theirs); ok && !bytes.Equal(written, base) {
 		return written, nil
 	}
 	merged, err := strength.Merge(base, ours, theirs)
@@ -114,7 +115,7 @@ func MergeText(strength merge.Strength, base, ours, theirs []byte) ([]byte, erro
 	return merged, nil
 }
 
-// onlyWritten returns the text that is not empty, if the other is. That is their merge, whatever the base.
+// onlyWritten returns the text that is not empty, if the other is. That is their merge.
 func onlyWritten(ours, theirs []byte) ([]byte, bool) {
 	if isEmpty(ours) {
 		return theirs, !isEmpty(theirs)

@@ -13,14 +13,14 @@ type side struct {
 	gaps   []span       // what lies between the lines that stayed in place
 	joins  []membership // by line
 	route  []stop
-	ranks  map[int]rank // by line
+	ranks  []*rank // by line
 }
 
 func nones(n int) []int { return slices.Repeat([]int{none}, n) }
 
 // align traces n to base, from the surest evidence to the least sure.
 func align(base, n, other note) *side {
-	s := &side{version: version{note: n}, origin: nones(len(n)), fate: nones(len(base)), moved: make([]bool, len(base)), ranks: map[int]rank{}}
+	s := &side{version: version{note: n}, origin: nones(len(n)), fate: nones(len(base)), moved: make([]bool, len(base)), ranks: make([]*rank, len(n))}
 	whole := span{0, len(base), 0, len(n)}
 	s.matchEqual(base)
 	changed := spansBetween(s.pairs(), whole)

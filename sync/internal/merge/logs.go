@@ -33,12 +33,10 @@ func (l *line) rank() (r rank) {
 
 // rankAt remembers ranks, which are costly to read.
 func (s *side) rankAt(j int) rank {
-	r, ok := s.ranks[j]
-	if !ok {
-		r = s.note[j].rank()
-		s.ranks[j] = r
+	if s.ranks[j] == nil {
+		s.ranks[j] = new(s.note[j].rank())
 	}
-	return r
+	return *s.ranks[j]
 }
 
 // isLogLine reports whether l starts with a time, or is a heading that has one.
@@ -46,7 +44,7 @@ func (l *line) isLogLine() bool {
 	if l.kind == heading {
 		return timePattern.MatchString(l.opening())
 	}
-	return leadingTime.MatchString(l.opening())
+	return startingTime(l.opening()) != ""
 }
 
 // event returns the time of the log entry that line i is part of, or nil.
@@ -84,7 +82,7 @@ func (b block) entries() (entries []entry) {
 // trend is positive if the log runs forward around some lines, and negative if it is newest
 // first. Where their own entries do not show it, the entries that they are under may.
 func (s *side) trend(from, to int) (trend int) {
-	const around = 200 // lines, which bounds the work for a note with many additions
+	const around = 100 // lines, which bounds the work for a note with many additions
 	first := &s.note[from]
 	var previous rank
 	for j := max(0, from-around); j < min(len(s.note), to+around); j++ {

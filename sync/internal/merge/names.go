@@ -101,7 +101,7 @@ func (n *namer) cellNames(j int) (all names) {
 	l := &n.note[j]
 	keys, sort := n.keyColumns(l.parent), keyName
 	for column, cell := range cells(l.key)[1:] {
-		if text := fold(cell); column < len(keys) && keys[column] && text != "" && !leadingTime.MatchString(cell) {
+		if text := fold(cell); column < len(keys) && keys[column] && text != "" && startingTime(cell) == "" {
 			all.add(sort, n.idAt(l.parent), strconv.Itoa(column)+" "+text)
 		}
 		sort = cellName

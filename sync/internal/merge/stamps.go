@@ -48,7 +48,7 @@ func stampValue(value string, k kind) (when rank, rest string) {
 	if number, err := strconv.ParseFloat(value, 64); err == nil && k == field && number >= 0 && number < 1e15 {
 		return rank{int64(number * 1000)}, "\x00"
 	}
-	written := leadingTime.FindString(value)
+	written := startingTime(value)
 	if at, ok := findTime(written); ok && at.Year() > 0 {
 		return rank{at.UnixMicro()}, strings.Trim(value[len(written):], quoting)
 	}

@@ -24,10 +24,23 @@ var dateLayouts = []string{
 	"Jan 2 2006", "January 2 2006", "2 Jan 2006", "2 January 2006", "Jan 2006", "January 2006", "Jan 2", "January 2",
 }
 
+// mayHaveTime is a cheap test that spares most lines the patterns.
+func mayHaveTime(text string) bool {
+	return strings.ContainsAny(text, digits) && strings.ContainsAny(text, "-/.:JFMASOND")
+}
+
+// startingTime returns the date or time that a text starts with, as it is written.
+func startingTime(text string) string {
+	if text = head(text, 50); !mayHaveTime(text) {
+		return ""
+	}
+	return leadingTime.FindString(text)
+}
+
 // findTime returns the first date or time of day in a text. One with no zone is taken as UTC, so that
 // every machine reads it alike.
 func findTime(text string) (time.Time, bool) {
-	if !strings.ContainsAny(text, digits) {
+	if !mayHaveTime(text) {
 		return time.Time{}, false
 	}
 	found := timePattern.FindStringSubmatch(text)

@@ -3,6 +3,7 @@ package merge
 import (
 	"slices"
 	"strings"
+	"sync"
 )
 
 // readBack parses the merged text as anyone else would, and declines unless it
@@ -27,6 +28,9 @@ func (m *merger) verifyCounts() *Declined {
 	counts, deleted := make(map[string]tally, len(m.out.note)), map[string]int{}
 	for version, n := range versions {
 		for _, l := range n {
+			if m.untouched(l.id) {
+				continue
+			}
 			if version != inBase && m.edited(m.a, l.id) && m.edited(m.b, l.id) {
 				l.key = m.settled[l.id].key
 			}
@@ -40,20 +44,23 @@ func (m *merger) verifyCounts() *Declined {
 			}
 		}
 	}
+	kept := sync.OnceValue(m.out.counts)
 	wrong := func(part string) bool {
 		t := counts[part]
-		lostLastCopy := t[inMerged] == 0 && min(t[inA], t[inB]) > 0 && deleted[part] == t[inBase]
+		lostLastCopy := t[inMerged] == 0 && min(t[inA], t[inB]) > 0 && deleted[part] == t[inBase] && kept()[part] == 0
 		return lostLastCopy || !t.calledFor()
 	}
 	for _, n := range versions[:inMerged] {
 		for _, l := range n {
-			if slices.ContainsFunc(strings.Split(l.key, "\n"), wrong) {
+			if !m.untouched(l.id) && slices.ContainsFunc(strings.Split(l.key, "\n"), wrong) {
 				return m.decline(unclearCopy, l.id)
 			}
 		}
 	}
 	return nil
 }
+
+func (m *merger) untouched(i id) bool { return m.inBase(i) && !m.touched(m.a, i) && !m.touched(m.b, i) }
 
 // verifyGrowth catches lines that were doubled although one side already has all
 // of the other's in order, and only put more between them.

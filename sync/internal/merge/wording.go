@@ -8,11 +8,9 @@ import (
 )
 
 var (
-	link      = regexp.MustCompile(`\[(?:([^\[\]]*)\]\(<?(?:\./)?([^)>\s]+)[^)]*\)|\[([^\]|]+)[^\]]*\]\])`)
-	checkbox  = regexp.MustCompile(`^[^\[\]]?\] `) // its opening bracket goes with the line's marks
-	declarer  = regexp.MustCompile(`^(?:export|const|let|var) `)
-	separator = regexp.MustCompile(`:\s|=|\s[-–—]\s|：| (?:is|are) \S+$`)
-	emphasis  = strings.NewReplacer("*", "", "`", "", "~", "")
+	link     = regexp.MustCompile(`\[(?:([^\[\]]*)\]\(<?(?:\./)?([^)>\s]+)[^)]*\)|\[([^\]|]+)[^\]]*\]\])`)
+	checkbox = regexp.MustCompile(`^[^\[\]]?\] `) // its opening bracket goes with the line's marks
+	emphasis = strings.NewReplacer("*", "", "`", "", "~", "")
 
 	// Tags sort lines into kinds, so that many lines may have one.
 	tags     = strings.Fields("note nb todo fixme tip warning caution important gotcha lesson learned learning example see seealso")
@@ -31,7 +29,11 @@ func untick(text string) string { return text[len(checkbox.FindString(text)):] }
 
 // words returns the opening of a line as it reads: with no tick, emphasis or link targets.
 func (l *line) words() string {
-	return emphasis.Replace(untick(head(unmark(link.ReplaceAllString(head(l.key, 300), "$1$3")), 100)))
+	text := head(l.key, 300)
+	if strings.Contains(text, "[") {
+		text = link.ReplaceAllString(text, "$1$3")
+	}
+	return emphasis.Replace(untick(head(unmark(text), 100)))
 }
 
 // gist returns what a line says, folded, with no tick and no word that merely turns it round.
@@ -47,7 +49,10 @@ func (l *line) gist() string {
 
 // target returns where the first link of an item or a row leads.
 func (l *line) target() string {
-	if found := link.FindStringSubmatch(l.key); found != nil && l.listed() {
+	if !l.listed() || !strings.Contains(l.key, "[") {
+		return ""
+	}
+	if found := link.FindStringSubmatch(head(l.key, 1000)); found != nil {
 		return found[2] + found[3]
 	}
 	return ""
@@ -58,15 +63,27 @@ func (l *line) labelled() string { return labelIn(l.words()) }
 // labelIn returns the few words that a line gives a value to, as in "Port: 80" or "PORT=80".
 // A time alone is no label, since much can happen in a day.
 func labelIn(words string) string {
-	at := separator.FindStringIndex(words)
-	if at == nil || strings.Count(words[:at[0]], " ") > 6 {
+	label := words
+	for _, separator := range []string{": ", "=", " - ", " – ", " — ", "："} {
+		label, _, _ = strings.Cut(label, separator)
+	}
+	if label == words {
+		label = subjectOf(words)
+	}
+	if strings.Count(label, " ") > 6 || fold(label[len(startingTime(label)):]) == "" {
 		return ""
 	}
-	label := words[len(declarer.FindString(words[:at[0]])):at[0]]
-	if fold(label[len(leadingTime.FindString(label)):]) == "" {
-		return ""
+	return untagged(strings.TrimPrefix(label, "export "))
+}
+
+// subjectOf returns the "The limit" of "The limit is 5", where the value is one word.
+func subjectOf(words string) string {
+	for _, verb := range []string{" is ", " are "} {
+		if subject, value, ok := strings.Cut(words, verb); ok && !strings.Contains(value, " ") {
+			return subject
+		}
 	}
-	return untagged(label)
+	return ""
 }
 
 func untagged(label string) string {
