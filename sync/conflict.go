@@ -84,7 +84,7 @@ func (v *Vault) Resolve(e Edit, choice Choice) (Revision, error) {
 }
 
 // Merge combines two edits of one text, the same way whichever is ours. If it cannot decide, the error
-// is an [ErrConflict]. An empty text against a written one gives the written one.
+// is an [ErrConflict]. An empty text against a changed one gives the changed one.
 func Merge(base, ours, theirs []byte) ([]byte, error) {
 	return history.MergeText(merge.Loose, base, ours, theirs)
 }
