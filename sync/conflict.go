@@ -17,7 +17,7 @@ type Conflict struct {
 	Theirs    []Version `json:"theirs"`
 	Mergeable bool      `json:"mergeable"`          // a merge would leave one version
 	Obstacle  string    `json:"obstacle,omitempty"` // why a merge would not settle it
-	Settles   int       `json:"settles"`            // how many fewer versions a merge would leave
+	Settles   int       `json:"settles"`            // how many of Theirs a merge would make one with Mine
 	Merged    []byte    `json:"-"`                  // the text that a merge would make of Mine; nil if it would leave Mine alone
 
 	// AutoMergeable says that [Settings.AutoMerge] is off, and would settle the conflict.

@@ -155,9 +155,15 @@ func printVerdict(o output, c ops.Conflict, name string) {
 		printApart(o, heading{label: o.paint(red, "not with yours:")}, c.Apart())
 	default:
 		o.line("%s %s", o.paint(red, label), c.Obstacle)
-		o.hint(chooseHint(name))
+		if len(c.Theirs) > 1 {
+			o.hint(siblingHint)
+		} else {
+			o.hint(chooseHint(name))
+		}
 	}
 }
+
+const siblingHint = "`ohmem conflicts SIBLING` shows one, and `ohmem resolve SIBLING` with --mine or --theirs settles it"
 
 func chooseHint(path string) string {
 	return fmt.Sprintf("edit the note as you want it and run `ohmem resolve %s --mine`, or take --theirs", shell.Quote(path))

@@ -86,8 +86,10 @@ func printSettled(o output, resolved ops.Resolved, rev sync.Revision, choice syn
 		return
 	}
 	how := map[sync.Choice]string{sync.KeepMine: "kept mine", sync.TakeTheirs: "took theirs", sync.MergeBoth: "merged"}[choice]
-	switch {
-	case slices.ContainsFunc(resolved.Left, func(v sync.Version) bool { return v.Revision.Path == rev.Path }):
+	switch partly := hasLeft(resolved, rev.Path); {
+	case partly && rev.MovedTo != "":
+		o.line("partly resolved %s: merged the versions that could be, into %s", rev.Path, rev.MovedTo)
+	case partly:
 		o.line("partly resolved %s: merged the versions that could be", rev.Path)
 	case rev.MovedTo != "":
 		o.line("resolved %s: %s, and it is now %s", rev.Path, how, rev.MovedTo)
@@ -98,13 +100,19 @@ func printSettled(o output, resolved ops.Resolved, rev sync.Revision, choice syn
 	}
 }
 
+func hasLeft(resolved ops.Resolved, path string) bool {
+	return slices.ContainsFunc(resolved.Left, func(v sync.Version) bool { return v.Revision.Path == path })
+}
+
 func (c *cli) reportUnsettled(resolved ops.Resolved) error {
 	code := exitDone
 	if len(resolved.Settled)+len(resolved.Unsettled) == 0 {
 		c.stderr.line("no conflicts")
 	}
 	for _, u := range resolved.Unsettled {
-		if u.Failure.Kind == ops.KindConflict && u.Failure.Next == "" {
+		if hasLeft(resolved, u.Path) {
+			u.Failure.Next = "" // the list of its siblings has the way out
+		} else if u.Failure.Kind == ops.KindConflict && u.Failure.Next == "" {
 			u.Failure.Next = chooseHint(u.Path)
 		}
 		if c.report(about(u.Path, u.Failure)) != exitConflicts || len(resolved.Remaining) == 0 {
@@ -113,7 +121,7 @@ func (c *cli) reportUnsettled(resolved ops.Resolved) error {
 	}
 	printApart(c.stderr, heading{
 		label: c.stderr.paint(red, "left:"),
-		hints: []string{"`ohmem conflicts SIBLING` shows one, and `ohmem resolve SIBLING` with --mine or --theirs settles it"},
+		hints: []string{siblingHint},
 	}, resolved.Left)
 	if len(resolved.Remaining) > 0 && code == exitDone {
 		c.stderr.line("%s still in conflict", count(len(resolved.Remaining), "note"))

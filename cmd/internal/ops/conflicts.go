@@ -15,7 +15,7 @@ type Conflict struct {
 	Theirs    []Version `json:"theirs"`
 	Mergeable bool      `json:"mergeable"`
 	Obstacle  string    `json:"obstacle,omitempty"` // why a merge would not settle it
-	Settles   int       `json:"settles"`            // how many fewer versions a merge would leave
+	Settles   int       `json:"settles"`            // how many of Theirs a merge would make one with Mine
 	Merged    *string   `json:"merged,omitempty"`   // what a merge would make of mine, if that was asked for
 
 	AutoMergeable bool `json:"auto_mergeable"` // sync.merge is manual, and auto would settle it

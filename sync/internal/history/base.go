@@ -2,6 +2,7 @@ package history
 
 import (
 	"bytes"
+	"errors"
 	"slices"
 
 	"ohmem/sync/internal/merge"
@@ -50,6 +51,23 @@ func (n *Note) followsFromLog(heads Version) bool {
 	return follows
 }
 
+// bestMerge keeps to the log, unless this machine has drafts that show the log's answer to have
+// the wrong lines. Another machine's merge may then differ, which makes a conflict of its own.
+func (s *search) bestMerge(strength merge.Strength, ours, theirs text) (text, error) {
+	fromLog, err := s.merge(strength, ours, theirs)
+	if !s.logOnly || s.dry || !fromLog.standIn {
+		return fromLog, err
+	}
+	exact, errExact := (&search{merger: s.merger}).merge(strength, ours, theirs)
+	switch {
+	case exact.standIn, errors.As(errExact, new(Missing)):
+		return fromLog, err
+	case err == nil && errExact == nil && !lacksLines(exact.body, fromLog.body) && !lacksLines(fromLog.body, exact.body):
+		return text{fromLog.body, fromLog.of, false}, nil
+	}
+	return exact, errExact
+}
+
 // merge merges two texts against what they started from.
 func (s *search) merge(strength merge.Strength, ours, theirs text) (text, error) {
 	both := text{ours.body, slices.Concat(ours.of, theirs.of), ours.standIn || theirs.standIn}
@@ -63,7 +81,7 @@ func (s *search) merge(strength merge.Strength, ours, theirs text) (text, error)
 	}
 	if written, ok := onlyWritten(ours.body, theirs.body); ok {
 		both.body = written
-		return both, nil
+		return both, s.checkEmptied(ours, theirs, common)
 	}
 	base, err := s.base(common)
 	if err != nil || s.dry {
@@ -72,6 +90,22 @@ func (s *search) merge(strength merge.Strength, ours, theirs text) (text, error)
 	both.standIn = both.standIn || standIn || base.standIn
 	both.body, err = MergeText(strength, base.body, ours.body, theirs.body)
 	return both, err
+}
+
+// checkEmptied declines unasked if a side wrote something before it was emptied. Another version
+// may still have those lines, and would lose them to a merge that seems to have removed them.
+func (s *search) checkEmptied(ours, theirs text, common Version) (err error) {
+	if !isEmpty(ours.body) {
+		ours = theirs
+	}
+	s.past.walk(ours.of, func(rev Revision) bool {
+		body, here := s.Body(rev.Body)
+		if !s.Asked && rev.HasBody() && !common.hasBody(rev.Body) && (!here || !isEmpty(body)) {
+			err = Decline("one side added to the note and then emptied it")
+		}
+		return err == nil && !common.Has(rev.ID)
+	})
+	return err
 }
 
 // common returns the nearest common ancestors that can serve as a base, and whether they stand in for nearer ones.

@@ -11,8 +11,6 @@ import (
 	"ohmem/sync/internal/note"
 )
 
-var errDeleted = Decline("one side deleted the note that the other changed")
-
 // inPlace merges two texts under the note's own name. A refusal is for what they hold, so it is remembered.
 func (m *merger) inPlace(a, b part) (body []byte, err error) {
 	pair := [2]note.ID{a.id, b.id}
@@ -42,7 +40,7 @@ func mergedApart(a, b Version) bool {
 // acrossMove carries an edit to where the other side moved the note.
 func (m *merger) acrossMove(moved, edited part) (to *Note, body []byte, err error) {
 	if edited.gone != nil {
-		return nil, nil, errDeleted
+		return nil, nil, whyGone(slices.Concat(moved.gone, edited.gone))
 	}
 	if to, err = m.destination(moved.gone); err != nil {
 		return nil, nil, err
@@ -60,12 +58,20 @@ func (m *merger) acrossMove(moved, edited part) (to *Note, body []byte, err erro
 	return to, body, err
 }
 
+// whyGone says why an edit has nowhere to go.
+func whyGone(tombstones Version) error {
+	if slices.ContainsFunc(tombstones, func(rev Revision) bool { return !rev.MovedAway() }) || len(tombstones) == 1 {
+		return Decline("one side deleted the note that the other changed")
+	}
+	return Decline("the note was moved to more than one name")
+}
+
 // destination returns the note that some tombstones moved this one to, if an edit can follow it there.
 func (m *merger) destination(gone Version) (to *Note, err error) {
 	for _, tombstone := range gone {
 		next := m.MovedTo(tombstone)
 		if next == nil || to != nil && next != to {
-			return nil, errDeleted
+			return nil, whyGone(gone)
 		}
 		to = next
 	}
@@ -89,7 +95,7 @@ func (m *merger) combine(a, b part) ([]byte, error) {
 	if m.Asked {
 		strength = merge.Loose
 	}
-	merged, err := m.searchFor(a, b).merge(strength, text{body: a.Body, of: a.Heads().IDs()}, text{body: b.Body, of: b.Heads().IDs()})
+	merged, err := m.searchFor(a, b).bestMerge(strength, text{body: a.Body, of: a.Heads().IDs()}, text{body: b.Body, of: b.Heads().IDs()})
 	switch {
 	case err != nil:
 		return nil, err
@@ -103,7 +109,7 @@ func (m *merger) combine(a, b part) ([]byte, error) {
 
 func lacksLines(body, of []byte) bool { return len(lines.Of(of).Without(lines.Of(body))) > 0 }
 
-// MergeText is the three-way merge of notes. A refusal wraps ErrConflict.
+// MergeText is the three-way merge of notes, in which an empty text yields to a changed one. A refusal wraps ErrConflict.
 func MergeText(strength merge.Strength, base, ours, theirs []byte) ([]byte, error) {
 	if written, ok := onlyWritten(ours, theirs); ok && !bytes.Equal(written, base) {
 		return written, nil
@@ -115,7 +121,7 @@ func MergeText(strength merge.Strength, base, ours, theirs []byte) ([]byte, erro
 	return merged, nil
 }
 
-// onlyWritten returns the text that is not empty, if the other is. That is their merge.
+// onlyWritten returns the text that is not empty, if the other is.
 func onlyWritten(ours, theirs []byte) ([]byte, bool) {
 	if isEmpty(ours) {
 		return theirs, !isEmpty(theirs)

@@ -9,9 +9,6 @@ import (
 	"ohmem/sync/internal/note"
 )
 
-// maxClashes bounds the wait for a merge that is asked for. Past it, versions are tried only against the first.
-const maxClashes = 500
-
 // A merger works out one Merge.
 type merger struct {
 	*Note
@@ -36,15 +33,17 @@ type part struct {
 	unusable error   // why it merges with nothing
 }
 
-// partsOf puts sides in the order in which they are merged. An empty text or a tombstone comes last, since
+// partsOf keeps the order of the sides, except that an empty text or a tombstone comes last, since
 // what has taken one in seems to have removed the lines that it replaced.
-func (m *merger) partsOf(sides []Version) []part {
+func (m *merger) partsOf(sides []Version, first note.ID) []part {
 	var written, empty, gone []part
-	for _, side := range m.ordered(sides) {
+	for _, side := range sides {
 		p := part{Outcome: Outcome{Sides: []Version{side}}, id: MergeID(side.IDs(), side.Body())}
-		p.first = side.Has(sides[0][0].ID)
+		p.first = side.Has(first)
 		p.Body, p.unusable = m.Text(side[0])
-		if reason := m.Held(side); reason != "" {
+		if reason := m.Held(side); reason != "" && p.first {
+			p.unusable = Decline("your version is held (%s); ohmem status says what to do about that", reason)
+		} else if reason != "" {
 			p.unusable = Decline("one version is held (%s)", reason)
 		}
 		switch {
@@ -60,14 +59,29 @@ func (m *merger) partsOf(sides []Version) []part {
 	return slices.Concat(written, empty, gone)
 }
 
-func (m *merger) ordered(sides []Version) []Version {
-	sides = slices.Clone(sides)
-	free := sides
+// reduce makes as few parts as it can of some sides.
+func (m *merger) reduce(sides []Version) []part {
+	byText := slices.SortedStableFunc(slices.Values(sides), func(a, b Version) int { return bytes.Compare(a[0].Body[:], b[0].Body[:]) })
+	first := sides[0][0].ID
 	if m.Asked {
-		free = sides[1:]
+		if whole, err := m.joinAll(m.partsOf(byText, first)); err == nil {
+			return []part{whole}
+		}
+		others := slices.DeleteFunc(byText, func(side Version) bool { return side.Has(first) })
+		byText = slices.Concat(sides[:1], others)
 	}
-	slices.SortStableFunc(free, func(a, b Version) int { return bytes.Compare(a[0].Body[:], b[0].Body[:]) })
-	return sides
+	return m.gather(m.partsOf(byText, first))
+}
+
+// joinAll stops at the first part that does not merge.
+func (m *merger) joinAll(parts []part) (whole part, err error) {
+	whole = parts[0]
+	for _, p := range parts[1:] {
+		if whole, err = m.join(whole, p); err != nil {
+			break
+		}
+	}
+	return whole, err
 }
 
 // gather has each part in turn take in every other that it can, until no two of them merge.
@@ -76,7 +90,7 @@ func (m *merger) gather(waiting []part) (done []part) {
 		p := waiting[0]
 		waiting = waiting[1:]
 		takeIn := func(other part) bool {
-			if m.Asked && len(m.found) >= maxClashes && !p.first && !other.first {
+			if m.Preview && !p.first && !other.first {
 				return false
 			}
 			both, err := m.join(p, other)

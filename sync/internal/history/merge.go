@@ -10,6 +10,7 @@ import (
 // Terms are what a merge depends on besides the note's history.
 type Terms struct {
 	Asked    bool                      // somebody wants the merge, and can look at the result
+	Preview  bool                      // only what merges with the first side is wanted, which is much less work
 	Held     func(Version) hold.Reason // why a version is held, if it is
 	JustGone func(*Note) bool          // whether a note's file has gone, and may yet come back
 	Clashes  Clashes                   // those that an earlier merge on these terms found
@@ -55,11 +56,11 @@ func (m Merge) Obstacle() error {
 	return m.Outcomes[1].Obstacle
 }
 
-// Merge works out how to make as few versions as it can of several sides. When asked, the first side's text
-// takes in all that it can before the others meet. Otherwise the order of the sides makes no difference.
+// Merge works out how to make as few versions as it can of several sides. Their order makes no difference,
+// unless the merge is asked for and some clash: the first side then takes in all that it can before the others meet.
 func (n *Note) Merge(sides []Version, terms Terms) Merge {
 	m := n.newMerger(terms)
-	parts := m.gather(m.partsOf(sides))
+	parts := m.reduce(sides)
 	at := slices.IndexFunc(parts, func(p part) bool { return p.first })
 	outcomes := []Outcome{parts[at].Outcome}
 	for i, p := range parts {
@@ -76,6 +77,6 @@ func (n *Note) Merge(sides []Version, terms Terms) Merge {
 func (n *Note) Needs(sides []Version, terms Terms) Missing {
 	m := n.newMerger(terms)
 	m.dry = true
-	m.gather(m.partsOf(sides))
+	m.reduce(sides)
 	return m.missing
 }

@@ -3,6 +3,7 @@ package history_test
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"testing"
 
@@ -57,9 +58,10 @@ func TestVersionsAreMergedAgainstWhatTheyStartedFrom(t *testing.T) {
 
 		{"an ancestor that was never published", "a=p c<a~b=opq d<a~b=pqr", "opqr", "opqr"},
 		{"and a line that may have been put back since", "a=pq c<a~b=opq d<a~b=pr", declined, "opr"},
-		{"which the log alone decides", "a=pq +b<a=p +c<b=opq +d<b=pr c<a~b=opq d<a~b=pr", declined, "opqr"},
-		{"unless a side is a draft", "a=pq +b<a=p +c<b=opq c<a~b=opq +d<b=pr", "opqr", "opqr"},
-		{"other than an automatic merge", "a=pq +b<a=p +c<b=opq +d<b=pr c<a~b=opq d<a~b=pr e<a=npq +f<c,e=nopq:merge", declined, "nopqr"},
+		{"unless the true base is here", "a=pq +b<a=p +c<b=opq +d<b=pr c<a~b=opq d<a~b=pr", "opqr", "opqr"},
+		{"which also keeps a withdrawn line out", "a=p +b<a=pq +c<b=op +d<b=pqr c<a~b=op d<a~b=pqr", "opr", "opr"},
+		{"or a side is a draft", "a=pq +b<a=p +c<b=opq c<a~b=opq +d<b=pr", "opqr", "opqr"},
+		{"or an automatic merge", "a=pq +b<a=p +c<b=opq +d<b=pr c<a~b=opq d<a~b=pr e<a=npq +f<c,e=nopq:merge", "nopqr", "nopqr"},
 		{"no published ancestor at all", "c~b=pq d~b=pr", declined, "pqr"},
 
 		{"two that clash with mine", "a=pqr b<a=pxr c<a=pyr d<c=opyr e<c=pyrs", "pxr opyrs", "pxr opyrs"},
@@ -68,6 +70,7 @@ func TestVersionsAreMergedAgainstWhatTheyStartedFrom(t *testing.T) {
 		{"an empty version", "a=pq b<a= +c<a=pqr", "pqr", "pqr"},
 		{"an empty version with no common past", "a= +b=pq", "pq", "pq"},
 		{"an empty version among many", "a=p b<a=pq c<b= d<a=op e<b=pqr", "opqr", "opqr"},
+		{"emptied after an addition that another machine may have", "a=p b<a=pq c<b= +d<a=op", declined, "op"},
 		{"an empty version and a deletion", "a=pq b<a= +c<a", declined, declined},
 		{"an empty version and a move", "a=pq b<a>z z/c=pq>n +d<a=", "z/pq", "z/pq"},
 
@@ -155,14 +158,28 @@ func TestHundredsOfCommonAncestorsAreNoTangle(t *testing.T) {
 	}
 }
 
-func TestAmongManyThatClashEachIsStillTriedAgainstMine(t *testing.T) {
+func TestAPreviewTriesVersionsOnlyAgainstMine(t *testing.T) {
 	v := newVault(t, "a=pqr")
 	for i := range 100 {
 		v.pullText(id(fmt.Sprint("v", i)), ids("a"), fmt.Sprintf("p\n%d\nr\n", i))
 	}
-	m := v.play("b<a=opqr c<a=pqrs").merge(true)
-	if got := letters(m.Outcomes[0].Body); got != "op0rs" || len(m.Outcomes) != 100 || len(m.Clashes) > 1000 {
+	preview := terms(true)
+	preview.Preview = true
+	m := v.play("b<a=opqr c<a=pqrs").Merge(v.Versions(), preview)
+	if got := letters(m.Outcomes[0].Body); got != "op0rs" || len(m.Outcomes) != 100 || len(m.Clashes) > 300 {
 		t.Errorf("got %q among %d versions, after %d clashes", got, len(m.Outcomes), len(m.Clashes))
+	}
+}
+
+func TestEveryMachineThatIsAskedMakesTheSameText(t *testing.T) {
+	v := newVault(t, "a=p b<a=pqt c<a=pr d<a=ps e<c,d=prs:merge f<c=pru g<d=psv")
+	versions, texts := v.Versions(), map[string]bool{}
+	for i := range versions {
+		m := v.Merge(slices.Concat(versions[i:], versions[:i]), terms(true))
+		texts[string(m.Outcomes[0].Body)] = m.Obstacle() == nil
+	}
+	if len(texts) != 1 || slices.Contains(slices.Collect(maps.Values(texts)), false) {
+		t.Errorf("got %v", texts)
 	}
 }
 

@@ -2,6 +2,7 @@ package merge
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -28,18 +29,18 @@ const (
 )
 
 var (
-	definition = regexp.MustCompile(`^\s*\[([^\]]+)\]:`)
-	subject    = regexp.MustCompile(`^.+?(?::\s|\s[-–—]\s|\s[(\[]|$)`)
-	lineID     = regexp.MustCompile(`^(?:[A-Z][A-Za-z]*-)+\d+\b|^[A-Z]+\d+\b`)
-	ordinal    = regexp.MustCompile(`^(?:(?i:step) \d+\b|\d{1,3}(?:\.\d{1,3})+ |\d{1,3}[.)] |[a-z][.)] )`)
-	headingID  = regexp.MustCompile(`^(?:\pL+ ){0,2}[#v]?\d+(?:\.\d+)*\b`)
+	definition  = regexp.MustCompile(`^\s*\[([^\]]+)\]:`)
+	headingPart = regexp.MustCompile(`:\s|\s[-–—]\s|[()[\]]`)
+	lineID      = regexp.MustCompile(`^(?:[A-Z][A-Za-z]*-)+\d+\b|^[A-Z]+\d+\b`)
+	ordinal     = regexp.MustCompile(`^(?:(?i:step) \d+\b|\d{1,3}(?:\.\d{1,3})+ |\d{1,3}[.)\]] |[a-z][.)] )`)
+	headingID   = regexp.MustCompile(`^(?:\pL+ ){0,2}[#v]?\d+(?:\.\d+)*\b`)
 )
 
 type names []name
 
 func (all *names) add(sort nameSort, under id, text string) {
-	if text != "" {
-		*all = append(*all, name{sort, under, text})
+	if n := (name{sort, under, text}); text != "" && !slices.Contains(*all, n) {
+		*all = append(*all, n)
 	}
 }
 
@@ -91,7 +92,10 @@ func (n *namer) headingNames(j int) (all names) {
 	all.add(sectionName, none, fold(n.note[j:l.last+1].String()))
 	all.add(gistName, parent, l.gist())
 	all.add(numberName, parent, ordinal.FindString(undated))
-	all.add(labelName, parent, untagged(subject.FindString(undated)))
+	if parts := headingPart.Split(undated, -1); len(parts) > 0 { // its subject is the first part or the longest
+		all.add(labelName, parent, untagged(parts[0]))
+		all.add(labelName, parent, untagged(slices.MaxFunc(parts, func(a, b string) int { return len(a) - len(b) })))
+	}
 	all.add(idName, parent, strings.ToLower(headingID.FindString(undated)))
 	all.add(idName, none, lineID.FindString(undated))
 	return all

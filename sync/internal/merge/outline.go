@@ -25,6 +25,8 @@ func (n note) holds(p, i int) bool {
 		return l.kind != heading || l.level > parent.level
 	case l.kind == heading:
 		return false
+	case parent.kind == plain && strings.HasPrefix(parent.key, "<details"):
+		return !strings.HasSuffix(n[i-1].key, "</details>")
 	case l.level != parent.level:
 		return l.level > parent.level
 	case parent.kind == row:

@@ -45,6 +45,7 @@ func TestAnAdditionKeepsItsNeighbours(t *testing.T) {
 	declines(t, []refusal{
 		{"under a heading that was put above it", "# Next\n- a\n", "# Next\n# Shipped\n- a\n", "# Next\n- a\n- b\n", Declined{lostPlace, 1}},
 		{"among lines that were commented out", "- a\n- b\n", "<!--\n- a\n- b\n-->\n", "- a\n- x\n- b\n", Declined{lostPlace, 1}},
+		{"among lines that were folded away", "- a\n- b\n", "<details><summary>Old</summary>\n\n- a\n- b\n\n</details>\n", "- a\n- x\n- b\n", Declined{lostPlace, 0}},
 		{"inside a passage that was rewritten", "One.\n\nTwo.\n", "Both.\n", "One.\n\nThen this.\n\nTwo.\n", Declined{lostPlace, 1}},
 		{"between steps that were swapped", "1. a\n2. b\n", "1. b\n2. a\n", "1. a\n2. x\n3. b\n", Declined{movedApart, 0}},
 		{"one step in two places", "1. a\n", "1. x\n2. a\n", "1. a\n2. x\n", Declined{movedApart, 1}},
@@ -81,7 +82,7 @@ func TestTheLaterStampStays(t *testing.T) {
 	var examples []example
 	for _, form := range [][2]string{
 		{"---\nupdated: ", "\n---\n"}, {"---\nlast_modified: \"", "\"\n---\n"}, {"---\nupdatedAt: ", "T10:00:00Z\n---\n"}, {"---\nlastmod: ", "\n---\n"},
-		{"# A\n\n**Last Updated**: ", "\n"}, {"# A\n\n_Last checked: ", "_\n"}, {"_Updated ", " 09:00_\n"}, {"<!-- last_modified: ", " -->\n"},
+		{"# A\n\n**Last Updated**: ", "\n"}, {"# A\n\n_Last checked: ", "_\n"}, {"+++\nupdated = ", "\n+++\n"}, {"_Updated ", " 09:00_\n"}, {"<!-- last_modified: ", " -->\n"},
 	} {
 		on := func(day string) string { return form[0] + day + form[1] }
 		examples = append(examples, example{on("DAY"), on("2026-01-01"), on("2026-03-02"), on("2026-02-27"), on("2026-03-02")})

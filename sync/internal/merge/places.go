@@ -8,9 +8,8 @@ func (m *merger) verifyParents() *Declined {
 			if !m.out.has(l.id) {
 				continue
 			}
-			was, now := s.parentOf(l.id), m.out.parentOf(l.id)
-			shared := other.has(l.id)
-			if was != now && (!shared || other.parentOf(l.id) != now) && !m.meansTheSame(s, was, now) {
+			was, shared := s.parentOf(l.id), other.has(l.id)
+			if !m.keepsParent(s, l.id) && (!shared || other.parentOf(l.id) != m.out.parentOf(l.id)) {
 				return m.decline(lostPlace, was)
 			}
 			if !m.out.fitsTable(m.out.at[l.id]) && s.fitsTable(j) && (!shared || other.fitsTable(other.at[l.id])) {
@@ -21,10 +20,14 @@ func (m *merger) verifyParents() *Declined {
 	return m.verifyMeanings()
 }
 
-// meansTheSame reports whether a line loses nothing by having another parent: the
+// keepsParent reports whether a line is under what s put it under. It loses nothing if the
 // note gained or lost its title, or a paragraph came between a list and its lead-in.
-func (m *merger) meansTheSame(s *side, was, now id) bool {
-	if m.out.has(was) && m.out.line(was).kind == plain {
+func (m *merger) keepsParent(s *side, i id) bool {
+	was, now := s.parentOf(i), m.out.parentOf(i)
+	if was == now {
+		return true
+	}
+	if m.out.has(was) && m.out.line(was).leadsIn() {
 		return m.out.parentOf(was) == now
 	}
 	return (was == none || s.isTitle(s.at[was])) && (now == none || m.out.isTitle(m.out.at[now]))
@@ -42,14 +45,14 @@ func (m *merger) verifyMeanings() *Declined {
 		for _, j := range m.written(s, other) {
 			l := &s.note[j]
 			if m.inBase(l.id) {
-				if m.refiled(s, other, l.id) {
+				if !m.keepsParent(s, l.id) && m.carried(other, l.id) {
 					return m.decline(sameLine, l.id)
 				}
 				continue
 			}
 			// A title says little about a line in one of its sections.
 			for p := l.parent; p != none && !checked[p] && (p == l.parent && l.kind != heading || !s.isTitle(p)); p = s.note[p].parent {
-				if at := s.idAt(p); m.out.has(at) && (m.refiled(s, other, at) || m.reworded(s, p)) {
+				if at := s.idAt(p); m.out.has(at) && (!m.keepsParent(s, at) || m.reworded(s, p)) {
 					return m.decline(lostHeading, at)
 				}
 				checked[p] = true
@@ -57,11 +60,6 @@ func (m *merger) verifyMeanings() *Declined {
 		}
 	}
 	return nil
-}
-
-// refiled reports whether the other side took a line to a different parent.
-func (m *merger) refiled(s, other *side, i id) bool {
-	return other.has(i) && m.carried(other, i) && m.out.parentOf(i) != s.parentOf(i)
 }
 
 // reworded reports whether line p of s now says something else. A title may grow.

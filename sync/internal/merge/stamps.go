@@ -43,7 +43,7 @@ func (n note) stamps() map[sibling]stamp {
 
 // stampValue returns the time that a value starts with, and what follows it. In front matter a number will do.
 func stampValue(value string, k kind) (when rank, rest string) {
-	const quoting = " \t\"'*_"
+	const quoting = " \t\"'*_="
 	value = strings.Trim(value, quoting)
 	if number, err := strconv.ParseFloat(value, 64); err == nil && k == field && number >= 0 && number < 1e15 {
 		return rank{int64(number * 1000)}, "\x00"

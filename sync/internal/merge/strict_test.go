@@ -26,6 +26,7 @@ var inventions = []example{
 	{"a paragraph without the one that it followed", "Intro.\n\nCopy it.\n", "Intro.\n", "Intro.\n\nCopy it.\n\nThen erase it.\n", "Intro.\n\nThen erase it.\n"},
 	{"an item between two that were swapped", "- stop\n- erase\n", "- erase\n- stop\n", "- stop\n- copy\n- erase\n", "- erase\n- stop\n- copy\n"},
 	{"one section in two places", "## Erase\n", "## Check\n## Erase\n", "## Erase\n## Check\n", "## Check\n## Erase\n"},
+	{"an item in a part that was released", "## Next\n### New\n- a\n", "## Next\n## 1.0\n### New\n- a\n", "## Next\n### New\n- a\n- b\n", "## Next\n## 1.0\n### New\n- a\n- b\n"},
 	{"two next steps", "1. a\n", "1. a\n2. c\n", "1. a\n2. b\n", "1. a\n2. b\n3. c\n"},
 }
 
@@ -60,6 +61,9 @@ func TestTheStrictMergeDeclinesRivalsAndCopies(t *testing.T) {
 		{"a link text", list, "- [Cache](one.md) - on\n", "- [Cache](two.md) - off\n"},
 		{"a task", list, "- [ ] pay\n", "- [x] Pay.\n"},
 		{"a task in two sections", "## Open\n- a\n", "- [ ] pay\n", "\n## Done\n- [x] pay\n"},
+		{"a numbered source", "[1] A book\n", "[2] A talk\n", "[2] My guess\n"},
+		{"a heading with two symbols", list, "\n## Move ✅\n\n- a\n", "\n## Move ❌\n\n- b\n"},
+		{"a heading with two tags", list, "\n## [OK] The move\n\n- a\n", "\n## [STUCK] The move\n\n- b\n"},
 		{"a footnote", "Text.\n\n", "[^1]: a book\n", "[^1]: my guess\n"},
 		{"a link definition", "Text.\n\n", "[docs]: a.md\n", "[Docs]: b.md\n"},
 		{"a permission and its opposite", list, "- Jobs can deploy.\n", "- Jobs cannot deploy.\n"},

@@ -9,11 +9,11 @@ import (
 
 var (
 	link     = regexp.MustCompile(`\[(?:([^\[\]]*)\]\(<?(?:\./)?([^)>\s]+)[^)]*\)|\[([^\]|]+)[^\]]*\]\])`)
-	checkbox = regexp.MustCompile(`^[^\[\]]?\] `) // its opening bracket goes with the line's marks
+	checkbox = regexp.MustCompile(`^[xX/~]?\] `) // its opening bracket goes with the line's marks
 	emphasis = strings.NewReplacer("*", "", "`", "", "~", "")
 
 	// Tags sort lines into kinds, so that many lines may have one.
-	tags     = strings.Fields("note nb todo fixme tip warning caution important gotcha lesson learned learning example see seealso")
+	tags     = strings.Fields("note nb todo fixme tip warning caution important gotcha lesson learned learning example see seealso done wip")
 	polarity = strings.Fields("always never not no do dont can cannot cant must mustnt should shouldnt")
 )
 
@@ -36,11 +36,11 @@ func (l *line) words() string {
 	return emphasis.Replace(untick(head(unmark(text), 100)))
 }
 
-// gist returns what a line says, folded, with no tick and no word that merely turns it round.
+// gist returns what a line says, folded, with no tick, no symbol and no word that merely turns it round.
 func (l *line) gist() string {
 	var gist strings.Builder
 	for word := range strings.FieldsSeq(untick(unmark(l.key))) {
-		if word = fold(word); !slices.Contains(polarity, word) {
+		if word = strings.TrimFunc(fold(word), isSymbol); !slices.Contains(polarity, word) {
 			gist.WriteString(word)
 		}
 	}
@@ -96,12 +96,14 @@ func untagged(label string) string {
 // fold drops the case, spacing and punctuation of a text. Symbols such as ✅ carry meaning, and stay.
 func fold(text string) string {
 	return strings.Map(func(r rune) rune {
-		if !isWordRune(r) && !unicode.Is(unicode.So, r) && r != '+' {
+		if !isWordRune(r) && !isSymbol(r) && r != '+' {
 			return -1
 		}
 		return unicode.ToLower(r)
 	}, text)
 }
+
+func isSymbol(r rune) bool { return unicode.Is(unicode.So, r) }
 
 // isRespelling reports whether two texts differ only in case and punctuation, and
 // perhaps in one letter that was left out or two that were swapped.

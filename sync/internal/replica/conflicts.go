@@ -15,7 +15,7 @@ import (
 // A Conflict is a note with more than one version, this machine's own first, and what a merge would make of them.
 type Conflict struct {
 	Sides     []Side
-	Settles   int    // how many fewer versions there would be
+	Settles   int    // how many of the others would become one with this machine's
 	Merged    []byte // what this machine's version would become, or nil if it would stay as it is
 	Automatic bool   // merging is manual, and if it were not there would be no conflict
 }
@@ -67,7 +67,7 @@ func noConflict(path string) error {
 }
 
 func (r *Replica) conflictOf(rec *ledger.Record, versions []history.Version, sides []history.Side) Conflict {
-	merge := r.merger.loosely(rec, versions)
+	merge := r.merger.preview(rec, versions)
 	c := Conflict{Settles: merge.Settles()}
 	if own := merge.Outcomes[0]; own.Merges() {
 		c.Merged = append([]byte{}, own.Body...)

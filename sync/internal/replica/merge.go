@@ -107,19 +107,21 @@ func (m *merger) strictly(rec *ledger.Record) history.Merge {
 	return merge
 }
 
-// loosely works out the merge that somebody may ask for, of this machine's version and some others.
-func (m *merger) loosely(rec *ledger.Record, sides []history.Version) history.Merge {
-	tried := m.attempts(rec)
-	merge := rec.Merge(sides, m.terms(rec, history.Terms{Asked: true, Clashes: tried.loose}))
+// preview works out what an asked merge would make of the first side, which is this machine's.
+func (m *merger) preview(rec *ledger.Record, sides []history.Version) history.Merge {
+	return m.loosely(rec, sides, history.Terms{Asked: true, Preview: true, Clashes: m.attempts(rec).loose})
+}
+
+// asked works out a merge that has been asked for, which no earlier refusal should stand in the way of.
+func (m *merger) asked(rec *ledger.Record, sides []history.Version) history.Merge {
+	return m.loosely(rec, sides, history.Terms{Asked: true})
+}
+
+func (m *merger) loosely(rec *ledger.Record, sides []history.Version, terms history.Terms) history.Merge {
+	tried, merge := m.attempts(rec), rec.Merge(sides, m.terms(rec, terms))
 	tried.loose = merge.Clashes
 	tried.miss(merge.Missing)
 	return merge
-}
-
-// afresh is loosely for a merge that has been asked for, which no earlier refusal should stand in the way of.
-func (m *merger) afresh(rec *ledger.Record, sides []history.Version) history.Merge {
-	m.attempts(rec).loose = nil
-	return m.loosely(rec, sides)
 }
 
 // terms adds what the holds and the files forbid.

@@ -88,7 +88,7 @@ func (r *Replica) resolveByMerging(rec *ledger.Record, sides []history.Version, 
 	if sides[0] == nil {
 		return made, history.Decline("%s cannot be merged: this machine has no version of it", rec.Path())
 	}
-	switch merge := r.merger.afresh(rec, sides); {
+	switch merge := r.merger.asked(rec, sides); {
 	case merge.Settles() > 0:
 		err = r.ledger.Update(rec, func(e ledger.Editor) { made = e.RecordMerge(merge, program) })
 		return made, err
