@@ -1,6 +1,9 @@
 package merge
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // A passage is a line, a paragraph or a section that one side wrote.
 type passage struct {
@@ -97,21 +100,29 @@ type comparer struct {
 	work  budget
 }
 
-// excused reports whether two passages are different events, or edits of old lines,
-// or follow a pattern: on each side, another line has all the words that they share.
+// excused reports whether two passages are different events, or edits of old lines, or
+// follow a pattern: a side has another line with all the words that they share. An edited
+// line needs that on both sides, or its own old self would do.
 func (c *comparer) excused(x, y passage) bool {
 	a, b := c.m.a, c.m.b
-	if !c.work.spend(1 << 10) {
+	if !c.work.spend(1<<10 + len(x.words)*len(y.words)) {
 		return false
 	}
-	if a.origin[x.from] != none && b.origin[y.from] != none || a.event(x.from).differs(b.event(y.from)) {
+	edits := count(a.origin[x.from] != none) + count(b.origin[y.from] != none)
+	if edits == 2 || a.event(x.from).differs(b.event(y.from)) {
 		return true
 	}
-	shared := slices.DeleteFunc(slices.Clone(x.words), func(word uint64) bool {
-		_, found := slices.BinarySearch(y.words, word)
-		return !found
-	})
-	return c.hasKin(a, x, shared) && c.hasKin(b, y, shared)
+	shared := a.unnumbered(x)
+	if !slices.Equal(shared, b.unnumbered(y)) {
+		shared = slices.DeleteFunc(slices.Clone(x.words), func(word uint64) bool { return !y.words.includes(bag{word}) })
+	}
+	return count(c.hasKin(a, x, shared))+count(c.hasKin(b, y, shared)) > edits
+}
+
+// unnumbered returns the words of a passage that have no digit. Numbers are the blanks of a pattern.
+func (n note) unnumbered(p passage) bag {
+	words := slices.DeleteFunc(strings.Fields(n[p.from:p.to].String()), func(word string) bool { return strings.ContainsAny(word, digits) })
+	return bagOf(strings.Join(words, " "))
 }
 
 func (c *comparer) hasKin(s *side, p passage, shared bag) bool {

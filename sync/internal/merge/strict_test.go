@@ -68,6 +68,7 @@ func TestTheStrictMergeDeclinesRivalsAndCopies(t *testing.T) {
 		{"a link definition", "Text.\n\n", "[docs]: a.md\n", "[Docs]: b.md\n"},
 		{"a permission and its opposite", list, "- Jobs can deploy.\n", "- Jobs cannot deploy.\n"},
 		{"one subject in a list with a pattern", "- api listens on port 80\n", "- web listens on port 81\n", "- web listens on port 82\n"},
+		{"one version in a list with a pattern", "- Release 2.0 is now out\n", "- Release 2.1 is now out\n", "- Release 2.1 is now stuck\n"},
 		{"a rule and its opposite", list, "- Always rebase.\n", "- Don't rebase.\n"},
 		{"an id in an item", list, "- R-4 covers logging\n", "- R-4 forbids tabs\n"},
 		{"an id in a heading", list, "\n## ADR-3: Queues\n\nYes.\n", "\n## ADR-3: Mail\n\nNo.\n"},
@@ -112,6 +113,7 @@ func TestTheStrictMergeKeepsLinesThatOnlyLookAlike(t *testing.T) {
 		{"entries for two files", list, "- [a-1](a-1.md) the rest of the notes is in git\n", "- [b-1](b-1.md) the start of the plan is in doubt\n"},
 		{"two addresses", list, "- https://example.com/a/b/pull/1\n", "- https://example.com/a/b/pull/2\n"},
 		{"lines that follow a pattern", "- job 1 is ready to run\n", "- job 2 is ready to run\n", "- job 3 is ready to run\n"},
+		{"a pattern that one side shows", list, "- agent 1 found fact 7\n- agent 1 found fact 8\n", "- agent 2 found fact 7\n"},
 		{"a column that repeats", "| who | did |\n|-|-|\n| al | a |\n| al | b |\n", "| bo | c |\n", "| bo | d |\n"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
