@@ -95,12 +95,15 @@ func (s *search) merge(strength merge.Strength, ours, theirs text) (text, error)
 // checkEmptied declines unasked if a side wrote something before it was emptied. Another version
 // may still have those lines, and would lose them to a merge that seems to have removed them.
 func (s *search) checkEmptied(ours, theirs text, common Version) (err error) {
+	if s.Asked {
+		return nil
+	}
 	if !isEmpty(ours.body) {
 		ours = theirs
 	}
 	s.past.walk(ours.of, func(rev Revision) bool {
 		body, here := s.Body(rev.Body)
-		if !s.Asked && rev.HasBody() && !common.hasBody(rev.Body) && (!here || !isEmpty(body)) {
+		if rev.HasBody() && !common.hasBody(rev.Body) && (!here || !isEmpty(body)) {
 			err = Decline("one side added to the note and then emptied it")
 		}
 		return err == nil && !common.Has(rev.ID)

@@ -10,7 +10,7 @@ import (
 // checkCreation lets two new notes merge when they start alike or are bare
 // lists or logs. Anything else is two notes with one name.
 func (m *merger) checkCreation() *Declined {
-	if len(m.base.note) > 1 || len(m.a.own(m.b)) == 0 || len(m.b.own(m.a)) == 0 {
+	if len(m.base.note) > 1 || len(m.a.own) == 0 || len(m.b.own) == 0 {
 		return nil
 	}
 	a, b := m.a.body(), m.b.body()
@@ -50,7 +50,7 @@ func (m *merger) checkDrafts() *Declined {
 // under, and for each whether any of those is more than an item, a key or a log line.
 func (s *side) extended(other *side) map[id]bool {
 	prose := map[id]bool{}
-	for _, j := range s.own(other) {
+	for _, j := range s.own {
 		l := &s.note[j]
 		for _, p := range []int{l.parent, s.joins[j].opener} {
 			if p != none && s.origin[p] == none && other.has(s.idAt(p)) {

@@ -7,13 +7,15 @@ import (
 // A side is one edited version, with each line traced to the base.
 type side struct {
 	version
-	origin []int        // by line: its line in the base, or none
-	fate   []int        // by line of the base: its line here, or none
-	moved  []bool       // by line of the base
-	gaps   []span       // what lies between the lines that stayed in place
-	joins  []membership // by line
-	route  []stop
-	ranks  []*rank // by line
+	origin  []int        // by line: its line in the base, or none
+	fate    []int        // by line of the base: its line here, or none
+	moved   []bool       // by line of the base
+	gaps    []span       // what lies between the lines that stayed in place
+	joins   []membership // by line
+	route   []stop
+	own     []int   // the lines that it added and the other side did not
+	written []int   // those, and the ones that it edited to words that the other side does not have
+	ranks   []*rank // by line
 }
 
 func nones(n int) []int { return slices.Repeat([]int{none}, n) }

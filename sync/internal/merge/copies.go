@@ -52,7 +52,7 @@ const longParagraph = 25 // words
 
 // passagesOf returns each telling line that s wrote, and each paragraph and section of several such lines.
 func (m *merger) passagesOf(s, other *side) (passages []passage) {
-	for _, j := range m.written(s, other) {
+	for _, j := range s.written {
 		l, to := &s.note[j], j+1
 		for opens := l.kind != plain || s.breaksAt(j); opens && s.isOwn(to, other) && s.carriesOn(j, to); {
 			to++

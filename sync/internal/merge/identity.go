@@ -50,16 +50,6 @@ func (s *side) isOwn(j int, other *side) bool {
 	return j != none && s.origin[j] == none && !other.has(s.idAt(j))
 }
 
-// own lists the lines that s added and other did not.
-func (s *side) own(other *side) (at []int) {
-	for j := range s.note {
-		if s.isOwn(j, other) {
-			at = append(at, j)
-		}
-	}
-	return at
-}
-
 // uniteTwins gives the lines that both sides added one id. It goes from the
 // top, because an address holds the ids of earlier lines.
 func (m *merger) uniteTwins() {

@@ -7,7 +7,7 @@ import (
 
 // join orders the blocks that the two sides put after one line, and keeps each
 // side's own order. It reports whether the right order is clear.
-func (m *merger) join(after *line, a, b []block) (joined []block, clear bool) {
+func (m *merger) join(after *line, a, b []block) (joined []block, ok bool) {
 	for len(a) > 0 && len(b) > 0 {
 		x, y := a[0], b[0]
 		switch order := compareClaims(after, x, y); {

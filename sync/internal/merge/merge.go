@@ -87,6 +87,8 @@ func newMerger(strength Strength, base, ours, theirs note) *merger {
 	for s := range m.bothWays {
 		s.traceRoute(base)
 	}
+	m.excuseCopies()
+	m.listChanges()
 	return m
 }
 

@@ -47,7 +47,7 @@ func (all *names) add(sort nameSort, under id, text string) {
 // namesOf returns the names of line j.
 func (n *namer) namesOf(j int) (all names) {
 	l := &n.note[j]
-	parent, words := n.idAt(l.parent), l.words()
+	parent := n.idAt(l.parent)
 	switch {
 	case l.kind == edge || n.isTableHead(j):
 		return nil
@@ -57,6 +57,9 @@ func (n *namer) namesOf(j int) (all names) {
 		return n.headingNames(j)
 	case l.kind == codeBlock:
 		return names{{lineName, none, l.key}}
+	}
+	words := l.words()
+	switch {
 	case l.kind == row && n.kindAt(l.parent) == row:
 		all = n.cellNames(j)
 	case l.kind == plain && definition.MatchString(l.key):
@@ -92,10 +95,9 @@ func (n *namer) headingNames(j int) (all names) {
 	all.add(sectionName, none, fold(n.note[j:l.last+1].String()))
 	all.add(gistName, parent, l.gist())
 	all.add(numberName, parent, ordinal.FindString(undated))
-	if parts := headingPart.Split(undated, -1); len(parts) > 0 { // its subject is the first part or the longest
-		all.add(labelName, parent, untagged(parts[0]))
-		all.add(labelName, parent, untagged(slices.MaxFunc(parts, func(a, b string) int { return len(a) - len(b) })))
-	}
+	parts := headingPart.Split(undated, -1) // its subject is the first part or the longest
+	all.add(labelName, parent, untagged(parts[0]))
+	all.add(labelName, parent, untagged(slices.MaxFunc(parts, func(a, b string) int { return len(a) - len(b) })))
 	all.add(idName, parent, strings.ToLower(headingID.FindString(undated)))
 	all.add(idName, none, lineID.FindString(undated))
 	return all

@@ -5,7 +5,7 @@ package merge
 func (m *merger) verifyOrder() *Declined {
 	place := m.positions(m.woven)
 	for s, other := range m.bothWays {
-		n := neighbours{m, s, other, other.replaced(), len(other.own(s)) > 0}
+		n := neighbours{m, s, other, other.replaced(), len(other.own) > 0}
 		for k := 1; k < len(s.route); k++ {
 			above, below := s.route[k-1], s.route[k]
 			switch {

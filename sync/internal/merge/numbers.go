@@ -99,7 +99,7 @@ var mention = regexp.MustCompile(`(?i)\b(?:step|item|rule|point)s? #?(\d{1,9})(?
 
 // checkMentions declines when a side wrote "step 3", and its step 3 is gone or has another number.
 func (m *merger) checkMentions() *Declined {
-	for s, other := range m.bothWays {
+	for s := range m.bothWays {
 		shifted := map[string]bool{}
 		for _, l := range s.note {
 			if l.kind == step && (!m.out.has(l.id) || m.out.line(l.id).ordinal != l.ordinal) {
@@ -109,7 +109,7 @@ func (m *merger) checkMentions() *Declined {
 		if len(shifted) == 0 {
 			continue
 		}
-		for _, j := range m.written(s, other) {
+		for _, j := range s.written {
 			for _, found := range mention.FindAllStringSubmatch(s.note[j].key, -1) {
 				if shifted[found[1]] || shifted[found[2]] {
 					return m.decline(lostNumbers, s.idAt(j))

@@ -42,7 +42,7 @@ func (m *merger) verifyMeanings() *Declined {
 	}
 	for s, other := range m.bothWays {
 		checked := map[int]bool{}
-		for _, j := range m.written(s, other) {
+		for _, j := range s.written {
 			l := &s.note[j]
 			if m.inBase(l.id) {
 				if !m.keepsParent(s, l.id) && m.carried(other, l.id) {

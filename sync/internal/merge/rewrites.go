@@ -40,9 +40,9 @@ func (m *merger) newcomers(s, other *side) []newcomer {
 
 // checkRewritesElsewhere finds a line that one side both edited and moved.
 func (m *merger) checkRewritesElsewhere(gone []int) (d *Declined) {
-	for s, other := range m.bothWays {
+	for s := range m.bothWays {
 		work := budget(32 << 20)
-		likenesses(m.base.note, gone, s.note, s.own(other), &work, func(p pair, likeness float64) {
+		likenesses(m.base.note, gone, s.note, s.own, &work, func(p pair, likeness float64) {
 			if d == nil && likeness >= veryAlike {
 				d = m.decline(deletedEdited, id(p.i))
 			}

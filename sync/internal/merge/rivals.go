@@ -8,7 +8,7 @@ import (
 // checkRivals declines when the sides wrote two lines with one name. A name that
 // a side itself uses twice is evidently not meant to be unique.
 func (m *merger) checkRivals() *Declined {
-	ours, theirs := m.written(m.a, m.b), m.written(m.b, m.a)
+	ours, theirs := m.a.written, m.b.written
 	if len(ours) == 0 || len(theirs) == 0 {
 		return nil
 	}

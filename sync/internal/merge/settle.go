@@ -2,7 +2,6 @@ package merge
 
 // settle decides what each line of the base now says, or that it is gone.
 func (m *merger) settle() *Declined {
-	m.excuseCopies()
 	m.settled = make([]*line, len(m.base.note))
 	for i := range m.base.note {
 		was := &m.base.note[i]
@@ -30,14 +29,17 @@ func (m *merger) edited(s *side, i id) bool {
 	return m.inBase(i) && s.has(i) && s.line(i).key != m.base.note[i].key
 }
 
-// written lists the lines that s added or edited, and other does not have in the same words.
-func (m *merger) written(s, other *side) (at []int) {
-	for j, l := range s.note {
-		if s.isOwn(j, other) || m.edited(s, l.id) && other.has(l.id) && other.line(l.id).key != l.key {
-			at = append(at, j)
+// listChanges records which lines are each side's own, and which it wrote.
+func (m *merger) listChanges() {
+	for s, other := range m.bothWays {
+		for j, l := range s.note {
+			if s.isOwn(j, other) {
+				s.own, s.written = append(s.own, j), append(s.written, j)
+			} else if m.edited(s, l.id) && other.has(l.id) && other.line(l.id).key != l.key {
+				s.written = append(s.written, j)
+			}
 		}
 	}
-	return at
 }
 
 // wasTakenAway reports whether s changed line i of the base and other deleted

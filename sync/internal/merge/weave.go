@@ -14,8 +14,8 @@ func (m *merger) weave() *Declined {
 				after, m.out.note = l, append(m.out.note, *l)
 			}
 		}
-		blocks, clear := m.join(after, ours[i], theirs[i])
-		if !clear {
+		blocks, ok := m.join(after, ours[i], theirs[i])
+		if !ok {
 			return m.decline(unclearOrder, i)
 		}
 		for _, b := range blocks {
