@@ -38,7 +38,9 @@ func TestReadersAnswerInTheMiddleOfBulkWork(t *testing.T) {
 				b.Login(store)
 				b.Write("mine.md", "mine\n")
 				b.Must("sync", "off")
-				waiting = keptWaiting(t, b, c.before, c.work, waiting, len(many))
+				// This runs unmounted. Through a mount, each of thousands of removals waits its turn for a busy processor.
+				b.Sh(c.before)
+				waiting = keptWaiting(t, b, c.work, waiting, len(many))
 			}
 			if len(waiting) > 0 {
 				t.Errorf("%q never answered part-way", waiting)
@@ -47,14 +49,13 @@ func TestReadersAnswerInTheMiddleOfBulkWork(t *testing.T) {
 	}
 }
 
-// keptWaiting mounts and runs two scripts, the second of which writes so many generated notes. It returns
-// the readers that were asked as the notes began to appear, and answered only when every folder was there.
-func keptWaiting(t *testing.T, m *rig.Machine, before, work string, readers []string, all int) []string {
+// keptWaiting mounts and runs a script that writes so many generated notes. It returns the readers that
+// were asked as the notes began to appear, and answered only when every folder was there.
+func keptWaiting(t *testing.T, m *rig.Machine, work string, readers []string, all int) []string {
 	plain, err := os.OpenRoot(m.Path("")) // opened before the mount covers it, so looking never waits
 	rig.Check(t, err)
 	defer plain.Close()
 	m.Mount()
-	m.Sh(before)
 
 	var reading sync.WaitGroup
 	folders := make([]int, len(readers))
