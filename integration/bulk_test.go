@@ -5,6 +5,7 @@ package integration
 import (
 	"io/fs"
 	"os"
+	"os/exec"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,9 +21,12 @@ import (
 func TestReadersAnswerInTheMiddleOfBulkWork(t *testing.T) {
 	t.Parallel()
 	const pull = `ohmem sync on; ohmem sync`
-	for name, c := range map[string]struct{ before, work string }{
-		"Pull":    {"", pull},
-		"Restore": {pull + `; rm -r "$M"/topic-*; ohmem status`, `ohmem restore --deleted`},
+	for name, c := range map[string]struct {
+		before []string
+		work   string
+	}{
+		"Pull":    {nil, pull},
+		"Restore": {[]string{pull, `rm -r "$M"/topic-*`, `ohmem status`}, `ohmem restore --deleted`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			store, project, many := rig.Folder(t), rig.NewProject(t), rig.Generate(2000)
@@ -38,8 +42,12 @@ func TestReadersAnswerInTheMiddleOfBulkWork(t *testing.T) {
 				b.Login(store)
 				b.Write("mine.md", "mine\n")
 				b.Must("sync", "off")
-				// This runs unmounted. Through a mount, each of thousands of removals waits its turn for a busy processor.
-				b.Sh(c.before)
+				// These run unmounted. Through a mount, each of thousands of removals waits its turn for a busy processor.
+				for _, script := range c.before {
+					if r := rig.Finish(inOwnSession(b, script)); r.Code != 0 {
+						t.Fatalf("`%s`: %v", script, r)
+					}
+				}
 				waiting = keptWaiting(t, b, c.work, waiting, len(many))
 			}
 			if len(waiting) > 0 {
@@ -80,18 +88,23 @@ func foldersOnAnswering(t *testing.T, m *rig.Machine, reader string, plain *os.R
 		return 0
 	}
 	defer dir.Close()
-	cmd := m.Command("sh", "-ec", `
+	cmd := inOwnSession(m, `
 		until set -- /dev/fd/3/topic-*; [ -d "$1" ]; do sleep 0.02; done
 		`+reader+` >/dev/null
 		set -- /dev/fd/3/topic-*; echo $#`)
 	cmd.ExtraFiles = []*os.File{dir}
-	// Linux shares the processors among sessions. The daemon has its own, and would outrun a reader that
-	// had to share one with all the other tests.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	r := rig.Finish(cmd)
 	folders, err := strconv.Atoi(strings.TrimSpace(r.Stdout))
 	if r.Code != 0 || err != nil {
 		t.Errorf("`%s`: %v", reader, r)
 	}
 	return folders
+}
+
+// inOwnSession gives a script the daemon's share of the processors. Linux divides them among sessions, and
+// all the other tests run in one.
+func inOwnSession(m *rig.Machine, script string) *exec.Cmd {
+	cmd := m.Command("sh", "-ec", script)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	return cmd
 }
