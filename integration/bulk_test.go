@@ -33,7 +33,7 @@ func TestReadersAnswerInTheMiddleOfBulkWork(t *testing.T) {
 			a := project.Machine("a")
 			a.Login(store)
 			a.WriteAll(many)
-			rig.Sync(a)
+			prepare(t, a, `ohmem sync`)
 
 			// A reader that gets no processor in time proves nothing, so the work is done again for it.
 			waiting := []string{`ohmem status`, `ohmem index`, `cat "$M/mine.md"`}
@@ -43,11 +43,7 @@ func TestReadersAnswerInTheMiddleOfBulkWork(t *testing.T) {
 				b.Write("mine.md", "mine\n")
 				b.Must("sync", "off")
 				// These run unmounted. Through a mount, each of thousands of removals waits its turn for a busy processor.
-				for _, script := range c.before {
-					if r := rig.Finish(inOwnSession(b, script)); r.Code != 0 {
-						t.Fatalf("`%s`: %v", script, r)
-					}
-				}
+				prepare(t, b, c.before...)
 				waiting = keptWaiting(t, b, c.work, waiting, len(many))
 			}
 			if len(waiting) > 0 {
@@ -99,6 +95,16 @@ func foldersOnAnswering(t *testing.T, m *rig.Machine, reader string, plain *os.R
 		t.Errorf("`%s`: %v", reader, r)
 	}
 	return folders
+}
+
+// prepare runs scripts that handle every note, each within a time limit of its own.
+func prepare(t *testing.T, m *rig.Machine, scripts ...string) {
+	t.Helper()
+	for _, script := range scripts {
+		if r := rig.Finish(inOwnSession(m, script)); r.Code != 0 {
+			t.Fatalf("`%s`: %v", script, r)
+		}
+	}
 }
 
 // inOwnSession gives a script the daemon's share of the processors. Linux divides them among sessions, and
