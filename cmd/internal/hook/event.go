@@ -15,10 +15,12 @@ const (
 	maxEvent = 16 << 20
 )
 
-// An Event is what ohmem uses of a hook's input. Both fields are untrusted, and either may be empty.
+// An Event is what ohmem uses of a hook's input. Every field is untrusted, and may be empty.
 type Event struct {
 	Name    EventName
 	Session string
+	Source  string // why a session starts
+	Prompt  string
 }
 
 // ReadEvent reads an event without waiting for the end of the input, which it leaves open. With an
@@ -64,6 +66,10 @@ func decode(d *json.Decoder) (e Event, err error) {
 			err = d.Decode(&e.Name)
 		case "session_id":
 			err = d.Decode(&e.Session)
+		case "source":
+			err = d.Decode(&e.Source)
+		case "prompt":
+			err = d.Decode(&e.Prompt)
 		default:
 			err = d.Decode(new(json.RawMessage))
 		}

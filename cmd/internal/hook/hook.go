@@ -6,6 +6,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"strings"
+
+	"ohmem/cmd/internal/plugin"
 )
 
 // An Agent is a program whose hooks ohmem can answer.
@@ -24,7 +26,24 @@ func (a Agent) Known() bool { return a == ClaudeCode || a == Codex || a == Gemin
 // An EventName says why an agent runs a hook.
 type EventName string
 
-const sessionStart EventName = "SessionStart"
+const (
+	sessionStart  EventName = "SessionStart"
+	subagentStart EventName = "SubagentStart"
+)
+
+// Moment says what an event means for the conversation, or false if it calls for nothing. An event
+// without a name is taken for a prompt.
+func (a Agent) Moment(e Event) (plugin.Moment, bool) {
+	switch name := cmp.Or(e.Name, a.PromptEvent()); {
+	case name == a.PromptEvent(), name == sessionStart && e.Source == "resume":
+		return plugin.Continuing, true
+	case name == sessionStart:
+		return plugin.Starting, true
+	case name == subagentStart:
+		return plugin.Delegating, true
+	}
+	return "", false
+}
 
 // PromptEvent is the event that the agent sends before each turn.
 func (a Agent) PromptEvent() EventName {

@@ -42,15 +42,15 @@ func TestAnyInputIsReadInTime(t *testing.T) {
 		want         Event
 		fails, waits bool
 	}{
-		"whole":                   {input: start + `,"prompt":"hi","more":[{"session_id":"s2"}]}`, want: Event{"E", "s1"}},
-		"whole and left open":     {input: start + "}", open: true, want: Event{"E", "s1"}},
+		"whole":                   {input: start + `,"prompt":"hi","more":[{"session_id":"s2"}]}`, want: Event{Name: "E", Session: "s1", Prompt: "hi"}},
+		"whole and left open":     {input: start + "}", open: true, want: Event{Name: "E", Session: "s1"}},
 		"without fields":          {input: "{}"},
 		"empty":                   {fails: true},
 		"not an object":           {input: `["session_id","s1"]`, fails: true},
 		"of the wrong type":       {input: `{"session_id":7}`, fails: true},
-		"cut short":               {input: start, want: Event{"E", "s1"}, fails: true},
-		"huge":                    {input: start + `,"prompt":"` + strings.Repeat("x", maxEvent) + `"}`, want: Event{"E", "s1"}, fails: true},
-		"malformed and left open": {input: start + ",,", open: true, want: Event{"E", "s1"}, fails: true, waits: true},
+		"cut short":               {input: start, want: Event{Name: "E", Session: "s1"}, fails: true},
+		"huge":                    {input: start + `,"prompt":"` + strings.Repeat("x", maxEvent) + `"}`, want: Event{Name: "E", Session: "s1"}, fails: true},
+		"malformed and left open": {input: start + ",,", open: true, want: Event{Name: "E", Session: "s1"}, fails: true, waits: true},
 		"never sent":              {open: true, fails: true, waits: true},
 	} {
 		t.Run(name, func(t *testing.T) {

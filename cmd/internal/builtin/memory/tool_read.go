@@ -29,16 +29,6 @@ func (n reader) list(_ context.Context, r request) (string, error) {
 	}), nil
 }
 
-func (n reader) find(ctx context.Context, r request) (string, error) {
-	matches, err := n.search(ctx, n.under(r.Path), r.Query)
-	return results(matches, "matching note", r.Offset, func(m match) string {
-		if m.line == 0 {
-			return note.Name(m.Path)
-		}
-		return fmt.Sprintf("%s:%d: %s", note.Name(m.Path), m.line, m.excerpt)
-	}), err
-}
-
 func (n reader) under(folder string) []sync.Revision {
 	return slices.DeleteFunc(n.source.Notes(), func(rev sync.Revision) bool {
 		return folder != "" && !strings.HasPrefix(rev.Path+"/", folder+"/")

@@ -1,0 +1,19 @@
+package plugin
+
+// A Moment says what has happened to an agent's conversation.
+type Moment string
+
+// The moments.
+const (
+	Starting   Moment = "starting"   // it is new, or was cleared or compacted, and so holds no section
+	Continuing Moment = "continuing" // it has a new prompt, or was resumed
+	Delegating Moment = "delegating" // a subagent starts, with a conversation of its own
+	Forgetting Moment = "forgetting" // it is about to be compacted, and takes no text until it continues
+)
+
+// A Turn is a point at which an agent's session can be told something.
+type Turn struct {
+	Session string `json:"session"` // the agent's id for it; without one, nothing is remembered
+	Moment  Moment `json:"moment"`
+	Prompt  string `json:"prompt,omitempty"` // what the user has just typed; it is never kept
+}
