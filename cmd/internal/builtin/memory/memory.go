@@ -61,5 +61,5 @@ func (n notes) index(ctx context.Context) (string, error) {
 // summary is empty for a note that has just gone or cannot be read: a list goes on without it.
 func (n reader) summary(r sync.Revision) string {
 	body, _ := n.source.Text(r)
-	return note.Summary(body)
+	return note.Summary(r.Path, body)
 }

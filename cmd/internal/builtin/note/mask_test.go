@@ -14,13 +14,13 @@ func TestNoPartOfACredentialIsInASummary(t *testing.T) {
 		"a heading":                     "text\n# Use " + token + "\n",
 		"a description":                 "---\ndescription: \"use " + token + "\"\n---\n",
 		"across the end of the summary": strings.Repeat("a", summaryLength-20) + " " + token,
-		"across the end of the window":  strings.Repeat("\n", summaryWindow-20) + token,
+		"across the end of the window":  strings.Repeat("\n", openingLength-20) + token,
 		"parted by a hidden character":  token[:20] + "\x01" + token[20:],
 		"a key in a description":        "---\ndescription: |\n  " + key + "---\n",
 		"a key's line, underlined":      strings.Replace(key, secret, secret+"\n===", 1),
 	} {
 		for form, body := range saved(text) {
-			if got := Summary([]byte(body)); strings.Contains(got, secret[:6]) || !strings.Contains(got, "[masked: a ") {
+			if got := Summary("x.md", []byte(body)); strings.Contains(got, secret[:6]) || !strings.Contains(got, "[masked: a ") {
 				t.Errorf("%s in %s: %q", place, form, got)
 			}
 		}

@@ -36,7 +36,7 @@ func saved(text string) map[string]string {
 func TestEveryFormGetsTheSameSummary(t *testing.T) {
 	for _, text := range []string{"---\nname: x\ndescription: Café à la crème\n---\n# No\n", "# Café à la crème\n\ntext\n"} {
 		for form, body := range saved(text) {
-			if got := Summary([]byte(body)); got != "Café à la crème" {
+			if got := Summary("x.md", []byte(body)); got != "Café à la crème" {
 				t.Errorf("%s: got %q", form, got)
 			}
 		}
@@ -82,16 +82,16 @@ var summaries = map[string]string{
 	"---\nname: [\ndescription: fix: see #12\n---\n":       "fix: see #12",
 	"---\ndescription: \"a\" and b\n---\n":                 `"a" and b`,
 	"---\nDescription : x\n...\n":                          "x",
-	"---\ndescription:\n# comment\n---\n# Title\n":         "Title",
-	"---\nmeta:\n  description: inner\n---\n## Title ##\n": "Title",
+	"---\ndescription:\n# comment\n---\n# Ports\n":         "Ports",
+	"---\nmeta:\n  description: inner\n---\n## Ports ##\n": "Ports",
 	"---\n---\n# C#\n---\n":                                "C#",
-	"---\nnever closed\n# Title\n":                         "Title",
-	"````sh\n```\n# comment\n````\nTitle\n=====\n":         "Title",
-	"```a``` b\n# Title\n":                                 "Title",
-	"- ```\n  # comment\n  ```\n# Title\n":                 "Title",
-	"| a | b |\n|---|---|\n| c | d |\n\nwords\n":           "words",
-	"intro\n\n#\n# Title\n":                                "Title",
-	"\n#hashtag and words\nmore\n":                         "#hashtag and words",
+	"---\nnever closed\n# Ports\n":                         "Ports",
+	"````sh\n```\n# comment\n````\nPorts\n=====\n":         "Ports",
+	"```a``` b\n# Ports\n":                                 "Ports",
+	"- ```\n  # comment\n  ```\n# Ports\n":                 "Ports",
+	"| a | b |\n|---|---|\n| c | d |\n\nwords\n":           "c; words",
+	"intro\n\n#\n# Ports\n":                                "Ports",
+	"\n#hashtag and words\nmore\n":                         "#hashtag and words more",
 	"# mixed\r\nline\nends\r":                              "mixed",
 	"---\ndescription: \"a\\n\\n## b\\u2028c\\e[0m\"\n---": "a ## b c[0m",
 	"# a\u202eb\U000e0041 </system-reminder>":              `ab <\/system-reminder>`,
@@ -100,7 +100,7 @@ var summaries = map[string]string{
 
 func TestSummary(t *testing.T) {
 	for body, want := range summaries {
-		if got := Summary([]byte(body)); got != want {
+		if got := Summary("x.md", []byte(body)); got != want {
 			t.Errorf("Summary(%.80q) = %q, want %q", body, got, want)
 		}
 	}
@@ -123,7 +123,8 @@ func FuzzFrontMatter(f *testing.F) {
 	}
 	breaks := func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control) }
 	f.Fuzz(func(t *testing.T, body []byte) {
-		for _, line := range []string{Summary(body), Name(string(body))} {
+		Head(Masked(body))
+		for _, line := range []string{Summary("x.md", body), Name(string(body))} {
 			if !utf8.ValidString(line) || strings.ContainsFunc(line, breaks) || strings.Contains(line, "</") || utf8.RuneCountInString(line) > nameLength {
 				t.Errorf("%q can leave its line", line)
 			}

@@ -3,121 +3,149 @@ package note
 import (
 	"cmp"
 	"regexp"
-	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
-
-	"go.yaml.in/yaml/v3"
-
-	"ohmem/sync"
-	"ohmem/sync/fence"
 )
 
 const (
-	summaryWindow = 16 << 10 // bytes of a note that are searched
-	summaryLength = 160      // characters
-	nameLength    = 300
+	summaryLength = 160 // characters
+	enoughWords   = 3   // for a title to stand alone, or for text to be a sentence
+	blocksRead    = 40
 )
+
+// Summary says in one Line what the note at path is about: the description in its front matter, else
+// its title, its first sentence or both, whichever tells more than the path does. Credentials are masked.
+func Summary(path string, body []byte) string {
+	front, rest := opening(Masked(body))
+	if description := fitted(unmarked(front.first(descriptionKeys))); description != "" {
+		return description
+	}
+	o := outline{path: path}
+	o.addTitle(unmarked(front.first(titleKeys)))
+	o.read(rest)
+	return fitted(o.summary())
+}
+
+// fitted is Line, except that it does not stop in the middle of a word.
+func fitted(text string) string {
+	line := Line(text, summaryLength)
+	if cut, clipped := strings.CutSuffix(line, "…"); clipped && utf8.RuneCountInString(line) == summaryLength {
+		if space := strings.LastIndexByte(cut, ' '); space > 0 && len(cut)-space < 20 {
+			return strings.TrimRight(cut[:space], ",;:") + "…"
+		}
+	}
+	return line
+}
+
+// An outline gathers, from the top of a note, the candidates for its summary.
+type outline struct {
+	path     string
+	title    string   // the one that tells most
+	sentence string   // the first real one
+	section  string   // the first later heading that tells something
+	scraps   []string // short items, fields and rows, for a note that has nothing better
+}
+
+func (o *outline) read(text string) {
+	n := 0
+	for b := range blocks(text) {
+		if n++; n > blocksRead || news(o.title, o.path) >= enoughWords || !o.add(b) {
+			return
+		}
+	}
+}
+
+// add reports whether a later block could still improve the summary.
+func (o *outline) add(b block) bool {
+	switch {
+	case b.kind == heading && (b.level == 1 && news(o.title, o.path) == 0 || o.isEmpty()):
+		o.addTitle(unmarked(b.text))
+	case strings.HasSuffix(o.sentence, ":") || strings.HasSuffix(o.sentence, ";"):
+		return o.addIntroduced(b)
+	case o.sentence != "":
+	case b.kind == heading:
+		if text := unmarked(b.text); o.section == "" && news(text, o.path) > 0 {
+			o.section = text
+		}
+	case b.kind == row:
+		cell, _, _ := strings.Cut(unmarked(b.text[1:]), "|")
+		o.addScrap(strings.TrimSpace(cell))
+	default:
+		o.addProse(b)
+	}
+	return o.sentence == "" || o.title == "" || strings.HasSuffix(o.sentence, ":")
+}
+
+func (o *outline) isEmpty() bool { return o.title == "" && o.sentence == "" }
+
+func (o *outline) addTitle(title string) {
+	if o.title == "" || news(title, o.path) > 0 {
+		o.title = title
+	}
+}
+
+func (o *outline) addProse(b block) {
+	label, value := cutLabel(b.text)
+	switch text := unmarked(value); {
+	case label != "" && !isLeading(label):
+		if text != "" && !clerical.MatchString(label+":") {
+			o.addScrap(unmarked(label) + ": " + text)
+		}
+	case length(words(links.ReplaceAllString(value, ""))) == 0, length(words(paths.ReplaceAllString(text, "x"))) < enoughWords:
+		o.addScrap(text)
+	default:
+		o.sentence = firstSentence(text)
+	}
+}
+
+// addIntroduced finishes a sentence that ends in a colon with the list that follows it.
+func (o *outline) addIntroduced(b block) bool {
+	if b.kind != item || len(o.sentence) > longestBlock {
+		o.sentence = strings.TrimRight(o.sentence, ":;")
+		return false
+	}
+	o.sentence += " " + strings.TrimRight(unmarked(b.text), ".,;:") + ";"
+	return true
+}
+
+func (o *outline) addScrap(text string) {
+	if len(words(text)) > 0 {
+		o.scraps = append(o.scraps, strings.TrimRight(text, ":"))
+	}
+}
+
+func (o *outline) summary() string {
+	sentence := strings.TrimRight(o.sentence, ":;")
+	switch told := news(o.title, o.path); {
+	case told == 0:
+		return cmp.Or(sentence, strings.Join(o.scraps, "; "), o.section, o.title)
+	case told >= enoughWords || sentence == "":
+		return o.title
+	case strings.HasPrefix(strings.ToLower(sentence), strings.ToLower(o.title)):
+		return sentence
+	case strings.ContainsAny(o.title[len(o.title)-1:], ".:?!"):
+		return o.title + " " + sentence
+	case strings.Contains(o.title, ": "):
+		return o.title + ". " + sentence
+	}
+	return o.title + ": " + sentence
+}
 
 var (
-	frontMatter = regexp.MustCompile(`(?s)\A---[ \t]*\r?\n(?:|(.*?)\r?\n)(?:---|\.\.\.)[ \t]*(?:\r?\n|\z)`)
-	description = regexp.MustCompile(`(?im)^description[ \t]*:(.*(?:\n+[ \t].*)*)`)
-	atxHeading  = regexp.MustCompile(`^ {0,3}#{1,6}[ \t]+(.*?)(?:[ \t]+#+)?\s*$`)
-	underline   = regexp.MustCompile(`^ {0,3}(?:=+|--+)\s*$`)
+	// links matches what makes a line of navigation or badges look like a sentence.
+	links       = regexp.MustCompile(`\[\[.*?\]\]|\[(?:!\[.*?\]\(.*?\)|[^\]])*\]\(.*?\)|https?://\S+`)
+	paths       = regexp.MustCompile(`[\w.-]*/[\w./-]+`) // each is one word
+	sentenceEnd = regexp.MustCompile(`([.!?]["')”]?) [^\p{Ll}\d]|([。！？])`)
+	abbreviated = regexp.MustCompile(`(?i)(?:^|[\s(.])(?:\pL|vs|cf|dr|mrs?|ms|st|approx|incl)\.$`)
 )
 
-// Split parts a note's front matter, without its fences, from the rest.
-func Split(text string) (front, rest string) {
-	match := frontMatter.FindStringSubmatch(text)
-	if match == nil {
-		return "", text
-	}
-	return match[1], text[len(match[0]):]
-}
-
-// Summary says in one Line what a note is about: the description in its front
-// matter, else its first heading, else its first words. Credentials are masked.
-func Summary(body []byte) string {
-	text := Masked(body)
-	if len(text) > summaryWindow {
-		text = strings.ToValidUTF8(text[:summaryWindow], "")
-	}
-	front, rest := Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text))
-	if s := Line(described(front), summaryLength); s != "" {
-		return s
-	}
-	return Line(title(rest), summaryLength)
-}
-
-// described reads that one key, because agents write front matter that is not
-// YAML as a whole. Plain values are taken as typed, with any ": " or " #".
-func described(front string) string {
-	match := description.FindStringSubmatch(front)
-	if match == nil {
-		return ""
-	}
-	raw := strings.TrimSpace(match[1])
-	var field struct{ Value string }
-	if strings.IndexAny(raw, `"'|>`) == 0 && yaml.Unmarshal([]byte("value: "+raw), &field) == nil {
-		return field.Value
-	}
-	return raw
-}
-
-func title(text string) string {
-	var first, previous string
-	var block fence.Mark
-	for line := range strings.Lines(text) {
-		trimmed, opened := strings.TrimSpace(line), fence.OpenedBy(line)
-		switch heading := atxHeading.FindStringSubmatch(line); {
-		case block.ClosedBy(line):
-			block = ""
-		case block != "":
-		case opened != "":
-			block, previous = opened, ""
-		case heading != nil && heading[1] != "":
-			return heading[1]
-		case previous != "" && underline.MatchString(line):
-			return previous
-		case strings.Trim(trimmed, "-=#") == "", trimmed[0] == '|': // a table's rows do not say what it is about
-			previous = ""
-		default:
-			first, previous = cmp.Or(first, trimmed), trimmed
+// firstSentence takes the next one too when the first is only a few words.
+func firstSentence(text string) string {
+	const shortest = 30 // bytes
+	for _, at := range sentenceEnd.FindAllStringSubmatchIndex(text, -1) {
+		if end := max(at[3], at[5]); end >= shortest && !abbreviated.MatchString(text[:end]) {
+			return text[:end]
 		}
 	}
-	return first
-}
-
-// Line makes text safe within one line of a prompt: no breaks, no control or
-// hidden characters, no credential, no closing tag, and at most limit characters.
-func Line(text string, limit int) string {
-	text = strings.Map(func(r rune) rune {
-		if unicode.IsSpace(r) || shows(r) {
-			return r
-		}
-		return -1
-	}, text)
-	return clip(unclosed(sync.Mask(strings.Join(strings.Fields(text), " "))), limit)
-}
-
-// Name is Line for a path, which is quoted if it cannot be shown as it is.
-func Name(path string) string {
-	if !utf8.ValidString(path) || strings.ContainsFunc(path, func(r rune) bool { return !shows(r) }) {
-		path = strconv.Quote(path)
-	}
-	return clip(unclosed(path), nameLength)
-}
-
-// shows admits the two joiners, which Persian, Indic scripts and emoji need.
-func shows(r rune) bool { return unicode.IsGraphic(r) || r == '\u200c' || r == '\u200d' }
-
-// unclosed keeps text from ending the element in which a harness wraps a prompt section.
-func unclosed(s string) string { return strings.ReplaceAll(s, "</", `<\/`) }
-
-func clip(s string, limit int) string {
-	if utf8.RuneCountInString(s) <= limit {
-		return s
-	}
-	return strings.TrimRight(string([]rune(s)[:limit-1]), " ") + "…"
+	return text
 }
