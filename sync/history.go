@@ -69,7 +69,18 @@ func revisionOf(f history.Fact) Revision {
 // Notes returns the revision that each note holds, sorted by path.
 func (v *Vault) Notes() []Revision { return convert(v.replica.Notes(), revisionOf) }
 
-// Text returns the text of a revision that [Vault.Notes] listed. It is for reading many notes: it makes no
+// Current returns the id of the revision that each note holds, by path. It costs far less than
+// [Vault.Notes], and is for finding out what has changed.
+func (v *Vault) Current() map[string]RevisionID {
+	all := v.replica.Current()
+	ids := make(map[string]RevisionID, len(all))
+	for _, h := range all {
+		ids[h.Path] = revisionID(h.Rev)
+	}
+	return ids
+}
+
+// Text returns the text of a revision, given its path and id. It is for reading many notes: it makes no
 // request and, unless the note was saved a moment ago, does not wait behind a pull or other long work. If
 // the text has been removed since, the error wraps [io/fs.ErrNotExist].
 func (v *Vault) Text(r Revision) ([]byte, error) { return v.replica.Text(r.Path, string(r.ID)) }

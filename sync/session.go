@@ -25,3 +25,10 @@ func (v *Vault) Saw(agent Process, rev Revision) {
 		v.replica.Saw(settle.Process(agent), rev.Path, id)
 	}
 }
+
+// SavedBy reports whether a revision is the work of an agent's session alone. That is known only of the
+// latest few thousand that were made since the vault was opened, through a mount or with [Edit.By].
+func (v *Vault) SavedBy(agent Process, rev RevisionID) bool {
+	var id note.ID
+	return id.UnmarshalText([]byte(rev)) == nil && v.replica.SavedBy(settle.Process(agent), id)
+}

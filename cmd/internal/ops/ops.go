@@ -5,6 +5,7 @@
 package ops
 
 import (
+	"ohmem/cmd/internal/search"
 	"ohmem/sync"
 	"ohmem/sync/hint"
 )
@@ -13,6 +14,7 @@ import (
 type Memory struct {
 	Vault *sync.Vault
 	Site  Site
+	Index search.Index // of the vault's notes
 }
 
 // A Site is what a vault does not know about itself.

@@ -53,7 +53,10 @@ func (r *Replica) Delete(e Edit) (history.Fact, error) {
 			return made, err
 		}
 		rev := note.Revision{Kind: note.Save, Program: e.Program}
-		err = r.ledger.Update(rec, func(ed ledger.Editor) { made = r.tree.Replace(ed, rev, nil) })
+		err = r.ledger.Update(rec, func(ed ledger.Editor) {
+			made = r.tree.Replace(ed, rev, nil)
+			r.readers.CreditRemoval(made.ID, e.By)
+		})
 		return made, err
 	})
 }
@@ -76,7 +79,8 @@ func (r *Replica) Move(e Edit, path string) (history.Fact, error) {
 		arrival := note.Revision{Path: path, Kind: note.Save, Program: e.Program, Move: from.Path()}.WithBody(body)
 		err = r.ledger.Update(to, func(ed ledger.Editor) {
 			made = r.tree.Replace(ed, arrival, body)
-			r.tree.Replace(ed.Also(from), note.Revision{Kind: note.Save, Program: e.Program, Move: path}, nil)
+			departure := r.tree.Replace(ed.Also(from), note.Revision{Kind: note.Save, Program: e.Program, Move: path}, nil)
+			r.readers.CreditRemoval(departure.ID, e.By)
 		})
 		return made, err
 	})

@@ -31,6 +31,13 @@ func (r *Replica) Saw(agent settle.Process, path string, rev note.ID) {
 	r.readers.Shown(agent, note.NameOf(path), rev)
 }
 
+// SavedBy reports whether a revision is known to be the work of an agent's session alone.
+func (r *Replica) SavedBy(agent settle.Process, rev note.ID) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.readers.SavedBy(rev, agent)
+}
+
 func (r *Replica) Settled(path string, stat disk.Stat) ([]byte, bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()

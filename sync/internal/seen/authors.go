@@ -102,3 +102,18 @@ func (rs *Readers) Foreign(rev note.ID, by settle.Process) bool {
 		return theirs != nil && theirs.memory != ours.memory && (theirs.agent || ours.agent)
 	})
 }
+
+// CreditRemoval says who deleted or moved a note other than through its file.
+func (rs *Readers) CreditRemoval(tombstone note.ID, by settle.Process) {
+	rs.writers.Add(tombstone, []*member{rs.member(by)})
+}
+
+// SavedBy reports whether a revision is known to be the work of a process's session alone.
+func (rs *Readers) SavedBy(rev note.ID, by settle.Process) bool {
+	writers, _ := rs.writers.Peek(rev)
+	ours := rs.member(by).head()
+	return ours != nil && len(writers) > 0 && !slices.ContainsFunc(writers, func(author *member) bool {
+		theirs := author.head()
+		return theirs == nil || theirs.memory != ours.memory
+	})
+}

@@ -60,7 +60,7 @@ func (f Files) call(ctx context.Context, c plugin.Call) (string, error) {
 	case r.Action == "list":
 		return reader{files}.list(ctx, r)
 	case r.Action == "search":
-		return reader{files}.find(ctx, r)
+		return find(ctx, files.Search, r)
 	case r.Action == "read" && r.Revision == "":
 		return files.read(r.Path)
 	}

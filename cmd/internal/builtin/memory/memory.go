@@ -42,7 +42,7 @@ type source interface {
 	Text(sync.Revision) ([]byte, error)
 }
 
-// A reader lists and searches notes.
+// A reader lists notes.
 type reader struct{ source source }
 
 func (n notes) index(ctx context.Context) (string, error) {

@@ -13,6 +13,7 @@ import (
 	"ohmem/cmd/internal/builtin/views"
 	"ohmem/cmd/internal/ops"
 	"ohmem/cmd/internal/plugin"
+	"ohmem/cmd/internal/search"
 	"ohmem/sync"
 )
 
@@ -27,7 +28,7 @@ func (p page) list(ctx context.Context, params plugin.Params) (v plugin.View, er
 		if err != nil {
 			return v, err
 		}
-		v.Subtitle, empty = humanize.Comma(int64(len(found)))+" of "+v.Subtitle, "No note has all of those words."
+		v.Subtitle, empty = humanize.Comma(int64(len(found)))+" of "+v.Subtitle, "No note matches."
 	}
 	shown, pager := views.Paged(found, plugin.Target{Page: ID, Params: params})
 	v.Blocks = append([]plugin.Block{{
@@ -35,6 +36,26 @@ func (p page) list(ctx context.Context, params plugin.Params) (v plugin.View, er
 		Table:  p.table(p.Status(), shown, empty),
 	}}, pager...)
 	return v, nil
+}
+
+// A match is a row of the list: a note, and the line for which a search found it.
+type match struct {
+	sync.Revision
+	excerpt string
+}
+
+func (p page) search(ctx context.Context, all []sync.Revision, query string) (matches []match, err error) {
+	hits, err := p.Search(ctx, search.Request{Query: query})
+	byPath := map[string]sync.Revision{}
+	for _, r := range all {
+		byPath[r.Path] = r
+	}
+	for _, hit := range hits {
+		if r, ok := byPath[hit.Path]; ok {
+			matches = append(matches, match{r, hit.Text})
+		}
+	}
+	return matches, err
 }
 
 func unranked(all []sync.Revision) []match {

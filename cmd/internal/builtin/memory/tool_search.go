@@ -3,16 +3,57 @@ package memory
 import (
 	"context"
 	"fmt"
+	"math"
+	"strings"
 
 	"ohmem/cmd/internal/builtin/note"
+	"ohmem/cmd/internal/search"
+	"ohmem/sync"
 )
 
-func (n reader) find(ctx context.Context, r request) (string, error) {
-	matches, err := n.search(ctx, n.under(r.Path), r.Query)
-	return results(matches, "matching note", r.Offset, func(m match) string {
-		if m.line == 0 {
-			return note.Name(m.Path)
-		}
-		return fmt.Sprintf("%s:%d: %s", note.Name(m.Path), m.line, m.excerpt)
-	}), err
+// hitsPerCall keeps an answer to about 500 tokens. The right note is nearly always among so many.
+const hitsPerCall = 8
+
+func (t tool) find(ctx context.Context, r request) (string, error) { return find(ctx, t.Search, r) }
+
+func find(ctx context.Context, in func(context.Context, search.Request) ([]search.Hit, error), r request) (string, error) {
+	from := int(min(r.Offset, math.MaxInt32))
+	hits, err := in(ctx, search.Request{Query: r.Query, Folder: r.Path, Limit: from + hitsPerCall + 1})
+	switch {
+	case err != nil:
+		return "", err
+	case len(hits) == 0:
+		return "No note matches.\n", nil
+	case len(hits) <= from:
+		return "No more notes match.\n", nil
+	}
+	var b strings.Builder
+	for _, hit := range hits[from:min(from+hitsPerCall, len(hits))] {
+		b.WriteString("- " + describeHit(hit) + "\n")
+	}
+	if len(hits) > from+hitsPerCall {
+		fmt.Fprintf(&b, "For weaker matches, repeat with offset %d.\n", from+hitsPerCall)
+	}
+	return b.String(), nil
+}
+
+func describeHit(hit search.Hit) string {
+	if hit.Line == 0 {
+		return note.Name(hit.Path)
+	}
+	return fmt.Sprintf("%s:%d: %s", note.Name(hit.Path), hit.Line, hit.Text)
+}
+
+// Search reads every note, since nothing says which have changed since the last time.
+func (f Folder) Search(ctx context.Context, r search.Request) ([]search.Hit, error) {
+	return new(search.Index).Search(ctx, f, r)
+}
+
+// Current lists the notes, which have no revisions here.
+func (f Folder) Current() map[string]sync.RevisionID {
+	ids := map[string]sync.RevisionID{}
+	for _, r := range f.Notes() {
+		ids[r.Path] = ""
+	}
+	return ids
 }

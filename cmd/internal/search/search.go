@@ -1,0 +1,87 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+)
+
+// rescored is how many of the best notes get their best line's score added, for which they must be read.
+// It does not depend on the limit, so a longer list starts as a shorter one does.
+const rescored = 20
+
+// ownVault is what a hit calls the vault of the project in which it was looked for.
+const ownVault = "project"
+
+// A Request says what to look for.
+type Request struct {
+	Query  string `json:"query"`
+	Folder string `json:"-"`     // if not empty, only the notes below it
+	Limit  int    `json:"limit"` // 0 is none
+}
+
+// A Hit is a note that was found, with the line that shows why.
+type Hit struct {
+	Path  string  `json:"path"`
+	Vault string  `json:"vault"`
+	Score float64 `json:"score"`
+	Line  int     `json:"line"` // from 1; 0 if only the path matched
+	Text  string  `json:"text"` // of that line, made safe to show
+}
+
+// Search returns the notes that have any word of a query, best first. Those with all of its quoted
+// phrases come before the others, and the words of a phrase find nothing by themselves.
+func (x *Index) Search(ctx context.Context, source Source, r Request) ([]Hit, error) {
+	if err := x.Update(ctx, source); err != nil {
+		return nil, err
+	}
+	ranked := x.rank(parse(r.Query), r.Folder)
+	return ranked.hits(ctx, source, r.Limit)
+}
+
+func (r *ranking) hits(ctx context.Context, source Source, limit int) ([]Hit, error) {
+	limit = cmp.Or(max(limit, 0), len(r.candidates))
+	quoted, err := r.read(ctx, source, limit, func(c candidate) bool { return r.mayHavePhrases(c.terms) }, r.allPhrasesIn)
+	if err != nil {
+		return nil, err
+	}
+	taken := map[string]bool{}
+	for _, hit := range quoted {
+		taken[hit.Path] = true
+	}
+	isRest := func(c candidate) bool { return c.terms&r.loose != 0 && !taken[c.path] }
+	rest, err := r.read(ctx, source, limit, isRest, func(string) bool { return true })
+	if len(rest) > 0 {
+		for i := range quoted {
+			quoted[i].Score += rest[0].Score
+		}
+	}
+	hits := append(append([]Hit{}, quoted...), rest...)
+	return hits[:min(limit, len(hits))], err
+}
+
+// read goes through the candidates that are worth reading, until it has enough whose path and text fit.
+func (r *ranking) read(ctx context.Context, source Source, limit int, worth func(candidate) bool, fits func(string) bool) (hits []Hit, _ error) {
+	lines := lineScorer{r, map[string]meaning{}}
+	for _, c := range r.candidates {
+		if len(hits) >= max(limit, rescored) || !worth(c) {
+			continue
+		}
+		text, err := c.text(source)
+		if err := errors.Join(ctx.Err(), err); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+		if err != nil || !fits(c.path+"\n"+text) {
+			continue
+		}
+		best := lines.best(text)
+		if len(hits) < rescored {
+			c.score += best.score
+		}
+		hits = append(hits, Hit{c.path, ownVault, c.score, best.number, lines.excerpt(best)})
+	}
+	slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Compare(b.Score, a.Score) })
+	return hits, nil
+}

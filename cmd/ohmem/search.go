@@ -1,0 +1,61 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"ohmem/cmd/internal/search"
+)
+
+func (c *cli) searchCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "search QUERY [--limit N] [--json]",
+		Short: "find the notes that best match a question or some words",
+		Long: `List the notes that have any word of the query, best first, each with its best
+line. Case, accents and English word endings do not matter, and part of a word or
+an identifier will do. Notes with a phrase in double quotes come first.`,
+		Example: `ohmem search should I delete __pycache__ before pushing
+ohmem search '"force push"' --limit 3
+ohmem search -- --no-verify`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if strings.TrimSpace(strings.Join(args, "")) == "" {
+				return usagef("search needs a question, or some words to look for")
+			}
+			return nil
+		},
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	limit := cmd.Flags().Uint32P("limit", "n", 10, "list only the best `N`; 0 lists all")
+	asJSON := jsonFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		vault, err := c.vault()
+		if err != nil {
+			return err
+		}
+		hits, err := vault.Search(cmd.Context(), search.Request{Query: strings.Join(args, " "), Limit: int(*limit)})
+		if err != nil {
+			return err
+		}
+		if *asJSON {
+			return printJSON(c.stdout, hits)
+		}
+		if len(hits) == 0 {
+			c.stderr.line("no note matches")
+		}
+		printHits(c.stdout, hits)
+		return nil
+	}
+	return cmd
+}
+
+func printHits(o output, hits []search.Hit) {
+	for _, h := range hits {
+		if h.Line == 0 {
+			o.line("%s", o.paint(bold, h.Path))
+		} else {
+			o.line("%s%s %s", o.paint(bold, h.Path), o.paint(faint, fmt.Sprintf(":%d:", h.Line)), h.Text)
+		}
+	}
+}
