@@ -12,10 +12,16 @@ import (
 	"ohmem/cmd/internal/builtin/memory"
 	"ohmem/cmd/internal/daemon"
 	"ohmem/cmd/internal/hook"
+	"ohmem/cmd/internal/plugin"
+	"ohmem/cmd/internal/settings"
 )
 
-// hookWait is how long the vault may keep an agent's turn waiting.
-const hookWait = 10 * time.Second
+const (
+	// hookWait is how long the vault may keep an agent's turn waiting.
+	hookWait = 10 * time.Second
+	// longestPrompt is how many bytes of a prompt are matched against the notes.
+	longestPrompt = 8 << 10
+)
 
 // errHookUsage is no usageError, because the status of one makes an agent throw the user's prompt away.
 var errHookUsage = errors.New("hook takes one argument: claude-code, codex or gemini")
@@ -23,10 +29,11 @@ var errHookUsage = errors.New("hook takes one argument: claude-code, codex or ge
 func (c *cli) hookCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "hook claude-code | codex | gemini",
-		Short: "answer an agent's hook with the index",
-		Long: `Read an agent's hook event on standard input, tell the vault which session the
-agent is in, and print the index as that agent expects it. Trouble is reported
-on standard error, and never fails the agent's turn. An agent starts this;
+		Short: "tell an agent's session what it does not know yet",
+		Long: `Read an agent's hook event on standard input, and answer as that agent expects:
+with the index when its session starts, and after that only with what others have
+changed and the notes that match the prompt. Trouble is reported on standard
+error, and never fails the agent's turn. An agent starts this;
 ` + "`ohmem setup`" + ` tells it how.`,
 		ValidArgs: []string{string(hook.ClaudeCode), string(hook.Codex), string(hook.Gemini)},
 		Args: func(_ *cobra.Command, args []string) error {
@@ -47,7 +54,9 @@ func (c *cli) answerHook(cmd *cobra.Command, agent hook.Agent) {
 	if err != nil {
 		c.warn(fmt.Errorf("cannot read the hook's event: %w", err))
 	}
-	text, err := withinHookWait(cmd.Context(), func(ctx context.Context) (string, error) { return c.hookText(ctx, cmd, event) })
+	text, err := withinHookWait(cmd.Context(), func(ctx context.Context) (string, error) {
+		return c.hookText(ctx, cmd, agent, event)
+	})
 	c.warn(err)
 	c.warn(c.stdout.text(agent.Answer(event.Name, text)))
 }
@@ -55,7 +64,7 @@ func (c *cli) answerHook(cmd *cobra.Command, agent hook.Agent) {
 // warn prints an error, if there is one, without making it the exit status.
 func (c *cli) warn(err error) { _ = c.report(err) }
 
-func (c *cli) hookText(ctx context.Context, cmd *cobra.Command, event hook.Event) (string, error) {
+func (c *cli) hookText(ctx context.Context, cmd *cobra.Command, agent hook.Agent, event hook.Event) (string, error) {
 	if err := enterDirectory(cmd, nil); err != nil {
 		return "", err
 	}
@@ -63,11 +72,19 @@ func (c *cli) hookText(ctx context.Context, cmd *cobra.Command, event hook.Event
 	if err != nil {
 		return "", err
 	}
-	index, err := readIndex(ctx, vault.OrPlainFiles(vault.ForAgent(event.Session)))
-	if errors.Is(err, daemon.ErrSilent) {
-		index = memory.Unavailable(err) // the model does not see standard error
+	moment, tells := agent.Moment(event)
+	if !tells {
+		return "", nil
 	}
-	return index, err
+	turn := plugin.Turn{Session: event.Session, Moment: moment, Prompt: event.Prompt[:min(len(event.Prompt), longestPrompt)]}
+	text, err := plugin.NewClient(vault.OrPlainFiles(vault.ForAgent(event.Session))).Tell(ctx, turn)
+	switch {
+	case errors.Is(err, settings.ErrNoVault):
+		return "", nil
+	case errors.Is(err, daemon.ErrSilent):
+		return memory.Unavailable(err), err // the model does not see standard error
+	}
+	return text, err
 }
 
 // withinHookWait abandons a call that takes too long, since one that waits on a mount cannot be
@@ -81,7 +98,7 @@ func withinHookWait(ctx context.Context, call func(context.Context) (string, err
 	go func() {
 		defer func() {
 			if cause := recover(); cause != nil {
-				done <- outcome{err: fmt.Errorf("cannot make the index: %v", cause)}
+				done <- outcome{err: fmt.Errorf("cannot answer the hook: %v", cause)}
 			}
 		}()
 		text, err := call(ctx)
@@ -91,6 +108,6 @@ func withinHookWait(ctx context.Context, call func(context.Context) (string, err
 	case o := <-done:
 		return o.text, o.err
 	case <-time.After(hookWait):
-		return "", fmt.Errorf("the vault did not answer within %v, so this turn has no index", hookWait)
+		return "", fmt.Errorf("the vault did not answer within %v, so the agent is told nothing this turn", hookWait)
 	}
 }

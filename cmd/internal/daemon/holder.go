@@ -90,7 +90,7 @@ func hold(home *settings.Home, v *settings.Vault, role Role, echo io.Writer) (*h
 	if err := h.openSocket(); err != nil && (role != RoleCommand || !denied(err)) {
 		return nil, errors.Join(forbidden(v.State, err), vault.Close())
 	}
-	h.Memory = ops.Memory{Vault: vault, Site: h}
+	h.Memory = ops.Memory{Vault: vault, Site: h, State: v.State}
 	h.role.Store(role)
 	h.lastDir.Store(v.Memory)
 	h.leaving, h.leave = context.WithCancel(context.Background())

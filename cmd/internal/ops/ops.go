@@ -14,6 +14,7 @@ import (
 type Memory struct {
 	Vault *sync.Vault
 	Site  Site
+	State string       // the vault's state directory
 	Index search.Index // of the vault's notes
 }
 

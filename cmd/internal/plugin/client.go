@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -35,7 +36,19 @@ func (c *Client) Call(ctx context.Context, tool string, call Call) (Result, erro
 
 // Prompt returns every prompt section, ready to print, or "" if there is none.
 func (c *Client) Prompt(ctx context.Context) (string, error) {
-	prompts, err := request[[]Prompt](ctx, c, http.MethodGet, "prompt", nil)
+	return joined(request[[]Prompt](ctx, c, http.MethodGet, "prompt", nil))
+}
+
+// Tell is Prompt without what the session has been told. The host of an earlier version gives it all.
+func (c *Client) Tell(ctx context.Context, turn Turn) (string, error) {
+	text, err := joined(post[[]Prompt](ctx, c, "prompt", turn))
+	if refusal, ok := errors.AsType[*Error](err); ok && refusal.Status == http.StatusNotFound {
+		return c.Prompt(ctx)
+	}
+	return text, err
+}
+
+func joined(prompts []Prompt, err error) (string, error) {
 	texts := make([]string, len(prompts))
 	for i, p := range prompts {
 		texts[i] = p.Text
@@ -76,7 +89,7 @@ func ParamsOf(fields url.Values) Params {
 	return p
 }
 
-func post[Out any, In Call | Params](ctx context.Context, c *Client, route string, in In) (Out, error) {
+func post[Out any, In Call | Params | Turn](ctx context.Context, c *Client, route string, in In) (Out, error) {
 	body, err := json.Marshal(in)
 	if err != nil {
 		var none Out

@@ -29,6 +29,7 @@ func (h *Host) Handler() http.Handler {
 	mux.Handle("GET "+v1+"tools", answer(func(*http.Request) ([]Tool, error) { return offered(h, tools) }))
 	mux.Handle("POST "+v1+"tools/{name}", answer(h.call))
 	mux.Handle("GET "+v1+"prompt", answer(h.prompt))
+	mux.Handle("POST "+v1+"prompt", answer(h.tell))
 	mux.Handle("GET "+v1+"pages", answer(func(*http.Request) ([]Page, error) { return offered(h, pages) }))
 	mux.Handle("GET "+v1+"pages/{id}", answer(h.view))
 	mux.Handle("POST "+v1+"pages/{id}/{action}", answer(h.act))
@@ -56,6 +57,21 @@ func (h *Host) call(r *http.Request) (Result, error) {
 }
 
 func (h *Host) prompt(r *http.Request) ([]Prompt, error) {
+	return h.prompts(func(s Section) (string, error) { return s.Render(r.Context()) })
+}
+
+func (h *Host) tell(r *http.Request) ([]Prompt, error) {
+	turn, err := body[Turn](r)
+	if err == nil && !turn.Moment.known() {
+		err = &Error{Status: http.StatusBadRequest, Message: "moment must be starting, continuing, delegating or forgetting"}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return h.prompts(func(s Section) (string, error) { return s.tell(r.Context(), turn) })
+}
+
+func (h *Host) prompts(render func(Section) (string, error)) ([]Prompt, error) {
 	all, err := offered(h, sections)
 	if err != nil {
 		return nil, err
@@ -63,7 +79,7 @@ func (h *Host) prompt(r *http.Request) ([]Prompt, error) {
 	prompts := make([]Prompt, len(all))
 	for i, s := range all {
 		prompts[i].ID = s.ID
-		prompts[i].Text, err = s.Render(r.Context())
+		prompts[i].Text, err = render(s)
 		if err != nil {
 			return nil, err
 		}

@@ -38,10 +38,12 @@ type Result struct {
 	IsError bool   `json:"is_error"`
 }
 
-// A Section is text for the agent's prompt, made anew before every turn.
+// A Section is text for the agent's prompt.
 type Section struct {
 	ID     string
 	Render func(context.Context) (string, error)
+	// Tell returns only what a session has not been told. Without it, the whole is given at every turn.
+	Tell func(context.Context, Turn) (string, error)
 }
 
 // A Page is a set of views for a person, and the actions that they offer.

@@ -1,5 +1,7 @@
 package plugin
 
+import "context"
+
 // A Moment says what has happened to an agent's conversation.
 type Moment string
 
@@ -11,9 +13,23 @@ const (
 	Forgetting Moment = "forgetting" // it is about to be compacted, and takes no text until it continues
 )
 
+func (m Moment) known() bool {
+	return m == Starting || m == Continuing || m == Delegating || m == Forgetting
+}
+
 // A Turn is a point at which an agent's session can be told something.
 type Turn struct {
 	Session string `json:"session"` // the agent's id for it; without one, nothing is remembered
 	Moment  Moment `json:"moment"`
 	Prompt  string `json:"prompt,omitempty"` // what the user has just typed; it is never kept
+}
+
+func (s Section) tell(ctx context.Context, turn Turn) (string, error) {
+	switch {
+	case s.Tell != nil:
+		return s.Tell(ctx, turn)
+	case turn.Moment == Forgetting:
+		return "", nil
+	}
+	return s.Render(ctx)
 }

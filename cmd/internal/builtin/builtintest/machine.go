@@ -58,7 +58,7 @@ func open(t testing.TB, name string, remote sync.Remote) *Machine {
 	})
 	check(t, err)
 	t.Cleanup(func() { check(t, m.Vault.Close()) })
-	m.Host = plugin.NewHost(builtin.Plugins(&ops.Memory{Vault: m.Vault, Site: m}), func(id string) (bool, error) {
+	m.Host = plugin.NewHost(builtin.Plugins(&ops.Memory{Vault: m.Vault, Site: m, State: root}), func(id string) (bool, error) {
 		plugins, err := m.home.Plugins()
 		return plugins.Enabled(id), err
 	})

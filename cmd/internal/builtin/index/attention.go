@@ -9,6 +9,7 @@ import (
 	"ohmem/cmd/internal/builtin/note"
 	"ohmem/cmd/internal/ops"
 	"ohmem/sync"
+	"ohmem/sync/hint"
 )
 
 const (
@@ -18,33 +19,47 @@ const (
 	listRoom   = 700     // bytes for each list that comes before the notes
 )
 
-func attention(s ops.Status, today time.Time) string {
-	return conflicts(s.Conflicts) + dropped(s.Dropped) + held(s.Held) + syncTrouble(s, today)
+// attention lists what needs it, with so much room for each list of notes.
+func (v Vault) attention(room int) string {
+	text := conflicts(v.Status.Conflicts, room) + dropped(v.Status.Dropped, room) + held(v.Status.Held, room) + v.syncTrouble()
+	if v.Overlong != "" {
+		text += "- " + v.Overlong + "\n"
+	}
+	return text
 }
 
-func conflicts(paths []string) string {
+// syncTrouble tells of a mount that has ended even where there is no sync to miss, since saves go unjudged without it.
+func (v Vault) syncTrouble() string {
+	text := syncTrouble(v.Status, v.today())
+	if v.Stopped == nil || strings.Contains(text, v.Stopped.Error()) {
+		return text
+	}
+	return text + fmt.Sprintf("- The %s. Tell the user: %s\n", note.Line(v.Stopped.Error(), 300), note.Line(hint.Of(v.Stopped), 300))
+}
+
+func conflicts(paths []string, room int) string {
 	if len(paths) == 0 {
 		return ""
 	}
 	return fmt.Sprintf("- %s in conflict: another version waits beside yours. Read the note with the `memory` tool "+
 		"to see both, then settle it with the action `resolve`.\n", count(len(paths), "note")) +
-		some(paths, listRoom, "  - ", note.Name)
+		some(paths, room, "  - ", note.Name)
 }
 
 // dropped does not quote the lines, which may have been taken out for holding a secret.
-func dropped(rows []sync.Dropped) string {
+func dropped(rows []sync.Dropped, room int) string {
 	if len(rows) == 0 {
 		return ""
 	}
 	return fmt.Sprintf("- %s with dropped lines: a save here left out what another machine or session had just added. The `memory` "+
 		"tool's `resolve` puts them back with the choice `merge`; use `mine` only if the removal was meant. A conflict in the note is settled first.\n",
 		count(len(rows), "note")) +
-		some(rows, listRoom, "  - ", func(d sync.Dropped) string {
+		some(rows, room, "  - ", func(d sync.Dropped) string {
 			return fmt.Sprintf("%s (%s)", note.Name(d.Path), count(len(d.Lines), "line"))
 		})
 }
 
-func held(notes []sync.Held) string {
+func held(notes []sync.Held, room int) string {
 	if len(notes) == 0 {
 		return ""
 	}
@@ -55,7 +70,7 @@ func held(notes []sync.Held) string {
 	text := fmt.Sprintf("- %s held back from sync.%s\n", count(len(notes), "note"), advice)
 	reasons := ops.ByReason(notes)
 	for _, alike := range reasons {
-		text += heldFor(alike, listRoom/len(reasons))
+		text += heldFor(alike, room/len(reasons))
 	}
 	return text
 }

@@ -16,17 +16,22 @@ import (
 // ID names the plugin in plugins.json.
 const ID = "memory"
 
-const indexID = "memory-index"
+const (
+	indexID = "memory-index"
+	// loadedNote is the one that Claude Code reads by itself.
+	loadedNote = "MEMORY.md"
+)
 
 // Plugin returns the plugin's registrations for an open vault.
 func Plugin(m *ops.Memory) plugin.Plugin {
 	n := notes{m, reader{m.Vault}}
+	t := newTeller(n)
 	return plugin.Plugin{
 		ID:       ID,
 		Tools:    []plugin.Tool{tool{n}.register()},
-		Sections: []plugin.Section{{ID: indexID, Render: n.index}},
+		Sections: []plugin.Section{{ID: indexID, Render: n.index, Tell: t.tell}},
 		Pages:    []plugin.Page{page{n}.register()},
-		Services: []plugin.Service{{ID: "synchronizer", Run: m.Vault.Run}},
+		Services: []plugin.Service{{ID: "synchronizer", Run: m.Vault.Run}, {ID: "search-index", Run: t.prepareSearches}},
 	}
 }
 
@@ -46,16 +51,26 @@ type source interface {
 type reader struct{ source source }
 
 func (n notes) index(ctx context.Context) (string, error) {
-	n.Vault.Touch()
-	if err := n.Vault.Settle(ctx); err != nil {
+	if err := n.settle(ctx); err != nil {
 		return "", err
 	}
-	return index.Render(index.Vault{
-		Status:  n.Status(),
-		Notes:   n.Vault.Notes(),
-		Summary: n.summary,
-		Now:     time.Now(),
-	}), nil
+	return n.render(n.condition()), nil
+}
+
+func (n notes) settle(ctx context.Context) error {
+	n.Vault.Touch()
+	return n.Vault.Settle(ctx)
+}
+
+// condition is all that an index says before it lists the notes.
+func (n notes) condition() index.Vault {
+	_, body, _ := n.Vault.Read(context.Background(), loadedNote, "") // it makes no request, and there may be no such note
+	return index.Vault{Status: n.Status(), Stopped: n.Site.Stopped(), Overlong: note.LoadWarning(loadedNote, body), Now: time.Now()}
+}
+
+func (n notes) render(v index.Vault) string {
+	v.Notes, v.Summary = n.Vault.Notes(), n.summary
+	return index.Render(v)
 }
 
 // summary is empty for a note that has just gone or cannot be read: a list goes on without it.

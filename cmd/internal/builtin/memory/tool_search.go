@@ -6,7 +6,7 @@ import (
 	"math"
 	"strings"
 
-	"ohmem/cmd/internal/builtin/note"
+	"ohmem/cmd/internal/builtin/index"
 	"ohmem/cmd/internal/search"
 	"ohmem/sync"
 )
@@ -29,19 +29,12 @@ func find(ctx context.Context, in func(context.Context, search.Request) ([]searc
 	}
 	var b strings.Builder
 	for _, hit := range hits[from:min(from+hitsPerCall, len(hits))] {
-		b.WriteString("- " + describeHit(hit) + "\n")
+		b.WriteString("- " + index.HitLine(hit) + "\n")
 	}
 	if len(hits) > from+hitsPerCall {
 		fmt.Fprintf(&b, "For weaker matches, repeat with offset %d.\n", from+hitsPerCall)
 	}
 	return b.String(), nil
-}
-
-func describeHit(hit search.Hit) string {
-	if hit.Line == 0 {
-		return note.Name(hit.Path)
-	}
-	return fmt.Sprintf("%s:%d: %s", note.Name(hit.Path), hit.Line, hit.Text)
 }
 
 // Search reads every note, since nothing says which have changed since the last time.

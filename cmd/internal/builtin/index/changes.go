@@ -1,0 +1,119 @@
+package index
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"ohmem/cmd/internal/builtin/note"
+	"ohmem/cmd/internal/ops"
+	"ohmem/sync"
+)
+
+const (
+	quotedLength = 300 // characters of a line
+	moreRoom     = 60  // bytes for saying how much was left out
+)
+
+// A Change is what others have done to one note.
+type Change struct {
+	By             sync.Revision // the last of their saves, under the note's present name, or its deletion
+	From           string        // the path that it had, or "" if it is new
+	Added, Removed []string      // masked
+	Unreadable     bool          // one of the texts is no longer kept, so the lines are not known
+}
+
+// Differences returns the lines that only one of two texts has. Empty lines, and order, do not count.
+func Differences(before, after string) (added, removed []string) {
+	return linesNotIn(after, before), linesNotIn(before, after)
+}
+
+func linesNotIn(text, other string) (lines []string) {
+	left := map[string]int{}
+	for line := range strings.Lines(other) {
+		left[strings.TrimSpace(line)]++
+	}
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		if left[line]--; left[line] < 0 && line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+// changes shares the room evenly. The small changes go first, and leave what they do not need to the others.
+func (n News) changes(room int) string {
+	var b strings.Builder
+	changes, more := slices.Clone(n.Changes), slices.Clone(n.MoreChanged)
+	slices.SortStableFunc(changes, func(a, b Change) int { return a.size() - b.size() })
+	forLines := room - moreRoom - min(len(more)*moreRoom, room/4)
+	for i, c := range changes {
+		left := forLines - b.Len()
+		if text := c.describe(left / (len(changes) - i)); len(text) <= left {
+			b.WriteString(text)
+		} else {
+			more = append(more, c.By.Path)
+		}
+	}
+	if n.Countless {
+		return b.String() + "- Very many other notes have changed too.\n"
+	}
+	return b.String() + some(more, room-moreRoom/2-b.Len(), "- ", func(path string) string { return note.Name(path) + " changed too" })
+}
+
+func (c Change) size() int { return len(strings.Join(c.Added, "")) + len(strings.Join(c.Removed, "")) }
+
+// describe always quotes one line, and more while they fit.
+func (c Change) describe(room int) string {
+	text, all := fmt.Sprintf("- %s, by %s\n", c.event(), note.Line(ops.Author(c.By), 60)), len(c.Added)+len(c.Removed)
+	for i := range all {
+		line := c.quote(i)
+		if i > 0 && len(text)+len(line)+min(all-i-1, 1)*moreRoom/2 > room {
+			return text + fmt.Sprintf("  and %s\n", count(all-i, "more line"))
+		}
+		text += line
+	}
+	return text
+}
+
+func (c Change) event() string {
+	switch name := note.Name(c.By.Path); {
+	case c.By.Deleted:
+		return name + " was deleted"
+	case c.From == "":
+		return name + " is new"
+	case c.From != c.By.Path:
+		return note.Name(c.From) + " was moved to " + name
+	case c.Unreadable:
+		return name + " was changed, so read it again"
+	default:
+		return name + " was changed"
+	}
+}
+
+func (c Change) quote(i int) string {
+	if i < len(c.Added) {
+		return "  added: " + note.Line(fromDifference(c.Added[i], c.Removed), quotedLength) + "\n"
+	}
+	return "  removed: " + note.Line(fromDifference(c.Removed[i-len(c.Added)], c.Added), quotedLength) + "\n"
+}
+
+// fromDifference leaves out the start of a long line where one of the others starts the same, so that
+// an edit near its end is seen.
+func fromDifference(line string, others []string) string {
+	const context = 60 // bytes
+	same := 0
+	for _, other := range others {
+		n := 0
+		for n < min(len(line), len(other)) && line[n] == other[n] {
+			n++
+		}
+		same = max(same, n)
+	}
+	if same < 2*context || utf8.RuneCountInString(line) <= quotedLength {
+		return line
+	}
+	return "…" + strings.ToValidUTF8(line[same-context:], "")
+}

@@ -1,0 +1,107 @@
+package memory
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"ohmem/cmd/internal/builtin/index"
+	"ohmem/cmd/internal/builtin/told"
+	"ohmem/cmd/internal/ops"
+	"ohmem/cmd/internal/plugin"
+	"ohmem/cmd/internal/search"
+)
+
+const suggestionsPerPrompt = 3
+
+// A teller tells each of an agent's sessions each thing once.
+type teller struct {
+	notes
+	book   *told.Book
+	needed chan struct{} // has a value when a search is to be expected
+}
+
+func newTeller(n notes) teller { return teller{n, told.In(n.State), make(chan struct{}, 1)} }
+
+func (t teller) tell(ctx context.Context, turn plugin.Turn) (string, error) {
+	switch {
+	case turn.Moment == plugin.Forgetting:
+		t.book.Forget(turn.Session)
+		return "", nil
+	case turn.Moment == plugin.Delegating || turn.Session == "":
+		return t.index(ctx)
+	}
+	if err := t.settle(ctx); err != nil {
+		return "", err
+	}
+	if turn.Moment == plugin.Starting || !t.book.Knows(turn.Session) {
+		return t.tellIndex(ctx, turn.Session)
+	}
+	return t.tellNews(ctx, turn)
+}
+
+// The two ways of telling fail if the hook has gone, since then the session was told nothing.
+
+func (t teller) tellIndex(ctx context.Context, session string) (text string, err error) {
+	defer t.expectSearch()
+	err = t.book.Tell(session, true, t.current, func(s *told.Session, _ told.Notes) error {
+		v := t.condition()
+		untold(s, v)
+		text = t.render(v)
+		return ctx.Err()
+	})
+	return text, err
+}
+
+func (t teller) tellNews(ctx context.Context, turn plugin.Turn) (text string, err error) {
+	hits, err := t.Index.Suggest(ctx, t.Vault, turn.Prompt, suggestionsPerPrompt)
+	if errors.Is(err, search.ErrBehind) {
+		t.expectSearch()
+	}
+	err = t.book.Tell(turn.Session, false, t.current, func(s *told.Session, now told.Notes) error {
+		news := comparison{t.Vault, ops.AgentOf(ctx), s.Behind, now}.news()
+		news.Vault, news.Countless = untold(s, t.condition()), s.FarBehind
+		news.Suggestions = slices.DeleteFunc(hits, func(h search.Hit) bool { return slices.Contains(s.Suggested, told.KeyOf(h.Path)) })
+		text, hits = index.RenderNews(news)
+		for _, h := range hits {
+			s.Suggested = append(s.Suggested, told.KeyOf(h.Path))
+		}
+		return ctx.Err()
+	})
+	return text, err
+}
+
+func (t teller) current() told.Notes { return t.Vault.Current() }
+
+// untold leaves out the concerns that a session knows, and counts the rest as told.
+func untold(s *told.Session, v index.Vault) index.Vault {
+	known := map[told.Key]bool{}
+	for _, key := range s.Concerns {
+		known[key] = true
+	}
+	v, all := v.Untold(func(c index.Concern) bool { return known[told.KeyOf(string(c))] })
+	s.Concerns = nil
+	for _, c := range all {
+		s.Concerns = append(s.Concerns, told.KeyOf(string(c)))
+	}
+	return v
+}
+
+func (t teller) expectSearch() {
+	select {
+	case t.needed <- struct{}{}:
+	default:
+	}
+}
+
+// prepareSearches builds the search index while the user is still typing. A vault that no agent uses has none.
+func (t teller) prepareSearches(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-t.needed:
+			_ = t.Index.Update(ctx, t.Vault) // the next search reports what is wrong
+		}
+	}
+}
