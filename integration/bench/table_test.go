@@ -13,7 +13,7 @@ import (
 	"github.com/dustin/go-humanize"
 )
 
-// A figure is a measurement, of which less is always better.
+// A figure is a measurement, of which less is better unless its row says otherwise.
 type figure struct {
 	value float64
 	unit  string
@@ -28,12 +28,14 @@ func (f figure) String() string {
 	switch {
 	case f.unit == "requests":
 		return count(int(f.value))
+	case f.unit == "characters":
+		return count(int(f.value)) + " characters"
 	case f.unit == "s" && f.value < 1e-3:
 		return digits(f.value*1e6) + " µs"
 	case f.unit == "s" && f.value < 1:
 		return digits(f.value*1e3) + " ms"
 	}
-	return digits(f.value) + " " + f.unit
+	return strings.TrimSpace(digits(f.value) + " " + f.unit)
 }
 
 // digits rounds to three significant digits.

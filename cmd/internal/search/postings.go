@@ -3,12 +3,14 @@ package search
 import (
 	"encoding/binary"
 	"iter"
+	"slices"
+	"strings"
 )
 
 // A number is a note's place in the index. A note gets a new one whenever it changes.
 type number uint32
 
-// A use says how one note uses one stem: how often in its text, and whether in its path or its head.
+// A use says how one note uses one word: how often in its text, and whether in its path or its head.
 type use uint32
 
 const (
@@ -22,7 +24,7 @@ func (u use) count() int { return int(u / once) }
 // with combines two uses by one note.
 func (u use) with(other use) use { return (u/once+other/once)*once | (u|other)%once }
 
-// postings are the notes that use a stem, in order. Each takes about two bytes.
+// postings are the notes that use a word, in order. Each takes about two bytes.
 type postings struct {
 	encoded []byte
 	last    number
@@ -47,23 +49,37 @@ func (p *postings) all() iter.Seq2[number, use] {
 	}
 }
 
-// A vocabulary leads from each word that has been met to the postings of its stem.
+// A vocabulary has the postings of each word that has been met.
 type vocabulary struct {
 	words map[string]*postings
-	stems map[string]*postings
+	stems map[string][]*postings // of the words that share one
 }
 
-func newVocabulary() vocabulary { return vocabulary{map[string]*postings{}, map[string]*postings{}} }
+func newVocabulary() vocabulary { return vocabulary{map[string]*postings{}, map[string][]*postings{}} }
 
 func (v vocabulary) learn(word []byte) *postings {
-	if p := v.words[string(word)]; p != nil {
-		return p
+	p := v.words[string(word)]
+	if p == nil {
+		w := string(word)
+		s := stem(w)
+		p = &postings{}
+		v.words[w], v.stems[s] = p, append(v.stems[s], p)
 	}
-	w := string(word)
-	s := stem(w)
-	if v.stems[s] == nil {
-		v.stems[s] = &postings{}
+	return p
+}
+
+// containing returns, for each term that is a fragment, the postings of the other words that it is inside.
+func (v vocabulary) containing(terms []term) [][]*postings {
+	found := make([][]*postings, len(terms))
+	if !slices.ContainsFunc(terms, func(t term) bool { return t.fragment }) {
+		return found
 	}
-	v.words[w] = v.stems[s]
-	return v.words[w]
+	for word, p := range v.words {
+		for i := range terms {
+			if t := &terms[i]; t.fragment && strings.Contains(word, t.word) && !slices.Contains(v.stems[t.stem], p) {
+				found[i] = append(found[i], p)
+			}
+		}
+	}
+	return found
 }

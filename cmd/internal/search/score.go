@@ -2,7 +2,6 @@ package search
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -45,10 +44,10 @@ func (x *Index) rank(q query, folder string) ranking {
 	for i, longer := range x.containing(q.terms) {
 		t := &q.terms[i]
 		if whole := x.stems[t.stem]; whole != nil {
-			x.credit(all, x.gather(uses, whole), t, 1<<i, 1)
+			x.credit(all, x.gather(uses, whole...), t, 1<<i, 1)
 		}
 		if len(longer) > 0 {
-			x.credit(all, x.gather(uses, slices.Collect(maps.Keys(longer))...), t, 1<<i, fragmentWeight)
+			x.credit(all, x.gather(uses, longer...), t, 1<<i, fragmentWeight)
 		}
 	}
 	r := ranking{q, all[:0], float64(x.length.words) / float64(max(x.length.lines, 1)), rarity(1, len(x.numbers))}
@@ -71,29 +70,10 @@ func within(path, folder string) bool {
 	return ok && (folder == "" || rest == "" || rest[0] == '/')
 }
 
-// containing returns, for each term that is a fragment, the postings of the words that it is inside.
-func (v vocabulary) containing(terms []term) []map[*postings]bool {
-	found := make([]map[*postings]bool, len(terms))
-	for i := range found {
-		found[i] = map[*postings]bool{}
-	}
-	if !slices.ContainsFunc(terms, func(t term) bool { return t.fragment }) {
-		return found
-	}
-	for word, p := range v.words {
-		for i := range terms {
-			if t := &terms[i]; t.fragment && strings.Contains(word, t.word) && p != v.stems[t.stem] {
-				found[i][p] = true
-			}
-		}
-	}
-	return found
-}
-
-// gather fills uses with how each present note uses some stems.
-func (c *contents) gather(uses []use, stems ...*postings) []use {
+// gather fills uses with how each present note uses some words.
+func (c *contents) gather(uses []use, words ...*postings) []use {
 	clear(uses)
-	for _, p := range stems {
+	for _, p := range words {
 		for n, u := range p.all() {
 			if c.notes[n] != nil {
 				uses[n] = uses[n].with(u)
