@@ -1,0 +1,88 @@
+package links
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+
+	"ohmem/cmd/internal/builtin/note"
+)
+
+// Names finds notes by what a wiki link calls them.
+type Names struct {
+	paths   []string
+	text    func(path string) string
+	byFile  map[string][]string
+	byAlias map[string][]string // nil until it is needed, since it takes reading every note
+}
+
+// NewNames takes the paths of the notes, and a way to get the decoded text of each.
+func NewNames(paths []string, text func(path string) string) *Names {
+	n := &Names{paths: paths, text: text, byFile: map[string][]string{}}
+	for _, p := range paths {
+		file := path.Base(key(p))
+		n.byFile[file] = append(n.byFile[file], p)
+	}
+	return n
+}
+
+// key is equal for two spellings of one name.
+func key(name string) string {
+	return strings.TrimSuffix(norm.NFC.String(cases.Fold().String(strings.TrimSpace(name))), ".md")
+}
+
+// Find returns the notes that have a name as their file's, in any case, or else in their front matter.
+// A name with folders is a whole path, or else the end of one.
+func (n *Names) Find(name string) []string {
+	name = key(name)
+	if whole := n.at(name); len(whole) > 0 && strings.Contains(name, "/") {
+		return whole
+	}
+	if found := n.filed(name, func(p string) bool { return strings.HasSuffix("/"+p, "/"+name) }); len(found) > 0 {
+		return found
+	}
+	return n.aliased(name)
+}
+
+// from is Find for a link in a note, where one in the same folder or at the top comes first.
+func (n *Names) from(source, name string) []string {
+	for _, whole := range []string{beside(source, name), name} {
+		if found := n.at(key(whole)); len(found) > 0 {
+			return found
+		}
+	}
+	return n.Find(name)
+}
+
+func (n *Names) at(whole string) []string {
+	return n.filed(whole, func(p string) bool { return "/"+p == path.Join("/", whole) && !isOutside(whole) })
+}
+
+func (n *Names) filed(name string, matches func(key string) bool) []string {
+	return slices.DeleteFunc(slices.Clone(n.byFile[path.Base(name)]), func(p string) bool { return !matches(key(p)) })
+}
+
+func (n *Names) aliased(name string) []string {
+	if n.byAlias == nil {
+		n.byAlias = map[string][]string{}
+		for _, p := range n.paths {
+			for _, alias := range note.Aliases(n.text(p)) {
+				n.byAlias[key(alias)] = slices.Compact(append(n.byAlias[key(alias)], p))
+			}
+		}
+	}
+	return slices.Clone(n.byAlias[name])
+}
+
+// beside returns where a path leads from a note. One that starts with a slash leads from the top.
+func beside(source, target string) string {
+	if strings.HasPrefix(target, "/") {
+		return path.Join(".", target)
+	}
+	return path.Join(path.Dir(source), target)
+}
+
+func isOutside(p string) bool { return strings.HasPrefix(p+"/", "../") }

@@ -1,0 +1,106 @@
+// Package links finds the links in notes, the notes that they lead to, and those that a move breaks.
+// It is pure.
+package links
+
+import (
+	"net/url"
+	"regexp"
+	"strings"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+
+	"ohmem/cmd/internal/builtin/note"
+)
+
+// A link is the name in a wiki link, or the decoded path in a Markdown link.
+type link struct {
+	target string
+	wiki   bool
+}
+
+var (
+	markdown = goldmark.DefaultParser()
+	wikiLink = regexp.MustCompile(`\[\[[^\[\]\n]+\]\]`)
+	remote   = regexp.MustCompile(`^(?:[a-zA-Z][a-zA-Z\d+.-]*:|//)`)
+)
+
+// WikiName returns the name in text that is one wiki link, such as [[name#heading|label]].
+func WikiName(text string) (name string, ok bool) {
+	inner, opened := strings.CutPrefix(strings.TrimPrefix(strings.TrimSpace(text), "!"), "[[")
+	inner, closed := strings.CutSuffix(inner, "]]")
+	if end := strings.IndexAny(inner, "|#"); end >= 0 {
+		inner = strings.TrimSuffix(inner[:end], `\`) // in a table the bar is escaped
+	}
+	return strings.TrimSpace(inner), opened && closed
+}
+
+// parse returns the links that lead out of a note to other files. Front matter can hold wiki links.
+func parse(whole string) (found []link) {
+	if !strings.Contains(whole, "](") && !strings.Contains(whole, "]:") && !strings.Contains(whole, "[[") {
+		return nil
+	}
+	front, rest := note.Split(whole)
+	found, prose := markdownLinks([]byte(rest))
+	for _, match := range wikiLink.FindAllString(front+"\n"+prose, -1) {
+		if name, _ := WikiName(match); name != "" {
+			found = append(found, link{name, true})
+		}
+	}
+	return found
+}
+
+// markdownLinks also returns the source with its code blanked out.
+func markdownLinks(source []byte) (found []link, prose string) {
+	blanked := []byte(string(source))
+	_ = ast.Walk(markdown.Parse(text.NewReader(source)), func(n ast.Node, entering bool) (ast.WalkStatus, error) {
+		if !entering {
+			return ast.WalkContinue, nil
+		}
+		if path := pathOf(destination(n)); path != "" {
+			found = append(found, link{target: path})
+		}
+		for _, segment := range code(n) {
+			clear(blanked[segment.Start:segment.Stop])
+		}
+		return ast.WalkContinue, nil
+	})
+	return found, string(blanked)
+}
+
+func destination(n ast.Node) []byte {
+	switch n := n.(type) {
+	case *ast.Link:
+		return n.Destination
+	case *ast.Image:
+		return n.Destination
+	}
+	return nil
+}
+
+func code(n ast.Node) []text.Segment {
+	if n.Kind() == ast.KindCodeBlock || n.Kind() == ast.KindFencedCodeBlock {
+		return n.Lines().Sliced(0, n.Lines().Len())
+	}
+	if words, ok := n.(*ast.Text); ok && n.Parent().Kind() == ast.KindCodeSpan {
+		return []text.Segment{words.Segment}
+	}
+	return nil
+}
+
+// pathOf returns "" for a link to the web, or to a place in the same note.
+func pathOf(destination []byte) string {
+	path := string(util.ResolveEntityNames(util.ResolveNumericReferences(util.UnescapePunctuations(destination))))
+	if end := strings.IndexAny(path, "#?"); end >= 0 {
+		path = path[:end]
+	}
+	if path == "" || remote.MatchString(path) {
+		return ""
+	}
+	if decoded, err := url.PathUnescape(path); err == nil {
+		return decoded
+	}
+	return path
+}
