@@ -56,6 +56,11 @@ func TestOnlyWhatTheToolShowsInFullCountsAsSeen(t *testing.T) {
 		s.do(s.onNote(arguments{"action": "read", "revision": old}), "- test")
 		s.rewrite(inFake)
 	})
+	t.Run("not some of the lines", func(t *testing.T) {
+		s, _ := behind(t)
+		s.do(s.onNote(arguments{"action": "read", "line": 2}), "lines: 2-5 of 5")
+		s.rewrite(inFake)
+	})
 	t.Run("not the revision that an append gives", func(t *testing.T) {
 		s, _ := behind(t)
 		latest := s.revisionIn(s.onNote(arguments{"action": "append", "content": "- tag it"}))

@@ -6,7 +6,9 @@ package mcp
 import (
 	"context"
 	"io"
+	"strings"
 	"sync"
+	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -20,7 +22,7 @@ func Serve(ctx context.Context, host *plugin.Client, version string, in io.ReadC
 		&sdk.Implementation{Name: "ohmem", Version: version},
 		&sdk.ServerOptions{Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}}},
 	)}
-	b.server.AddReceivingMiddleware(b.forward)
+	b.server.AddReceivingMiddleware(b.forward, b.instruct)
 	err := b.server.Run(ctx, &sdk.IOTransport{Reader: in, Writer: out})
 	if ctx.Err() != nil {
 		return nil
@@ -62,10 +64,50 @@ func (b *bridge) refresh(ctx context.Context) error {
 	b.server.RemoveTools(b.names...)
 	b.names = nil
 	for _, t := range tools {
-		b.server.AddTool(&sdk.Tool{Name: t.Name, Description: t.Description, InputSchema: t.InputSchema}, b.call)
+		b.server.AddTool(&sdk.Tool{Name: t.Name, Description: t.Description, InputSchema: t.InputSchema, Annotations: annotations(t.Effects)}, b.call)
 		b.names = append(b.names, t.Name)
 	}
 	return nil
+}
+
+func annotations(e *plugin.Effects) *sdk.ToolAnnotations {
+	if e == nil {
+		return nil
+	}
+	return &sdk.ToolAnnotations{ReadOnlyHint: e.ReadOnly, DestructiveHint: &e.Destructive, IdempotentHint: e.Idempotent, OpenWorldHint: &e.OpenWorld}
+}
+
+// instruct puts the instructions of the tools that are switched on in the server's greeting.
+func (b *bridge) instruct(next sdk.MethodHandler) sdk.MethodHandler {
+	return func(ctx context.Context, method string, req sdk.Request) (sdk.Result, error) {
+		result, err := next(ctx, method, req)
+		if err != nil {
+			return result, err
+		}
+		switch greeting := result.(type) {
+		case *sdk.InitializeResult:
+			greeting.Instructions = b.instructions(ctx)
+		case *sdk.DiscoverResult:
+			greeting.Instructions = b.instructions(ctx)
+		}
+		return result, nil
+	}
+}
+
+// greetingPatience is short because an agent gives up on a server that is slow to start.
+const greetingPatience = 2 * time.Second
+
+func (b *bridge) instructions(ctx context.Context) string {
+	ctx, cancel := context.WithTimeout(ctx, greetingPatience)
+	defer cancel()
+	tools, _ := b.host.Tools(ctx) // the agent's request for the tools reports what is wrong
+	var all strings.Builder
+	for _, t := range tools {
+		if t.Instructions != "" {
+			all.WriteString(t.Instructions + "\n")
+		}
+	}
+	return strings.TrimSpace(all.String())
 }
 
 // call reports every failure as a result, because only those reach the model.

@@ -88,3 +88,31 @@ func TestTheToolFollowsTheSwitchWithinASession(t *testing.T) {
 	a.does(args{"action": "list"}, "0 notes")
 	want(1)
 }
+
+func TestTheServerSaysWhenToUseTheToolAndWhatItMayDo(t *testing.T) {
+	m, _ := builtintest.Pair(t)
+	a := connect(t, m)
+	builtintest.Contains(t, a.session.InitializeResult().Instructions, "`memory`", "before a task")
+	list, err := a.session.ListTools(t.Context(), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if hints := list.Tools[0].Annotations; hints.ReadOnlyHint || hints.IdempotentHint || !*hints.DestructiveHint || *hints.OpenWorldHint {
+		t.Errorf("the annotations are %+v", hints)
+	}
+	m.SetPlugins(`{"id": "memory", "enabled": false}`)
+	if got := connect(t, m).session.InitializeResult().Instructions; got != "" {
+		t.Errorf("a tool that is off has the instructions %q", got)
+	}
+}
+
+func TestAClientsOwnArgumentIsAcceptedAndAMisspeltOneIsNot(t *testing.T) {
+	m, _ := builtintest.Pair(t)
+	a := connect(t, m)
+	a.does(args{"action": "list", "wait_for_previous": true}, "0 notes")
+	for given, meant := range map[string]string{"contnet": "content", "revison": "revision", "paht": "path", "old_string": "old", "endLine": "end_line"} {
+		a.cannot(args{"action": "write", "path": "a.md", "content": "x", given: "x"}, given, `did you mean "`+meant+`"?`)
+	}
+	a.cannot(args{"action": "list", "recursive": true}, "recursive", "are strings")
+	m.Want("a.md", builtintest.Missing)
+}

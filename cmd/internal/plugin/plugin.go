@@ -22,8 +22,19 @@ type Tool struct {
 	Name        string          `json:"name"`
 	Description string          `json:"description"`
 	InputSchema json.RawMessage `json:"input_schema"`
+	// Instructions say when to use the tool, to a model that is shown only its name at first.
+	Instructions string   `json:"instructions,omitempty"`
+	Effects      *Effects `json:"effects,omitempty"` // nil if they are not known
 	// Call returns text for the agent. Its error, with any hint, is for the agent too.
 	Call func(context.Context, Call) (string, error) `json:"-"`
+}
+
+// Effects say what a tool may do at worst, for a client that decides whether to ask its user.
+type Effects struct {
+	ReadOnly    bool `json:"read_only"`
+	Destructive bool `json:"destructive"` // it can replace and remove, and not only add
+	Idempotent  bool `json:"idempotent"`  // any call does nothing more when repeated
+	OpenWorld   bool `json:"open_world"`  // its arguments can send it to places that the user did not choose
 }
 
 // A Call is one use of a tool.

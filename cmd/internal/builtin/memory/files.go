@@ -51,18 +51,21 @@ func (f Files) call(ctx context.Context, c plugin.Call) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	r.Path = relative(f.Dir, r.Path)
 	dir, err := f.Open(ctx)
 	if err != nil {
 		return "", err
 	}
-	switch files := (Folder{dir}); {
+	files := Folder{dir}
+	if err := r.locate(f.Dir, reader{source: files}.lookUp); err != nil {
+		return "", err
+	}
+	switch {
 	case r.Action == "list":
 		return reader{files}.list(ctx, r)
 	case r.Action == "search":
 		return find(ctx, files.Search, r)
 	case r.Action == "read" && r.Revision == "":
-		return files.read(r.Path)
+		return files.read(r)
 	}
 	return "", hint.With(fmt.Errorf("nothing was done, because only the files are in reach: %w", f.Why),
 		"list, search and read work, and you can change a note by editing its file in %s; for the rest, tell the user: %s", f.Dir, hint.Of(f.Why))
@@ -102,10 +105,14 @@ func readable(info fs.FileInfo) bool {
 func (f Folder) Text(r sync.Revision) ([]byte, error) { return fs.ReadFile(f.FS, r.Path) }
 
 // read takes only a path that Notes gives, so that it follows no link out of the directory.
-func (f Folder) read(path string) (string, error) {
-	if !slices.ContainsFunc(f.Notes(), func(r sync.Revision) bool { return r.Path == path }) {
-		return "", ops.WithHint(fmt.Errorf("there is no note %s", note.Name(path)), "list shows the notes")
+func (f Folder) read(r request) (string, error) {
+	if !slices.ContainsFunc(f.Notes(), func(rev sync.Revision) bool { return rev.Path == r.Path }) {
+		return "", ops.WithHint(fmt.Errorf("there is no note %s", note.Name(r.Path)), "list shows the notes")
 	}
-	body, err := f.Text(sync.Revision{Path: path})
-	return fmt.Sprintf("path: %s\n\n%s", note.Name(path), note.Decode(body).String), err
+	body, err := f.Text(sync.Revision{Path: r.Path})
+	if err != nil {
+		return "", err
+	}
+	shown, err := r.passageOf(body)
+	return fmt.Sprintf("path: %s\n%s\n%s", note.Name(r.Path), shown.header, shown.text), err
 }

@@ -1,19 +1,11 @@
 package memory
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	_ "embed"
-	"encoding/json"
-	"io"
-	"path"
-	"strings"
 
-	"ohmem/cmd/internal/builtin/note"
 	"ohmem/cmd/internal/ops"
 	"ohmem/cmd/internal/plugin"
-	"ohmem/sync"
 )
 
 //go:embed tool.json
@@ -21,39 +13,24 @@ var toolSchema []byte
 
 const toolDescription = `Read and keep this project's long-term notes: Markdown files shared with other agents, people and machines. Every change is recorded and can be undone.
 - list [path]: notes, with what each is about
-- search query [path]: notes that contain every word
-- read path [revision]: a note's revision and text
+- search query [path]: the notes that best match a question or words, best first; quote a phrase
+- read path [revision] [line end_line]: a note's revision and text
 - write path content [revision]: create a note, or rewrite one at the revision you read
 - append path content: add lines, creating the note if need be
+- insert path line content revision: add lines before that line
 - replace path old new: change one passage
-- move path to
+- move path to: a note or a folder
 - delete path
 - history [path]: revisions, newest first
+- restore path [to revision]: bring back a deleted note, or an earlier revision
 - resolve path choice | path content revision: settle a conflict, or dropped lines
 Prefer append and replace, which are safe while others edit. Begin a new note with a heading, or front matter with a description: the index shows it.`
 
+// toolInstructions are all that a model knows of the tool, besides its name, until it asks for the rest.
+const toolInstructions = "The `memory` tool holds this project's long-term notes, shared across sessions and machines. " +
+	"Search it before a task or when stuck, and save what a later session should know: decisions, fixes, the user's preferences."
+
 type tool struct{ notes }
-
-// A request is the tool's arguments. A pointer tells what is missing from what is empty.
-type request struct {
-	Action   string          `json:"action"`
-	Path     string          `json:"path"`
-	Content  *string         `json:"content"`
-	Revision sync.RevisionID `json:"revision"`
-	Query    string          `json:"query"`
-	Old      string          `json:"old"`
-	New      *string         `json:"new"`
-	To       string          `json:"to"`
-	Choice   sync.Choice     `json:"choice"`
-	Offset   uint            `json:"offset"`
-
-	program string
-	agent   sync.Process
-}
-
-func (r request) edit() sync.Edit {
-	return sync.Edit{Path: r.Path, Program: r.program, Base: r.Revision, By: r.agent, Whole: r.Action == "write"}
-}
 
 // An action runs once the arguments that it needs are there.
 type action struct {
@@ -67,15 +44,22 @@ var actions = map[string]action{
 	"read":    {tool.read, []string{"path"}},
 	"write":   {tool.write, []string{"path", "content"}},
 	"append":  {tool.append, []string{"path", "content"}},
+	"insert":  {tool.insert, []string{"path", "line", "content", "revision"}},
 	"replace": {tool.replace, []string{"path", "old", "new"}},
 	"move":    {tool.move, []string{"path", "to"}},
 	"delete":  {tool.delete, []string{"path"}},
 	"history": {tool.history, nil},
+	"restore": {tool.restore, []string{"path"}},
 	"resolve": {tool.resolve, []string{"path"}},
 }
 
 func (t tool) register() plugin.Tool {
-	return plugin.Tool{Name: "memory", Description: toolDescription, InputSchema: toolSchema, Call: t.call}
+	return plugin.Tool{
+		Name: "memory", Description: toolDescription, InputSchema: toolSchema, Call: t.call,
+		Instructions: toolInstructions,
+		// History can undo a deletion or a rewrite, but to a client only additions are not destructive.
+		Effects: &plugin.Effects{Destructive: true},
+	}
 }
 
 func (t tool) call(ctx context.Context, c plugin.Call) (string, error) {
@@ -84,49 +68,13 @@ func (t tool) call(ctx context.Context, c plugin.Call) (string, error) {
 		return "", err
 	}
 	r.agent = ops.AgentOf(ctx)
-	dir := t.Site.Place().Dir
-	r.Path, r.To = relative(dir, r.Path), relative(dir, r.To)
 	t.Vault.Touch()
 	if err := t.Vault.Settle(ctx); err != nil {
 		return "", err
 	}
+	if err := r.locate(t.Site.Place().Dir, t.finder(r.Action)); err != nil {
+		return "", err
+	}
 	text, err := actions[r.Action].run(t, ctx, r)
 	return text, t.explain(ctx, r, err)
-}
-
-// parse refuses an unknown argument, since ignoring a misspelt one could empty a note.
-func parse(c plugin.Call) (request, error) {
-	r := request{program: cmp.Or(note.Line(c.Caller, 40), "agent")}
-	decoder := json.NewDecoder(bytes.NewReader(c.Arguments))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&r); err != nil && err != io.EOF {
-		return r, ops.WithHint(ops.Invalid("bad arguments: %v", err),
-			"offset is a number, and action, path, content, revision, query, old, new, to and choice are strings")
-	}
-	a, ok := actions[r.Action]
-	if !ok {
-		return r, ops.WithHint(ops.Invalid("there is no action %q", r.Action),
-			"use list, search, read, write, append, replace, move, delete, history or resolve")
-	}
-	given := map[string]bool{
-		"path": r.Path != "", "content": r.Content != nil, "query": strings.TrimSpace(r.Query) != "",
-		"old": r.Old != "", "new": r.New != nil, "to": r.To != "",
-	}
-	for _, name := range a.needs {
-		if !given[name] {
-			return r, ops.Invalid("%s needs %q", r.Action, name)
-		}
-	}
-	return r, nil
-}
-
-// relative accepts the paths that an agent's other tools use for the same file.
-func relative(dir, name string) string {
-	name = path.Clean(name) + "/"
-	for _, prefix := range []string{dir, ".oharness/memory", "."} {
-		if rest, ok := strings.CutPrefix(name, prefix+"/"); ok {
-			return strings.TrimSuffix(rest, "/")
-		}
-	}
-	return strings.TrimSuffix(name, "/")
 }

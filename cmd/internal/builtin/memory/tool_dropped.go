@@ -43,5 +43,5 @@ func (t tool) resolveDropped(ctx context.Context, r request, d ops.Drop) (string
 	if err != nil {
 		return "", err
 	}
-	return t.changed(settledDrop(d, r.Choice), rev), nil
+	return t.changed(r, settledDrop(d, r.Choice), rev), nil
 }

@@ -67,17 +67,21 @@ func (t tool) read(ctx context.Context, r request) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	header := fmt.Sprintf("path: %s\nrevision: %s\n", note.Name(r.Path), ops.Short(rev.ID))
+	shown, err := r.passageOf(body)
+	if err != nil {
+		return "", err
+	}
+	header := fmt.Sprintf("path: %s\nrevision: %s\n%s", note.Name(r.Path), shownRevision(rev.ID, shown.partial), shown.header)
 	if rev.Deleted {
 		header += "deleted: by " + author(rev) + "\n"
 	}
 	if r.Revision == "" {
 		header += t.warnings(r.Path)
 	}
-	if sync.IsNote(r.Path) && t.isPresent(ctx, r, rev) {
+	if !shown.partial && sync.IsNote(r.Path) && t.isPresent(ctx, r, rev) {
 		t.Vault.Saw(r.agent, rev)
 	}
-	return header + "\n" + note.Decode(body).String, nil
+	return header + "\n" + shown.text, nil
 }
 
 // isPresent reports whether a read gave a file's present text, and not an old one.
@@ -91,17 +95,22 @@ func (t tool) isPresent(ctx context.Context, r request, rev sync.Revision) bool 
 
 // version is Vault.Read, except that without a mount it never uses the network.
 func (t tool) version(ctx context.Context, path string, id sync.RevisionID) (sync.Revision, []byte, error) {
-	if id == "" || t.Site.Place().Mounted {
-		return t.Vault.Read(ctx, path, id)
-	}
-	offline, cancel := context.WithCancel(ctx)
-	cancel()
-	rev, body, err := t.Vault.Read(offline, path, id)
-	if errors.Is(err, context.Canceled) {
+	rev, body, err := t.Vault.Read(t.fetchingOnlyIfMounted(ctx), path, id)
+	if errors.Is(err, context.Canceled) && ctx.Err() == nil {
 		err = ops.WithHint(fmt.Errorf("the text of revision %s is only in the store", ops.Short(id)),
 			"`ohmem show NOTE@%s` fetches it", ops.Short(id))
 	}
 	return rev, body, err
+}
+
+// fetchingOnlyIfMounted returns, without a mount, a context that has ended, which stops only a request.
+func (t tool) fetchingOnlyIfMounted(ctx context.Context) context.Context {
+	if t.Site.Place().Mounted {
+		return ctx
+	}
+	offline, cancel := context.WithCancel(ctx)
+	cancel()
+	return offline
 }
 
 // warnings has a line for each thing that keeps a note from being the same everywhere.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
 	"strings"
 
 	"ohmem/cmd/internal/builtin/note"
@@ -86,7 +85,7 @@ func (t tool) change(ctx context.Context, r request, verb string, edit func(note
 		}
 		rev, err := t.Vault.Write(e, body)
 		if err == nil {
-			return t.changed(verb, rev), nil
+			return t.changed(r, verb, rev), nil
 		}
 		if !errors.Is(err, sync.ErrOutdated) && !errors.Is(err, fs.ErrExist) {
 			return "", err
@@ -96,16 +95,17 @@ func (t tool) change(ctx context.Context, r request, verb string, edit func(note
 	return "", ctx.Err()
 }
 
-func (t tool) changed(verb string, rev sync.Revision) string {
-	return fmt.Sprintf("%s %s\nrevision: %s\n%s", verb, note.Name(rev.Path), ops.Short(rev.ID), t.warnings(rev.Path))
+// changed passes on the mark of a partial read, since the agent still has not seen the rest.
+func (t tool) changed(r request, verb string, rev sync.Revision) string {
+	return fmt.Sprintf("%s %s\nrevision: %s\n", verb, note.Name(rev.Path), shownRevision(rev.ID, r.partial)) + t.warnings(rev.Path) + t.loadWarning(rev)
 }
 
-func (t tool) move(_ context.Context, r request) (string, error) {
-	rev, err := t.Vault.Move(r.edit(), r.To)
-	if err != nil {
-		return "", err
+func (t tool) loadWarning(rev sync.Revision) string {
+	body, _ := t.Vault.Text(rev)
+	if warning := note.LoadWarning(rev.Path, body); warning != "" {
+		return warning + "\n"
 	}
-	return t.changed("Moved "+note.Name(r.Path)+" to", rev), nil
+	return ""
 }
 
 func (t tool) delete(_ context.Context, r request) (string, error) {
@@ -116,67 +116,13 @@ func (t tool) delete(_ context.Context, r request) (string, error) {
 	return fmt.Sprintf("Deleted %s. Its history keeps the text.\n%s", note.Name(rev.Path), t.warnings(rev.Path)), nil
 }
 
-func (t tool) resolve(ctx context.Context, r request) (string, error) {
-	if d, ok := ops.DropOf(t.Vault.Status(), r.Path); ok && !d.Blocked {
-		return t.resolveDropped(ctx, r, d)
-	}
-	var rev sync.Revision
-	var err error
-	switch {
-	case r.Content != nil && r.Choice == "":
-		rev, err = t.combine(ctx, r)
-	case r.Content == nil && slices.Contains([]sync.Choice{sync.MergeBoth, sync.KeepMine, sync.TakeTheirs}, r.Choice):
-		rev, err = t.Vault.Resolve(r.edit(), r.Choice)
-	default:
-		err = ops.Invalid("resolve needs either a choice (merge, mine or theirs) or content")
-	}
-	if errors.Is(err, sync.ErrConflict) {
-		err = ops.WithHint(err, "nothing was changed; read both versions, and resolve with content that combines them")
-	}
-	if err != nil {
-		return "", err
-	}
-	if left := t.LeftBy(r.Choice, r.Path); len(left) > 0 {
-		return t.changed("Merged only some versions of", rev) + whyLeft(left), nil
-	}
-	return t.changed("Resolved", rev), nil
-}
-
-func whyLeft(siblings []sync.Version) string {
-	var b strings.Builder
-	for _, v := range siblings {
-		fmt.Fprintf(&b, "not merged: %s: %s\n", note.Name(v.File), note.Line(v.Obstacle, longestHold))
-	}
-	return b.String()
-}
-
-func (t tool) combine(ctx context.Context, r request) (sync.Revision, error) {
-	c, err := t.conflict(r.Path)
-	if err != nil {
-		return sync.Revision{}, err
-	}
-	if r.Revision == "" && !c.Mine.Revision.Deleted {
-		return sync.Revision{}, ops.Invalid("resolve with content needs the revision that read gave for the note")
-	}
-	_, old, _ := t.Vault.Read(ctx, r.Path, "") // a deleted note has no form to keep
-	body, err := orRewrite(note.Decode(old).Encode(*r.Content))
-	if err != nil {
-		return sync.Revision{}, err
-	}
-	e := r.edit()
-	e.Create = r.Revision == ""
-	// The edit is not Whole: keeping the agent's text would at once settle any conflict that it raised.
-	rev, err := t.ResolveWith(e, body)
-	if err == nil {
-		t.Vault.Saw(r.agent, rev)
-	}
-	return rev, err
-}
-
 // explain adds to a refusal what the agent needs in order to try again.
 func (t tool) explain(ctx context.Context, r request, err error) error {
 	if !errors.Is(err, sync.ErrOutdated) || r.Revision == "" {
 		return err
+	}
+	if r.partial { // the changes would not show it the whole note, and so must not earn it a plain revision
+		return ops.WithHint(fmt.Errorf("%s has changed since those lines were read, so nothing was done", note.Name(r.Path)), "read them again")
 	}
 	refusal := fmt.Sprintf("%s has changed since revision %s, so nothing was done", note.Name(r.Path), ops.Short(r.Revision))
 	now, after, err := t.Vault.Read(ctx, r.Path, "")
@@ -193,5 +139,16 @@ func (t tool) explain(ctx context.Context, r request, err error) error {
 		return ops.WithHint(errors.New(refusal), "read it again")
 	}
 	t.Vault.Saw(r.agent, now)
-	return ops.WithHint(fmt.Errorf("%s:\n\n%s", refusal, diff), "keep these changes in your text, and repeat with revision %s", ops.Short(now.ID))
+	return ops.WithHint(fmt.Errorf("%s:\n\n%s", refusal, diff), "%s, and repeat with revision %s", allowFor(r.Action), ops.Short(now.ID))
+}
+
+// allowFor says what to do about changes that came before an action.
+func allowFor(action string) string {
+	switch action {
+	case "insert":
+		return "count the lines again"
+	case "restore":
+		return "make sure that these changes should be undone too"
+	}
+	return "keep these changes in your text"
 }
