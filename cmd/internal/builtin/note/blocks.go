@@ -22,12 +22,13 @@ const (
 	heading
 	paragraph
 	item
-	row // of a table
+	row     // of a table
+	caption // of a callout
 )
 
 var (
 	atxHeading  = regexp.MustCompile(`^(#{1,6})(?:[ \t]+(.*?)(?:[ \t]+#+)?)?$`)
-	htmlHeading = regexp.MustCompile(`(?i)^<h([1-6])\b[^>]*>(.*)</h[1-6]>`)
+	htmlHeading = regexp.MustCompile(`(?i)^(?:<[^>]*>\s*)*<h([1-6])\b[^>]*>(.*)</h[1-6]>`)
 	underline   = regexp.MustCompile(`^(?:=+|--+)$`)
 	tableRule   = regexp.MustCompile(`^\|[ :]*-[-|: ]*$`)
 	bullet      = regexp.MustCompile(`^(?:[-*+•]|\d{1,3}[.)])(?:[ \t]+|$)(?:\[.\](?:[ \t]+|$))?`)
@@ -81,6 +82,8 @@ func blockOf(line string) block {
 	switch marker := bullet.FindString(line); {
 	case strings.Trim(line, "-=#*_|: ") == "", isDecoration(line):
 		return block{}
+	case callout.MatchString(line):
+		return block{kind: caption, text: line}
 	case line[0] == '|':
 		return block{kind: row, text: line}
 	case marker != "":

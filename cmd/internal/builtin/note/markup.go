@@ -37,7 +37,7 @@ const destination = `\((?:[^()]|\([^()]*\))*\)`
 var (
 	literal = regexp.MustCompile("```.+?```|``.+?``|`[^`]+`|\\\\[\\\\`*_\\[\\]<>#|~]")
 	// A decoration is a line of tags, a link's definition, a table of contents or a template's directive.
-	decoration = regexp.MustCompile(`^(?:(?:#[\pL_][\pL\d_/-]*[\s,]*)+|\[[^\]]+\]:\s+\S+(?:\s+["(].*)?|\[+_?TOC_?\]+|\{[{%].*[%}]\}|:::.*)$`)
+	decoration = regexp.MustCompile(`^(?:(?:#[\pL_][\pL\d_/-]*[\s,]*)+|\[[^\]]+\]:\s+\S+(?:\s+["(].*)?|\[+_?TOC_?\]+|\{[{%:][^{}]*\}\}?|:::.*)$`)
 )
 
 func isDecoration(line string) bool { return decoration.MatchString(line) }

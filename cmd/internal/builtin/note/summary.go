@@ -41,6 +41,7 @@ func fitted(text string) string {
 type outline struct {
 	path     string
 	title    string   // the one that tells most
+	told     int      // how many words the title adds to the path
 	sentence string   // the first real one
 	section  string   // the first later heading that tells something
 	scraps   []string // short items, fields and rows, for a note that has nothing better
@@ -49,7 +50,7 @@ type outline struct {
 func (o *outline) read(text string) {
 	n := 0
 	for b := range blocks(text) {
-		if n++; n > blocksRead || news(o.title, o.path) >= enoughWords || !o.add(b) {
+		if n++; n > blocksRead || o.told >= enoughWords || !o.add(b) {
 			return
 		}
 	}
@@ -58,7 +59,7 @@ func (o *outline) read(text string) {
 // add reports whether a later block could still improve the summary.
 func (o *outline) add(b block) bool {
 	switch {
-	case b.kind == heading && (b.level == 1 && news(o.title, o.path) == 0 || o.isEmpty()):
+	case b.kind == heading && (b.level == 1 && o.told == 0 || o.isEmpty()):
 		o.addTitle(unmarked(b.text))
 	case strings.HasSuffix(o.sentence, ":") || strings.HasSuffix(o.sentence, ";"):
 		return o.addIntroduced(b)
@@ -67,6 +68,8 @@ func (o *outline) add(b block) bool {
 		if text := unmarked(b.text); o.section == "" && news(text, o.path) > 0 {
 			o.section = text
 		}
+	case b.kind == caption:
+		o.addScrap(unmarked(b.text))
 	case b.kind == row:
 		cell, _, _ := strings.Cut(unmarked(b.text[1:]), "|")
 		o.addScrap(strings.TrimSpace(cell))
@@ -79,8 +82,8 @@ func (o *outline) add(b block) bool {
 func (o *outline) isEmpty() bool { return o.title == "" && o.sentence == "" }
 
 func (o *outline) addTitle(title string) {
-	if o.title == "" || news(title, o.path) > 0 {
-		o.title = title
+	if told := news(title, o.path); o.title == "" || told > 0 {
+		o.title, o.told = title, told
 	}
 }
 
@@ -116,10 +119,10 @@ func (o *outline) addScrap(text string) {
 
 func (o *outline) summary() string {
 	sentence := strings.TrimRight(o.sentence, ":;")
-	switch told := news(o.title, o.path); {
-	case told == 0:
+	switch {
+	case o.told == 0:
 		return cmp.Or(sentence, strings.Join(o.scraps, "; "), o.section, o.title)
-	case told >= enoughWords || sentence == "":
+	case o.told >= enoughWords || sentence == "":
 		return o.title
 	case strings.HasPrefix(strings.ToLower(sentence), strings.ToLower(o.title)):
 		return sentence

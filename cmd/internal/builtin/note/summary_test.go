@@ -25,9 +25,11 @@ func TestASummaryTellsMoreThanThePath(t *testing.T) {
 		{"fields", "a.md", "**Date**: today\n**Source:** a long talk with the team\nup:: [[Home]]\nTags: a, b, c\n**Statement**: Staging listens on port 8443.\n**Why**: no", fact},
 		{"prose under a field", "a.md", "Date: 2026-03-10\n" + fact, fact},
 		{"tags and navigation", "a.md", "#ops #to/do\n\n[[Home page]] | [[All the servers]]\n\n![[map.png]]\n\n" + fact, fact},
+		{"a daily note", "2026-03-10.md", "---\ntags:\n  - daily\n---\n<< [[2026-03-09|Yesterday]] | [[2026-03-11|Tomorrow]] >>\n<center><h1>March 10</h1></center>\n" +
+			"## 📝 Notes\n{: .wide }\n```dataview\nlist all the notes\n```\n" + fact, fact},
 		{"badges", "a.md", "[![The build is good](b.svg)](ci)\n<p align=\"center\"><img src=\"a.png\"></p>\n\n" + fact, fact},
 		{"comments", "a.md", "<!-- do not\n\nedit this by hand -->\n%% nor this one here %%\nStaging listens <!-- no --> on port 8443.", fact},
-		{"a callout", "a.md", "> [!warning]\n> Staging *listens* on ==port 8443==. ^a1b2c3\n", fact},
+		{"a callout", "a.md", "> [!warning]- Read this one first\n> Staging *listens* on ==port 8443==. ^a1b2c3\n", fact},
 		{"links", "a.md", "See [[ops/a|the plan]], [[Ports]] &amp; <b>[this](a_(b).md)</b>[^1] ~~not~~ _at all_.", "See the plan, Ports & this at all."},
 		{"what only looks like markup", "a.md", "Delete __pycache__, *.pyc, a/**/b and `**x** <b>` in <dir> if a[i][j] * 2 == b_c_d", "Delete __pycache__, *.pyc, a/**/b and **x** <b> in <dir> if a[i][j] * 2 == b_c_d"},
 		{"only links", "a.md", "# Index\n- [[Ports]]\n- [Keys](keys.md)\n", "Ports; Keys"},
