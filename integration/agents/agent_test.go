@@ -37,7 +37,7 @@ type call struct {
 	args arguments
 }
 
-type arguments map[string]string
+type arguments map[string]any
 
 // installed returns the agent's program, or skips the test as [rig.Need] does.
 func (a agent) installed(t *testing.T) string {

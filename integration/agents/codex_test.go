@@ -99,7 +99,7 @@ func inJavaScript(c call) string {
 	input := inJSON(c.args)
 	switch c.tool {
 	case "apply_patch":
-		input = inJSON(c.args["patch"])
+		input = inJSON(c.args["patch"].(string))
 	case "exec_command":
 		input = fmt.Sprintf("{...%s, %s}", input, wait)
 	}

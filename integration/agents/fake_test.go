@@ -27,7 +27,7 @@ func (w *world) startFake(t *testing.T) *fake {
 
 func (f *fake) do(t *testing.T, c call) string {
 	t.Helper()
-	return f.Run(t, "setsid -w sh -ec "+rig.Quote(c.args["script"])+" </dev/null")
+	return f.Run(t, "setsid -w sh -ec "+rig.Quote(c.args["script"].(string))+" </dev/null")
 }
 
 // hook runs the hook as agents do: through a shell, with the event in a pipe.

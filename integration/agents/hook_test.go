@@ -55,7 +55,7 @@ func TestAHookAndASaveOutliveTheirAgent(t *testing.T) {
 	s.arrives(startText + theirLine)
 	agent := w.startFake(t)
 	agent.Run(t, "mkfifo gate")
-	late := "cat gate | ohmem hook codex >answer; " + inFake.write(s.path, startText+ourLine)[0].args["script"] + "\ntouch done"
+	late := "cat gate | ohmem hook codex >answer; " + inFake.write(s.path, startText+ourLine)[0].args["script"].(string) + "\ntouch done"
 	agent.Run(t, "setsid -f sh -ec "+rig.Quote(late)+" >/dev/null")
 	agent.End()
 

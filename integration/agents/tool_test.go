@@ -31,7 +31,7 @@ func (w *world) startToolUser(t *testing.T) {
 func (u toolUser) do(t *testing.T, c call) string {
 	t.Helper()
 	if c.tool != "memory" {
-		return u.machine.Sh(`setsid -w sh -ec "$1"`, c.args["script"])
+		return u.machine.Sh(`setsid -w sh -ec "$1"`, c.args["script"].(string))
 	}
 	result, err := u.session.CallTool(t.Context(), &mcp.CallToolParams{Name: c.tool, Arguments: c.args})
 	rig.Check(t, err)
