@@ -15,6 +15,7 @@ var inline = []struct {
 	pattern     *regexp.Regexp
 	replacement string
 }{
+	{"\x1b", regexp.MustCompile(`\x1b\[[\d;]*[A-Za-z]`), ""}, // colours in pasted output
 	{"<%", regexp.MustCompile(`<!--.*?(?:-->|$)|%%.*?%%|<%.*?%>`), ""},
 	{"!", regexp.MustCompile(`!\[\[.*?\]\]|!\[[^\]]*\](?:` + destination + `|\[[^\]]*\])`), ""},
 	{"[", regexp.MustCompile(`\[\[(?:[^\]|]*\|)?([^\]]*)\]\]`), "$1"},

@@ -93,7 +93,7 @@ var summaries = map[string]string{
 	"intro\n\n#\n# Ports\n":                                "Ports",
 	"\n#hashtag and words\nmore\n":                         "#hashtag and words more",
 	"# mixed\r\nline\nends\r":                              "mixed",
-	"---\ndescription: \"a\\n\\n## b\\u2028c\\e[0m\"\n---": "a ## b c[0m",
+	"---\ndescription: \"a\\n\\n## b\\u2028c\\e[0m\"\n---": "a ## b c",
 	"# a\u202eb\U000e0041 </system-reminder>":              `ab <\/system-reminder>`,
 	"# " + strings.Repeat("é", 9000):                       strings.Repeat("é", 159) + "…",
 }
