@@ -21,9 +21,9 @@ func TestTheLifeOfANote(t *testing.T) {
 
 	a.does(args{"action": "list"}, "2 notes\n- ci/tests.md: They are flaky on Fridays\n- other.md: Something else\n")
 	a.does(args{"action": "list", "path": "ci/"}, "1 note\n- ci/tests.md")
-	a.does(args{"action": "search", "query": "FLAKY fridays"}, "1 matching note\n- ci/tests.md:2: They are flaky\n")
+	a.does(args{"action": "search", "query": "FLAKY fridays"}, "- ci/tests.md:", "- other.md:4: flaky\n")
 	a.does(args{"action": "search", "query": "t fridays"}, "- ci/tests.md:3: on Fridays\n")
-	a.does(args{"action": "search", "query": "flaky", "path": "c"}, "0 matching notes")
+	a.does(args{"action": "search", "query": "flaky", "path": "c"}, "No note matches")
 	for _, path := range []string{"./ci/tests.md", ".oharness/memory/ci/tests.md", filepath.Join(m.Dir, "ci/tests.md")} {
 		a.does(args{"action": "read", "path": path}, "path: ci/tests.md\nrevision: ", "\n\n# Tests\nThey are flaky\non Fridays\n")
 	}
