@@ -12,9 +12,7 @@ import (
 // promptOf runs the hook for a prompt, as a child of the shell that stands for an agent.
 func promptOf(t *testing.T, agent *rig.Shell, session string) string {
 	t.Helper()
-	return agent.Run(t, `ohmem hook claude-code <<END
-{"hook_event_name": "UserPromptSubmit", "session_id": "`+session+`"}
-END`)
+	return agent.Run(t, `echo '{"hook_event_name": "UserPromptSubmit", "session_id": "`+session+`"}' | ohmem hook claude-code`)
 }
 
 func TestASessionIsToldOfOthersSavesAndNotOfItsOwn(t *testing.T) {
@@ -51,7 +49,7 @@ until [ $(grep -c '"content"' answers) = 3 ]; do sleep 0.05; done; exec 3>&-; wa
 	other.Sh(`echo '- from afar' >>$M/plan.md`)
 	rig.Sync(other, m)
 	ours.Run(t, `echo '- after' >>$M/plan.md`)
-	if news := promptOf(t, ours, "ours"); !strings.HasSuffix(news, other.Name+"\n  added: - from afar\n") {
+	if news := promptOf(t, ours, "ours"); !strings.HasSuffix(news, "\n  added: - from afar\n") || strings.Count(news, "added:") != 1 {
 		t.Errorf("between two of its own saves it was told:\n%s", news)
 	}
 }

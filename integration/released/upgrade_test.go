@@ -47,6 +47,11 @@ func TestTheNewCommandsWorkBesideAReleasedDaemon(t *testing.T) {
 	if got, want := m.Sh(hook), m.Must("index"); got != want {
 		t.Errorf("the hook says %q, want %q", got, want)
 	}
+	m.Write("zoo.md", "Feed the zebras.\n")
+	if got := m.Must("search", "zebra"); got != "zoo.md:1: Feed the zebras.\n" {
+		t.Errorf("the search gives %q", got)
+	}
+	m.Remove("zoo.md")
 	wantDraftsPublished(t, m, other)
 	m.Unmount()
 }

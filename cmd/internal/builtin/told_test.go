@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"ohmem/cmd/internal/builtin/builtintest"
 	"ohmem/cmd/internal/builtin/told"
@@ -142,18 +143,22 @@ func TestAnEditAtTheEndOfALongLineIsShown(t *testing.T) {
 	s.isTold("added: …", "on Friday\n", "removed: …", "on Monday\n")
 }
 
+func (s session) saveMany(n int, name, text string) {
+	files := fstest.MapFS{}
+	for i := range n {
+		files[fmt.Sprintf("%s/%s%d.md", name, name, i)] = &fstest.MapFile{Data: []byte(text)}
+	}
+	must(s.here.Vault.Import(s.t.Context(), files, "test"))
+}
+
 func TestNewsOfAnySizeFits(t *testing.T) {
 	s, long := startSession(t), strings.Repeat("長い名前", 20)
 	s.here.Save("plan.md", "# Plan\n\n- build\n- test\n- ship\n")
 	s.here.Save("log.md", strings.Repeat("an entry of the log\n", 500))
 	s.isTold("added: - ship", "log.md is new", "added: an entry", "more lines")
-	for i := range 40 {
-		s.here.Save(fmt.Sprintf("%s/%s%d.md", long, long, i), strings.Repeat(long+long+long+long+"\n", 9)+"<<<<<<< a\n=======\n>>>>>>> b\n")
-	}
+	s.saveMany(40, long, strings.Repeat(long+long+long+long+"\n", 9)+"<<<<<<< a\n=======\n>>>>>>> b\n")
 	s.isTold("40 notes held back", "not listed")
-	for i := range told.MaxBehind + 1 {
-		s.here.Save(fmt.Sprintf("many/%d.md", i), "text\n")
-	}
+	s.saveMany(told.MaxBehind+1, "many", "text\n")
 	s.isTold("Very many other notes")
 }
 

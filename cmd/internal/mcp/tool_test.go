@@ -19,7 +19,7 @@ func TestTheLifeOfANote(t *testing.T) {
 	a.does(args{"action": "replace", "path": "ci/tests.md", "old": "Mondays", "new": "Fridays"})
 	m.Want("ci/tests.md", "# Tests\nThey are flaky\non Fridays\n")
 
-	a.does(args{"action": "list"}, "2 notes\n- ci/tests.md: They are flaky on Fridays\n- other.md: Something else\n")
+	a.does(args{"action": "list"}, "2 notes\n- ci/tests.md: Tests: They are flaky on Fridays\n- other.md: Something else\n")
 	a.does(args{"action": "list", "path": "ci/"}, "1 note\n- ci/tests.md")
 	a.does(args{"action": "search", "query": "FLAKY fridays"}, "- ci/tests.md:", "- other.md:4: flaky\n")
 	a.does(args{"action": "search", "query": "t fridays"}, "- ci/tests.md:3: on Fridays\n")

@@ -117,11 +117,19 @@ func (o *outline) addScrap(text string) {
 	}
 }
 
+// namesSubject reports whether a title is short enough to lead in to a sentence, although the path has its words.
+func (o *outline) namesSubject() bool {
+	return news(o.title, "") > 0 && len(words(o.title)) <= enoughWords
+}
+
 func (o *outline) summary() string {
 	sentence := strings.TrimRight(o.sentence, ":;")
+	if o.told == 0 {
+		sentence = cmp.Or(sentence, strings.Join(o.scraps, "; "), o.section)
+	}
 	switch {
-	case o.told == 0:
-		return cmp.Or(sentence, strings.Join(o.scraps, "; "), o.section, o.title)
+	case o.told == 0 && !o.namesSubject():
+		return cmp.Or(sentence, o.title)
 	case o.told >= enoughWords || sentence == "":
 		return o.title
 	case strings.HasPrefix(strings.ToLower(sentence), strings.ToLower(o.title)):

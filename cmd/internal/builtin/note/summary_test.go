@@ -34,7 +34,7 @@ func TestASummaryTellsMoreThanThePath(t *testing.T) {
 		{"what only looks like markup", "a.md", "Delete __pycache__, *.pyc, a/**/b and `**x** <b>` in <dir> if a[i][j] * 2 == b_c_d", "Delete __pycache__, *.pyc, a/**/b and **x** <b> in <dir> if a[i][j] * 2 == b_c_d"},
 		{"only links", "a.md", "# Index\n- [[Ports]]\n- [Keys](keys.md)\n", "Ports; Keys"},
 		{"only a table", "a.md", "| Host | Port |\n|--|--|\n| staging | 1 |\n| live | 2 |\n", "staging; live"},
-		{"Japanese", "メモ.md", "# メモ\n\nリリースの前に必ず署名を確認する。次の文。\n", "リリースの前に必ず署名を確認する。"},
+		{"Japanese", "メモ.md", "# メモ\n\nリリースの前に必ず署名を確認する。次の文。\n", "メモ: リリースの前に必ず署名を確認する。"},
 		{"a long sentence", "a.md", strings.Repeat("longer ", 40), strings.Repeat("longer ", 21) + "longer…"},
 	} {
 		for form, body := range map[string]string{"LF": c.text, "BOM and CRLF": "\ufeff" + strings.ReplaceAll(c.text, "\n", "\r\n")} {
