@@ -69,15 +69,20 @@ func revisionOf(f history.Fact) Revision {
 // Notes returns the revision that each note holds, sorted by path.
 func (v *Vault) Notes() []Revision { return convert(v.replica.Notes(), revisionOf) }
 
-// Current returns the id of the revision that each note holds, by path. It costs far less than
-// [Vault.Notes], and is for finding out what has changed.
-func (v *Vault) Current() map[string]RevisionID {
-	all := v.replica.Current()
-	ids := make(map[string]RevisionID, len(all))
-	for _, h := range all {
-		ids[h.Path] = revisionID(h.Rev)
+// Follow is for keeping a view of the notes at the cost of what changes. The function that it returns
+// gives the revision that each note holds, by path: at first of every note, and then of those that have
+// changed since its last call, with "" for one that has gone. It uses memory until the vault is closed.
+func (v *Vault) Follow() func() map[string]RevisionID {
+	take := v.replica.Follow()
+	return func() map[string]RevisionID {
+		changed := map[string]RevisionID{}
+		for path, id := range take() {
+			if changed[path] = ""; !id.IsZero() {
+				changed[path] = revisionID(id)
+			}
+		}
+		return changed
 	}
-	return ids
 }
 
 // Text returns the text of a revision, given its path and id. It is for reading many notes: it makes no

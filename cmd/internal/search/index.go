@@ -7,12 +7,8 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"maps"
-	"slices"
-	"strings"
 	gosync "sync"
 
-	"ohmem/cmd/internal/builtin/note"
 	"ohmem/sync"
 )
 
@@ -23,123 +19,71 @@ const (
 	spareWords = 1 << 20
 )
 
-// A Source is a vault, or its plain files.
+// A Source is a vault, or its plain files. Its methods are those of [sync.Vault].
 type Source interface {
-	Current() map[string]sync.RevisionID
+	Follow() func() map[string]sync.RevisionID
 	Text(sync.Revision) ([]byte, error)
 }
 
-// An Index follows one Source. The zero value is empty, and it is safe for concurrent use.
+// An Index is of one Source, which every call must be given. The zero value is empty, and it is safe for
+// concurrent use.
 type Index struct {
-	mu gosync.Mutex
+	mu      gosync.Mutex
+	changes func() map[string]sync.RevisionID
+	lacking map[string]sync.RevisionID // the notes that are yet to be read
 	contents
-}
-
-type contents struct {
-	vocabulary
-	notes    []*entry          // by number; nil once it is replaced or gone
-	numbers  map[string]number // of the present entries, by path
-	length   size              // of those together
-	replaced int               // words of the others, whose postings stay until the index is rebuilt
-}
-
-type entry struct {
-	path string
-	id   sync.RevisionID
-	size size
-}
-
-type size struct{ words, lines int }
-
-func (e entry) text(source Source) (string, error) {
-	body, err := source.Text(sync.Revision{Path: e.path, ID: e.id})
-	return note.Masked(body), err
 }
 
 // Update takes in the notes that have changed. What it has done when ctx ends is kept.
 func (x *Index) Update(ctx context.Context, source Source) error {
-	return x.takeIn(ctx, source, x.behind(source))
-}
-
-// behind drops the notes that have gone, and lists those that the index lacks.
-func (x *Index) behind(source Source) (lacking []entry) {
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	if x.numbers == nil || x.replaced > x.length.words+spareWords {
-		x.contents = contents{vocabulary: newVocabulary(), numbers: map[string]number{}}
-	}
-	current := source.Current()
-	for path, n := range x.numbers {
-		if id, ok := current[path]; ok && id == x.notes[n].id {
-			delete(current, path)
-		} else {
-			x.drop(path)
-		}
-	}
-	for _, path := range slices.Sorted(maps.Keys(current)) {
-		lacking = append(lacking, entry{path: path, id: current[path]})
-	}
-	return lacking
-}
-
-func (x *Index) takeIn(ctx context.Context, source Source, lacking []entry) error {
-	for some := range slices.Chunk(lacking, step) {
-		if err := errors.Join(ctx.Err(), x.addAll(source, some)); err != nil {
+	for left := x.behind(source); left > 0; left -= step {
+		if err := errors.Join(ctx.Err(), x.takeInSome(source)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// addAll passes over what another caller has added meanwhile, and over a note that has just gone.
-func (x *Index) addAll(source Source, entries []entry) error {
+// behind drops what has changed, and counts the notes that the index lacks.
+func (x *Index) behind(source Source) int {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	uses := map[*postings]use{}
-	for _, e := range entries {
-		if _, ok := x.numbers[e.path]; ok {
-			continue
+	if x.changes == nil {
+		x.changes, x.lacking, x.contents = source.Follow(), map[string]sync.RevisionID{}, newContents()
+	}
+	for path, id := range x.changes() {
+		x.drop(path)
+		if x.lacking[path] = id; id == "" {
+			delete(x.lacking, path)
 		}
+	}
+	if x.replaced > x.length.words+spareWords {
+		for path, n := range x.numbers {
+			x.lacking[path] = x.notes[n].id
+		}
+		x.contents = newContents()
+	}
+	return len(x.lacking)
+}
+
+// takeInSome passes over a note that has just gone.
+func (x *Index) takeInSome(source Source) error {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	left := step
+	for path, id := range x.lacking {
+		e := &entry{path: path, id: id}
 		switch text, err := e.text(source); {
 		case err == nil:
-			x.add(e, text, uses)
+			x.add(e, text)
 		case !errors.Is(err, fs.ErrNotExist):
 			return err
 		}
-	}
-	return nil
-}
-
-// add leaves uses empty, for the next note.
-func (c *contents) add(e entry, text string, uses map[*postings]use) {
-	title, description := note.Head(text)
-	eachWord(text, func(word []byte, _ bool) { uses[c.learn(word)] += once })
-	eachWord(e.path, func(word []byte, _ bool) { uses[c.learn(word)] |= inPath })
-	eachWord(title+"\n"+description, func(word []byte, _ bool) { uses[c.learn(word)] |= inHead })
-	n := number(len(c.notes))
-	for p, u := range uses {
-		p.add(n, u)
-		e.size.words += u.count()
-	}
-	clear(uses)
-	e.size.lines = countLines(text)
-	c.notes, c.numbers[e.path] = append(c.notes, &e), n
-	c.length = size{c.length.words + e.size.words, c.length.lines + e.size.lines}
-}
-
-func (c *contents) drop(path string) {
-	e := c.notes[c.numbers[path]]
-	c.length = size{c.length.words - e.size.words, c.length.lines - e.size.lines}
-	c.replaced += e.size.words + 1
-	c.notes[c.numbers[path]] = nil
-	delete(c.numbers, path)
-}
-
-func countLines(text string) (n int) {
-	for line := range strings.Lines(text) {
-		if strings.TrimSpace(line) != "" {
-			n++
+		delete(x.lacking, path)
+		if left--; left == 0 {
+			return nil
 		}
 	}
-	return n
+	x.lacking = map[string]sync.RevisionID{} // a map keeps the room that it once needed
+	return nil
 }

@@ -25,15 +25,23 @@ var unspacedScripts = []*unicode.RangeTable{
 	unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar,
 }
 
+var asciiKinds = func() (kinds [utf8.RuneSelf]kind) {
+	for r := range kinds {
+		kinds[r] = lookUpKind(rune(r))
+	}
+	return kinds
+}()
+
 func kindOf(r rune) kind {
+	if r < utf8.RuneSelf {
+		return asciiKinds[r]
+	}
+	return lookUpKind(r)
+}
+
+func lookUpKind(r rune) kind {
 	switch {
-	case 'a' <= r && r <= 'z':
-		return small
-	case 'A' <= r && r <= 'Z':
-		return capital
-	case '0' <= r && r <= '9':
-		return caseless
-	case r < utf8.RuneSelf, !unicode.In(r, unicode.Letter, unicode.Mark, unicode.Number), unicode.Is(unicode.Inherited, r):
+	case !unicode.In(r, unicode.Letter, unicode.Mark, unicode.Number), unicode.Is(unicode.Inherited, r):
 		return separator
 	case r == 'ー', unicode.In(r, unspacedScripts...):
 		return unspaced
@@ -52,7 +60,11 @@ func firstKind(text string) kind {
 
 func appendLower(word []byte, text string) []byte {
 	for _, r := range text {
-		word = utf8.AppendRune(word, unicode.ToLower(r))
+		if 'a' <= r && r <= 'z' { // as nearly all are
+			word = append(word, byte(r))
+		} else {
+			word = utf8.AppendRune(word, unicode.ToLower(r))
+		}
 	}
 	return word
 }

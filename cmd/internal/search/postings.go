@@ -3,8 +3,6 @@ package search
 import (
 	"encoding/binary"
 	"iter"
-	"slices"
-	"strings"
 )
 
 // A number is a note's place in the index. A note gets a new one whenever it changes.
@@ -28,11 +26,12 @@ func (u use) with(other use) use { return (u/once+other/once)*once | (u|other)%o
 type postings struct {
 	encoded []byte
 	last    number
+	coming  use // by the note that is being read
 }
 
-func (p *postings) add(n number, u use) {
-	p.encoded = binary.AppendUvarint(binary.AppendUvarint(p.encoded, uint64(n-p.last)), uint64(u))
-	p.last = n
+func (p *postings) add(n number) {
+	p.encoded = binary.AppendUvarint(binary.AppendUvarint(p.encoded, uint64(n-p.last)), uint64(p.coming))
+	p.last, p.coming = n, 0
 }
 
 func (p *postings) all() iter.Seq2[number, use] {
@@ -47,39 +46,4 @@ func (p *postings) all() iter.Seq2[number, use] {
 			}
 		}
 	}
-}
-
-// A vocabulary has the postings of each word that has been met.
-type vocabulary struct {
-	words map[string]*postings
-	stems map[string][]*postings // of the words that share one
-}
-
-func newVocabulary() vocabulary { return vocabulary{map[string]*postings{}, map[string][]*postings{}} }
-
-func (v vocabulary) learn(word []byte) *postings {
-	p := v.words[string(word)]
-	if p == nil {
-		w := string(word)
-		s := stem(w)
-		p = &postings{}
-		v.words[w], v.stems[s] = p, append(v.stems[s], p)
-	}
-	return p
-}
-
-// containing returns, for each term that is a fragment, the postings of the other words that it is inside.
-func (v vocabulary) containing(terms []term) [][]*postings {
-	found := make([][]*postings, len(terms))
-	if !slices.ContainsFunc(terms, func(t term) bool { return t.fragment }) {
-		return found
-	}
-	for word, p := range v.words {
-		for i := range terms {
-			if t := &terms[i]; t.fragment && strings.Contains(word, t.word) && !slices.Contains(v.stems[t.stem], p) {
-				found[i] = append(found[i], p)
-			}
-		}
-	}
-	return found
 }

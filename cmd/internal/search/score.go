@@ -41,13 +41,13 @@ func (x *Index) rank(q query, folder string) ranking {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	all, uses := make([]candidate, len(x.notes)), make([]use, len(x.notes))
-	for i, longer := range x.containing(q.terms) {
+	for i := range q.terms {
 		t := &q.terms[i]
 		if whole := x.stems[t.stem]; whole != nil {
 			x.credit(all, x.gather(uses, whole...), t, 1<<i, 1)
 		}
-		if len(longer) > 0 {
-			x.credit(all, x.gather(uses, longer...), t, 1<<i, fragmentWeight)
+		if t.fragment {
+			x.credit(all, x.gather(uses, x.containing(*t)...), t, 1<<i, fragmentWeight)
 		}
 	}
 	r := ranking{q, all[:0], float64(x.length.words) / float64(max(x.length.lines, 1)), rarity(1, len(x.numbers))}

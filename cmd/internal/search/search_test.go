@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -19,12 +20,20 @@ import (
 // texts is a Source in which a note's text is its revision's id.
 type texts map[string]string
 
-func (s texts) Current() map[string]sync.RevisionID {
-	ids := map[string]sync.RevisionID{}
-	for path, text := range s {
-		ids[path] = sync.RevisionID(text)
+func (s texts) Follow() func() map[string]sync.RevisionID {
+	var told texts
+	return func() map[string]sync.RevisionID {
+		changed := map[string]sync.RevisionID{}
+		for _, list := range []texts{told, s} {
+			for path := range list {
+				if told[path] != s[path] {
+					changed[path] = sync.RevisionID(s[path])
+				}
+			}
+		}
+		told = maps.Clone(s)
+		return changed
 	}
-	return ids
 }
 
 func (s texts) Text(r sync.Revision) ([]byte, error) {
@@ -168,9 +177,10 @@ func TestAnIndexThatFollowsChangesAnswersAsANewOne(t *testing.T) {
 }
 
 func TestReplacedTextDoesNotPileUp(t *testing.T) {
-	x, long := new(Index), strings.Repeat("w ", spareWords/2)
+	x, notes, long := new(Index), texts{"b": "kept"}, strings.Repeat("w ", spareWords/2)
 	for i := range 5 {
-		if got := paths(find(t, x, texts{"a": fmt.Sprint(long, "\nversion", i)}, Request{Query: "absent"})); got != "" {
+		notes["a"] = fmt.Sprint(long, "\nversion", i)
+		if got := paths(find(t, x, notes, Request{Query: "kept"})); got != "b" {
 			t.Fatalf("found %s", got)
 		}
 	}

@@ -27,11 +27,10 @@ func (x *Index) Suggest(ctx context.Context, source Source, prompt string, few i
 	if q.loose = q.addWords(prompt, commonInPrompts, true); q.loose == 0 {
 		return nil, nil
 	}
-	lacking := x.behind(source)
-	if len(lacking) > longestCatchUp {
+	if x.behind(source) > longestCatchUp {
 		return nil, ErrBehind
 	}
-	if err := x.takeIn(ctx, source, lacking); err != nil {
+	if err := x.Update(ctx, source); err != nil {
 		return nil, err
 	}
 	ranked := x.rank(q, "")

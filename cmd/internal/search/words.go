@@ -32,7 +32,7 @@ func eachPart(text string, word []byte, visit func([]byte, bool)) string {
 	for {
 		start, end := len(word), partLength(text)
 		word, text = appendLower(word, text[:end]), text[end:]
-		if next := strings.TrimLeft(text, "_-."); firstKind(next).inIdentifier() {
+		if next := afterJoiners(text); firstKind(next).inIdentifier() {
 			visit(word[start:], true)
 			text = next
 			continue
@@ -44,6 +44,13 @@ func eachPart(text string, word []byte, visit func([]byte, bool)) string {
 		visit(whole, false)
 		return text
 	}
+}
+
+func afterJoiners(text string) string {
+	for text != "" && (text[0] == '_' || text[0] == '-' || text[0] == '.') {
+		text = text[1:]
+	}
+	return text
 }
 
 // partLength measures the part that text starts with: "HTTP" in HTTPServer, and "retry" in retryCount.
@@ -67,10 +74,11 @@ func startsWord(rest string) bool {
 
 // languageSuffix tells C++ and C# from C.
 func languageSuffix(rest string) string {
-	for _, suffix := range []string{"++", "#"} {
-		if strings.HasPrefix(rest, suffix) {
-			return suffix
-		}
+	switch {
+	case strings.HasPrefix(rest, "++"):
+		return "++"
+	case strings.HasPrefix(rest, "#"):
+		return "#"
 	}
 	return ""
 }

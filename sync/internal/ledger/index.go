@@ -41,11 +41,12 @@ func (s Set) Sorted() []*Record {
 type index struct {
 	records, pending, conflicts, behind, due, losses, wipe, linked, dropped set
 
-	owners   map[string]*Record // by sibling
-	inodes   map[uint64]*Record
-	folders  map[string]bool
-	total    Tally
-	lastHeld hold.Loss
+	owners    map[string]*Record // by sibling
+	inodes    map[uint64]*Record
+	folders   map[string]bool
+	total     Tally
+	lastHeld  hold.Loss
+	followers []*Follower
 }
 
 // A Tally counts the notes that have a file, that have any text in it, and that are in the log.
@@ -56,6 +57,7 @@ type indexed struct {
 	Tally
 	inode    uint64
 	siblings []history.Baseline
+	holding  holding
 }
 
 func newIndex() index {
@@ -143,7 +145,8 @@ func (x *index) reindex(rec *Record) {
 		x.folders[folder] = true
 	}
 	was := rec.indexed
-	rec.indexed = indexed{Tally{one(file.Exists()), one(file.Stat.Size > 0), one(rec.Published())}, file.Stat.Inode, rec.Siblings()}
+	rec.indexed = indexed{Tally{one(file.Exists()), one(file.Stat.Size > 0), one(rec.Published())}, file.Stat.Inode, rec.Siblings(), rec.holding()}
+	x.tellFollowers(was.holding, rec.indexed.holding)
 	x.total.Files += rec.indexed.Files - was.Files
 	x.total.Texts += rec.indexed.Texts - was.Texts
 	x.total.Published += rec.indexed.Published - was.Published

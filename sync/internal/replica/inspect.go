@@ -59,23 +59,16 @@ func (r *Replica) Notes() (facts []history.Fact) {
 	return facts
 }
 
-// A Holding says which revision a note's file holds.
-type Holding struct {
-	Path string
-	Rev  note.ID
-}
-
-// Current returns what each note's file holds, in any order. It reads nothing from the cache.
-func (r *Replica) Current() []Holding {
+// Follow returns a function that gives the revision at each path that has changed since its last call.
+func (r *Replica) Follow() func() map[string]note.ID {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	all := make([]Holding, 0, r.ledger.Total().Files)
-	for rec := range r.ledger.Records().All() {
-		if file := rec.File(); file.Exists() {
-			all = append(all, Holding{file.Path, file.Rev})
-		}
+	follower := r.ledger.Follow()
+	return func() map[string]note.ID {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		return follower.Take()
 	}
-	return all
 }
 
 // Log returns the newest revisions of a note and its earlier names, or with "" of the whole vault. A

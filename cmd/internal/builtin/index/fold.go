@@ -19,7 +19,7 @@ const (
 // A folder holds the notes under its path that have no line of their own.
 type folder struct {
 	path  string // ends in a slash; empty for the top
-	notes []sync.Revision
+	notes []*sync.Revision
 	all   int
 }
 
@@ -35,24 +35,35 @@ func (f folder) line() string {
 
 // listing gives every note a line if room allows, and otherwise folds.
 func listing(notes []sync.Revision, summary func(sync.Revision) string, room int) string {
-	line := func(r sync.Revision) string {
-		if s := summary(r); s != "" {
+	line := func(r *sync.Revision) string {
+		if s := summary(*r); s != "" {
 			return "- " + note.Name(r.Path) + ": " + s + "\n"
 		}
 		return "- " + note.Name(r.Path) + "\n"
 	}
-	var whole strings.Builder
-	for _, r := range notes {
-		if whole.WriteString(line(r)); whole.Len() > room {
-			return folded(notes, line, room-len(fmt.Sprintf(footer, len(notes), len(notes))))
-		}
+	if text, fits := unfolded(notes, line, room); fits {
+		return text
 	}
-	return whole.String()
+	return folded(notes, line, room-len(fmt.Sprintf(footer, len(notes), len(notes))))
+}
+
+// unfolded tries the names alone first, since a summary means reading the note.
+func unfolded(notes []sync.Revision, line func(*sync.Revision) string, room int) (text string, fits bool) {
+	for _, line := range []func(*sync.Revision) string{func(r *sync.Revision) string { return note.Name(r.Path) }, line} {
+		var whole strings.Builder
+		for i := range notes {
+			if whole.WriteString(line(&notes[i])); whole.Len() > room {
+				return "", false
+			}
+		}
+		text = whole.String()
+	}
+	return text, true
 }
 
 // folded gives a third of the room to folders, and the rest to notes: those at
 // the top first, and then those of the smallest folders.
-func folded(notes []sync.Revision, line func(sync.Revision) string, room int) string {
+func folded(notes []sync.Revision, line func(*sync.Revision) string, room int) string {
 	folders := fold(notes, room/3)
 	room -= size(folders)
 	lines := map[string]string{} // by path
@@ -104,11 +115,13 @@ func fold(notes []sync.Revision, room int) []folder {
 
 // group returns the top, and then the folders down to depth from small to large.
 func group(notes []sync.Revision, depth int) []folder {
-	byPath := map[string][]sync.Revision{}
-	for _, r := range notes {
-		parts := strings.SplitAfterN(r.Path, "/", depth+1)
-		path := strings.TrimSuffix(r.Path, parts[len(parts)-1])
-		byPath[path] = append(byPath[path], r)
+	byPath := map[string][]*sync.Revision{}
+	for i := range notes {
+		path, end := notes[i].Path, 0
+		for range depth {
+			end += strings.IndexByte(path[end:], '/') + 1
+		}
+		byPath[path[:end]] = append(byPath[path[:end]], &notes[i])
 	}
 	folders := []folder{{notes: byPath[""]}}
 	delete(byPath, "")
@@ -127,12 +140,12 @@ func size(folders []folder) (n int) {
 }
 
 // worthFirst puts the notes that lead to the others first, then those at the top, then the newest.
-func worthFirst(a, b sync.Revision) int {
+func worthFirst(a, b *sync.Revision) int {
 	rank := func(path string) int {
 		if strings.EqualFold(path, "memory.md") || strings.EqualFold(path, "index.md") || strings.EqualFold(path, "readme.md") {
 			return -1
 		}
 		return strings.Count(path, "/")
 	}
-	return cmp.Or(rank(a.Path)-rank(b.Path), newestFirst(a, b))
+	return cmp.Or(rank(a.Path)-rank(b.Path), newestFirst(*a, *b))
 }

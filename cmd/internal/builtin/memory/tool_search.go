@@ -42,11 +42,13 @@ func (f Folder) Search(ctx context.Context, r search.Request) ([]search.Hit, err
 	return new(search.Index).Search(ctx, f, r)
 }
 
-// Current lists the notes, which have no revisions here.
-func (f Folder) Current() map[string]sync.RevisionID {
-	ids := map[string]sync.RevisionID{}
-	for _, r := range f.Notes() {
-		ids[r.Path] = ""
+// Follow lists every note each time. They have no revisions here, so all get the same stand-in.
+func (f Folder) Follow() func() map[string]sync.RevisionID {
+	return func() map[string]sync.RevisionID {
+		ids := map[string]sync.RevisionID{}
+		for _, r := range f.Notes() {
+			ids[r.Path] = "file"
+		}
+		return ids
 	}
-	return ids
 }

@@ -21,7 +21,7 @@ type teller struct {
 	needed chan struct{} // has a value when a search is to be expected
 }
 
-func newTeller(n notes) teller { return teller{n, told.In(n.State), make(chan struct{}, 1)} }
+func newTeller(n notes) teller { return teller{n, told.In(n.State, n.Vault), make(chan struct{}, 1)} }
 
 func (t teller) tell(ctx context.Context, turn plugin.Turn) (string, error) {
 	switch {
@@ -44,7 +44,7 @@ func (t teller) tell(ctx context.Context, turn plugin.Turn) (string, error) {
 
 func (t teller) tellIndex(ctx context.Context, session string) (text string, err error) {
 	defer t.expectSearch()
-	err = t.book.Tell(session, true, t.current, func(s *told.Session, _ told.Notes) error {
+	err = t.book.Tell(session, true, func(s *told.Session, _ told.Notes) error {
 		v := t.condition()
 		untold(s, v)
 		text = t.render(v)
@@ -58,7 +58,7 @@ func (t teller) tellNews(ctx context.Context, turn plugin.Turn) (text string, er
 	if errors.Is(err, search.ErrBehind) {
 		t.expectSearch()
 	}
-	err = t.book.Tell(turn.Session, false, t.current, func(s *told.Session, now told.Notes) error {
+	err = t.book.Tell(turn.Session, false, func(s *told.Session, now told.Notes) error {
 		news := comparison{t.Vault, ops.AgentOf(ctx), s.Behind, now}.news()
 		news.Vault, news.Countless = untold(s, t.condition()), s.FarBehind
 		news.Suggestions = slices.DeleteFunc(hits, func(h search.Hit) bool { return slices.Contains(s.Suggested, told.KeyOf(h.Path)) })
@@ -70,8 +70,6 @@ func (t teller) tellNews(ctx context.Context, turn plugin.Turn) (text string, er
 	})
 	return text, err
 }
-
-func (t teller) current() told.Notes { return t.Vault.Current() }
 
 // untold leaves out the concerns that a session knows, and counts the rest as told.
 func untold(s *told.Session, v index.Vault) index.Vault {

@@ -46,8 +46,10 @@ type Session struct {
 
 // A Book is the sessions of one vault, whose lock its user must hold. It is safe for concurrent use.
 type Book struct {
-	path string
-	mu   gosync.Mutex
+	path    string
+	vault   *sync.Vault
+	mu      gosync.Mutex
+	changes func() map[string]sync.RevisionID // nil until the book is read
 	*pages
 }
 
@@ -58,17 +60,30 @@ type pages struct {
 }
 
 // In returns the book in a vault's state directory. It is read when it is first used.
-func In(state string) *Book { return &Book{path: filepath.Join(state, fileName)} }
+func In(state string, vault *sync.Vault) *Book {
+	return &Book{path: filepath.Join(state, fileName), vault: vault}
+}
 
 func (b *Book) lock() {
 	b.mu.Lock()
-	if b.pages != nil {
-		return
+	if b.pages == nil {
+		b.read()
 	}
+}
+
+func (b *Book) read() {
 	b.pages = &pages{}
 	if data, err := os.ReadFile(b.path); err == nil && gob.NewDecoder(bytes.NewReader(data)).Decode(b.pages) != nil {
 		b.pages = &pages{}
 	}
+	b.changes = b.vault.Follow()
+	now := b.changes()
+	for path := range b.Notes {
+		if _, there := now[path]; !there {
+			now[path] = ""
+		}
+	}
+	b.advance(now)
 }
 
 // Knows reports whether a session has had the index.
@@ -80,10 +95,10 @@ func (b *Book) Knows(id string) bool {
 
 // Tell gives tell the notes as they are now and a copy of what a session knows, to which it adds. Unless
 // tell fails, the session counts as told of every change from then on. With afresh, it knew nothing before.
-func (b *Book) Tell(id string, afresh bool, list func() Notes, tell func(*Session, Notes) error) error {
+func (b *Book) Tell(id string, afresh bool, tell func(*Session, Notes) error) error {
 	b.lock()
 	defer b.mu.Unlock()
-	changed := b.advance(list())
+	b.advance(b.changes())
 	before := Session{ID: KeyOf(id)}
 	i := b.find(before.ID)
 	if i >= 0 && !afresh {
@@ -96,7 +111,7 @@ func (b *Book) Tell(id string, afresh bool, list func() Notes, tell func(*Sessio
 	s.Behind, s.FarBehind, s.Suggested = nil, false, latest(s.Suggested, maxSuggested)
 	b.remove(s.ID)
 	b.Sessions = latest(append(b.Sessions, &s), maxSessions)
-	if changed || afresh || i < 0 || !s.same(before) {
+	if afresh || i < 0 || !s.same(before) {
 		b.save()
 	}
 	return nil
@@ -132,22 +147,22 @@ func (p *pages) remove(id Key) bool {
 	return i >= 0
 }
 
-// advance replaces the list of notes, and leaves each session with what it knew of those that differ.
-func (p *pages) advance(now Notes) (changed bool) {
-	if maps.Equal(p.Notes, now) {
-		return false
+// advance takes in changes, and leaves each session with what it knew of those notes. That need not be
+// saved, since it follows from the vault and from what was saved before.
+func (p *pages) advance(changes Notes) {
+	if p.Notes == nil {
+		p.Notes = Notes{}
 	}
-	for _, list := range []Notes{p.Notes, now} {
-		for path := range list {
-			if was := p.Notes[path]; was != now[path] {
-				for _, s := range p.Sessions {
-					s.fallBehind(path, was)
-				}
+	for path, id := range changes {
+		if was := p.Notes[path]; was != id {
+			for _, s := range p.Sessions {
+				s.fallBehind(path, was)
 			}
 		}
+		if p.Notes[path] = id; id == "" {
+			delete(p.Notes, path)
+		}
 	}
-	p.Notes = now
-	return true
 }
 
 func (s *Session) fallBehind(path string, was sync.RevisionID) {
