@@ -184,6 +184,7 @@ func (c *core) write(batch ...*ledger.Record) error {
 	if err := c.checkout.Run(batch); err != nil {
 		return err
 	}
+	c.renewPlaceholder()
 	return c.ledger.Scrub()
 }
 

@@ -89,6 +89,7 @@ func (r *Replica) startOver(dir worktree.Dir) error {
 func (r *Replica) Close() error {
 	return r.update(func() error {
 		r.mount.Drain()
+		r.renewPlaceholder()
 		return nil
 	})
 }

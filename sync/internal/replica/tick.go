@@ -79,6 +79,7 @@ func (r *Replica) LossesWait() time.Duration { return get(r.core, r.tree.LossesW
 
 func (r *Replica) captureDue() {
 	now := r.parts.Now()
+	defer r.renewPlaceholder()
 	r.mount.CaptureDue()
 	if now.Sub(r.rechecked).Abs() >= recheckTime {
 		r.rechecked = now

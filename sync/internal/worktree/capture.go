@@ -101,6 +101,7 @@ func (t *Tree) tryCapture(rec *ledger.Record, c change) error {
 		return ErrBusy
 	}
 	found, err := t.lookAtNote(was, c.Path)
+	found = overlookPlaceholder(found, was, c)
 	// Appends that have ended cannot be what has the file open now.
 	unseen := c.Unseen || !c.Replaces && !t.settler.InUse(found.Path)
 	switch {

@@ -164,6 +164,10 @@ func (c *Checkout) stage(e ledger.Editor, steps []history.Step) error {
 			delete(c.lastRead, in.To.Path)
 		default:
 			in.To.Path = s.To.Path
+			if b := c.placeholder(in.To.Path); b.Exists() {
+				b.Rev = s.From.Rev
+				in.From, in.BackUp = b, false
+			}
 		}
 		e.SetIntents(append(e.Record.Intents(), in))
 		if err := c.create(e.Record, in, s.To); err != nil {

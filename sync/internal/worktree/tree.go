@@ -55,6 +55,8 @@ type Tree struct {
 	suspects []*history.Note         // see suspect
 
 	witnessed map[string]circumstances // of the files that were removed or created since their last capture
+
+	keepsPlaceholder bool
 }
 
 // New returns a tree. Its Checkout must recover before it captures anything.
@@ -97,6 +99,7 @@ func (t *Tree) Settled(path string, stat disk.Stat) ([]byte, bool) {
 // Free returns why a note cannot be created at a path, if so.
 func (t *Tree) Free(path string) error {
 	switch _, err := t.dir.Stat(path); {
+	case t.placeholder(path).Exists():
 	case err == nil:
 		return errors.New("something else has that name")
 	case errors.Is(err, disk.ErrNotFolder):
