@@ -15,28 +15,38 @@ import (
 	"ohmem/sync/hint"
 )
 
-func errBusy(point string, users []string) error {
+// A user is a process that keeps a mount busy.
+type user struct {
+	name string
+	pid  int
+}
+
+func errBusy(point string, users []user) error {
 	return hint.With(fmt.Errorf("cannot unmount %s: %w", point, ErrBusy),
 		"close %s or leave the directory, or run `ohmem unmount --lazy`", listUsers(users))
 }
 
-func errStillInside(users []string) error {
+func errStillInside(users []user) error {
 	return hint.With(ErrBusy, "close %s or leave the directory", listUsers(users))
 }
 
-func listUsers(users []string) string {
+func listUsers(users []user) string {
 	const named = 5
+	var names []string
+	for _, u := range users {
+		names = append(names, fmt.Sprintf("%q (pid %d)", u.name, u.pid))
+	}
 	switch {
 	case len(users) == 0:
 		return "the programs that are using it"
 	case len(users) > named:
-		return fmt.Sprintf("%s and %d more", strings.Join(users[:named], ", "), len(users)-named)
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:named], ", "), len(users)-named)
 	}
-	return strings.Join(users, ", ")
+	return strings.Join(names, ", ")
 }
 
 // usersOf names the visible processes of this mount namespace with a file or their working directory on a device.
-func usersOf(device uint64) (users []string) {
+func usersOf(device uint64) (users []user) {
 	ours, _ := os.Readlink("/proc/self/ns/mnt")
 	processes, _ := filepath.Glob("/proc/[0-9]*")
 	for _, dir := range processes {
@@ -45,7 +55,7 @@ func usersOf(device uint64) (users []string) {
 			continue
 		}
 		if p, err := processOf(thread(pid)); err == nil {
-			users = append(users, fmt.Sprintf("%q (pid %d)", p.Name, pid))
+			users = append(users, user{p.Name, pid})
 		}
 	}
 	return users

@@ -35,7 +35,7 @@ type callers struct {
 type caller struct {
 	process sync.Process
 	comm    file
-	text    [16]byte
+	text    threadName
 }
 
 func newCallers() *callers {
@@ -46,26 +46,34 @@ func newCallers() *callers {
 
 func (cs *callers) close() { cs.known.Purge() }
 
+// of believes a thread that says it acts for another only if it is this user's, as the relay is.
 func (cs *callers) of(in *fuse.InHeader) sync.Process {
-	t := threadOf(in)
+	c := cs.find(threadOf(in))
+	if other, ok := c.text.actsFor(); ok && in.Uid == daemonOwner.Uid {
+		c = cs.find(other)
+	}
+	return c.process
+}
+
+func (cs *callers) find(t thread) caller {
 	if t == unknownThread {
-		return sync.Process{}
+		return caller{}
 	}
 	if c, ok := cs.known.Get(t); ok {
 		if text, err := c.read(); err == nil && text == c.text {
-			return c.process
+			return c
 		}
 		cs.known.Remove(t)
 	}
 	c, err := identify(t)
 	if err != nil {
-		return sync.Process{}
+		return caller{}
 	}
 	cs.known.Add(t, c)
-	return c.process
+	return c
 }
 
-func (c caller) read() (text [16]byte, err error) {
+func (c caller) read() (text threadName, err error) {
 	_, err = unix.Pread(int(c.comm), text[:], 0)
 	return text, err
 }

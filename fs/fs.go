@@ -21,6 +21,8 @@ type Options struct {
 	// daemon leaves a dead mount, editors hear nothing of incoming changes, and stat may show
 	// the old version of a replaced note for as long as a program holds that version open.
 	Guard []string
+	// Relay is a command line that runs [Relay] in a new process. Only [Server.MountSecond] needs it.
+	Relay []string
 	// AllowOther lets other users in, root included, as far as the files' modes allow. Unless the
 	// caller is root, it needs user_allow_other in /etc/fuse.conf.
 	AllowOther bool

@@ -30,6 +30,7 @@ var allowOther = flag.Bool("allow-other", false, "mount with Options.AllowOther"
 // roles are the other processes that the test binary can be.
 var roles = map[string]func(args []string) error{
 	"guard":  func([]string) error { return Guard() },
+	"relay":  func([]string) error { return Relay() },
 	"daemon": runDaemon,
 	"mmap":   writeMapped,
 	"user":   runAsUser,
@@ -161,7 +162,7 @@ func mounted(t testing.TB, files ...string) *fixture {
 
 func (x *fixture) mount(v vault) {
 	var err error
-	x.server, err = mount(v, x.dir, Options{Guard: role("guard"), AllowOther: *allowOther})
+	x.server, err = mount(v, x.dir, Options{Guard: role("guard"), Relay: role("relay"), AllowOther: *allowOther})
 	must(x, err)
 	x.Cleanup(func() {
 		must(x, x.server.Unmount(true))

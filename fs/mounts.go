@@ -29,6 +29,9 @@ type source string
 
 func newSource() source { return source(subtype + ":" + rand.Text()[:10]) }
 
+// second names the second mount that goes with a mount.
+func (s source) second() source { return s + "+" }
+
 func (s source) find() *mountinfo.Info {
 	found, _ := mountinfo.GetMounts(func(m *mountinfo.Info) (skip, stop bool) {
 		ours := m.Source == string(s) && m.Root == "/"
@@ -38,6 +41,26 @@ func (s source) find() *mountinfo.Info {
 		return nil
 	}
 	return found[0]
+}
+
+// device returns the number that the mount's files have, or 0 if it is gone.
+func (s source) device() uint64 {
+	if m := s.find(); m != nil {
+		return unix.Mkdev(uint32(m.Major), uint32(m.Minor))
+	}
+	return 0
+}
+
+// detach removes the mount at once, if it is there. Another process may be doing the same.
+func (s source) detach() error {
+	m := s.find()
+	if m == nil {
+		return nil
+	}
+	if err := unmount(m.Mountpoint, true); s.find() != nil {
+		return err
+	}
+	return nil
 }
 
 // holds reports whether an open file is in this mount. Being open keeps its device number from reuse.
@@ -65,13 +88,17 @@ func inspect(dir string) (point string, c Condition, err error) {
 	if err != nil {
 		return "", "", &os.PathError{Op: "inspect", Path: dir, Err: err}
 	}
-	mounts, err := mountinfo.GetMounts(func(m *mountinfo.Info) (skip, stop bool) {
-		return m.Mountpoint != point || m.FSType != "fuse."+subtype, false
-	})
-	if err != nil || len(mounts) == 0 {
+	if mounted, err := isMountPoint(point); !mounted {
 		return point, Plain, err
 	}
 	return point, probe(point), nil
+}
+
+func isMountPoint(point string) (bool, error) {
+	mounts, err := mountinfo.GetMounts(func(m *mountinfo.Info) (skip, stop bool) {
+		return m.Mountpoint != point || m.FSType != "fuse."+subtype, false
+	})
+	return len(mounts) > 0, err
 }
 
 // resolve follows symlinks without the stat that a stuck mount would not answer.
@@ -110,6 +137,22 @@ func Clear(dir string) error {
 	err = unmount(point, true)
 	if now, _ := Inspect(dir); now == Plain {
 		return nil // its guard may have got there first
+	}
+	return err
+}
+
+// ClearSecond removes whatever second mount an earlier server has left at point, without asking it anything.
+func ClearSecond(point string) error {
+	point, err := resolve(point)
+	if isMissing(err) {
+		return nil
+	}
+	if mounted, _ := isMountPoint(point); !mounted {
+		return err
+	}
+	err = unmount(point, true)
+	if mounted, _ := isMountPoint(point); !mounted {
+		return nil // its relay or its guard may have got there first
 	}
 	return err
 }

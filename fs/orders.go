@@ -4,6 +4,7 @@ package fs
 
 import (
 	"encoding/gob"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -46,10 +47,7 @@ func Guard() error {
 		}
 		_ = o.carryOut(s) // the file may have changed again, and then another order follows
 	}
-	if m := s.find(); m != nil {
-		return unmount(m.Mountpoint, true)
-	}
-	return nil
+	return errors.Join(s.second().detach(), s.detach())
 }
 
 func (o order) carryOut(s source) error {

@@ -19,7 +19,7 @@ import (
 // still serving a program that was inside. Programs in other mount namespaces do not count.
 func (s *Server) ReleaseVault(force bool) error {
 	if !force {
-		if users := usersOf(s.device); len(users) > 0 {
+		if users := s.users(); len(users) > 0 {
 			return errStillInside(users)
 		}
 	}

@@ -23,6 +23,7 @@ type Server struct {
 	source source
 	device uint64 // the number that its files have, and those of its copies
 	fs     *filesystem
+	second *secondMount
 	done   chan struct{}
 }
 
@@ -43,6 +44,7 @@ func mount(v vault, dir string, o Options) (*Server, error) {
 	s := &Server{source: newSource(), done: make(chan struct{})}
 	log := cmp.Or(o.Log, slog.New(slog.DiscardHandler))
 	g := &guard{argv: o.Guard, source: s.source, log: log}
+	s.second = &secondMount{argv: o.Relay, first: s.source, log: log}
 	s.fs, err = newFilesystem(v, file(disk), g, log)
 	if err != nil {
 		file(disk).close()
@@ -86,9 +88,7 @@ func (s *Server) start(v vault, point string) error {
 		s.fs.vault.detach()
 		return fmt.Errorf("cannot mount %s: %w", point, err)
 	}
-	if m := s.source.find(); m != nil {
-		s.device = unix.Mkdev(uint32(m.Major), uint32(m.Minor))
-	}
+	s.device = s.source.device()
 	go s.run(kernel)
 	return nil
 }
@@ -125,6 +125,7 @@ func (s *Server) run(kernel *fuse.Server) {
 	helpers.Go(func() { s.fs.guard.supervise(stop) })
 	helpers.Go(func() { s.fs.announceQueued(stop) })
 	kernel.Serve()
+	s.endSecond()
 	close(stop)
 	s.fs.watcher.wake()
 	helpers.Wait()
@@ -138,13 +139,21 @@ func (s *Server) close() {
 	s.fs.disk.close()
 }
 
-// Unmount removes the mount, or fails with [ErrBusy]. A lazy unmount uncovers the plain directory
-// at once and goes on serving the programs that are inside. It is no error if the mount is gone.
+// Unmount removes the mount and any second one, or fails with [ErrBusy]. A lazy unmount uncovers the plain
+// directory at once and goes on serving the programs that are inside. It is no error if the mount is gone.
 func (s *Server) Unmount(lazy bool) error {
+	err := s.unmountFirst(lazy)
+	if err == nil {
+		s.endSecond()
+	}
+	return err
+}
+
+func (s *Server) unmountFirst(lazy bool) error {
 	const tries, pause = 5, 20 * time.Millisecond // a passing stat is enough to make a mount busy
 	s.fs.guard.mu.Lock()
 	defer s.fs.guard.mu.Unlock()
-	for try := 1; ; try++ {
+	for try, began := 1, time.Now(); ; try++ {
 		point, ok := s.Dir()
 		if !ok {
 			return nil
@@ -153,13 +162,28 @@ func (s *Server) Unmount(lazy bool) error {
 		switch {
 		case err == nil:
 			return nil
-		case try < tries:
+		case try < tries, time.Since(began) < answerTime && s.relayIsClosing():
 			time.Sleep(pause)
 		case errors.Is(err, unix.EBUSY):
-			return errBusy(point, usersOf(s.device))
+			return errBusy(point, s.users())
 		default:
 			return err
 		}
+	}
+}
+
+// relayIsClosing reports whether all that is open are files whose programs have closed them in the second
+// mount. The relay hears of that a moment later.
+func (s *Server) relayIsClosing() bool {
+	direct := usersOf(s.device)
+	return len(direct) > 0 && len(s.second.through(direct)) == 0
+}
+
+func (s *Server) users() []user { return s.second.through(usersOf(s.device)) }
+
+func (s *Server) endSecond() {
+	if err := s.second.stop(); err != nil {
+		s.fs.log.Warn("cannot remove the second mount", "error", err)
 	}
 }
 

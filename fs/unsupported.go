@@ -20,6 +20,18 @@ func Mount(*sync.Vault, string, Options) (*Server, error) { return nil, errNoFUS
 // Unmount fails, as [Available] does.
 func (*Server) Unmount(bool) error { return errNoFUSE }
 
+// MountSecond fails, as [Available] does.
+func (*Server) MountSecond(string) error { return errNoFUSE }
+
+// UnmountSecond fails, as [Available] does.
+func (*Server) UnmountSecond() error { return errNoFUSE }
+
+// ClearSecond has nothing to clear.
+func ClearSecond(string) error { return nil }
+
+// Relay fails, as [Available] does.
+func Relay() error { return errNoFUSE }
+
 // ReleaseVault fails, as [Available] does.
 func (*Server) ReleaseVault(bool) error { return errNoFUSE }
 
