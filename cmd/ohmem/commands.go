@@ -34,7 +34,7 @@ func (c *cli) rootCommand() *cobra.Command {
 	addGroup(root, "History", c.logCommand(), c.showCommand(), c.diffCommand(), c.restoreCommand())
 	addGroup(root, "Agents and the page", c.setupCommand(), c.searchCommand(), c.indexCommand(), c.hookCommand(), c.mcpCommand(), c.pageCommand())
 	addGroup(root, "Upkeep", c.doctorCommand(), c.configCommand(), c.importCommand(), c.keygenCommand(), c.gcCommand(), c.forgetCommand())
-	addGroup(root, "About", c.versionCommand(), c.completionCommand(), c.manCommand(), help, c.completeCommand(), c.daemonCommand(), guardCommand())
+	addGroup(root, "About", c.versionCommand(), c.completionCommand(), c.manCommand(), help, c.completeCommand(), c.daemonCommand(), guardCommand(), relayCommand())
 	return root
 }
 

@@ -30,7 +30,9 @@ var watching = foregroundMode{daemon.Watch, []string{"sync", "--watch"}, "watchi
 func (r foregroundMode) options() (daemon.Options, error) {
 	self, err := os.Executable()
 	restart := func(project string) []string { return append([]string{self, "-C", project}, r.command...) }
-	return daemon.Options{Guard: []string{self, "guard"}, AllowOther: r.allowOther, RestartCommand: restart}, err
+	return daemon.Options{
+		Guard: []string{self, "guard"}, Relay: []string{self, "relay"}, AllowOther: r.allowOther, RestartCommand: restart,
+	}, err
 }
 
 func (c *cli) runInForeground(ctx context.Context, dir string, r foregroundMode) error {
@@ -93,6 +95,18 @@ func guardCommand() *cobra.Command {
 		Args:   cobra.ArbitraryArgs,
 		RunE: func(*cobra.Command, []string) error {
 			return fs.Guard()
+		},
+	}
+}
+
+func relayCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:    "relay",
+		Hidden: true,
+		Long:   "Serve a vault's second mount, by passing each call on to the first. The daemon starts this.",
+		Args:   cobra.ArbitraryArgs,
+		RunE: func(*cobra.Command, []string) error {
+			return fs.Relay()
 		},
 	}
 }

@@ -55,7 +55,11 @@ func (c *cli) answerHook(cmd *cobra.Command, agent hook.Agent) {
 		c.warn(fmt.Errorf("cannot read the hook's event: %w", err))
 	}
 	text, err := withinHookWait(cmd.Context(), func(ctx context.Context) (string, error) {
-		return c.hookText(ctx, cmd, agent, event)
+		text, err := c.hookText(ctx, cmd, agent, event)
+		if agent == hook.ClaudeCode {
+			text = c.checkClaudeMemory(ctx) + text
+		}
+		return text, err
 	})
 	c.warn(err)
 	c.warn(c.stdout.text(agent.Answer(event.Name, text)))

@@ -46,7 +46,7 @@ func (c *cli) setup(ctx context.Context, target setup.Target, undo bool) (err er
 		}
 		o.Project = vault.Project
 	}
-	result, err := setup.Run(target, o)
+	result, err := c.setUpAgent(ctx, target, o)
 	if errors.Is(err, setup.ErrTarget) {
 		return usageError(err.Error())
 	}

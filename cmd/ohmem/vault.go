@@ -59,7 +59,7 @@ func (v vault) note(arg string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return notePath(v.Project.Memory, cwd, arg)
+	return notePath(v.Project.Memory, settings.InProject(cwd), settings.InProject(arg))
 }
 
 func (v vault) notes(args []string) (paths []string, err error) {

@@ -127,14 +127,18 @@ func importFolder(ctx context.Context, h *holder, r ImportRequest) (sync.Importe
 	if !filepath.IsAbs(r.Dir) {
 		return sync.Imported{}, ops.Invalid("%q is not an absolute path", r.Dir)
 	}
+	// A daemon must never read its own mounts.
+	overlap := ops.WithHint(ops.Invalid("cannot import %s: it overlaps the memory directory", r.Dir),
+		"name the folder that holds the notes to bring in")
+	if h.inSecondMount(r.Dir) {
+		return sync.Imported{}, overlap
+	}
 	dir, err := filepath.EvalSymlinks(r.Dir)
 	if err != nil {
 		return sync.Imported{}, fmt.Errorf("cannot import: %w", err)
 	}
-	// A daemon must never read its own mount.
-	if memory := h.Place().Dir; paths.Within(memory, dir) || paths.Within(dir, memory) {
-		return sync.Imported{}, ops.WithHint(ops.Invalid("cannot import %s: it overlaps the memory directory", r.Dir),
-			"name the folder that holds the notes to bring in")
+	if memory := h.Place().Dir; paths.Within(memory, dir) || paths.Within(dir, memory) || h.inSecondMount(dir) {
+		return sync.Imported{}, overlap
 	}
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
 		return sync.Imported{}, ops.WithHint(ops.Invalid("cannot import %s: it is not a folder", r.Dir),

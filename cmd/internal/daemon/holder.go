@@ -59,6 +59,8 @@ type holder struct {
 	mount    *fs.Server   // nil without one; set before serve
 	unmounts chan unmountCall
 
+	changingSecond gosync.Mutex
+
 	listener net.Listener // nil if a command may not listen
 	socket   os.FileInfo
 	server   *http.Server
@@ -93,6 +95,7 @@ func hold(home *settings.Home, v *settings.Vault, role Role, echo io.Writer) (*h
 	h.Memory = ops.Memory{Vault: vault, Site: h, State: v.State}
 	h.role.Store(role)
 	h.lastDir.Store(v.Memory)
+	h.adoptSecondPath()
 	h.leaving, h.leave = context.WithCancel(context.Background())
 	h.release = gosync.OnceValue(h.closeVault)
 	h.host = plugin.NewHost(builtin.Plugins(&h.Memory), enabledIn(home))

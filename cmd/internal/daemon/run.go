@@ -20,6 +20,7 @@ const monitorInterval = 2 * time.Second
 // Options are those of a mount or a watcher.
 type Options struct {
 	Guard []string         // the command line that runs fs.Guard
+	Relay []string         // and the one that runs fs.Relay
 	Echo  io.Writer        // gets a copy of the log
 	Ready func(ops.Status) // called once the vault is served
 	// AllowOther says whether a mount lets other users in. If it is nil, the last mount's choice holds.
@@ -55,9 +56,10 @@ func (h *holder) mountNotes(o *Options) (err error) {
 		}
 		o.AllowOther = &last
 	}
-	h.mount, err = fs.Mount(h.Vault, h.settings.Memory, fs.Options{Guard: o.Guard, AllowOther: *o.AllowOther, Log: h.log})
+	h.mount, err = fs.Mount(h.Vault, h.settings.Memory, fs.Options{Guard: o.Guard, Relay: o.Relay, AllowOther: *o.AllowOther, Log: h.log})
 	if err == nil {
 		h.remember(*o)
+		h.warn("the second path is only a link", h.mountSecond())
 	}
 	return err
 }

@@ -92,6 +92,10 @@ func notMounted(v *settings.Vault) error {
 	if err := requirePlain(v.Memory); err != nil {
 		return err
 	}
+	// One that still answers is being removed by its relay.
+	if err := requirePlain(v.SecondPath().MountPoint()); err != nil && !errors.Is(err, errMounted) {
+		return err
+	}
 	return cmp.Or[error](v.SetMounted(false), ErrNotMounted)
 }
 

@@ -30,7 +30,7 @@ func (p *Project) Vault() (*Vault, error) {
 			return p.despiteReadOnlyHome(err)
 		}
 	}
-	return v, p.linkWorktree()
+	return v, cmp.Or(v.SecondPath().follow(p.Memory), p.linkWorktree())
 }
 
 // Existing is Vault for commands that only read. Where there is neither a memory directory nor a

@@ -36,8 +36,8 @@ func (h *Home) Project(dir string) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	dir, named := outsideMemory(dir)
-	dir, inside := outsideMemory(paths.Resolve(dir))
+	dir, named := outsideMemory(InProject(dir))
+	dir, inside := outsideMemory(InProject(paths.Resolve(dir)))
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return nil, hint.With(fmt.Errorf("%s is not a directory", dir), "name a project's directory")
 	}

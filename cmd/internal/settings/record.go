@@ -86,6 +86,9 @@ func (v *Vault) Follow(memory string) error {
 	if r, err := v.loadRecord(); err != nil || !ok || r.Root == root {
 		return err
 	}
+	if err := v.SecondPath().follow(memory); err != nil {
+		return err
+	}
 	return v.updateRecord(func(r *record) { r.Root = root })
 }
 

@@ -2,13 +2,17 @@ package setup
 
 import (
 	"cmp"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"unicode/utf16"
 
+	"ohmem/cmd/internal/paths"
+	"ohmem/cmd/internal/settings"
 	"ohmem/sync"
+	"ohmem/sync/hint"
 )
 
 var (
@@ -17,11 +21,18 @@ var (
 	formerKey = path{"autoMemoryDirectoryBeforeOhmem"}
 )
 
+// IsClaudeCode reports whether Run takes the target for ClaudeCode.
+func (t Target) IsClaudeCode() bool { return strings.EqualFold(string(t), string(ClaudeCode)) }
+
 // redirectMemory points Claude Code's own memory at the vault, and returns where it was until now.
 func (o Options) redirectMemory(d *document) (former string) {
 	current := d.get(memoryKey)
-	ours := current.text() == o.Project.Memory || strings.HasSuffix(current.text(), "/.oharness/memory")
+	ours := o.isVault(current.text())
+	if o.isVault(d.get(formerKey).text()) { // an earlier version took a second path for the user's choice
+		d.remove(formerKey)
+	}
 	if o.Undo {
+		allowOnly(d, nil)
 		if kept := d.get(formerKey); ours && kept.exists() {
 			d.set(memoryKey, kept.raw)
 		} else if ours {
@@ -36,10 +47,60 @@ func (o Options) redirectMemory(d *document) (former string) {
 	if !ours && current.exists() {
 		d.set(formerKey, current.raw)
 	}
-	if current.text() != o.Project.Memory {
-		d.set(memoryKey, quote(o.Project.Memory))
+	dir, rules := o.Project.Memory, []string(nil) // a project has no second path until it has a vault
+	if second, ok := o.Project.SecondPath(); ok {
+		dir, rules = second.Memory(), linkRules(second, o.Project)
 	}
+	if current.text() != dir {
+		d.set(memoryKey, quote(dir))
+	}
+	allowOnly(d, rules)
 	return former
+}
+
+// isVault reports whether setup, of this version or an earlier one, may have written a folder's path.
+func (o Options) isVault(dir string) bool {
+	_, second := settings.SecondPathOf(dir)
+	return second || dir == o.Project.Memory || strings.HasSuffix(dir, "/.oharness/memory")
+}
+
+func localSettings(checkout string) string {
+	return filepath.Join(checkout, ".claude", "settings.local.json")
+}
+
+// UserOfSecondPath returns a settings file, in any of the project's checkouts, that names the vault's second
+// path, or "" if none does.
+func UserOfSecondPath(p *settings.Project) string {
+	if second, ok := p.SecondPath(); ok {
+		for _, checkout := range p.Checkouts() {
+			if file := localSettings(checkout); memoryIn(file) == second.Memory() {
+				return file
+			}
+		}
+	}
+	return ""
+}
+
+// CheckClaudeMemory fails if Claude Code's own memory was set up for another vault than the project's, as
+// it is in a copy of a project, or for the place that an earlier version had the project in.
+func CheckClaudeMemory(p *settings.Project) error {
+	checkout, dir := p.Checkout, memoryIn(localSettings(p.Checkout))
+	if dir == "" {
+		checkout, dir = p.Root, memoryIn(localSettings(p.Root))
+	}
+	own, _ := p.SecondPath()
+	if !(Options{Project: p}).isVault(dir) || dir == own.Memory() {
+		return nil
+	}
+	leadsTo := settings.InProject(dir)
+	if paths.Resolve(leadsTo) == p.Memory {
+		return nil
+	}
+	if leadsTo != dir {
+		dir += ", which leads to " + leadsTo + ","
+	}
+	return hint.With(fmt.Errorf("the memory directory in Claude Code's settings is %s and not this project's, which was copied or moved", dir),
+		"run `ohmem setup claude-code` in %s and start Claude Code again", checkout)
 }
 
 // claudeMemory finds the folder in which Claude Code keeps this project's memory.
@@ -50,7 +111,7 @@ func (o Options) claudeMemory(local string) string {
 	if rest, ok := strings.CutPrefix(chosen, "~/"); ok {
 		chosen = filepath.Join(home, rest)
 	}
-	if chosen == o.Project.Memory {
+	if settings.InProject(chosen) == o.Project.Memory {
 		return ""
 	}
 	if filepath.IsAbs(chosen) {

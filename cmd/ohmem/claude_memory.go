@@ -1,0 +1,72 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"ohmem/cmd/internal/daemon"
+	"ohmem/cmd/internal/setup"
+	"ohmem/sync/hint"
+)
+
+// setUpAgent is setup.Run, with the second path that Claude Code's settings name made or taken away.
+func (c *cli) setUpAgent(ctx context.Context, target setup.Target, o setup.Options) (setup.Result, error) {
+	if !target.IsClaudeCode() {
+		return setup.Run(target, o)
+	}
+	vault, err := c.vaultAt(".", !o.Undo)
+	if err == nil && !o.Undo {
+		_, err = vault.Project.Vault() // the path is named for the vault, and a copied project gets its own here
+	}
+	if err != nil {
+		return setup.Result{}, err
+	}
+	result, err := setup.Run(target, o)
+	if err != nil {
+		return result, err
+	}
+	return result, c.matchSecondPath(ctx, vault, o.Undo)
+}
+
+func (c *cli) matchSecondPath(ctx context.Context, v vault, undo bool) error {
+	if undo && v.Project.Identified() == nil {
+		if _, err := v.Project.Vault(); err != nil { // a copy must not take away the original's path
+			return err
+		}
+	}
+	path, _ := v.Project.SecondPath()
+	user := setup.UserOfSecondPath(v.Project)
+	switch {
+	case user == "" && !path.Exists():
+		return nil
+	case user != "" && undo:
+		c.stderr.line("%s stays, because %s names it too", path.Memory(), user)
+		return nil
+	}
+	report, err := daemon.SetSecondPath(ctx, v.Client, user != "")
+	if failure := report.MountError; failure != nil {
+		c.stderr.line("Claude Code cannot save a memory from a worktree yet: %s", failure.Message)
+		c.stderr.hint(failure.Next)
+	}
+	return err
+}
+
+// checkClaudeMemory follows a hook's request to the vault, by which a moved or copied project was noticed. It
+// makes the second path again if that was lost with the home, and returns what the model must be told.
+func (c *cli) checkClaudeMemory(ctx context.Context) string {
+	vault, err := findVault(".")
+	if err != nil {
+		return "" // the request has failed in the same way
+	}
+	err = setup.CheckClaudeMemory(vault.Project)
+	if path, ok := vault.Project.SecondPath(); err == nil && ok && !path.Exists() && setup.UserOfSecondPath(vault.Project) != "" {
+		_, err = daemon.SetSecondPath(ctx, vault.Client, true)
+	}
+	if err == nil {
+		return ""
+	}
+	c.warn(err)
+	return fmt.Sprintf("Warning from ohmem: %v. Do not write there: save memories with the `memory` tool, and tell the user to %s.\n\n",
+		err, cmp.Or(hint.Of(err), "run `ohmem setup claude-code`"))
+}
