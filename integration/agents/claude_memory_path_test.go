@@ -76,7 +76,7 @@ func TestTheSecondPathLeadsToTheNotesHoweverTheMountEnds(t *testing.T) {
 	for command, mounts := range map[string]bool{"mount": true, "unmount": false} {
 		s.Run("mount")
 		s.kill("guard", "relay", "daemon")
-		rig.Until(t, command+" succeeds", func() bool { return s.Run(command).Code == 0 })
+		rig.Until(t, command+" succeeds", func() bool { return s.Run(command).Code == 0 && s.isMounted() == mounts })
 		s.wantMounted(mounts)
 	}
 }

@@ -69,12 +69,19 @@ func TestClaudeRemembersFromAWorktree(t *testing.T) {
 	}
 	turn.do(t, claudeRead(dir+"/plan.md"))
 	there.Write("plan.md", startText+theirLine)
+	there.Write("MEMORY.md", theirLine) // the session has seen only the placeholder
 	rig.Sync(there, here)
 	turn.do(t, throughShell(claudeShell).write(dir+"/plan.md", startText+ourLine)[0])
+	turn.do(t, claudeWrite(dir+"/MEMORY.md", ourLine))
 	turn.end(t)
 
+	here.AwaitStatus(func(s rig.Status) bool { return len(s.Conflicts) == 2 })
 	rig.Sync(here, there)
-	there.Want(rig.Notes{"tea.md": ourLine, "plan.md": startText + theirLine, "plan.conflict.md": startText + ourLine})
+	there.Want(rig.Notes{
+		"tea.md":  ourLine,
+		"plan.md": startText + theirLine, "plan.conflict.md": startText + ourLine,
+		"MEMORY.md": theirLine, "MEMORY.conflict.md": ourLine,
+	})
 }
 
 func TestClaudeRemembersAfterTheProjectMoves(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"ohmem/sync/internal/disk"
+	"ohmem/sync/internal/settle"
 	"ohmem/sync/internal/worktree"
 )
 
@@ -75,6 +76,19 @@ func TestASaveIntoThePlaceholderAsANoteArrivesIsKept(t *testing.T) {
 	here.wantPublished(there, memoryIndex)
 	there.wantFile(memoryIndex, "- tea\n")
 	there.wantFile("MEMORY.conflict.md", "- coffee\n")
+}
+
+func TestWhoeverSawOnlyThePlaceholderDoesNotOverwriteTheNote(t *testing.T) {
+	here, there := keepingPlaceholder(t, plainDisk), newBench(t, plainDisk)
+	writer := user{here, settle.Process{PID: 1}}
+	writer.do(settle.Op{Kind: settle.Read, Path: memoryIndex}, func() {})
+	there.save(memoryIndex, "- tea\n")
+	there.publish(here)
+	writer.save("new", "- coffee\n")
+	writer.move("new", memoryIndex)
+	here.settle()
+	here.wantFile(memoryIndex, "- coffee\n")
+	here.wantFile("MEMORY.conflict.md", "- tea\n")
 }
 
 func TestThePlaceholderReturnsOnceTheNoteIsDeleted(t *testing.T) {

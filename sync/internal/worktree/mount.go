@@ -109,8 +109,9 @@ func (m *Mount) opened(path string, by settle.Process) {
 	read := seen.Read{By: by, Torn: m.settler.Rewriting(path), Ahead: m.settler.Unsettled(path), Notes: int(m.ledger.Total().Files), At: m.now()}
 	if rec := m.ledger.FileAt(path); rec != nil {
 		read.Name, read.Rev = rec.Name(), rec.File().Rev
-	} else if m.settler.Unsettled(path) && note.IsNote(path) {
-		read.Name, read.Rev, read.Torn = note.NameOf(path), m.ledger.Record(path).File().Rev, true // the file is new
+	} else if m.settler.Unsettled(path) && note.IsNote(path) || m.placeholder(path).Exists() {
+		// The file is new, or shows none of the note that may arrive in its place.
+		read.Name, read.Rev, read.Torn = note.NameOf(path), m.ledger.Record(path).File().Rev, true
 	} else {
 		return
 	}
