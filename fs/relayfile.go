@@ -59,7 +59,7 @@ func (n *relayNode) Open(ctx context.Context, flags uint32) (gofs.FileHandle, ui
 	f.node = n
 	if mixed := n.files.add(f); mixed && !retried && flags&(unix.O_ACCMODE|unix.O_TRUNC) == unix.O_RDONLY {
 		n.relay.retrying.Store(caller.Pid, true)
-		f.Release(ctx)
+		_ = f.Release(ctx) // nothing was written
 		return nil, 0, unix.ESTALE
 	}
 	return f, fuse.FOPEN_DIRECT_IO, 0
