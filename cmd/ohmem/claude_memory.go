@@ -1,13 +1,10 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 
 	"ohmem/cmd/internal/daemon"
 	"ohmem/cmd/internal/setup"
-	"ohmem/sync/hint"
 )
 
 // setUpAgent is setup.Run, with the second path that Claude Code's settings name made or taken away.
@@ -52,6 +49,10 @@ func (c *cli) matchSecondPath(ctx context.Context, v vault, undo bool) error {
 	return err
 }
 
+// wrongMemoryWarning is short enough to fit beside the longest index in what Claude Code takes from a hook.
+const wrongMemoryWarning = "Warning from ohmem: your own memory directory does not lead to this project's notes, as after a copy or a move. " +
+	"Do not write there: save memories with the `memory` tool, and tell the user to run `ohmem setup claude-code`.\n\n"
+
 // checkClaudeMemory follows a hook's request to the vault, by which a moved or copied project was noticed. It
 // makes the second path again if that was lost with the home, and returns what the model must be told.
 func (c *cli) checkClaudeMemory(ctx context.Context) string {
@@ -67,6 +68,5 @@ func (c *cli) checkClaudeMemory(ctx context.Context) string {
 		return ""
 	}
 	c.warn(err)
-	return fmt.Sprintf("Warning from ohmem: %v. Do not write there: save memories with the `memory` tool, and tell the user to %s.\n\n",
-		err, cmp.Or(hint.Of(err), "run `ohmem setup claude-code`"))
+	return wrongMemoryWarning
 }

@@ -55,11 +55,7 @@ func (c *cli) answerHook(cmd *cobra.Command, agent hook.Agent) {
 		c.warn(fmt.Errorf("cannot read the hook's event: %w", err))
 	}
 	text, err := withinHookWait(cmd.Context(), func(ctx context.Context) (string, error) {
-		text, err := c.hookText(ctx, cmd, agent, event)
-		if agent == hook.ClaudeCode {
-			text = c.checkClaudeMemory(ctx) + text
-		}
-		return text, err
+		return c.hookText(ctx, cmd, agent, event)
 	})
 	c.warn(err)
 	c.warn(c.stdout.text(agent.Answer(event.Name, text)))
@@ -87,6 +83,8 @@ func (c *cli) hookText(ctx context.Context, cmd *cobra.Command, agent hook.Agent
 		return "", nil
 	case errors.Is(err, daemon.ErrSilent):
 		return memory.Unavailable(err), err // the model does not see standard error
+	case agent == hook.ClaudeCode && moment == plugin.Starting:
+		return c.checkClaudeMemory(ctx) + text, err
 	}
 	return text, err
 }

@@ -124,7 +124,7 @@ func TestClaudeIsWarnedInACopyOfTheProject(t *testing.T) {
 	const warning = "Warning from ohmem"
 	turn := startTurn(t, claude, &copied)
 	turn.end(t)
-	if !strings.Contains(turn.opening, warning) || !strings.Contains(turn.opening, "which leads to "+m.Path("")) {
+	if !strings.Contains(turn.opening, warning) {
 		t.Error("the model was not warned of the original's notes")
 	}
 	copied.Must("setup", "claude-code")
