@@ -21,6 +21,8 @@ type Event struct {
 	Session string
 	Source  string // why a session starts
 	Prompt  string
+	// Transcript is the file in which the agent keeps the conversation.
+	Transcript string
 }
 
 // ReadEvent reads an event without waiting for the end of the input, which it leaves open. With an
@@ -70,6 +72,8 @@ func decode(d *json.Decoder) (e Event, err error) {
 			err = d.Decode(&e.Source)
 		case "prompt":
 			err = d.Decode(&e.Prompt)
+		case "transcript_path":
+			err = d.Decode(&e.Transcript)
 		default:
 			err = d.Decode(new(json.RawMessage))
 		}

@@ -5,6 +5,7 @@ package hook
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"ohmem/cmd/internal/plugin"
@@ -18,10 +19,14 @@ const (
 	ClaudeCode Agent = "claude-code"
 	Codex      Agent = "codex"
 	Gemini     Agent = "gemini"
+	OpenCode   Agent = "opencode" // it has no hooks, so a plugin that setup writes sends the events
 )
 
+// Agents returns them all.
+func Agents() []Agent { return []Agent{ClaudeCode, Codex, Gemini, OpenCode} }
+
 // Known reports whether a is one of the agents.
-func (a Agent) Known() bool { return a == ClaudeCode || a == Codex || a == Gemini }
+func (a Agent) Known() bool { return slices.Contains(Agents(), a) }
 
 // An EventName says why an agent runs a hook.
 type EventName string
@@ -29,12 +34,33 @@ type EventName string
 const (
 	sessionStart  EventName = "SessionStart"
 	subagentStart EventName = "SubagentStart"
+	postCompact   EventName = "PostCompact"
 )
+
+// Events returns the events that the agent must send.
+//
+// Gemini is not asked for the start of a session. It joins that answer to the user's first prompt, and
+// drops both when the session is resumed. Its first prompt gets the index instead, as does OpenCode's.
+func (a Agent) Events() []EventName {
+	switch a {
+	case Gemini:
+		return []EventName{a.PromptEvent()}
+	case OpenCode:
+		return []EventName{a.PromptEvent(), postCompact}
+	}
+	return []EventName{sessionStart, a.PromptEvent(), subagentStart}
+}
 
 // Moment says what an event means for the conversation, or false if it calls for nothing. An event
 // without a name is taken for a prompt.
 func (a Agent) Moment(e Event) (plugin.Moment, bool) {
 	switch name := cmp.Or(e.Name, a.PromptEvent()); {
+	case a == Gemini && name == a.PromptEvent() && lostIndex(e.Transcript):
+		return plugin.Starting, true
+	case a == Gemini && name == sessionStart && e.Source == "clear": // it would throw the answer away
+		return plugin.Forgetting, true
+	case a == OpenCode && name == postCompact:
+		return plugin.Forgetting, true
 	case name == a.PromptEvent(), name == sessionStart && e.Source == "resume":
 		return plugin.Continuing, true
 	case name == sessionStart:
@@ -57,16 +83,16 @@ func (a Agent) PromptEvent() EventName {
 // a name is taken for a prompt. Most others accept no text, so an unknown one is given none.
 func (a Agent) Answer(event EventName, text string) string {
 	event = cmp.Or(event, a.PromptEvent())
-	if event != a.PromptEvent() && event != sessionStart {
+	if event != a.PromptEvent() && event != sessionStart && event != subagentStart {
 		text = ""
 	}
-	if a == Gemini {
-		return geminiAnswer(event, text)
+	if a == Gemini || a == ClaudeCode && event == subagentStart && text != "" {
+		return inJSON(event, text)
 	}
 	return text
 }
 
-func geminiAnswer(event EventName, text string) string {
+func inJSON(event EventName, text string) string {
 	type output struct {
 		Event EventName `json:"hookEventName"`
 		Text  string    `json:"additionalContext"`
