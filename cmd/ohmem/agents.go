@@ -13,6 +13,7 @@ import (
 	"ohmem/cmd/internal/mcp"
 	"ohmem/cmd/internal/plugin"
 	"ohmem/cmd/internal/settings"
+	"ohmem/cmd/internal/setup"
 )
 
 func (c *cli) indexCommand() *cobra.Command {
@@ -53,19 +54,38 @@ func readIndex(ctx context.Context, vault http.RoundTripper) (string, error) {
 }
 
 func (c *cli) mcpCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "mcp",
+	cmd := &cobra.Command{
+		Use:   "mcp [--user]",
 		Short: "serve the memory tool to an agent, on stdio",
 		Long: `Serve the memory tool, and any other plugin's, over the Model Context Protocol on
 standard input and output. An agent starts this; ` + "`ohmem setup`" + ` tells it how.`,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			vault, err := c.hostedVault()
-			if err != nil {
-				return err
-			}
-			return serveTools(cmd.Context(), plugin.NewClient(vault.OrPlainFiles(vault.ForAgent(""))))
-		},
 	}
+	user := cmd.Flags().Bool("user", false, "in a project without memory, start none and offer no tool")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if *user && lacksMemory() {
+			return mcp.ServeNothing(cmd.Context(), programVersion(), os.Stdin, os.Stdout)
+		}
+		vault, err := c.hostedVault()
+		if err != nil {
+			return err
+		}
+		vault.Create = !*user
+		return serveTools(cmd.Context(), plugin.NewClient(vault.OrPlainFiles(vault.ForAgent(""))))
+	}
+	return cmd
+}
+
+// lacksMemory is false for a project that cannot be found, whose error is then reported.
+func lacksMemory() bool {
+	vault, err := findVault(".")
+	return err == nil && !vault.Project.HasMemory()
+}
+
+// projectAnswers reports whether a hook that is wired for every project should leave an event to the
+// project's own. The other agents run only one of two equal hooks.
+func projectAnswers(p *settings.Project, agent hook.Agent, event hook.EventName) bool {
+	self, _ := os.Executable() // without it, a hook is known by the name ohmem alone
+	return agent == hook.Codex && setup.CodexProjectAnswers(p, self, event)
 }
 
 // serveTools makes a first request unasked, so that the vault knows an agent that never uses a tool.

@@ -70,5 +70,8 @@ func (c *cli) report(err error) exitCode {
 	}
 	c.stderr.line("%s %s", c.stderr.paint(red, "ohmem:"), failure.Message)
 	c.stderr.hint(failure.Next)
+	if confined(err) {
+		c.stderr.hint(settings.InsteadInSandbox)
+	}
 	return code
 }

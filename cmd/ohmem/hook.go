@@ -24,18 +24,18 @@ const (
 )
 
 // errHookUsage is no usageError, because the status of one makes an agent throw the user's prompt away.
-var errHookUsage = errors.New("hook takes one argument: claude-code, codex or gemini")
+var errHookUsage = errors.New("hook takes one argument: claude-code, codex, gemini or opencode")
 
 func (c *cli) hookCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "hook claude-code | codex | gemini",
+		Use:   "hook claude-code | codex | gemini | opencode [--user]",
 		Short: "tell an agent's session what it does not know yet",
 		Long: `Read an agent's hook event on standard input, and answer as that agent expects:
 with the index when its session starts, and after that only with what others have
 changed and the notes that match the prompt. Trouble is reported on standard
 error, and never fails the agent's turn. An agent starts this;
 ` + "`ohmem setup`" + ` tells it how.`,
-		ValidArgs: []string{string(hook.ClaudeCode), string(hook.Codex), string(hook.Gemini)},
+		ValidArgs: []string{string(hook.ClaudeCode), string(hook.Codex), string(hook.Gemini), string(hook.OpenCode)},
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 || !hook.Agent(args[0]).Known() {
 				return errHookUsage
@@ -45,6 +45,7 @@ error, and never fails the agent's turn. An agent starts this;
 		PersistentPreRun: func(*cobra.Command, []string) {}, // hookText enters the directory, which may fail
 		Run:              func(cmd *cobra.Command, args []string) { c.answerHook(cmd, hook.Agent(args[0])) },
 	}
+	cmd.Flags().Bool("user", false, "say nothing if Codex runs the project's own hook too")
 	cmd.SetFlagErrorFunc(func(*cobra.Command, error) error { return errHookUsage })
 	return cmd
 }
@@ -73,7 +74,7 @@ func (c *cli) hookText(ctx context.Context, cmd *cobra.Command, agent hook.Agent
 		return "", err
 	}
 	moment, tells := agent.Moment(event)
-	if !tells {
+	if user, _ := cmd.Flags().GetBool("user"); !tells || user && projectAnswers(vault.Project, agent, event.Name) {
 		return "", nil
 	}
 	turn := plugin.Turn{Session: event.Session, Moment: moment, Prompt: event.Prompt[:min(len(event.Prompt), longestPrompt)]}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
@@ -85,7 +86,7 @@ func describeSignIn(r sync.Remote) string {
 }
 
 func (c *cli) signIn(ctx context.Context, home *settings.Home, account settings.Account) error {
-	if err := home.CheckLocation(); err != nil {
+	if err := cmp.Or(home.CheckLocation(), home.CheckWritable()); err != nil {
 		return err
 	}
 	if made, err := sync.Prepare(account.Remote); err != nil {

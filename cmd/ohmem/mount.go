@@ -57,6 +57,9 @@ func (c *cli) mount(ctx context.Context, dir string, allowOther *bool) error {
 	if err != nil {
 		return err
 	}
+	if err := vault.Home.CheckWritable(); err != nil {
+		return err
+	}
 	if err := (firstSync{cli: c}).check(ctx, vault.Project); err != nil {
 		return err
 	}

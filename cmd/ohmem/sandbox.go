@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"ohmem/cmd/internal/builtin/memory"
@@ -11,6 +12,11 @@ import (
 	"ohmem/fs"
 	"ohmem/sync"
 )
+
+// confined reports whether err is what a sandbox makes of a command that needs the vault.
+func confined(err error) bool {
+	return daemon.OutOfReach(err) && !errors.Is(err, settings.ErrOtherHome)
+}
 
 // printPlainStatus prints the rows of a status that need no vault. It leaves out those that it cannot tell.
 func printPlainStatus(ctx context.Context, o output, c daemon.Client) {

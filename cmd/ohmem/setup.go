@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -13,33 +14,37 @@ import (
 
 func (c *cli) setupCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "setup claude-code | codex | gemini | systemd [--undo]",
+		Use:   "setup claude-code | codex | gemini | opencode | systemd [--user] [--undo]",
 		Short: "give an agent the index and the tool, or mount at login",
 		Long: `For an agent, wire the index and the memory tool into its settings for this
-project. Claude Code's own memory is pointed at the notes too, with an offer to
-import what it has. Git is told to ignore the notes, unless it tracks some.
+project, and let it use the tool without asking. Claude Code's own memory is
+pointed at the notes too, with an offer to import what it has. Git is told to
+ignore the notes, unless it tracks some. With --user the agent is wired once for
+every project, and ohmem does nothing in those that have no memory.
 For systemd, write a user unit that runs ` + "`ohmem mount --all`" + `.
 
 Your other settings are kept, each change is shown, and a second run does nothing.`,
 		Example: `ohmem setup claude-code
+ohmem setup gemini --user
 ohmem setup codex --undo`,
 		Args:      takes(1, 1),
-		ValidArgs: []string{string(setup.ClaudeCode), string(setup.Codex), string(setup.Gemini), string(setup.Systemd)},
+		ValidArgs: []string{string(setup.ClaudeCode), string(setup.Codex), string(setup.Gemini), string(setup.OpenCode), string(setup.Systemd)},
 	}
-	undo := cmd.Flags().Bool("undo", false, "take out what setup put in")
+	var o setup.Options
+	cmd.Flags().BoolVar(&o.User, "user", false, "wire the agent for every project, in your own settings")
+	cmd.Flags().BoolVar(&o.Undo, "undo", false, "take out what setup put in")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return c.setup(cmd.Context(), setup.Target(args[0]), *undo)
+		return c.setup(cmd.Context(), setup.Target(args[0]), o)
 	}
 	return cmd
 }
 
-func (c *cli) setup(ctx context.Context, target setup.Target, undo bool) (err error) {
-	o := setup.Options{Undo: undo}
+func (c *cli) setup(ctx context.Context, target setup.Target, o setup.Options) (err error) {
 	o.Executable, err = os.Executable()
 	if err != nil {
 		return err
 	}
-	if target != setup.Systemd {
+	if target != setup.Systemd && !o.User {
 		vault, err := c.vault()
 		if err != nil {
 			return err
@@ -51,7 +56,7 @@ func (c *cli) setup(ctx context.Context, target setup.Target, undo bool) (err er
 		return usageError(err.Error())
 	}
 	if err != nil {
-		return err
+		return cmp.Or(c.printChanges(result.Changes), err)
 	}
 	if err := c.printSetup(result); err != nil || result.Import == "" {
 		return err
@@ -67,14 +72,24 @@ func (c *cli) printSetup(result setup.Result) error {
 	if len(result.Changes) == 0 {
 		c.stdout.line("nothing to change")
 	}
-	for _, change := range result.Changes {
+	if err := c.printChanges(result.Changes); err != nil {
+		return err
+	}
+	for _, advice := range result.Advice {
+		c.stderr.line("%s", advice)
+	}
+	for _, problem := range result.Problems {
+		c.stderr.warning(problem)
+	}
+	return nil
+}
+
+func (c *cli) printChanges(changes []setup.Change) error {
+	for _, change := range changes {
 		c.stdout.line("%s %s", change.Action, change.Path)
 		if err := c.stdout.diff(change.Diff); err != nil {
 			return err
 		}
-	}
-	for _, advice := range result.Advice {
-		c.stderr.line("%s", advice)
 	}
 	return nil
 }

@@ -125,6 +125,12 @@ func TestASandboxThatKeepsTheVaultOutOfReachStillReadsTheNotes(t *testing.T) {
 			for _, command := range []string{"sync", "log", "doctor"} {
 				wantSaid(t, s.run(command), append([]string{"exit 1"}, test.why...)...)
 			}
+			wantSaid(t, s.run("log"), "use its `memory` tool")
+			if s.readOnlyHome {
+				for _, command := range [][]string{{"mount"}, {"doctor"}, {"login", "file:///usr/store", "--user", "ada"}} {
+					wantSaid(t, s.run(command...), "the home is read-only", "use its `memory` tool")
+				}
+			}
 		})
 	}
 }

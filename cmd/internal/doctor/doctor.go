@@ -50,6 +50,7 @@ const (
 	Markers     Probe = "conflict_markers"
 	Notes       Probe = "notes"
 	Hashes      Probe = "hashes"
+	Agents      Probe = "agents"
 )
 
 // A Finding is one probe's result. Its texts may quote the names of notes.
@@ -87,7 +88,9 @@ type Options struct {
 // Run makes every probe that it can. Whatever goes wrong becomes a finding.
 func Run(ctx context.Context, o Options) Report {
 	e := exam{Options: o, report: Report{Transitions: []sync.Transition{}}}
-	e.fuse()
+	if !e.sandbox() {
+		e.fuse()
+	}
 	e.git()
 	e.permissions()
 	e.check(Location, o.Home.CheckLocation(), "the state directory is in no cloud-sync folder")
@@ -108,6 +111,7 @@ func Run(ctx context.Context, o Options) Report {
 		e.signIns(ctx, !refused)
 	}
 	e.trackedNotes(p)
+	e.agents(p)
 	return e.report
 }
 

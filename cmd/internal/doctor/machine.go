@@ -16,6 +16,16 @@ import (
 	"ohmem/fs"
 )
 
+// sandbox reports whether this process is confined, in which case FUSE says nothing about the machine.
+func (e *exam) sandbox() bool {
+	err := e.Home.CheckWritable()
+	if err != nil {
+		e.add(Permissions, Warn, err.Error()+"; in a sandbox, what fails below may work outside",
+			"run `ohmem doctor` outside the sandbox or container; "+settings.InsteadInSandbox)
+	}
+	return err != nil
+}
+
 // fuse only warns, because `sync --watch` needs none.
 func (e *exam) fuse() {
 	switch err := e.tryMount(); {

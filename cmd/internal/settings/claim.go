@@ -36,12 +36,19 @@ func (p *Project) Vault() (*Vault, error) {
 // Existing is Vault for commands that only read. Where there is neither a memory directory nor a
 // vault to restore, it writes nothing and returns ErrNoVault.
 func (p *Project) Existing() (*Vault, error) {
-	if !hasMemory(p.Root) {
-		if _, ok := p.predecessor(); !ok {
-			return nil, cmp.Or(p.checkNew(), p.noVault())
-		}
+	if !p.HasMemory() {
+		return nil, cmp.Or(p.checkNew(), p.noVault())
 	}
 	return p.Vault()
+}
+
+// HasMemory reports whether the project has a memory directory, or a vault to restore. It writes nothing.
+func (p *Project) HasMemory() bool {
+	if hasMemory(p.Root) {
+		return true
+	}
+	_, restorable := p.predecessor()
+	return restorable
 }
 
 // Identified returns nil if the project has an identity file that names a vault, and ErrNoVault if

@@ -17,6 +17,22 @@ var (
 	ErrOtherHome    = errors.New("these notes were last used with another home, or their cache was deleted")
 )
 
+// InsteadInSandbox is the next step for an agent, which cannot leave its sandbox. Its tool's server runs outside.
+const InsteadInSandbox = "an agent can use its `memory` tool instead, or read and edit the files in " + memoryDir + ", which are recorded as usual"
+
+// CheckWritable fails with an ErrReadOnlyHome if the home is in use and this process could not change it.
+// A sandbox also hides FUSE and the network, so this is the cause to report first. It writes nothing.
+func (h *Home) CheckWritable() error {
+	f, err := os.OpenFile(h.lockFile(), os.O_RDWR, 0)
+	if err == nil {
+		return f.Close()
+	}
+	if err := h.writeFailure(err); errors.Is(err, ErrReadOnlyHome) {
+		return err
+	}
+	return nil
+}
+
 // despiteReadOnlyHome returns the vault that a failed claim would have found, if the project is still
 // where the home says. Every commit in the project calls for a claim, only to check the identity file again.
 func (p *Project) despiteReadOnlyHome(failure error) (*Vault, error) {
@@ -38,7 +54,7 @@ func (v *Vault) CheckWritable() error {
 		return f.Close()
 	}
 	if err := v.home.writeFailure(err); errors.Is(err, ErrReadOnlyHome) {
-		return hint.With(err, "run `ohmem mount` outside the sandbox or container, for commands in here to work through, or let it write to %s", v.home.Dir)
+		return hint.With(err, "run `ohmem mount` outside the sandbox or container, for commands in here to work through if it allows unix sockets, or let it write to %s", v.home.Dir)
 	}
 	return nil // opening the vault fixes or reports anything else
 }

@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -13,71 +14,129 @@ import (
 	"ohmem/cmd/internal/hook"
 )
 
+func codexHome() string { return userFolder("CODEX_HOME", ".codex") }
+
 func codex(o Options) (Result, error) {
-	dir := filepath.Join(o.Project.Checkout, ".codex")
-	return wire(o, []string{"Start Codex again, trust the project, and approve the new hook with /hooks."},
-		editJSON(filepath.Join(dir, "hooks.json"), func(d *document) { o.hook(d, hook.Codex, "index") }),
-		edit{filepath.Join(dir, "config.toml"), o.codexServer})
+	hooksIn := func(o Options, dir string) edit {
+		return editJSON(filepath.Join(dir, "hooks.json"), func(d *document) { o.hooks(d, hook.Codex) })
+	}
+	advice := o.inWorktrees([]string{"Start Codex again."}, ".codex/config.toml")
+	if o.User {
+		return wire(o, advice, hooksIn(o, codexHome()), edit{filepath.Join(codexHome(), "config.toml"), o.codexServer})
+	}
+	// In a worktree, Codex takes the hooks from the main checkout and the rest from the worktree.
+	main, own := filepath.Join(o.mainCheckout(), ".codex"), filepath.Join(o.Project.Checkout, ".codex")
+	edits := []edit{hooksIn(o, main), {filepath.Join(own, "config.toml"), o.codexServer}}
+	if o.Undo && own != main { // earlier versions wrote them there
+		edits = append(edits, hooksIn(o, own))
+	}
+	return wire(o, advice, edits...)
 }
+
+// codexConfig is what ohmem uses of a config.toml.
+type codexConfig struct {
+	Servers struct {
+		Ohmem *codexServer `toml:"ohmem"`
+	} `toml:"mcp_servers"`
+	Projects map[string]struct {
+		Trust string `toml:"trust_level"`
+	}
+	Hooks struct {
+		State map[string]codexHookState
+	}
+	Features struct{ Hooks *bool }
+}
+
+type codexServer struct {
+	Command  string
+	Args     []string
+	Approval string `toml:"default_tools_approval_mode"`
+}
+
+const codexApproval = "default_tools_approval_mode = \"approve\"\n"
 
 var (
 	// codexTable matches the server's table and its subtables, up to their last setting, with the blank line before.
 	codexTable   = regexp.MustCompile(`(?m)(^\r?\n)?^[ \t]*\[mcp_servers\.ohmem(\.[^\]\n]+)?\].*(\n|\z)(([ \t]*(#.*)?\r?\n)*[ \t]*[^\[#\s].*(\n|\z))*`)
 	codexCommand = regexp.MustCompile(`(?m)^([ \t]*command[ \t]*=[ \t]*)("(?:[^"\\]|\\.)*"|'[^']*')`)
+	codexArgs    = regexp.MustCompile(`(?m)^([ \t]*args[ \t]*=[ \t]*)\[[^\]]*\]`)
+	codexHeader  = regexp.MustCompile(`^\s*\[mcp_servers\.ohmem\]`)
 )
 
 // codexServer edits the text, and then proves by parsing that nothing but the server has changed.
 func (o Options) codexServer(old string) (string, error) {
-	others, server, err := parseCodex(old)
+	others, config, err := parseCodex(old)
 	if err != nil {
 		return "", err
 	}
-	text := old
-	switch command, _ := server["command"].(string); {
+	text, marked := strings.CutPrefix(old, byteOrderMark)
+	switch server := config.Servers.Ohmem; {
 	case o.Undo:
-		text = codexTable.ReplaceAllString(old, "")
+		text = codexTable.ReplaceAllString(text, "")
 	case server == nil:
-		text += o.newCodexTable(old)
-	case o.stale(command):
-		text = codexTable.ReplaceAllStringFunc(old, func(table string) string {
-			return codexCommand.ReplaceAllString(table, "${1}"+strings.ReplaceAll(quote(o.program()), "$", "$$"))
-		})
+		text += endedLike(old, gapAfter(text)+o.newCodexTable())
+	default:
+		text = codexTable.ReplaceAllStringFunc(text, func(table string) string { return o.updateCodexTable(table, *server) })
 	}
-	othersNow, server, err := parseCodex(text)
-	if err != nil || !reflect.DeepEqual(others, othersNow) || o.Undo != (server == nil) {
+	if marked {
+		text = byteOrderMark + text
+	}
+	othersNow, config, err := parseCodex(text)
+	if err != nil || !reflect.DeepEqual(others, othersNow) || o.Undo != (config.Servers.Ohmem == nil) {
 		return "", errors.New("mcp_servers is not written as one [mcp_servers.NAME] table for each server")
 	}
 	return text, nil
 }
 
 // newCodexTable names the home, since Codex hands a server only a few variables unasked.
-func (o Options) newCodexTable(after string) string {
-	table := "[mcp_servers.ohmem]\ncommand = " + quote(o.program()) + "\nargs = [\"mcp\"]\nenv_vars = [\"OHARNESS_HOME\"]\n"
-	if after != "" {
-		table = "\n" + table
-	}
-	if after != "" && !strings.HasSuffix(after, "\n") {
-		table = "\n" + table
-	}
-	if strings.Contains(after, "\r\n") {
-		return strings.ReplaceAll(table, "\n", "\r\n")
-	}
-	return table
+func (o Options) newCodexTable() string {
+	return "[mcp_servers.ohmem]\ncommand = " + quote(o.program()) + "\nargs = " + o.serverArguments() +
+		"\nenv_vars = [\"OHARNESS_HOME\"]\n" + codexApproval
 }
 
-// parseCodex splits a config into ohmem's server and all the rest.
-func parseCodex(text string) (others, server map[string]any, err error) {
-	others = map[string]any{}
-	err = toml.Unmarshal([]byte(strings.TrimPrefix(text, "\ufeff")), &others)
+// updateCodexTable keeps the user's own word on approval, and leaves subtables alone.
+func (o Options) updateCodexTable(table string, server codexServer) string {
+	if !codexHeader.MatchString(table) {
+		return table
+	}
+	if o.isOhmem(server.Command) && server.Command != o.program() {
+		table = codexCommand.ReplaceAllString(table, "${1}"+strings.ReplaceAll(quote(o.program()), "$", "$$"))
+	}
+	if o.isOhmem(server.Command) && o.startsVaults(server.Args) {
+		table = codexArgs.ReplaceAllString(table, "${1}"+o.serverArguments())
+	}
+	switch {
+	case server.Approval != "":
+		return table
+	case strings.HasSuffix(table, "\n"):
+		return table + endedLike(table, codexApproval)
+	}
+	return table + endedLike(table, "\n"+codexApproval)
+}
+
+// gapAfter is what leaves an empty line after a text.
+func gapAfter(text string) string {
+	switch {
+	case text == "":
+		return ""
+	case strings.HasSuffix(text, "\n"):
+		return "\n"
+	}
+	return "\n\n"
+}
+
+// parseCodex also returns all of a config but ohmem's server, for comparing.
+func parseCodex(text string) (others map[string]any, config codexConfig, err error) {
+	others, plain := map[string]any{}, []byte(strings.TrimPrefix(text, byteOrderMark))
+	err = cmp.Or(toml.Unmarshal(plain, &others), toml.Unmarshal(plain, &config))
 	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := syntax.Position()
 		err = fmt.Errorf("line %d: %w", line, err)
 	}
 	servers, _ := others["mcp_servers"].(map[string]any)
-	server, _ = servers[serverName].(map[string]any)
 	delete(servers, serverName)
 	if len(servers) == 0 {
 		delete(others, "mcp_servers")
 	}
-	return others, server, err
+	return others, config, err
 }

@@ -42,7 +42,7 @@ func apply(o Options, advice []string, edits ...edit) (Result, error) {
 		}
 		action, err := write(e.path, after[i])
 		if err != nil {
-			return r, err
+			return r, hint.With(fmt.Errorf("cannot change %s: %w", e.path, err), "make it writable, or leave the agent's sandbox, and run this again")
 		}
 		diff, _ := udiff.ToUnified(e.path, e.path, before[i], udiff.Lines(before[i], after[i]), 0)
 		r.Changes = append(r.Changes, Change{e.path, action, diff})
@@ -53,7 +53,7 @@ func apply(o Options, advice []string, edits ...edit) (Result, error) {
 	return r, nil
 }
 
-const maxFileSize = 4 << 20
+const maxFileSize = 64 << 20
 
 func read(path string) (string, error) {
 	info, err := os.Stat(path)
@@ -89,5 +89,9 @@ func write(path, text string) (Action, error) {
 	if err := os.MkdirAll(filepath.Dir(target), 0o755); err != nil {
 		return action, err
 	}
-	return action, renameio.WriteFile(target, []byte(text), 0o644, renameio.WithTempDir(filepath.Dir(target)))
+	mode := fs.FileMode(0o644)
+	if filepath.Base(path) == claudeStateName { // Claude Code goes on to keep the account in it
+		mode = 0o600
+	}
+	return action, renameio.WriteFile(target, []byte(text), mode, renameio.WithTempDir(filepath.Dir(target)))
 }

@@ -9,12 +9,27 @@ import (
 	"ohmem/cmd/internal/settings"
 )
 
+var geminiTrustsServer = serverKey.and("trust")
+
 func gemini(o Options) (Result, error) {
-	return wire(o, []string{"Start Gemini CLI again. It runs a project's hooks and servers only in a folder that you trust."},
-		editJSON(geminiSettings(o.Project), func(d *document) {
-			o.hook(d, hook.Gemini, "index --hook gemini")
-			o.server(d)
-		}), o.showToGemini())
+	if o.User {
+		return wire(o, []string{"Start Gemini CLI again."}, editJSON(geminiUserFile("settings.json"), o.geminiEntries))
+	}
+	return wire(o, o.inWorktrees([]string{"Start Gemini CLI again."}, ".gemini/settings.json"),
+		editJSON(geminiSettings(o.Project), o.geminiEntries), o.showToGemini())
+}
+
+// geminiEntries keeps the user's own word on whether to trust the server.
+func (o Options) geminiEntries(d *document) {
+	o.hooks(d, hook.Gemini)
+	o.server(d)
+	if !o.Undo && !d.get(geminiTrustsServer).exists() {
+		d.set(geminiTrustsServer, "true")
+	}
+}
+
+func geminiUserFile(name string) string {
+	return filepath.Join(userFolder("GEMINI_CLI_HOME"), ".gemini", name)
 }
 
 func geminiSettings(p *settings.Project) string {
@@ -43,7 +58,8 @@ func (o Options) showToGemini() edit {
 // GeminiIsBlind reports whether Gemini CLI is wired into a project, and would refuse notes that git ignores.
 func GeminiIsBlind(p *settings.Project) bool {
 	rules := geminiRules(p)
-	wiring, _ := read(geminiSettings(p))
+	own, _ := read(geminiSettings(p))
+	users, _ := read(geminiUserFile("settings.json"))
 	text, _ := read(rules.File)
-	return strings.Contains(wiring, serverName) && rules.AddTo(text) != text
+	return strings.Contains(own+users, serverName) && rules.AddTo(text) != text
 }

@@ -9,7 +9,7 @@ import (
 // wire is apply for an agent. It also has git ignore the notes of a vault that is older than that rule, and
 // so must keep them readable for a Gemini CLI that was wired before. Undoing leaves them ignored.
 func wire(o Options, advice []string, edits ...edit) (Result, error) {
-	if o.Undo {
+	if o.Undo || o.User {
 		return apply(o, advice, edits...)
 	}
 	if e := o.showToGemini(); GeminiIsBlind(o.Project) && !slices.ContainsFunc(edits, func(own edit) bool { return own.path == e.path }) {

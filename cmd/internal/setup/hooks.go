@@ -1,7 +1,6 @@
 package setup
 
 import (
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,66 +9,67 @@ import (
 	"ohmem/cmd/internal/shell"
 )
 
-// serverName is what the agents call ohmem's MCP server.
-const serverName = "ohmem"
+// userFlag tells `ohmem hook` and `ohmem mcp` that they are wired for every project.
+const userFlag = "--user"
 
-// server wires `ohmem mcp` in the form that Claude Code and Gemini share.
-func (o Options) server(d *document) {
-	entry := path{"mcpServers", serverName}
-	switch command := d.get(entry.and("command")); {
-	case o.Undo:
-		d.remove(entry)
-	case !d.get(entry).exists():
-		d.set(entry, `{"command":`+quote(o.program())+`,"args":["mcp"]}`)
-	case o.stale(command.text()):
-		d.set(entry.and("command"), quote(o.program()))
+// hookArguments are the same for the user as for a project wherever the agent runs equal commands once.
+// Codex runs both, so there the user's hook must be able to give way.
+func (o Options) hookArguments(agent hook.Agent) string {
+	if o.User && agent == hook.Codex {
+		return "hook codex " + userFlag
 	}
+	return "hook " + string(agent)
 }
 
-// stale reports whether a program is an ohmem other than the one to call. A wrapper of the user's is not.
-func (o Options) stale(program string) bool {
-	return program != o.program() && (filepath.Base(program) == "ohmem" || program == o.Executable)
-}
-
-// hook wires `ohmem hook AGENT` to the agent's prompts, in the form that all three agents share. It takes
-// the place of `ohmem FORMER`, which earlier versions wired.
-func (o Options) hook(d *document, agent hook.Agent, former string) {
-	groups, args := path{"hooks", string(agent.PromptEvent())}, "hook "+string(agent)
-	command := shell.Quote(o.program()) + " " + args
-	found := o.findHooks(d, groups, args, former)
-	switch {
-	case o.Undo:
-	case len(found) == 0:
-		d.push(groups, `{"hooks":[{"type":"command","command":`+quote(command)+`}]}`)
-	default:
-		if first := found[0].and("command"); d.get(first).text() != command {
-			d.set(first, quote(command))
+// hooks wires `ohmem hook AGENT` to the agent's events, in the form that Claude Code, Codex and Gemini share.
+func (o Options) hooks(d *document, agent hook.Agent) {
+	command := shell.Quote(o.program()) + " " + o.hookArguments(agent)
+	for _, event := range agent.Events() {
+		found := o.findHooks(d, agent, event)
+		switch {
+		case o.Undo:
+		case len(found) == 0:
+			d.push(path{"hooks", string(event)}, `{"hooks":[{"type":"command","command":`+quote(command)+`}]}`)
+		default:
+			if first := found[0].at.and("command"); d.get(first).text() != command {
+				d.set(first, quote(command))
+			}
+			found = found[1:]
 		}
-		found = found[1:]
-	}
-	for _, at := range slices.Backward(found) { // a removal renumbers those after it
-		d.remove(at)
+		for _, h := range slices.Backward(found) { // a removal renumbers those after it
+			d.remove(h.at)
+		}
 	}
 }
 
-// anyOhmem matches a shell word that names a program called ohmem.
-var anyOhmem = regexp.MustCompile(`^(([^\s';&|]*/)?ohmem|'([^']|'\\'')*/ohmem')$`)
+// A wiredHook is a hook that runs ohmem and nothing else.
+type wiredHook struct {
+	at       path // hooks, the event, the group's index, hooks, and its index there
+	event    hook.EventName
+	command  string
+	program  string
+	outdated bool // it runs `ohmem index`, as earlier versions wired
+}
 
-// findHooks returns the hooks that run ohmem with one of the lists of arguments, and nothing else.
-func (o Options) findHooks(d *document, groups path, argLists ...string) (found []path) {
+var (
+	ourCommand = regexp.MustCompile(`(?s)^(.+) (?:hook (\S+)(?: --user)?|index(?: --hook gemini)?)$`)
+	// anyOhmem matches a shell word that names a program called ohmem.
+	anyOhmem = regexp.MustCompile(`^(([^\s';&|]*/)?ohmem|'([^']|'\\'')*/ohmem')$`)
+)
+
+func (o Options) findHooks(d *document, agent hook.Agent, event hook.EventName) (found []wiredHook) {
+	groups := path{"hooks", string(event)}
 	for _, group := range d.get(groups).members() {
-		list := groups.and(group.name, "hooks")
-		for _, entry := range d.get(list).members() {
+		for _, entry := range group.member("hooks").members() {
 			command := entry.member("command").text()
-			if slices.ContainsFunc(argLists, func(args string) bool { return o.runs(command, args) }) {
-				found = append(found, list.and(entry.name))
+			words := ourCommand.FindStringSubmatch(strings.TrimSpace(command))
+			if words == nil || words[2] != "" && words[2] != string(agent) {
+				continue
+			}
+			if program := words[1]; anyOhmem.MatchString(program) || program == shell.Quote(o.Executable) {
+				found = append(found, wiredHook{groups.and(group.name, "hooks", entry.name), event, command, shell.Unquote(program), words[2] == ""})
 			}
 		}
 	}
 	return found
-}
-
-func (o Options) runs(command, args string) bool {
-	program, ok := strings.CutSuffix(command, " "+args)
-	return ok && (anyOhmem.MatchString(program) || program == shell.Quote(o.Executable))
 }

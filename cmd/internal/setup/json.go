@@ -1,7 +1,6 @@
 package setup
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,6 +14,8 @@ import (
 type document struct {
 	text string
 	err  error
+
+	blanked struct{ text, code string } // the latest result of code, since Claude Code's file may be large
 }
 
 // A path leads to a value through objects' keys and arrays' indexes.
@@ -48,12 +49,17 @@ var stringOrComment = regexp.MustCompile(`(?s)^\x{FEFF}|"(?:[^"\\\n]|\\.)*"|//[^
 
 // code is the text with its comments and byte order mark blanked out.
 func (d *document) code() string {
-	return stringOrComment.ReplaceAllStringFunc(d.text, func(s string) string {
-		if s[0] == '"' {
-			return s
-		}
-		return strings.Repeat(" ", len(s))
-	})
+	if d.blanked.text != d.text {
+		d.blanked.text, d.blanked.code = d.text, stringOrComment.ReplaceAllStringFunc(d.text, blankComment)
+	}
+	return d.blanked.code
+}
+
+func blankComment(s string) string {
+	if s[0] == '"' {
+		return s
+	}
+	return strings.Repeat(" ", len(s))
 }
 
 func (d *document) check() error {
@@ -77,11 +83,8 @@ func (d *document) get(p path) value {
 }
 
 func (d *document) splice(from, to int, text string) {
-	if strings.Contains(d.text, "\r\n") {
-		text = strings.ReplaceAll(text, "\n", "\r\n")
-	}
 	if d.err == nil {
-		d.text = d.text[:from] + text + d.text[to:]
+		d.text = d.text[:from] + endedLike(d.text, text) + d.text[to:]
 	}
 }
 
@@ -168,40 +171,4 @@ func (d *document) prune(p path) {
 			d.remove(p)
 		}
 	}
-}
-
-// margin is the indentation of the line that holds an offset.
-func (d *document) margin(offset int) string {
-	line := d.text[strings.LastIndexByte(d.text[:offset], '\n')+1:]
-	return line[:len(line)-len(strings.TrimLeft(line, " \t"))]
-}
-
-// unit is the file's step of indentation.
-func (d *document) unit() string {
-	if all := d.get(nil).members(); len(all) > 0 && d.margin(all[0].start) != "" {
-		return d.margin(all[0].start)
-	}
-	return "  "
-}
-
-func (d *document) layout(raw string, offset int, manyLines bool) string {
-	if !manyLines {
-		return raw
-	}
-	return indent(raw, d.margin(offset), d.unit())
-}
-
-func indent(raw, margin, unit string) string {
-	var out bytes.Buffer
-	_ = json.Indent(&out, []byte(raw), margin, unit) // check finds a value that is not JSON
-	return out.String()
-}
-
-// quote makes a string literal that both JSON and TOML read.
-func quote(s string) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(s) // every string can be encoded
-	return strings.TrimSpace(out.String())
 }

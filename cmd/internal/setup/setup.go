@@ -1,5 +1,5 @@
-// Package setup wires ohmem into other programs by editing their settings files. It changes only
-// its own entries, byte for byte leaving the rest, and runs none of those programs.
+// Package setup wires ohmem into other programs by editing their settings files, and checks that wiring. It
+// changes only its own entries, byte for byte leaving the rest, and runs none of those programs.
 package setup
 
 import (
@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"strings"
 
+	"ohmem/cmd/internal/hook"
 	"ohmem/cmd/internal/settings"
 )
 
@@ -20,17 +21,19 @@ const (
 	ClaudeCode Target = "claude-code"
 	Codex      Target = "codex"
 	Gemini     Target = "gemini"
+	OpenCode   Target = "opencode"
 	Systemd    Target = "systemd"
 )
 
 // ErrTarget means that the name is none of the targets.
-var ErrTarget = errors.New("the targets are claude-code, codex, gemini and systemd")
+var ErrTarget = errors.New("the targets are claude-code, codex, gemini, opencode and systemd")
 
 // Options say what to wire.
 type Options struct {
-	Project    *settings.Project // not needed for Systemd
+	Project    *settings.Project // not needed for Systemd, nor with User
 	Executable string            // the absolute path of ohmem, as os.Executable gives it
 	Undo       bool
+	User       bool // wire the agent in the user's own settings, for every project
 }
 
 // An Action is what happened to a file.
@@ -53,7 +56,9 @@ type Change struct {
 // A Result says what Run did.
 type Result struct {
 	Changes []Change // empty if all was as wanted already
-	Advice  []string // what the user still has to do, as sentences
+	Advice  []string // what was allowed, and what the user should know, as sentences
+	// Problems are what still keeps the agent from the memory, each with its next step as a hint.
+	Problems []error
 	// Import is the folder of notes that Claude Code kept for this project until this run pointed it
 	// at the vault. It is empty if there are none, and on later runs.
 	Import string
@@ -61,17 +66,37 @@ type Result struct {
 
 // Run wires ohmem into a target, or with Undo takes it out. If a file cannot be understood, none is changed.
 func Run(target Target, o Options) (Result, error) {
-	switch Target(strings.ToLower(string(target))) {
-	case ClaudeCode:
-		return claudeCode(o)
-	case Codex:
-		return codex(o)
-	case Gemini:
-		return gemini(o)
-	case Systemd:
+	name := strings.ToLower(string(target))
+	if Target(name) == Systemd {
 		return systemd(o)
 	}
-	return Result{}, fmt.Errorf("cannot set up %q: %w", target, ErrTarget)
+	a, known := findAgent(hook.Agent(name))
+	if !known {
+		return Result{}, fmt.Errorf("cannot set up %q: %w", target, ErrTarget)
+	}
+	if _, err := os.UserHomeDir(); err != nil && o.User {
+		return Result{}, fmt.Errorf("cannot find %s's settings: %w", a.title, err)
+	}
+	r, err := a.wire(o)
+	if err != nil || o.Undo {
+		return r, err
+	}
+	w := a.inspect(o)
+	r.Problems = append(r.Problems, a.problems(w)...)
+	if len(r.Changes) > 0 && w.server != nil && w.asks == nil {
+		r.Advice = append([]string{o.allowed(a)}, r.Advice...)
+	}
+	return r, nil
+}
+
+// allowed words what an agent has been given leave to do.
+func (o Options) allowed(a agent) string {
+	where := "in this project"
+	if o.User {
+		where = "in every project that has a memory"
+	}
+	return fmt.Sprintf("%s may now start the ohmem server and use %s without asking, to read, change and delete notes %s. `%s --undo` takes that back.",
+		a.title, a.tools, where, setupCommand(a.name, o.User))
 }
 
 // program is how an agent should call ohmem: by name if that finds this very file, since the

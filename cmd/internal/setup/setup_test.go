@@ -2,6 +2,7 @@ package setup
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -26,7 +27,10 @@ type machine struct {
 func newMachine(t *testing.T, files map[string]string) machine {
 	dir, _ := filepath.EvalSymlinks(t.TempDir())
 	m := machine{T: t, dir: dir}
-	for name, value := range map[string]string{"HOME": dir, "OHARNESS_HOME": "", "XDG_CONFIG_HOME": "", "CLAUDE_CONFIG_DIR": "", "PATH": dir + "/bin"} {
+	for name, value := range map[string]string{
+		"HOME": dir, "OHARNESS_HOME": "", "XDG_CONFIG_HOME": "", "CLAUDE_CONFIG_DIR": "",
+		"CODEX_HOME": "", "GEMINI_CLI_HOME": "", "GEMINI_CLI_TRUST_WORKSPACE": "", "GEMINI_CLI_TRUSTED_FOLDERS_PATH": "", "PATH": dir + "/bin",
+	} {
 		t.Setenv(name, value)
 	}
 	m.install("bin/ohmem")
@@ -87,9 +91,12 @@ func same[T any](t *testing.T, got, want T) {
 }
 
 func TestWhatEachAgentIsGiven(t *testing.T) {
-	const server = `"mcpServers":{"ohmem":{"command":"ohmem","args":["mcp"]}}`
-	hooks := func(event, agent string) string {
-		return `"hooks":{"` + event + `":[{"hooks":[{"type":"command","command":"ohmem hook ` + agent + `"}]}]}`
+	const server = `"mcpServers":{"ohmem":{"command":"ohmem","args":["mcp"]`
+	hooks := func(agent string, events ...string) string {
+		for i, event := range events {
+			events[i] = `"` + event + `":[{"hooks":[{"type":"command","command":"ohmem hook ` + agent + `"}]}]`
+		}
+		return `"hooks":{` + strings.Join(events, ",") + `}`
 	}
 	m := newMachine(t, nil)
 	for _, target := range []Target{ClaudeCode, Codex, Gemini} {
@@ -97,14 +104,15 @@ func TestWhatEachAgentIsGiven(t *testing.T) {
 	}
 	files := m.files()
 	for name, want := range map[string]string{
-		"p/.claude/settings.local.json": `{"autoMemoryDirectory":"~/p/.oharness/memory",` + hooks("UserPromptSubmit", "claude-code") + `}`,
-		"p/.mcp.json":                   "{" + server + "}",
-		"p/.codex/hooks.json":           "{" + hooks("UserPromptSubmit", "codex") + "}",
-		"p/.gemini/settings.json":       "{" + hooks("BeforeAgent", "gemini") + "," + server + "}",
+		"p/.claude/settings.local.json": `{"autoMemoryDirectory":"~/p/.oharness/memory",` + hooks("claude-code", "SessionStart", "UserPromptSubmit", "SubagentStart") +
+			`,"permissions":{"allow":["mcp__ohmem__memory"]},"enabledMcpjsonServers":["ohmem"]}`,
+		"p/.mcp.json":             "{" + server + "}}}",
+		"p/.codex/hooks.json":     "{" + hooks("codex", "SessionStart", "UserPromptSubmit", "SubagentStart") + "}",
+		"p/.gemini/settings.json": "{" + hooks("gemini", "BeforeAgent") + "," + server + `,"trust":true}}}`,
 	} {
 		same(t, files[name], indent(want, "", "  ")+"\n")
 	}
-	same(t, files["p/.codex/config.toml"], "[mcp_servers.ohmem]\ncommand = \"ohmem\"\nargs = [\"mcp\"]\nenv_vars = [\"OHARNESS_HOME\"]\n")
+	same(t, files["p/.codex/config.toml"], "[mcp_servers.ohmem]\ncommand = \"ohmem\"\nargs = [\"mcp\"]\nenv_vars = [\"OHARNESS_HOME\"]\n"+codexApproval)
 }
 
 func TestOnceOnlyAndUndoneByteForByte(t *testing.T) {
@@ -116,6 +124,7 @@ func TestOnceOnlyAndUndoneByteForByte(t *testing.T) {
 		"claude-code, new": {target: ClaudeCode},
 		"codex, new":       {target: Codex},
 		"gemini, new":      {target: Gemini},
+		"opencode, new":    {target: OpenCode},
 		"claude-code":      {ClaudeCode, map[string]string{"p/.claude/settings.local.json": mine, "p/.mcp.json": `{"mcpServers":{"db":{"env":{"K":"secret"}}}}`}},
 		"codex":            {Codex, map[string]string{"p/.codex/hooks.json": mine, "p/.codex/config.toml": "# mine\r\nmodel = 'x'\r\n[mcp_servers.db]\r\ncommand = 'db'\r\n"}},
 		"gemini":           {Gemini, map[string]string{"p/.gemini/settings.json": "\ufeff// mine\r\n{\r\n    \"url\": \"http://a/*\", /* b */\r\n    \"theme\": \"dark\" // c\r\n}\r\n"}},
@@ -124,10 +133,10 @@ func TestOnceOnlyAndUndoneByteForByte(t *testing.T) {
 			m := newMachine(t, c.files)
 			before := m.files()
 			changes := m.run(c.target, false).Changes
-			if len(changes) == 0 || !strings.Contains(changes[0].Diff, "ohmem hook "+string(c.target)) {
+			if !strings.Contains(fmt.Sprint(changes), "hook") || !strings.Contains(fmt.Sprint(changes), "mcp") {
 				t.Errorf("the changes are %+v", changes)
 			}
-			same(t, m.run(c.target, false), Result{})
+			same(t, m.run(c.target, false).Changes, nil)
 			same(t, len(m.run(c.target, true).Changes), len(changes))
 			same(t, m.files(), before)
 			same(t, m.run(c.target, true), Result{})
@@ -183,9 +192,9 @@ func TestAnOhmemOffThePathIsCalledByItsPath(t *testing.T) {
 	out, err := exec.Command("/bin/sh", "-c", groups[0].member("hooks").member("0").member("command").text()).Output()
 	m.ok(err)
 	same(t, string(out), "hook codex\n")
-	_, server, err := parseCodex(m.files()["p/.codex/config.toml"])
+	_, config, err := parseCodex(m.files()["p/.codex/config.toml"])
 	m.ok(err)
-	same(t, server["command"], "~/it's $HOME; here/ohmem")
+	same(t, config.Servers.Ohmem.Command, "~/it's $HOME; here/ohmem")
 }
 
 func TestAFileThatIsNotUnderstoodChangesNothing(t *testing.T) {
@@ -198,6 +207,8 @@ func TestAFileThatIsNotUnderstoodChangesNothing(t *testing.T) {
 		{ClaudeCode, "p/.mcp.json", "\xff\xfe{\x00}\x00", "not UTF-8"},
 		{Gemini, "p/.gemini/settings.json", `{"hooks": {"BeforeAgent": 1}}`, "hooks.BeforeAgent is not a list"},
 		{Gemini, "p/.gemini/settings.json", `{"mcpServers": []}`, "mcpServers is not an object"},
+		{ClaudeCode, "p/.claude/settings.local.json", `{"permissions": {"allow": "all"}}`, "permissions.allow is not a list"},
+		{OpenCode, "p/.opencode/plugins/ohmem.js", "export const Mine = 1\n", "did not write this plugin"},
 		{Codex, "p/.codex/config.toml", "a = 1\nb =\n", "line 2"},
 		{Codex, "p/.codex/config.toml", "mcp_servers = { db = { command = 'db' } }\n", "one [mcp_servers.NAME] table"},
 	} {
@@ -267,7 +278,7 @@ func FuzzJSON(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		wire := func(text string, undo bool) (string, error) {
 			o := Options{Executable: "/nowhere/ohmem", Undo: undo}
-			return editJSON("", func(d *document) { o.hook(d, hook.Codex, "index"); o.server(d) }).change(text)
+			return editJSON("", func(d *document) { o.hooks(d, hook.Codex); o.server(d) }).change(text)
 		}
 		wired, err := wire(text, false)
 		if err != nil || strings.Contains(text, "ohmem") {

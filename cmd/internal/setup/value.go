@@ -27,6 +27,25 @@ func (v value) text() (s string) {
 	return s
 }
 
+// texts lists the strings in an array.
+func (v value) texts() (all []string) {
+	for _, m := range v.members() {
+		all = append(all, m.text())
+	}
+	return all
+}
+
+func (v value) has(text string) bool { return slices.Contains(v.texts(), text) }
+
+// equals ignores spacing and the order of an object's members.
+func (v value) equals(other value) bool {
+	mine := v.members()
+	if len(mine) == 0 {
+		return strings.Join(strings.Fields(v.raw), "") == strings.Join(strings.Fields(other.raw), "") && v.text() == other.text()
+	}
+	return len(mine) == len(other.members()) && !slices.ContainsFunc(mine, func(m value) bool { return !m.equals(other.member(m.name)) })
+}
+
 // members lists the values in an object or an array, as far as it is well formed.
 func (v value) members() (all []value) {
 	if !v.isObject() && !v.isArray() {
