@@ -21,15 +21,25 @@ type agent struct {
 	program string // a pattern below node_modules
 	api     api
 
-	// configure writes the user's own settings, and returns the arguments and variables for one turn.
+	// configure writes the user's own settings, and returns the arguments and variables that every run
+	// needs. It allows no tool.
 	configure func(t *testing.T, m *rig.Machine, modelURL string) (args, env []string)
+	oneTurn   []string // the arguments for a single turn with nobody to ask
+	lenient   []string // those that add the use of its shell and its file tools
+	dialect   dialect  // for many turns in one process
 
 	shell  func(script string) call
 	memory func(arguments) call             // ohmem's tool
 	search string                           // a command that reads every file in a folder
 	edit   func(path, old, new string) call // changes one line
 	ways   []way
+
+	delegate      call // starts a subagent with a conversation of its own
+	awaitSubagent call // if delegate does not wait
+	handBack      call // if a subagent cannot end with a reply
 }
+
+var everyAgent = []agent{claudeCode, codex, gemini, openCode}
 
 // A call is a model's use of a tool.
 type call struct {
@@ -65,7 +75,7 @@ func readManifest(file string) (m manifest) {
 	return m
 }
 
-// command prepares one turn of the agent on a machine.
+// command prepares a run of the agent on a machine.
 func (a agent) command(t *testing.T, m *rig.Machine, modelURL string, more ...string) *exec.Cmd {
 	t.Helper()
 	args, env := a.configure(t, m, modelURL)

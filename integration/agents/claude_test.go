@@ -14,6 +14,10 @@ var claudeCode = agent{
 	target: "claude-code", pkg: "@anthropic-ai/claude-code", program: "@anthropic-ai/claude-code-linux-*/claude",
 	api:       api{"POST /v1/messages", parseMessages, replyToMessages},
 	configure: configureClaude,
+	oneTurn:   []string{"--print", "go"},
+	lenient:   []string{"--permission-mode=acceptEdits", "--allowedTools=Bash,Read,Write"},
+	dialect:   claudeStream,
+	delegate:  call{"Agent", arguments{"description": "Help", "prompt": subtask, "subagent_type": "general-purpose"}},
 	shell:     claudeShell,
 	memory:    func(args arguments) call { return call{"mcp__ohmem__memory", args} },
 	search:    "rg",
@@ -33,8 +37,7 @@ func claudeShell(script string) call { return call{"Bash", arguments{"command": 
 func claudeRead(path string) call    { return call{"Read", arguments{"file_path": path}} }
 
 func configureClaude(_ *testing.T, _ *rig.Machine, modelURL string) (args, env []string) {
-	args = []string{"--print", "go", "--permission-mode=acceptEdits", "--allowedTools=Bash,Read,Write,mcp__ohmem__memory"}
-	return args, []string{
+	return nil, []string{
 		"ANTHROPIC_BASE_URL=" + modelURL, "ANTHROPIC_API_KEY=none",
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "MCP_TIMEOUT=" + fmt.Sprint(rig.Patience.Milliseconds()),
 	}

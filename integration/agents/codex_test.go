@@ -14,11 +14,16 @@ import (
 
 var codex = agent{
 	target: "codex", pkg: "@openai/codex", program: ".bin/codex",
-	api:       api{"POST /v1/responses", parseResponses, replyToResponses},
-	configure: configureCodex,
-	shell:     codexShell,
-	memory:    func(args arguments) call { return call{"mcp__ohmem__memory", args} },
-	search:    "rg",
+	api:           api{"POST /v1/responses", parseResponses, replyToResponses},
+	configure:     configureCodex,
+	oneTurn:       []string{"exec", "--dangerously-bypass-hook-trust", "go"}, // approving needs a terminal or the app server
+	lenient:       []string{"--sandbox=danger-full-access"},
+	dialect:       codexAppServer,
+	delegate:      call{"spawn_agent", arguments{"task_name": "help", "message": subtask, "fork_turns": "none"}},
+	awaitSubagent: call{"wait_agent", arguments{}},
+	shell:         codexShell,
+	memory:        func(args arguments) call { return call{"mcp__ohmem__memory", args} },
+	search:        "rg",
 	edit: func(path, old, new string) call {
 		return patch("*** Update File: " + path + "\n@@\n-" + old + "\n+" + new + "\n")
 	},
@@ -50,24 +55,17 @@ func addFile(path, text string) string {
 	return change
 }
 
-// configureCodex goes without Codex's sandbox and its approval of the hook, which needs a terminal.
+// configureCodex has it wait for the server, which a busy machine is slow to start.
 func configureCodex(t *testing.T, m *rig.Machine, modelURL string) (args, env []string) {
 	writeFile(t, filepath.Join(m.Root, ".codex", "config.toml"), fmt.Sprintf(`
 model_provider = "test"
-sandbox_mode = "danger-full-access"
 allow_login_shell = false
 check_for_update_on_startup = false
 analytics.enabled = false
 model_providers.test = { name = "test", base_url = "%s/v1", wire_api = "responses" }
 projects.%q.trust_level = "trusted"
-
-[mcp_servers.ohmem]
-command = "ohmem"
-default_tools_approval_mode = "approve"
-required = true
-startup_timeout_sec = %v
-`, modelURL, m.Dir, rig.Patience.Seconds()))
-	return []string{"exec", "--dangerously-bypass-hook-trust", "go"}, nil
+`, modelURL, m.Dir))
+	return []string{"-c", "mcp_servers.ohmem.required=true", "-c", fmt.Sprint("mcp_servers.ohmem.startup_timeout_sec=", rig.Patience.Seconds())}, nil
 }
 
 func parseResponses(body []byte) (result string, offersTools bool) {
@@ -85,7 +83,9 @@ func parseResponses(body []byte) (result string, offersTools bool) {
 
 func replyToResponses(id int64, c call) []event {
 	item := `{"type":"message","role":"assistant","content":[{"type":"output_text","text":"Done."}]}`
-	if c.tool != "" {
+	if strings.HasSuffix(c.tool, "_agent") {
+		item = fmt.Sprintf(`{"type":"function_call","call_id":"call_%d","namespace":"collaboration","name":%q,"arguments":%s}`, id, c.tool, inJSON(inJSON(c.args)))
+	} else if c.tool != "" {
 		item = fmt.Sprintf(`{"type":"custom_tool_call","call_id":"call_%d","namespace":"functions","name":"exec","input":%s}`, id, inJSON(inJavaScript(c)))
 	}
 	response := fmt.Sprintf(`"response":{"id":"resp_%d"}`, id)

@@ -1,3 +1,3 @@
-// Package agents tests ohmem with the real Claude Code, Codex and Gemini CLI, at the versions in
-// package.json. The tests play the model, in namespaces whose only network is loopback.
+// Package agents tests ohmem with the real Claude Code, Codex, Gemini CLI and OpenCode, at the versions
+// in package.json. The tests play the model, in namespaces whose only network is loopback.
 package agents

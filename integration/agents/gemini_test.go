@@ -5,6 +5,7 @@ package agents
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"path/filepath"
 	"testing"
 
@@ -15,6 +16,11 @@ var gemini = agent{
 	target: "gemini", pkg: "@google/gemini-cli", program: ".bin/gemini",
 	api:       api{"POST /v1beta/models/" + geminiModel + ":streamGenerateContent", parseContents, replyToContents},
 	configure: configureGemini,
+	oneTurn:   []string{"--prompt", "go"},
+	lenient:   []string{"--approval-mode", "yolo"},
+	dialect:   dialect{[]string{"--acp"}, openACP, promptACP, overflowGemini},
+	delegate:  call{"invoke_agent", arguments{"agent_name": "generalist", "prompt": subtask}},
+	handBack:  call{"complete_task", arguments{"result": `{"response": "Done."}`}},
 	shell:     geminiShell,
 	memory:    func(args arguments) call { return call{"mcp_ohmem_memory", args} },
 	search:    "grep -r",
@@ -41,8 +47,7 @@ func configureGemini(t *testing.T, m *rig.Machine, modelURL string) (args, env [
 		"privacy": {"usageStatisticsEnabled": false},
 		"security": {"auth": {"selectedType": "gemini-api-key"}}
 	}`)
-	args = []string{"--model", geminiModel, "--approval-mode", "yolo", "--prompt", "go"}
-	return args, []string{"GOOGLE_GEMINI_BASE_URL=" + modelURL, "GEMINI_API_KEY=none", "GEMINI_CLI_NO_RELAUNCH=1"}
+	return []string{"--model", geminiModel}, []string{"GOOGLE_GEMINI_BASE_URL=" + modelURL, "GEMINI_API_KEY=none", "GEMINI_CLI_NO_RELAUNCH=1"}
 }
 
 func parseContents(body []byte) (result string, offersTools bool) {
@@ -66,9 +71,27 @@ func parseContents(body []byte) (result string, offersTools bool) {
 }
 
 func replyToContents(_ int64, c call) []event {
-	part := `{"text":"Done."}`
-	if c.tool != "" {
+	part, tokens := `{"text":"Done."}`, 1
+	if c.tool == fullContext.tool {
+		tokens = 900_000
+	} else if c.tool != "" {
 		part = fmt.Sprintf(`{"functionCall":{"name":%q,"args":%s}}`, c.tool, inJSON(c.args))
 	}
-	return []event{{data: `{"candidates":[{"content":{"role":"model","parts":[` + part + `]},"finishReason":"STOP"}]}`}}
+	const response = `{"candidates":[{"content":{"role":"model","parts":[%s]},"finishReason":"STOP"}],"usageMetadata":{"promptTokenCount":%d}}`
+	return []event{{data: fmt.Sprintf(response, part, tokens)}}
+}
+
+// fullContext ends a turn, and reports that the conversation has nearly filled the model's context.
+var fullContext = call{tool: "(full)"}
+
+// overflowGemini makes it compress by itself, which it does after the next prompt's hook.
+func overflowGemini(c *conversation) {
+	c.say("Go on.", func(request) call { return fullContext })
+	c.say("Go on.", reply)
+}
+
+// summarizeForGemini answers the requests for a summary, which are not streamed.
+func summarizeForGemini(w http.ResponseWriter, _ *http.Request) {
+	w.Header().Set("Content-Type", "application/json")
+	fmt.Fprint(w, replyToContents(0, call{})[0].data)
 }

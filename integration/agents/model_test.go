@@ -9,7 +9,9 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -50,28 +52,43 @@ type turn struct {
 
 type request struct{ body, result string }
 
-// startTurn starts the agent in a Unix session of its own, and waits for its first request.
+// startTurn starts the agent with the use of its own tools, and waits for its first request.
 func startTurn(t *testing.T, a agent, m *rig.Machine, args ...string) *turn {
+	t.Helper()
+	u, cmd := prepare(t, a, m, slices.Concat(a.oneTurn, a.lenient, args)...)
+	u.launch(t, cmd)
+	u.opening = u.next(t).body
+	return u
+}
+
+// prepare starts the model and writes the user's own settings.
+func prepare(t *testing.T, a agent, m *rig.Machine, args ...string) (*turn, *exec.Cmd) {
 	t.Helper()
 	u := &turn{requests: make(chan request), calls: make(chan call), ended: make(chan struct{}), output: filepath.Join(t.TempDir(), "output")}
 	mux := http.NewServeMux()
 	mux.Handle(a.api.route, u.model(a.api))
+	mux.HandleFunc("POST /v1beta/models/", summarizeForGemini)
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
+	return u, a.command(t, m, server.URL, args...)
+}
 
+// launch starts the agent in a Unix session of its own.
+func (u *turn) launch(t *testing.T, cmd *exec.Cmd) {
+	t.Helper()
 	output, err := os.Create(u.output)
 	rig.Check(t, err)
 	defer output.Close()
-	cmd := a.command(t, m, server.URL, args...)
-	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = output, output, &syscall.SysProcAttr{Setsid: true}
+	cmd.Stderr, cmd.SysProcAttr = output, &syscall.SysProcAttr{Setsid: true}
+	if cmd.Stdout == nil {
+		cmd.Stdout = output
+	}
 	rig.Check(t, cmd.Start())
 	u.process = cmd.Process
 	go func() {
 		_ = cmd.Wait() // what counts is whether it made its requests
 		close(u.ended)
 	}()
-	u.opening = u.next(t).body
-	return u
 }
 
 // lastID spans turns, since a resumed conversation has the earlier ids in it.
