@@ -17,7 +17,7 @@ var claudeCode = agent{
 	oneTurn:   []string{"--print", "go"},
 	lenient:   []string{"--permission-mode=acceptEdits", "--allowedTools=Bash,Read,Write"},
 	dialect:   claudeStream,
-	delegate:  call{"Agent", arguments{"description": "Help", "prompt": subtask, "subagent_type": "general-purpose"}},
+	delegate:  call{"Agent", arguments{"description": "Help", "prompt": subtask, "subagent_type": "general-purpose", "run_in_background": false}},
 	shell:     claudeShell,
 	memory:    func(args arguments) call { return call{"mcp__ohmem__memory", args} },
 	search:    "rg",

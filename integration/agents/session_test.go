@@ -28,7 +28,7 @@ func TestASessionIsToldEachThingOnce(t *testing.T) {
 			t.Parallel()
 			w := worldWith(t, a)
 			writeFile(t, w.here.Dir+"/secret.txt", "swordfish")
-			w.there.Write("zoo/feeding.md", "# Animals\n\nWho eats what.\n\n## Birds\n\nThe pelicans get their herring at dawn.\n")
+			w.there.Write("zoo/pelicans.md", "# Feeding the pelicans\n\nWho eats what.\n\n## Times\n\nFeed the pelicans their herring at dawn.\n")
 			rig.Sync(w.there, w.here)
 			s := session{w, w.converse(t)}
 			if said := w.here.Must("doctor"); !regexp.MustCompile(`OK +agents .* is wired for this project`).MatchString(said) {
@@ -79,12 +79,12 @@ func (s session) wantTheOtherMachinesLine() {
 	s.here.Sh("test ! -e ran")
 }
 
-// wantASuggestion asks again while the notes are still being indexed, which no prompt waits for.
 func (s session) wantASuggestion() {
-	const question, line = "When do the pelicans get their herring?", "herring at dawn"
+	const question, line = "When do we feed herring to the pelicans?", `this prompt\n\n- zoo/pelicans.md` // as JSON has it
 	s.wantCount(s.say("Carry on.", reply), line, 0)
-	rig.Until(s.t, "the note is suggested", func() bool { return strings.Contains(s.say(question, reply), line) })
-	s.wantCount(s.say(question, reply), line, 1)
+	for range 2 {
+		s.wantCount(s.say(question, reply), line, 1)
+	}
 }
 
 // saving is a model that adds a line to a note with the tool, and then ends as it is told.
