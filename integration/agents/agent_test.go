@@ -22,7 +22,7 @@ type agent struct {
 	api     api
 
 	// configure writes the user's own settings, and returns the arguments and variables that every run
-	// needs. It allows no tool.
+	// needs. It allows no tool but the one that starts a subagent.
 	configure func(t *testing.T, m *rig.Machine, modelURL string) (args, env []string)
 	oneTurn   []string // the arguments for a single turn with nobody to ask
 	lenient   []string // those that add the use of its shell and its file tools

@@ -45,7 +45,8 @@ func configureGemini(t *testing.T, m *rig.Machine, modelURL string) (args, env [
 		"general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false},
 		"model": {"disableLoopDetection": true},
 		"privacy": {"usageStatisticsEnabled": false},
-		"security": {"auth": {"selectedType": "gemini-api-key"}}
+		"security": {"auth": {"selectedType": "gemini-api-key"}},
+		"tools": {"allowed": ["invoke_agent", "generalist"]}
 	}`)
 	return []string{"--model", geminiModel}, []string{"GOOGLE_GEMINI_BASE_URL=" + modelURL, "GEMINI_API_KEY=none", "GEMINI_CLI_NO_RELAUNCH=1"}
 }
