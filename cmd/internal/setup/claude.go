@@ -1,8 +1,10 @@
 package setup
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"ohmem/cmd/internal/hook"
 	"ohmem/sync/hint"
@@ -38,8 +40,9 @@ func claudeCode(o Options) (Result, error) {
 	}
 	r, err := wire(o, advice,
 		editJSON(filepath.Join(o.Project.Checkout, ".mcp.json"), func(d *document) {
-			o.server(d)
 			server = d.get(serverKey)
+			o.server(d)
+			server = cmp.Or(d.get(serverKey), server)
 		}),
 		editJSON(filepath.Join(o.Project.Checkout, ".claude", "settings.local.json"), func(d *document) {
 			former = o.redirectMemory(d)
@@ -84,12 +87,20 @@ func (o Options) shareWithWorktrees(r Result, server value) Result {
 }
 
 func (o Options) copyServer(d *document, server value) {
-	switch at := o.repositoryServer(); {
+	at := o.repositoryServer()
+	switch there := d.get(at); {
+	case there.exists() && !o.isCopy(there, server):
 	case o.Undo || !o.isOhmem(server.member("command").text()):
-		if o.isOhmem(d.get(at.and("command")).text()) {
-			d.remove(at)
-		}
-	case !d.get(at).equals(server):
+		d.remove(at)
+	case !there.equals(server):
 		d.set(at, server.raw)
 	}
+}
+
+// isCopy reports whether replacing one server by another loses nothing that the user has added to it.
+func (o Options) isCopy(copied, server value) bool {
+	return o.isOhmem(copied.member("command").text()) && !slices.ContainsFunc(copied.members(), func(m value) bool {
+		plain := m.name == "command" || m.name == "args" && slices.Equal(m.texts(), []string{"mcp"})
+		return !plain && !m.equals(server.member(m.name))
+	})
 }

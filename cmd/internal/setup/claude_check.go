@@ -41,7 +41,7 @@ func (w *wiring) addClaudeProjectServer(o Options, state layer, settings []layer
 	case !server.exists():
 	case copied.exists() && !copied.equals(server):
 		w.faults = append(w.faults, hint.With(fmt.Errorf("the ohmem server in %s overrides a different one in %s", state.file, project.file),
-			"run `ohmem setup claude-code` in %s", o.mainCheckout()))
+			"unless you meant that, run `claude mcp remove ohmem --scope local` and `ohmem setup claude-code` in %s", o.mainCheckout()))
 	case copied.exists():
 	case refusal != "":
 		w.fault(errors.New("the ohmem server is refused in Claude Code"), "take it out of `disabledMcpjsonServers` in "+refusal)

@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -64,4 +65,21 @@ func TestTheAgentsVariablesNameTheUsersFolders(t *testing.T) {
 	info, err := os.Stat(m.dir + "/elsewhere/.claude.json")
 	m.ok(err)
 	same(t, info.Mode(), 0o600)
+}
+
+func TestOnlySetupsOwnCopyOfTheServerIsChangedInClaudesState(t *testing.T) {
+	for state, problem := range map[string]string{
+		"{\n  \"numStartups\": 3\n}": "",
+		`{"projects": {"~/p": {"mcpServers": {"ohmem": {"command": "ohmem", "env": {"A": "b"}}}}}}`: "overrides a different one",
+		"{": "the server for git worktrees was left as it is",
+	} {
+		m := newMachine(t, map[string]string{"p/.git/HEAD": "ref"})
+		m.write(".claude.json", strings.ReplaceAll(state, "~", m.dir))
+		r := m.run(ClaudeCode, false)
+		if changed := m.files()[".claude.json"] != state; changed != (problem == "") || !strings.Contains(fmt.Sprint(r.Problems), problem) {
+			t.Errorf("%s: changed: %t, with the problems %v", state, changed, r.Problems)
+		}
+		m.run(ClaudeCode, true)
+		same(t, m.files()[".claude.json"], state)
+	}
 }
