@@ -30,10 +30,16 @@ func (f *fake) do(t *testing.T, c call) string {
 	return f.Run(t, "setsid -w sh -ec "+rig.Quote(c.args["script"].(string))+" </dev/null")
 }
 
-// hook runs the hook as agents do: through a shell, with the event in a pipe.
+// send runs the hook as agents do: through a shell, with the event in a pipe.
+func (f *fake) send(t *testing.T, event string) (answer string) {
+	t.Helper()
+	return f.Run(t, "printf %s "+rig.Quote(event)+" | setsid -w sh -c 'ohmem hook codex; exit'")
+}
+
+// hook sends a session's first event, which must be answered with the index.
 func (f *fake) hook(t *testing.T, event string) {
 	t.Helper()
-	if answer := f.Run(t, "printf %s "+rig.Quote(event)+" | setsid -w sh -c 'ohmem hook codex; exit'"); !strings.Contains(answer, indexLine) {
+	if answer := f.send(t, event); !strings.Contains(answer, indexLine) {
 		t.Errorf("the hook's answer is %q", answer)
 	}
 }

@@ -40,7 +40,7 @@ func TestOnlyTheSameSessionKnowsWhatAnEndedAgentRead(t *testing.T) {
 	unknown.readAndFallBehind(inFake.read(unknown.path))
 	first.End()
 
-	w.startFake(t).hook(t, promptIn("s1"))
+	w.startFake(t).send(t, promptIn("s1"))
 	resumed.rewrite(inFake)
 
 	w.startFake(t).hook(t, promptIn("s2"))

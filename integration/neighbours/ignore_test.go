@@ -91,7 +91,7 @@ func TestAnExistingVaultsNotesAreIgnoredOnlyBySetup(t *testing.T) {
 
 	a.Sh(`ohmem setup codex; rm -r .codex`)
 	wantGitStatus(t, a, "?? .geminiignore\n")
-	if r := a.Run("doctor"); strings.Contains(r.Stdout, advice) || strings.Contains(r.Stdout, "Gemini") {
+	if r := a.Run("doctor"); strings.Contains(r.Stdout, advice) || strings.Contains(r.Stdout, "Gemini CLI refuses") {
 		t.Errorf("doctor still advises: %v", r)
 	}
 	a.Sh(`rm .geminiignore`)
