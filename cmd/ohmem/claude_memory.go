@@ -9,7 +9,7 @@ import (
 
 // setUpAgent is setup.Run, with the second path that Claude Code's settings name made or taken away.
 func (c *cli) setUpAgent(ctx context.Context, target setup.Target, o setup.Options) (setup.Result, error) {
-	if !target.IsClaudeCode() {
+	if !target.IsClaudeCode() || o.User {
 		return setup.Run(target, o)
 	}
 	vault, err := c.vaultAt(".", !o.Undo)

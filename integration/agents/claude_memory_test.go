@@ -19,10 +19,7 @@ func plainClaude(t *testing.T) agent {
 	rig.SkipOn(t, notIsolated)
 	a := claudeCode
 	a.installed(t)
-	a.configure = func(t *testing.T, m *rig.Machine, modelURL string) (args, env []string) {
-		_, env = configureClaude(t, m, modelURL)
-		return []string{"--print", "go"}, env
-	}
+	a.lenient = nil
 	return a
 }
 

@@ -77,7 +77,7 @@ func TestTheUsersWiringDoesNothingWhereThereIsNoMemory(t *testing.T) {
 		t.Error("the model was told of ohmem")
 	}
 	u.end(t)
-	blog.Sh("test ! -e .oharness")
+	blog.Sh("test ! -e .oharness; test ! -e ../.oharness/memory")
 }
 
 func TestTheWiringMovesWithItsProject(t *testing.T) {

@@ -69,6 +69,7 @@ func TestEachFaultInTheWiringIsFoundWithItsNextStep(t *testing.T) {
 	}{
 		{local, "SubagentStart", "Stop", "no ohmem hook for SubagentStart", ClaudeCode},
 		{local, "hook claude-code", "index", "from an earlier version", ClaudeCode},
+		{local, "/p/.oharness/memory", "/q/.oharness/memory", "copied or moved", ClaudeCode},
 		{local, "mcp__ohmem__memory", "Read", "not allowed", ClaudeCode},
 		{local, `"allow"`, `"deny"`, "out of `permissions.deny`", ""},
 		{local, "enabledMcpjsonServers", "other", "not approved", ClaudeCode},

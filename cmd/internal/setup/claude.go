@@ -35,6 +35,7 @@ func claudeCode(o Options) (Result, error) {
 	var former string
 	var server value
 	advice := []string{
+		"Its own memory is now these notes, whose files it may edit without asking.",
 		"Start Claude Code again.",
 		"Keep .claude/settings.local.json out of git: it names a folder on this machine.",
 	}

@@ -24,6 +24,9 @@ func inspectClaude(o Options) (w wiring) {
 	w.addServer(state.place, state.get(serverKey))
 	if o.Project != nil {
 		w.addClaudeProjectServer(o, state, layers)
+		if err := CheckClaudeMemory(o.Project); err != nil {
+			w.faults = append(w.faults, err)
+		}
 	}
 	if off, file := setting(layers, path{"disableAllHooks"}); off.raw == "true" && w.exists() {
 		w.fault(errors.New("hooks are switched off in Claude Code"), "take `disableAllHooks` out of "+file)
