@@ -49,6 +49,5 @@ func (q query) anyPhraseIn(text string) bool {
 }
 
 func (q query) allPhrasesIn(text string) bool {
-	text = folded(text)
-	return !slices.ContainsFunc(q.phrases, func(p phrase) bool { return !p.in(text) })
+	return !slices.ContainsFunc(q.phrases, func(p phrase) bool { return !p.in(folded(text)) })
 }

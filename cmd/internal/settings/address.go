@@ -3,8 +3,9 @@ package settings
 import (
 	"net/url"
 	"path"
-	"regexp"
 	"strings"
+
+	"ohmem/cmd/internal/lazy"
 )
 
 // originName says which repository the project was cloned from, and where in it the project is. It is
@@ -25,10 +26,10 @@ func (p *Project) originName() string {
 }
 
 var (
-	scpAddress = regexp.MustCompile(`^(?:[^/]*@)?(\[[^/]+\]|[^/:@]+):(.*)$`)
+	scpAddress = lazy.Regexp(`^(?:[^/]*@)?(\[[^/]+\]|[^/:@]+):(.*)$`)
 	// What GitHub, GitLab, Azure DevOps and Bitbucket put in only one form of an address.
-	hostExtras = regexp.MustCompile(`^(www|ssh|altssh)\.`)
-	pathExtras = regexp.MustCompile(`^/(v3|scm)/|/_git/`)
+	hostExtras = lazy.Regexp(`^(www|ssh|altssh)\.`)
+	pathExtras = lazy.Regexp(`^/(v3|scm)/|/_git/`)
 )
 
 // plainAddress spells a repository's address in one way, whatever the protocol, user, password or
@@ -37,14 +38,14 @@ func plainAddress(address, dir string) string {
 	host, place := "", address
 	if u, err := url.Parse(address); err == nil && strings.Contains(address, "://") {
 		host, place = u.Hostname(), u.Path
-	} else if parts := scpAddress.FindStringSubmatch(address); parts != nil {
+	} else if parts := scpAddress().FindStringSubmatch(address); parts != nil {
 		host, place = strings.Trim(parts[1], "[]"), parts[2]
 	}
 	if host == "" {
 		place = resolveFrom(dir, place)
 	} else {
-		host = hostExtras.ReplaceAllString(strings.ToLower(host), "")
-		place = pathExtras.ReplaceAllString(strings.ToLower(path.Clean("/"+place)), "/")
+		host = hostExtras().ReplaceAllString(strings.ToLower(host), "")
+		place = pathExtras().ReplaceAllString(strings.ToLower(path.Clean("/"+place)), "/")
 	}
 	return host + path.Clean(strings.TrimSuffix(place, ".git"))
 }

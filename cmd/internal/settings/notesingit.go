@@ -2,22 +2,22 @@ package settings
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"ohmem/cmd/internal/lazy"
 	"ohmem/sync"
 )
 
 // KeepInGit is the line of .oharness/.gitignore by which the user says that git may have the notes.
 const KeepInGit = "!/memory/"
 
-var keepInGit = regexp.MustCompile(`(?m)^\x{feff}?!/?memory(/|/\*\*?)?\s*$`)
+var keepInGit = lazy.Regexp(`(?m)^\x{feff}?!/?memory(/|/\*\*?)?\s*$`)
 
 // NotesKeptInGit reports whether the user has said that git may have the notes.
 func (p *Project) NotesKeptInGit() bool {
 	text, _ := read(p.ignoreFile()) // git cannot read it either
-	return keepInGit.Match(text)
+	return keepInGit().Match(text)
 }
 
 // NoteRules returns the rules that keep `git add`, `git stash -u` and `git clean` away from the notes, unless

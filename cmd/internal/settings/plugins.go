@@ -6,11 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
+
+	"ohmem/cmd/internal/lazy"
 )
 
 // pluginIDs are the plugins that have a switch. Other programs share the file, with rules of their own.
@@ -65,14 +66,14 @@ func pluginList(file json.RawMessage) json.RawMessage {
 	return file
 }
 
-var namesPlugin = regexp.MustCompile(`(?i)"\s*(` + strings.Join(pluginIDs, "|") + `)\s*"`)
+var namesPlugin = lazy.Regexp(`(?i)"\s*(` + strings.Join(pluginIDs, "|") + `)\s*"`)
 
 // add applies an entry. It ignores whatever it does not know, unless that looks like an attempt to
 // switch a plugin off: notes must not go on syncing because of a typing mistake.
 func (p Plugins) add(entry json.RawMessage) error {
 	fields := fieldsOf(entry)
 	id, enabled := scalar(fields["id"]), fields["enabled"]
-	if id == "" && (namesPlugin.Match(entry) || enabled != nil && len(fields) == 1) {
+	if id == "" && (namesPlugin().Match(entry) || enabled != nil && len(fields) == 1) {
 		return errors.New(`expected an entry such as { "id": "memory", "enabled": false }`)
 	}
 	if !slices.Contains(pluginIDs, id) {

@@ -3,10 +3,10 @@ package settings
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"ohmem/cmd/internal/lazy"
 	"ohmem/cmd/internal/paths"
 )
 
@@ -70,12 +70,12 @@ func resolveFrom(dir, path string) string {
 	return paths.Resolve(path)
 }
 
-var gitSetting = regexp.MustCompile(`(?m)^[ \t]*(\w+)[ \t]*=[ \t]*"?(.*?)"?\s*?$`)
+var gitSetting = lazy.Regexp(`(?m)^[ \t]*(\w+)[ \t]*=[ \t]*"?(.*?)"?\s*?$`)
 
 // gitValues returns a key's values in any section of a configuration file, as git itself writes them.
 func gitValues(file, key string) (values []string) {
 	text, _ := read(file)
-	for _, line := range gitSetting.FindAllStringSubmatch(string(text), -1) {
+	for _, line := range gitSetting().FindAllStringSubmatch(string(text), -1) {
 		if strings.EqualFold(line[1], key) {
 			values = append(values, line[2])
 		}
@@ -101,12 +101,12 @@ func (r repository) holds(path string) bool {
 // lost reports whether a checkout names a git directory that is not there.
 func (r repository) lost() bool { return r.top != "" && !paths.Exists(filepath.Join(r.dir, "HEAD")) }
 
-var inSuperWorktree = regexp.MustCompile(`/worktrees/[^/]+/modules/`)
+var inSuperWorktree = lazy.Regexp(`/worktrees/[^/]+/modules/`)
 
 // family returns the git directory that stands for all the checkouts that share one memory. Git
 // clones a submodule anew for each worktree of its superproject, and those clones count as the first.
 func (r repository) family() string {
-	if first := inSuperWorktree.ReplaceAllString(r.common, "/modules/"); isGitDir(first) {
+	if first := inSuperWorktree().ReplaceAllString(r.common, "/modules/"); isGitDir(first) {
 		return first
 	}
 	return r.common

@@ -6,11 +6,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/google/renameio/v2"
 
+	"ohmem/cmd/internal/lazy"
 	"ohmem/cmd/internal/paths"
 	"ohmem/cmd/internal/shell"
 	"ohmem/sync/hint"
@@ -27,7 +27,7 @@ type SecondPath struct{ dir string }
 
 const secondPathsDir = "memory-paths"
 
-var secondPathForm = regexp.MustCompile(`^(/.*/` + secondPathsDir + `/[^/]+)/mount/memory(/.*)?$`)
+var secondPathForm = lazy.Regexp(`^(/.*/` + secondPathsDir + `/[^/]+)/mount/memory(/.*)?$`)
 
 // SecondPath returns the vault's second path, which need not exist.
 func (v *Vault) SecondPath() SecondPath { return v.home.secondPath(v.ID) }
@@ -44,7 +44,7 @@ func (h *Home) secondPath(id VaultID) SecondPath {
 
 // SecondPathOf returns the second path, of any vault and home, that a path is in.
 func SecondPathOf(path string) (SecondPath, bool) {
-	if parts := secondPathForm.FindStringSubmatch(path); parts != nil {
+	if parts := secondPathForm().FindStringSubmatch(path); parts != nil {
 		return SecondPath{parts[1]}, true
 	}
 	return SecondPath{}, false

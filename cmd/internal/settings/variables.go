@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"ohmem/cmd/internal/lazy"
 	"ohmem/sync"
 )
 
@@ -21,12 +22,12 @@ const (
 
 // A dependency is a family of variables that syncing with some remotes depends on.
 type dependency struct {
-	names   *regexp.Regexp
+	names   func() *regexp.Regexp
 	applies func(sync.Remote) bool
 	told    Occasion
 }
 
-func variables(names string) *regexp.Regexp { return regexp.MustCompile(`^(` + names + `)$`) }
+func variables(names string) func() *regexp.Regexp { return lazy.Regexp(`^(` + names + `)$`) }
 
 var dependencies = []dependency{
 	{variables(`OHMEM_(REMOTE|USER|ENDPOINT|KEY_FILE|INSECURE_HTTP|PROJECT_ID)`), func(sync.Remote) bool { return true }, OnUse},
@@ -56,13 +57,13 @@ func isGitOverSSH(r sync.Remote) bool {
 
 // AffectsSync reports whether syncing with any remote depends on a variable.
 func AffectsSync(name string) bool {
-	return slices.ContainsFunc(dependencies, func(d dependency) bool { return d.names.MatchString(name) })
+	return slices.ContainsFunc(dependencies, func(d dependency) bool { return d.names().MatchString(name) })
 }
 
 // Affects reports whether syncing with r depends on a variable, and if so the first occasion to say that it differs.
 func Affects(name string, r sync.Remote) (Occasion, bool) {
 	for _, d := range dependencies {
-		if d.applies(r) && d.names.MatchString(name) {
+		if d.applies(r) && d.names().MatchString(name) {
 			return d.told, true
 		}
 	}

@@ -1,9 +1,9 @@
 package setup
 
 import (
-	"regexp"
 	"slices"
 
+	"ohmem/cmd/internal/lazy"
 	"ohmem/cmd/internal/settings"
 )
 
@@ -13,15 +13,15 @@ import (
 var (
 	memoryRulesKey = path{"permissions", "allow"}
 	// memoryRule matches what linkRules gives, for any vault in any place.
-	memoryRule = regexp.MustCompile(`^Edit\((/.*)?/(memory-paths/[^/]+|\.oharness/memory)/\*\*\)$`)
+	memoryRule = lazy.Regexp(`^Edit\((/.*)?/(memory-paths/[^/]+|\.oharness/memory)/\*\*\)$`)
 	// specialInRule matches what a rule would take for part of a pattern, or for its own end.
-	specialInRule = regexp.MustCompile(`[\\*?\[\]()]`)
+	specialInRule = lazy.Regexp(`[\\*?\[\]()]`)
 )
 
 // linkRules names the memory directory twice. The first form survives a move, and the second holds where
 // Claude Code is started in another folder than the project's top.
 func linkRules(second settings.SecondPath, p *settings.Project) []string {
-	absolute := func(dir string) string { return "Edit(/" + specialInRule.ReplaceAllString(dir, `\$0`) + "/**)" }
+	absolute := func(dir string) string { return "Edit(/" + specialInRule().ReplaceAllString(dir, `\$0`) + "/**)" }
 	return []string{absolute(second.Dir()), "Edit(/.oharness/memory/**)", absolute(p.Memory)}
 }
 
@@ -33,7 +33,7 @@ func allowOnly(d *document, rules []string) {
 		}
 	}
 	for _, v := range slices.Backward(d.get(memoryRulesKey).members()) { // a removal renumbers those after it
-		if memoryRule.MatchString(v.text()) && !slices.Contains(rules, v.text()) {
+		if memoryRule().MatchString(v.text()) && !slices.Contains(rules, v.text()) {
 			d.remove(memoryRulesKey.and(v.name))
 		}
 	}

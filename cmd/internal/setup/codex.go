@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"path/filepath"
 	"reflect"
-	"regexp"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
 	"ohmem/cmd/internal/hook"
+	"ohmem/cmd/internal/lazy"
 )
 
 func codexHome() string { return userFolder("CODEX_HOME", ".codex") }
@@ -57,10 +57,10 @@ const codexApproval = "default_tools_approval_mode = \"approve\"\n"
 
 var (
 	// codexTable matches the server's table and its subtables, up to their last setting, with the blank line before.
-	codexTable   = regexp.MustCompile(`(?m)(^\r?\n)?^[ \t]*\[mcp_servers\.ohmem(\.[^\]\n]+)?\].*(\n|\z)(([ \t]*(#.*)?\r?\n)*[ \t]*[^\[#\s].*(\n|\z))*`)
-	codexCommand = regexp.MustCompile(`(?m)^([ \t]*command[ \t]*=[ \t]*)("(?:[^"\\]|\\.)*"|'[^']*')`)
-	codexArgs    = regexp.MustCompile(`(?m)^([ \t]*args[ \t]*=[ \t]*)\[[^\]]*\]`)
-	codexHeader  = regexp.MustCompile(`^\s*\[mcp_servers\.ohmem\]`)
+	codexTable   = lazy.Regexp(`(?m)(^\r?\n)?^[ \t]*\[mcp_servers\.ohmem(\.[^\]\n]+)?\].*(\n|\z)(([ \t]*(#.*)?\r?\n)*[ \t]*[^\[#\s].*(\n|\z))*`)
+	codexCommand = lazy.Regexp(`(?m)^([ \t]*command[ \t]*=[ \t]*)("(?:[^"\\]|\\.)*"|'[^']*')`)
+	codexArgs    = lazy.Regexp(`(?m)^([ \t]*args[ \t]*=[ \t]*)\[[^\]]*\]`)
+	codexHeader  = lazy.Regexp(`^\s*\[mcp_servers\.ohmem\]`)
 )
 
 // codexServer edits the text, and then proves by parsing that nothing but the server has changed.
@@ -72,11 +72,11 @@ func (o Options) codexServer(old string) (string, error) {
 	text, marked := strings.CutPrefix(old, byteOrderMark)
 	switch server := config.Servers.Ohmem; {
 	case o.Undo:
-		text = codexTable.ReplaceAllString(text, "")
+		text = codexTable().ReplaceAllString(text, "")
 	case server == nil:
 		text += endedLike(old, gapAfter(text)+o.newCodexTable())
 	default:
-		text = codexTable.ReplaceAllStringFunc(text, func(table string) string { return o.updateCodexTable(table, *server) })
+		text = codexTable().ReplaceAllStringFunc(text, func(table string) string { return o.updateCodexTable(table, *server) })
 	}
 	if marked {
 		text = byteOrderMark + text
@@ -96,14 +96,14 @@ func (o Options) newCodexTable() string {
 
 // updateCodexTable keeps the user's own word on approval, and leaves subtables alone.
 func (o Options) updateCodexTable(table string, server codexServer) string {
-	if !codexHeader.MatchString(table) {
+	if !codexHeader().MatchString(table) {
 		return table
 	}
 	if o.isOhmem(server.Command) && server.Command != o.program() {
-		table = codexCommand.ReplaceAllString(table, "${1}"+strings.ReplaceAll(quote(o.program()), "$", "$$"))
+		table = codexCommand().ReplaceAllString(table, "${1}"+strings.ReplaceAll(quote(o.program()), "$", "$$"))
 	}
 	if o.isOhmem(server.Command) && o.startsVaults(server.Args) {
-		table = codexArgs.ReplaceAllString(table, "${1}"+o.serverArguments())
+		table = codexArgs().ReplaceAllString(table, "${1}"+o.serverArguments())
 	}
 	switch {
 	case server.Approval != "":

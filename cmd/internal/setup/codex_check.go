@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"ohmem/cmd/internal/hook"
+	"ohmem/cmd/internal/lazy"
 	"ohmem/cmd/internal/paths"
 	"ohmem/cmd/internal/settings"
 	"ohmem/sync/hint"
@@ -112,12 +112,12 @@ func CodexProjectAnswers(p *settings.Project, executable string, event hook.Even
 	return w.trusted && slices.ContainsFunc(w.hooks, func(h placed[wiredHook]) bool { return h.entry.event == event && !h.user })
 }
 
-var wordStart = regexp.MustCompile(`\B[A-Z]`)
+var wordStart = lazy.Regexp(`\B[A-Z]`)
 
 // approved looks a hook up as Codex does, by its place and a hash of its definition with the defaults
 // filled in. For a hook that the user has added settings to, any hash is taken to be right.
 func (w codexWiring) approved(h placed[wiredHook]) bool {
-	event, group, index := strings.ToLower(wordStart.ReplaceAllString(string(h.entry.event), "_$0")), h.entry.at[2], h.entry.at[4]
+	event, group, index := strings.ToLower(wordStart().ReplaceAllString(string(h.entry.event), "_$0")), h.entry.at[2], h.entry.at[4]
 	key := ":" + event + ":" + group + ":" + index
 	state := cmp.Or(w.config.Hooks.State[h.file+key], w.config.Hooks.State[paths.Resolve(filepath.Dir(h.file))+"/hooks.json"+key])
 	if state.Hash == "" || state.Enabled != nil && !*state.Enabled {

@@ -1,11 +1,11 @@
 package setup
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"ohmem/cmd/internal/hook"
+	"ohmem/cmd/internal/lazy"
 	"ohmem/cmd/internal/shell"
 )
 
@@ -52,9 +52,9 @@ type wiredHook struct {
 }
 
 var (
-	ourCommand = regexp.MustCompile(`(?s)^(.+) (?:hook (\S+)(?: --user)?|index(?: --hook gemini)?)$`)
+	ourCommand = lazy.Regexp(`(?s)^(.+) (?:hook (\S+)(?: --user)?|index(?: --hook gemini)?)$`)
 	// anyOhmem matches a shell word that names a program called ohmem.
-	anyOhmem = regexp.MustCompile(`^(([^\s';&|]*/)?ohmem|'([^']|'\\'')*/ohmem')$`)
+	anyOhmem = lazy.Regexp(`^(([^\s';&|]*/)?ohmem|'([^']|'\\'')*/ohmem')$`)
 )
 
 func (o Options) findHooks(d *document, agent hook.Agent, event hook.EventName) (found []wiredHook) {
@@ -62,11 +62,11 @@ func (o Options) findHooks(d *document, agent hook.Agent, event hook.EventName) 
 	for _, group := range d.get(groups).members() {
 		for _, entry := range group.member("hooks").members() {
 			command := entry.member("command").text()
-			words := ourCommand.FindStringSubmatch(strings.TrimSpace(command))
+			words := ourCommand().FindStringSubmatch(strings.TrimSpace(command))
 			if words == nil || words[2] != "" && words[2] != string(agent) {
 				continue
 			}
-			if program := words[1]; anyOhmem.MatchString(program) || program == shell.Quote(o.Executable) {
+			if program := words[1]; anyOhmem().MatchString(program) || program == shell.Quote(o.Executable) {
 				found = append(found, wiredHook{groups.and(group.name, "hooks", entry.name), event, command, shell.Unquote(program), words[2] == ""})
 			}
 		}

@@ -4,9 +4,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"ohmem/cmd/internal/lazy"
 )
 
 // A document is a JSON settings file that is edited by splicing its text, so that order, spacing,
@@ -45,12 +46,12 @@ func editJSON(file string, change func(*document)) edit {
 	}}
 }
 
-var stringOrComment = regexp.MustCompile(`(?s)^\x{FEFF}|"(?:[^"\\\n]|\\.)*"|//[^\r\n]*|/\*.*?\*/`)
+var stringOrComment = lazy.Regexp(`(?s)^\x{FEFF}|"(?:[^"\\\n]|\\.)*"|//[^\r\n]*|/\*.*?\*/`)
 
 // code is the text with its comments and byte order mark blanked out.
 func (d *document) code() string {
 	if d.blanked.text != d.text {
-		d.blanked.text, d.blanked.code = d.text, stringOrComment.ReplaceAllStringFunc(d.text, blankComment)
+		d.blanked.text, d.blanked.code = d.text, stringOrComment().ReplaceAllStringFunc(d.text, blankComment)
 	}
 	return d.blanked.code
 }

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"syscall"
 
 	"ohmem/cmd/internal/hook"
+	"ohmem/cmd/internal/lazy"
 	"ohmem/sync/hint"
 )
 
@@ -20,7 +20,7 @@ var openCodePlugin string
 
 const openCodeMark = "// Written by `ohmem setup opencode`"
 
-var pluginProgram = regexp.MustCompile(`(?m)^const program = (".*")\r?$`)
+var pluginProgram = lazy.Regexp(`(?m)^const program = (".*")\r?$`)
 
 func openCodeUserFolder() string {
 	return filepath.Join(userFolder("XDG_CONFIG_HOME", ".config"), "opencode")
@@ -82,7 +82,7 @@ func inspectOpenCode(o Options) (w wiring) {
 func (w *wiring) addPlugin(o Options) {
 	at := place{o.pluginFile(), o.User}
 	text, _ := read(at.file)
-	line := pluginProgram.FindStringSubmatch(text)
+	line := pluginProgram().FindStringSubmatch(text)
 	if line == nil || !strings.Contains(text, openCodeMark) {
 		return
 	}

@@ -4,7 +4,6 @@ package links
 
 import (
 	"net/url"
-	"regexp"
 	"strings"
 
 	"github.com/yuin/goldmark"
@@ -13,6 +12,7 @@ import (
 	"github.com/yuin/goldmark/util"
 
 	"ohmem/cmd/internal/builtin/note"
+	"ohmem/cmd/internal/lazy"
 )
 
 // A link is the name in a wiki link, or the decoded path in a Markdown link.
@@ -23,8 +23,8 @@ type link struct {
 
 var (
 	markdown = goldmark.DefaultParser()
-	wikiLink = regexp.MustCompile(`\[\[[^\[\]\n]+\]\]`)
-	remote   = regexp.MustCompile(`^(?:[a-zA-Z][a-zA-Z\d+.-]*:|//)`)
+	wikiLink = lazy.Regexp(`\[\[[^\[\]\n]+\]\]`)
+	remote   = lazy.Regexp(`^(?:[a-zA-Z][a-zA-Z\d+.-]*:|//)`)
 )
 
 // WikiName returns the name in text that is one wiki link, such as [[name#heading|label]].
@@ -44,7 +44,7 @@ func parse(whole string) (found []link) {
 	}
 	front, rest := note.Split(whole)
 	found, prose := markdownLinks([]byte(rest))
-	for _, match := range wikiLink.FindAllString(front+"\n"+prose, -1) {
+	for _, match := range wikiLink().FindAllString(front+"\n"+prose, -1) {
 		if name, _ := WikiName(match); name != "" {
 			found = append(found, link{name, true})
 		}
@@ -96,7 +96,7 @@ func pathOf(destination []byte) string {
 	if end := strings.IndexAny(path, "#?"); end >= 0 {
 		path = path[:end]
 	}
-	if path == "" || remote.MatchString(path) {
+	if path == "" || remote().MatchString(path) {
 		return ""
 	}
 	if decoded, err := url.PathUnescape(path); err == nil {

@@ -2,9 +2,9 @@ package note
 
 import (
 	"iter"
-	"regexp"
 	"strings"
 
+	"ohmem/cmd/internal/lazy"
 	"ohmem/sync/fence"
 )
 
@@ -26,15 +26,17 @@ const (
 	caption // of a callout
 )
 
+const calloutMark = `^\[![\w-]+\][-+]?`
+
 var (
-	atxHeading  = regexp.MustCompile(`^(#{1,6})(?:[ \t]+(.*?)(?:[ \t]+#+)?)?$`)
-	htmlHeading = regexp.MustCompile(`(?i)^(?:<[^>]*>\s*)*<h([1-6])\b[^>]*>(.*)</h[1-6]>`)
-	underline   = regexp.MustCompile(`^(?:=+|--+)$`)
-	tableRule   = regexp.MustCompile(`^\|[ :]*-[-|: ]*$`)
-	bullet      = regexp.MustCompile(`^(?:[-*+•]|\d{1,3}[.)])(?:[ \t]+|$)(?:\[.\](?:[ \t]+|$))?`)
-	callout     = regexp.MustCompile(`^\[![\w-]+\][-+]?`)
+	atxHeading  = lazy.Regexp(`^(#{1,6})(?:[ \t]+(.*?)(?:[ \t]+#+)?)?$`)
+	htmlHeading = lazy.Regexp(`(?i)^(?:<[^>]*>\s*)*<h([1-6])\b[^>]*>(.*)</h[1-6]>`)
+	underline   = lazy.Regexp(`^(?:=+|--+)$`)
+	tableRule   = lazy.Regexp(`^\|[ :]*-[-|: ]*$`)
+	bullet      = lazy.Regexp(`^(?:[-*+•]|\d{1,3}[.)])(?:[ \t]+|$)(?:\[.\](?:[ \t]+|$))?`)
+	callout     = lazy.Regexp(calloutMark)
 	// A field has a label, as in "**Date**: today", "**Date:** today" and "date:: today".
-	field = regexp.MustCompile(`^(?:\*\*([^*]{1,40}?)(?:\*\*:|:\*\*)|([\pL][\pL\d _;-]{0,24})::(?:\s|$))\s*`)
+	field = lazy.Regexp(`^(?:\*\*([^*]{1,40}?)(?:\*\*:|:\*\*)|([\pL][\pL\d _;-]{0,24})::(?:\s|$))\s*`)
 )
 
 // hidden lists what opens and closes text that a reader of the rendered note does not see as prose.
@@ -47,9 +49,9 @@ func blocks(text string) iter.Seq[block] {
 		for line := range visibleLines(text) {
 			next := blockOf(line)
 			switch {
-			case open.kind == paragraph && underline.MatchString(line):
+			case open.kind == paragraph && underline().MatchString(line):
 				open.kind, open.level = heading, 1+strings.Count(line[:1], "-")
-			case open.kind == row && tableRule.MatchString(line):
+			case open.kind == row && tableRule().MatchString(line):
 				open = block{} // the names of the columns
 			case next.continues(open):
 				open.text += " " + next.text
@@ -73,16 +75,16 @@ func (b block) continues(open block) bool {
 const longestBlock = 1000 // bytes, which is plenty for a sentence with links in it
 
 func blockOf(line string) block {
-	if match := atxHeading.FindStringSubmatch(line); match != nil && match[2] != "" {
+	if match := atxHeading().FindStringSubmatch(line); match != nil && match[2] != "" {
 		return block{heading, len(match[1]), match[2]}
 	}
-	if match := htmlHeading.FindStringSubmatch(line); match != nil {
+	if match := htmlHeading().FindStringSubmatch(line); match != nil {
 		return block{heading, int(match[1][0] - '0'), match[2]}
 	}
-	switch marker := bullet.FindString(line); {
+	switch marker := bullet().FindString(line); {
 	case strings.Trim(line, "-=#*_|: ") == "", isDecoration(line):
 		return block{}
-	case callout.MatchString(line):
+	case callout().MatchString(line):
 		return block{kind: caption, text: line}
 	case line[0] == '|':
 		return block{kind: row, text: line}

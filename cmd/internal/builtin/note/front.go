@@ -1,23 +1,24 @@
 package note
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 	"go.yaml.in/yaml/v3"
+
+	"ohmem/cmd/internal/lazy"
 )
 
 var (
-	frontMatter = regexp.MustCompile(`(?s)\A---[ \t]*\r?\n(?:|(.*?)\r?\n)(?:---|\.\.\.)[ \t]*(?:\r?\n|\z)`)
-	tomlMatter  = regexp.MustCompile(`(?s)\A\+\+\+[ \t]*\n(?:|(.*?)\n)\+\+\+[ \t]*(?:\n|\z)`)
-	yamlField   = regexp.MustCompile(`(?m)^([\w-]+)[ \t]*:(.*(?:\n+(?:[ \t]|- ).*)*)`)
+	frontMatter = lazy.Regexp(`(?s)\A---[ \t]*\r?\n(?:|(.*?)\r?\n)(?:---|\.\.\.)[ \t]*(?:\r?\n|\z)`)
+	tomlMatter  = lazy.Regexp(`(?s)\A\+\+\+[ \t]*\n(?:|(.*?)\n)\+\+\+[ \t]*(?:\n|\z)`)
+	yamlField   = lazy.Regexp(`(?m)^([\w-]+)[ \t]*:(.*(?:\n+(?:[ \t]|- ).*)*)`)
 )
 
 // Split parts a note's front matter, without its fences, from the rest.
 func Split(text string) (front, rest string) {
-	match := frontMatter.FindStringSubmatch(text)
+	match := frontMatter().FindStringSubmatch(text)
 	if match == nil {
 		return "", text
 	}
@@ -42,7 +43,7 @@ func opening(text string) (fields, string) {
 		text = strings.ToValidUTF8(text[:openingLength], "")
 	}
 	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
-	if match := tomlMatter.FindStringSubmatch(text); match != nil {
+	if match := tomlMatter().FindStringSubmatch(text); match != nil {
 		return tomlFields(match[1]), text[len(match[0]):]
 	}
 	front, rest := Split(text)
@@ -69,7 +70,7 @@ func (f fields) all(keys []string) (values []string) {
 // yamlFields reads each key by itself, because agents write front matter that is not YAML as a whole.
 func yamlFields(front string) fields {
 	f := fields{}
-	for _, match := range yamlField.FindAllStringSubmatch(front, -1) {
+	for _, match := range yamlField().FindAllStringSubmatch(front, -1) {
 		if key := strings.ToLower(match[1]); f[key] == nil && slices.Contains(knownKeys, key) {
 			f[key] = yamlValues(match[2], slices.Contains(listKeys, key))
 		}

@@ -4,6 +4,8 @@ import (
 	"html"
 	"regexp"
 	"strings"
+
+	"ohmem/cmd/internal/lazy"
 )
 
 // htmlTags are named one by one, since notes are full of placeholders such as <branch> and List<T>.
@@ -12,36 +14,36 @@ const htmlTags = `a|abbr|b|big|blockquote|center|code|del|details|div|em|font|h[
 // inline is the markup within a line, in the order in which it is taken away.
 var inline = []struct {
 	sign        string // without one of these characters the pattern need not be tried
-	pattern     *regexp.Regexp
+	pattern     func() *regexp.Regexp
 	replacement string
 }{
-	{"\x1b", regexp.MustCompile(`\x1b\[[\d;]*[A-Za-z]`), ""}, // colours in pasted output
-	{"<%", regexp.MustCompile(`<!--.*?(?:-->|$)|%%.*?%%|<%.*?%>`), ""},
-	{"!", regexp.MustCompile(`!\[\[.*?\]\]|!\[[^\]]*\](?:` + destination + `|\[[^\]]*\])`), ""},
-	{"[", regexp.MustCompile(`\[\[(?:[^\]|]*\|)?([^\]]*)\]\]`), "$1"},
-	{"[", regexp.MustCompile(`\[\^[^\]]+\]|` + callout.String()), ""},
-	{"[", regexp.MustCompile(`\[([^\]]*)\]` + destination), "$1"},
-	{"[", regexp.MustCompile(`(^|\s)\[([^\]]*)\]\[[^\]]*\]`), "$1$2"},
-	{"<", regexp.MustCompile(`(?i)</?(?:br|hr|p|img|li|ol|ul|table|td|th|tr)(?:\s[^<>]*)?/?>`), " "},
-	{"<", regexp.MustCompile(`</?(?:` + htmlTags + `)(?:\s[^<>]*)?/?>`), ""},
-	{"<", regexp.MustCompile(`<(https?://[^>\s]+)>`), "$1"},
-	{"*", regexp.MustCompile(`\*\*([^\s*/](?:.*?[^\s/])?)\*\*`), "$1"},
-	{"*", regexp.MustCompile(`(^|[\s("])\*([^\s*./](?:[^*]*[^\s*/])?)\*`), "$1$2"},
-	{"_", regexp.MustCompile(`(^|[\s("])__?([^\s_]+ [^_]*[^\s_])__?($|[\s.,;:!?)"])`), "$1$2$3"}, // one word is a name, like __init__
-	{"_", regexp.MustCompile(`(^|[\s("])_([^\s_]+)_($|[\s.,;:!?)"])`), "$1$2$3"},
-	{"~=", regexp.MustCompile(`~~(\S(?:.*?\S)?)~~|\B==([^\s=](?:[^=]*[^\s=])?)==`), "$2"}, // what is struck out no longer holds
-	{"^{", regexp.MustCompile(`\s(?:\^[a-z\d]{6}|\{#[\w-]+\})$`), ""},
+	{"\x1b", lazy.Regexp(`\x1b\[[\d;]*[A-Za-z]`), ""}, // colours in pasted output
+	{"<%", lazy.Regexp(`<!--.*?(?:-->|$)|%%.*?%%|<%.*?%>`), ""},
+	{"!", lazy.Regexp(`!\[\[.*?\]\]|!\[[^\]]*\](?:` + destination + `|\[[^\]]*\])`), ""},
+	{"[", lazy.Regexp(`\[\[(?:[^\]|]*\|)?([^\]]*)\]\]`), "$1"},
+	{"[", lazy.Regexp(`\[\^[^\]]+\]|` + calloutMark), ""},
+	{"[", lazy.Regexp(`\[([^\]]*)\]` + destination), "$1"},
+	{"[", lazy.Regexp(`(^|\s)\[([^\]]*)\]\[[^\]]*\]`), "$1$2"},
+	{"<", lazy.Regexp(`(?i)</?(?:br|hr|p|img|li|ol|ul|table|td|th|tr)(?:\s[^<>]*)?/?>`), " "},
+	{"<", lazy.Regexp(`</?(?:` + htmlTags + `)(?:\s[^<>]*)?/?>`), ""},
+	{"<", lazy.Regexp(`<(https?://[^>\s]+)>`), "$1"},
+	{"*", lazy.Regexp(`\*\*([^\s*/](?:.*?[^\s/])?)\*\*`), "$1"},
+	{"*", lazy.Regexp(`(^|[\s("])\*([^\s*./](?:[^*]*[^\s*/])?)\*`), "$1$2"},
+	{"_", lazy.Regexp(`(^|[\s("])__?([^\s_]+ [^_]*[^\s_])__?($|[\s.,;:!?)"])`), "$1$2$3"}, // one word is a name, like __init__
+	{"_", lazy.Regexp(`(^|[\s("])_([^\s_]+)_($|[\s.,;:!?)"])`), "$1$2$3"},
+	{"~=", lazy.Regexp(`~~(\S(?:.*?\S)?)~~|\B==([^\s=](?:[^=]*[^\s=])?)==`), "$2"}, // what is struck out no longer holds
+	{"^{", lazy.Regexp(`\s(?:\^[a-z\d]{6}|\{#[\w-]+\})$`), ""},
 }
 
 const destination = `\((?:[^()]|\([^()]*\))*\)`
 
 var (
-	literal = regexp.MustCompile("```.+?```|``.+?``|`[^`]+`|\\\\[\\\\`*_\\[\\]<>#|~]")
+	literal = lazy.Regexp("```.+?```|``.+?``|`[^`]+`|\\\\[\\\\`*_\\[\\]<>#|~]")
 	// A decoration is a line of tags, a link's definition, a table of contents or a template's directive.
-	decoration = regexp.MustCompile(`^(?:(?:#[\pL_][\pL\d_/-]*[\s,]*)+|\[[^\]]+\]:\s+\S+(?:\s+["(].*)?|\[+_?TOC_?\]+|\{[{%:][^{}]*\}\}?|:::.*)$`)
+	decoration = lazy.Regexp(`^(?:(?:#[\pL_][\pL\d_/-]*[\s,]*)+|\[[^\]]+\]:\s+\S+(?:\s+["(].*)?|\[+_?TOC_?\]+|\{[{%:][^{}]*\}\}?|:::.*)$`)
 )
 
-func isDecoration(line string) bool { return decoration.MatchString(line) }
+func isDecoration(line string) bool { return decoration().MatchString(line) }
 
 // unmarked returns the words of a block as a reader of the rendered note sees them.
 func unmarked(text string) string {
@@ -49,11 +51,11 @@ func unmarked(text string) string {
 		text = strings.ToValidUTF8(text[:2*longestBlock], "")
 	}
 	if strings.ContainsAny(text, "`\\") {
-		text = literal.ReplaceAllStringFunc(text, shield)
+		text = literal().ReplaceAllStringFunc(text, shield)
 	}
 	for _, m := range inline {
 		if strings.ContainsAny(text, m.sign) {
-			text = m.pattern.ReplaceAllString(text, m.replacement)
+			text = m.pattern().ReplaceAllString(text, m.replacement)
 		}
 	}
 	return strings.Join(strings.Fields(strings.Map(unshield, html.UnescapeString(text))), " ")

@@ -2,9 +2,10 @@ package note
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"ohmem/cmd/internal/lazy"
 )
 
 const (
@@ -91,10 +92,10 @@ func (o *outline) addProse(b block) {
 	label, value := cutLabel(b.text)
 	switch text := unmarked(value); {
 	case label != "" && !isLeading(label):
-		if text != "" && !clerical.MatchString(label+":") {
+		if text != "" && !clerical().MatchString(label+":") {
 			o.addScrap(unmarked(label) + ": " + text)
 		}
-	case length(words(links.ReplaceAllString(value, ""))) == 0, length(words(paths.ReplaceAllString(text, "x"))) < enoughWords:
+	case length(words(links().ReplaceAllString(value, ""))) == 0, length(words(paths().ReplaceAllString(text, "x"))) < enoughWords:
 		o.addScrap(text)
 	default:
 		o.sentence = firstSentence(text)
@@ -144,17 +145,17 @@ func (o *outline) summary() string {
 
 var (
 	// links matches what makes a line of navigation or badges look like a sentence.
-	links       = regexp.MustCompile(`\[\[.*?\]\]|\[(?:!\[.*?\]\(.*?\)|[^\]])*\]\(.*?\)|https?://\S+`)
-	paths       = regexp.MustCompile(`[\w.-]*/[\w./-]+`) // each is one word
-	sentenceEnd = regexp.MustCompile(`([.!?]["')”]?) [^\p{Ll}\d]|([。！？])`)
-	abbreviated = regexp.MustCompile(`(?i)(?:^|[\s(.])(?:\pL|vs|cf|dr|mrs?|ms|st|approx|incl)\.$`)
+	links       = lazy.Regexp(`\[\[.*?\]\]|\[(?:!\[.*?\]\(.*?\)|[^\]])*\]\(.*?\)|https?://\S+`)
+	paths       = lazy.Regexp(`[\w.-]*/[\w./-]+`) // each is one word
+	sentenceEnd = lazy.Regexp(`([.!?]["')”]?) [^\p{Ll}\d]|([。！？])`)
+	abbreviated = lazy.Regexp(`(?i)(?:^|[\s(.])(?:\pL|vs|cf|dr|mrs?|ms|st|approx|incl)\.$`)
 )
 
 // firstSentence takes the next one too when the first is only a few words.
 func firstSentence(text string) string {
 	const shortest = 30 // bytes
-	for _, at := range sentenceEnd.FindAllStringSubmatchIndex(text, -1) {
-		if end := max(at[3], at[5]); end >= shortest && !abbreviated.MatchString(text[:end]) {
+	for _, at := range sentenceEnd().FindAllStringSubmatchIndex(text, -1) {
+		if end := max(at[3], at[5]); end >= shortest && !abbreviated().MatchString(text[:end]) {
 			return text[:end]
 		}
 	}

@@ -1,11 +1,12 @@
 package note
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"ohmem/cmd/internal/lazy"
 )
 
 type wordSet map[string]bool
@@ -31,7 +32,7 @@ var (
 	leading = setOf(`statement summary description purpose tl dr tldr abstract overview about goal objective
 		rule principle decision lesson learning insight problem question what definition key core`)
 	// clerical are the labels of fields that are known by name, since people write them with no markup.
-	clerical = regexp.MustCompile(`(?i)^(tags?|aliases|date|created|(?:last )?(?:updated|modified)|authors?|owner|status|type|category|` +
+	clerical = lazy.Regexp(`(?i)^(tags?|aliases|date|created|(?:last )?(?:updated|modified)|authors?|owner|status|type|category|` +
 		`sources?|url|links?|related|see also|up|parent|attendees|version|summary|description|tl;?dr):(?:\s+|$)`)
 )
 
@@ -79,10 +80,10 @@ func cutLabel(text string) (label, value string) {
 	if !strings.Contains(text, ":") {
 		return "", text
 	}
-	if match := field.FindStringSubmatch(text); match != nil {
+	if match := field().FindStringSubmatch(text); match != nil {
 		return match[1] + match[2], text[len(match[0]):]
 	}
-	if match := clerical.FindStringSubmatch(text); match != nil {
+	if match := clerical().FindStringSubmatch(text); match != nil {
 		return match[1], text[len(match[0]):]
 	}
 	return "", text
