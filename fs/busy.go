@@ -49,9 +49,10 @@ func listUsers(users []user) string {
 func usersOf(device uint64) (users []user) {
 	ours, _ := os.Readlink("/proc/self/ns/mnt")
 	processes, _ := filepath.Glob("/proc/[0-9]*")
+	onDevice := func(st unix.Statx_t) bool { return deviceOf(st) == device }
 	for _, dir := range processes {
 		pid, _ := strconv.Atoi(filepath.Base(dir))
-		if theirs, _ := os.Readlink(dir + "/ns/mnt"); theirs != ours || !uses(dir, device) {
+		if theirs, _ := os.Readlink(dir + "/ns/mnt"); theirs != ours || !uses(pid, onDevice) {
 			continue
 		}
 		if p, err := processOf(thread(pid)); err == nil {
@@ -61,16 +62,18 @@ func usersOf(device uint64) (users []user) {
 	return users
 }
 
-// uses takes only what the kernel already knows, and so asks no mount anything.
-func uses(process string, device uint64) bool {
-	links := []string{"cwd", "exe"}
+func deviceOf(st unix.Statx_t) uint64 { return unix.Mkdev(st.Dev_major, st.Dev_minor) }
+
+// uses reports whether any of a process's files fits. It takes only what the kernel already knows, and so
+// asks no mount anything.
+func uses(pid int, fits func(unix.Statx_t) bool) bool {
+	process, links := fmt.Sprint("/proc/", pid), []string{"cwd", "exe"}
 	fds, _ := os.ReadDir(process + "/fd")
 	for _, fd := range fds {
 		links = append(links, "fd/"+fd.Name())
 	}
 	return slices.ContainsFunc(links, func(link string) bool {
 		var st unix.Statx_t
-		err := unix.Statx(unix.AT_FDCWD, process+"/"+link, unix.AT_STATX_DONT_SYNC, 0, &st)
-		return err == nil && unix.Mkdev(st.Dev_major, st.Dev_minor) == device
+		return unix.Statx(unix.AT_FDCWD, process+"/"+link, unix.AT_STATX_DONT_SYNC, 0, &st) == nil && fits(st)
 	})
 }

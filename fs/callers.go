@@ -46,13 +46,18 @@ func newCallers() *callers {
 
 func (cs *callers) close() { cs.known.Purge() }
 
-// of believes a thread that says it acts for another only if it is this user's, as the relay is.
 func (cs *callers) of(in *fuse.InHeader) sync.Process {
+	p, _ := cs.behind(in)
+	return p
+}
+
+// behind believes a thread that says it acts for another only if it is this user's, as the relay is.
+func (cs *callers) behind(in *fuse.InHeader) (_ sync.Process, relayed bool) {
 	c := cs.find(threadOf(in))
 	if other, ok := c.text.actsFor(); ok && in.Uid == daemonOwner.Uid {
-		c = cs.find(other)
+		return cs.find(other).process, true
 	}
-	return c.process
+	return c.process, false
 }
 
 func (cs *callers) find(t thread) caller {

@@ -14,21 +14,23 @@ import (
 
 // An opening is what a process asked of open.
 type opening struct {
-	flags  int
-	makes  creation // with O_CREAT or O_TMPFILE
-	writes bool
-	by     sync.Process
+	flags   int
+	makes   creation // with O_CREAT or O_TMPFILE
+	writes  bool
+	by      sync.Process
+	relayed bool // it came through the second mount
 }
 
 func (f *filesystem) opening(in *fuse.InHeader, flags uint32) opening {
-	o := opening{flags: int(flags) & (unix.O_ACCMODE | unix.O_APPEND | unix.O_TRUNC), by: f.callers.of(in)}
+	o := opening{flags: int(flags) & (unix.O_ACCMODE | unix.O_APPEND | unix.O_TRUNC)}
+	o.by, o.relayed = f.callers.behind(in)
 	o.writes = o.flags&^unix.O_APPEND != unix.O_RDONLY
 	return o
 }
 
 // early is the opening that stands in for o until the kernel is handed the file. It truncates nothing.
 func (o opening) early() opening {
-	return opening{flags: o.flags &^ unix.O_TRUNC, by: o.by, writes: o.writes}
+	return opening{flags: o.flags &^ unix.O_TRUNC, by: o.by, relayed: o.relayed, writes: o.writes}
 }
 
 // diskFlags leaves appending to each write, and truncating until the file is known to be the right one.
@@ -40,6 +42,9 @@ func (o opening) diskFlags() int {
 func (f *filesystem) Open(_ <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut) fuse.Status {
 	return f.serve(&in.InHeader, func(n *node) error {
 		o := f.opening(&in.InHeader, in.Flags)
+		if n.isCopiedOntoItself(o) {
+			return unix.EBUSY
+		}
 		if f.turns.mustWait(n, o) && f.reserve(threadOf(&in.InHeader), n, o) {
 			f.turns.await(n, o)
 		}

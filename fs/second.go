@@ -14,6 +14,8 @@ import (
 	"syscall"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"ohmem/sync/hint"
 )
 
@@ -161,4 +163,15 @@ func (m *secondMount) through(users []user) []user {
 		return users
 	}
 	return append(slices.Delete(users, i, i+1), usersOf(relay.device)...)
+}
+
+// isCopiedOntoItself reports whether a process would write, through one mount, a file that it is reading through
+// the other. The two are different devices, so cp does not see that it is about to empty its own source.
+func (n *node) isCopiedOntoItself(o opening) bool {
+	isSource := func(h *handle) bool { return !h.writes && h.by == o.by && h.relayed != o.relayed }
+	if !o.writes || o.flags&unix.O_APPEND != 0 || !slices.ContainsFunc(n.handles, isSource) {
+		return false
+	}
+	// The kernel tells of a reader's close only after the process has gone on.
+	return uses(o.by.PID, func(st unix.Statx_t) bool { return st.Ino == n.ino && deviceOf(st) != n.dev })
 }

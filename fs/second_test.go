@@ -129,6 +129,21 @@ func TestWritersShareAFileAcrossBothMounts(t *testing.T) {
 	must(t, unix.Flock(int(second.Fd()), unix.LOCK_EX))
 }
 
+func TestAFileIsNotCopiedOntoItselfAcrossTheMounts(t *testing.T) {
+	x := mounted(t, "a.md", "text", "b.md", "other")
+	y := x.second()
+	for _, pair := range [][2]*fixture{{x, y}, {y, x}} {
+		from, to := pair[0], pair[1]
+		equal(t, exec.Command("cp", from.path("a.md"), to.path("a.md")).Run() != nil, true)
+		must(t, exec.Command("cp", "-f", from.path("a.md"), to.path("a.md")).Run())
+		must(t, exec.Command("cp", from.path("a.md"), to.path("b.md")).Run())
+		for range 50 {
+			to.write("a.md", from.read("a.md"))
+		}
+		equal(t, x.read("a.md")+" "+x.read("b.md"), "text text")
+	}
+}
+
 func TestRemovingWhatIsAroundASecondMountLeavesTheNotes(t *testing.T) {
 	x := mounted(t, "a.md", "text")
 	equal(t, exec.Command("rm", "-rf", filepath.Dir(x.second().dir)).Run() != nil, true)

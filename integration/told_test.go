@@ -3,6 +3,7 @@
 package integration
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -51,6 +52,55 @@ until [ $(grep -c '"content"' answers) = 3 ]; do sleep 0.05; done; exec 3>&-; wa
 	ours.Run(t, `echo '- after' >>$M/plan.md`)
 	if news := promptOf(t, ours, "ours"); !strings.HasSuffix(news, "\n  added: - from afar\n") || strings.Count(news, "added:") != 1 {
 		t.Errorf("between two of its own saves it was told:\n%s", news)
+	}
+}
+
+func TestASessionIsToldOfOthersSavesBetweenItsOwn(t *testing.T) {
+	t.Parallel()
+	m, other := rig.Pair(t, rig.Folder(t))
+	m.WriteAll(rig.Notes{"undone.md": "u\n", "twice.md": "t\n", "unread.md": "r\n", "back.md": "b\n"})
+	m.Mount()
+	rig.Sync(m, other)
+	agent := m.Shell(t)
+	promptOf(t, agent, "s")
+	other.Sh(`cd $M; echo '- first' >>undone.md; echo '- second' >>twice.md; echo '- third' >>unread.md; echo '- fourth' >new.md`)
+	rig.Sync(other, m)
+	agent.Run(t, `(cd $M; echo made >made.md; echo '- ours' >>undone.md; mv twice.md on.md; mv on.md end.md; rm unread.md; mv new.md kept.md; mv back.md away.md)`)
+	rig.Sync(m, other)
+	other.Sh(`cd $M; rm made.md; echo u >undone.md; mv away.md back.md`)
+	rig.Sync(other, m)
+	news := regexp.MustCompile(`, by .*`).ReplaceAllString(promptOf(t, agent, "s"), "")
+	_, changes, _ := strings.Cut(news, "## Changed by others\n\n")
+	const want = `- away.md was moved to back.md
+- made.md was deleted
+- undone.md was changed
+  removed: - ours
+- unread.md was changed before you deleted it
+  added: - third
+- end.md was changed
+  added: - second
+- kept.md was changed
+  added: - fourth
+`
+	if changes != want {
+		t.Errorf("got:\n%s", news)
+	}
+}
+
+func TestSessionsInOneProcessAreToldOfEachOthersSaves(t *testing.T) {
+	t.Parallel()
+	m := rig.NewProject(t).Machine("laptop")
+	m.Mount()
+	m.Write("plan.md", "- build\n")
+	server := m.Shell(t)
+	promptOf(t, server, "first")
+	promptOf(t, server, "second")
+	server.Run(t, `echo '- test' >>$M/plan.md; ohmem log >/dev/null`)
+	if news := promptOf(t, server, "first"); !strings.Contains(news, "added: - test") {
+		t.Errorf("the other session was told:\n%s", news)
+	}
+	if news := promptOf(t, server, "second"); news != "" {
+		t.Errorf("it was told of its own save:\n%s", news)
 	}
 }
 

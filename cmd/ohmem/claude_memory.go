@@ -53,6 +53,9 @@ func (c *cli) matchSecondPath(ctx context.Context, v vault, undo bool) error {
 const wrongMemoryWarning = "Warning from ohmem: your own memory directory does not lead to this project's notes, as after a copy or a move. " +
 	"Do not write there: save memories with the `memory` tool, and tell the user to run `ohmem setup claude-code`.\n\n"
 
+// sameFolderNotice is needed because mv takes the two mounts for two disks, and so removes the target first.
+const sameFolderNotice = "Your own memory directory is .oharness/memory/ under another name, so never move or copy a file between the two.\n\n"
+
 // checkClaudeMemory follows a hook's request to the vault, by which a moved or copied project was noticed. It
 // makes the second path again if that was lost with the home, and returns what the model must be told.
 func (c *cli) checkClaudeMemory(ctx context.Context) string {
@@ -61,12 +64,17 @@ func (c *cli) checkClaudeMemory(ctx context.Context) string {
 		return "" // the request has failed in the same way
 	}
 	err = setup.CheckClaudeMemory(vault.Project)
-	if path, ok := vault.Project.SecondPath(); err == nil && ok && !path.Exists() && setup.UserOfSecondPath(vault.Project) != "" {
+	path, ok := vault.Project.SecondPath()
+	used := ok && setup.UserOfSecondPath(vault.Project) != ""
+	if err == nil && used && !path.Exists() {
 		_, err = daemon.SetSecondPath(ctx, vault.Client, true)
 	}
-	if err == nil {
-		return ""
+	switch {
+	case err != nil:
+		c.warn(err)
+		return wrongMemoryWarning
+	case used:
+		return sameFolderNotice
 	}
-	c.warn(err)
-	return wrongMemoryWarning
+	return ""
 }

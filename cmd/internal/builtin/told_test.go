@@ -56,9 +56,15 @@ func TestEachKindOfChangeIsToldOnce(t *testing.T) {
 	s.sync()
 	s.isTold("- plan.md was changed, by ", "desktop\n  added: - ship\n")
 
-	s.there.Save("plan.md", "# Plan\n- ship\n- build\n- test\n")
+	s.there.Save("plan.md", "# Plan\n- test\n- build\n- ship\n")
 	s.sync()
 	s.isTold()
+
+	for _, text := range []string{"# Plan\n- ship\n- build\n- test\n", "# Plan\n- ship\n- build\n  - test\n"} {
+		s.there.Save("plan.md", text)
+		s.sync()
+		s.isTold("- plan.md was changed, so read it again")
+	}
 
 	must(s.there.Vault.Move(sync.Edit{Path: "plan.md"}, "old/plan.md"))
 	s.there.Save("old/plan.md", "# Plan\n- ship\n- build\n")
@@ -124,6 +130,20 @@ func TestWhatNeedsAttentionIsToldWhenItArises(t *testing.T) {
 		t.Errorf("it was told again:\n%s", news)
 	}
 	builtintest.Contains(t, must(s.here.Client.Prompt(t.Context())), "MEMORY.md is longer")
+}
+
+func TestAConflictIsToldAgainOnlyIfItIsAnother(t *testing.T) {
+	s := startSession(t)
+	for range 2 {
+		builtintest.Disagree(s.here, s.there, "rules.md", "rule\n", "ours\n", "theirs\n")
+		s.isTold("1 note in conflict")
+		s.here.Save("rules.md", "ours, in other words\n")
+		if news := s.isTold("added: ours, in other words"); strings.Contains(news, "conflict") {
+			t.Errorf("it was told again:\n%s", news)
+		}
+		must(s.here.Vault.Resolve(sync.Edit{Path: "rules.md"}, sync.KeepMine))
+		builtintest.Sync(s.here, s.there)
+	}
 }
 
 func TestQuotedLinesStayText(t *testing.T) {

@@ -14,6 +14,7 @@ const keptRevisions = 4096
 // authors are who made the latest revisions here.
 type authors struct {
 	writers  *simplelru.LRU[note.ID, []*member] // nil stands for one that is unknown
+	madeIn   *simplelru.LRU[note.ID, *memory]
 	children *simplelru.LRU[note.ID, []child]
 }
 
@@ -26,6 +27,7 @@ type child struct {
 func newAuthors() (a authors) {
 	// These fail only for a size below 1.
 	a.writers, _ = simplelru.NewLRU[note.ID, []*member](keptRevisions, nil)
+	a.madeIn, _ = simplelru.NewLRU[note.ID, *memory](keptRevisions, nil)
 	a.children, _ = simplelru.NewLRU[note.ID, []child](keptRevisions, nil)
 	return a
 }
@@ -41,7 +43,7 @@ func (rs *Readers) credit(save settle.Save, c Capture) {
 	if len(writers) == 0 || c.After == c.Parent {
 		return
 	}
-	rs.writers.Add(c.After, writers)
+	rs.addWriters(c.After, writers)
 	rs.addChild(orStart(c.Parent, c.Name), child{rev: c.After, order: rs.order})
 }
 
@@ -105,15 +107,21 @@ func (rs *Readers) Foreign(rev note.ID, by settle.Process) bool {
 
 // CreditRemoval says who deleted or moved a note other than through its file.
 func (rs *Readers) CreditRemoval(tombstone note.ID, by settle.Process) {
-	rs.writers.Add(tombstone, []*member{rs.member(by)})
+	rs.addWriters(tombstone, []*member{rs.member(by)})
 }
 
-// SavedBy reports whether a revision is known to be the work of a process's session alone.
+// addWriters also notes their session, if they have one between them, since a process may go on to another.
+func (a authors) addWriters(rev note.ID, writers []*member) {
+	a.writers.Add(rev, writers)
+	first := writers[0].sessionMemory()
+	if slices.ContainsFunc(writers, func(m *member) bool { return m.sessionMemory() != first }) {
+		first = nil
+	}
+	a.madeIn.Add(rev, first)
+}
+
+// SavedBy reports whether a revision is known to be the work of a process's present session alone.
 func (rs *Readers) SavedBy(rev note.ID, by settle.Process) bool {
-	writers, _ := rs.writers.Peek(rev)
-	ours := rs.member(by).head()
-	return ours != nil && len(writers) > 0 && !slices.ContainsFunc(writers, func(author *member) bool {
-		theirs := author.head()
-		return theirs == nil || theirs.memory != ours.memory
-	})
+	session, _ := rs.madeIn.Peek(rev)
+	return session != nil && session == rs.member(by).sessionMemory()
 }

@@ -135,6 +135,14 @@ func (m *member) head() (head *member) {
 	return head
 }
 
+// sessionMemory stands for the session that a member is in now. It is nil for an unknown process.
+func (m *member) sessionMemory() *memory {
+	if head := m.head(); head != nil {
+		return head.memory
+	}
+	return nil
+}
+
 // Introduce says that a process is an agent, and gives its session's id if that is known. A process
 // with a new id starts afresh, and one with an old id knows what that session saw.
 func (f *family) Introduce(agent settle.Process, session string) {

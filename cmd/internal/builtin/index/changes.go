@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"ohmem/cmd/internal/builtin/note"
@@ -18,13 +19,26 @@ const (
 
 // A Change is what others have done to one note.
 type Change struct {
-	By             sync.Revision // the last of their saves, under the note's present name, or its deletion
-	From           string        // the path that it had, or "" if it is new
-	Added, Removed []string      // masked
-	Unreadable     bool          // one of the texts is no longer kept, so the lines are not known
+	By             sync.Revision // the last of their saves
+	From           string        // the path that the session knows it by, or "" if it is new
+	Path           string        // the one that it has, or last had
+	Gone           bool          // it has been deleted, by them or afterwards by the session
+	Added, Removed []string      // masked; empty if only their order changed, or a text is no longer kept
 }
 
-// Differences returns the lines that only one of two texts has. Empty lines, and order, do not count.
+// ReadAlike reports whether two texts differ only in empty lines and in the ends of lines.
+func ReadAlike(a, b string) bool { return slices.Equal(filledLines(a), filledLines(b)) }
+
+func filledLines(text string) (lines []string) {
+	for line := range strings.Lines(text) {
+		if line = strings.TrimRightFunc(line, unicode.IsSpace); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+// Differences returns the lines that only one of two texts has. Empty lines, indentation and order do not count.
 func Differences(before, after string) (added, removed []string) {
 	return linesNotIn(after, before), linesNotIn(before, after)
 }
@@ -54,7 +68,7 @@ func (n News) changes(room int) string {
 		if text := c.describe(left / (len(changes) - i)); len(text) <= left {
 			b.WriteString(text)
 		} else {
-			more = append(more, c.By.Path)
+			more = append(more, c.Path)
 		}
 	}
 	if n.Countless {
@@ -79,14 +93,16 @@ func (c Change) describe(room int) string {
 }
 
 func (c Change) event() string {
-	switch name := note.Name(c.By.Path); {
+	switch name := note.Name(c.Path); {
 	case c.By.Deleted:
-		return name + " was deleted"
+		return note.Name(c.From) + " was deleted"
+	case c.Gone:
+		return name + " was changed before you deleted it"
 	case c.From == "":
 		return name + " is new"
-	case c.From != c.By.Path:
+	case c.From != c.Path:
 		return note.Name(c.From) + " was moved to " + name
-	case c.Unreadable:
+	case len(c.Added)+len(c.Removed) == 0:
 		return name + " was changed, so read it again"
 	default:
 		return name + " was changed"

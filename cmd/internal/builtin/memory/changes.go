@@ -21,86 +21,112 @@ type comparison struct {
 	before, now told.Notes // before has only the notes that may differ
 }
 
-// news has first the notes that the session knew of, so that a moved one is met under its old name.
+// A trail is a note's lineage, and which of its steps the session took itself.
+type trail struct {
+	lineage
+	own []bool
+}
+
 func (c comparison) news() (n index.News) {
-	paths, met := slices.Sorted(maps.Keys(c.before)), map[string]bool{}
-	known := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return c.before[path] == "" })
-	for _, path := range append(known, paths...) {
-		if met[path] || c.before[path] == c.now[path] {
-			continue
-		}
-		change, base, to := c.trace(path)
-		met[path], met[to] = true, true
+	for _, t := range c.trails() {
+		change, ok := t.change()
 		switch {
-		case change.By.ID == "":
+		case !ok:
 		case len(n.Changes) == quotedNotes:
-			n.MoreChanged = append(n.MoreChanged, to)
-		case c.addLines(&change, base):
+			n.MoreChanged = append(n.MoreChanged, change.Path)
+		case c.addLines(&change, t):
 			n.Changes = append(n.Changes, change)
 		}
 	}
 	return n
 }
 
-// trace returns a note's change without its lines, or none if it is all the session's own; the revision
-// that the change was made to; and where the note is now.
-func (c comparison) trace(path string) (change index.Change, base sync.Revision, to string) {
-	base, to = sync.Revision{Path: path, ID: c.before[path]}, path
-	if base.ID != "" {
-		change.From = path
-	}
-	steps := c.steps(path)
-	if len(steps) > 0 && steps[0].MovedTo != "" && c.now[steps[0].MovedTo] != "" && c.before[steps[0].MovedTo] == "" {
-		to = steps[0].MovedTo
-		arrival := c.steps(to)
-		if c.isOwn(steps[0]) { // the move, whose two halves are left out
-			change.From, steps = to, steps[1:]
-			arrival = slices.DeleteFunc(arrival, func(r sync.Revision) bool { return r.MovedFrom == path })
+// trails has one for each note that may have changed. A note that has moved is met under its new name alone.
+func (c comparison) trails() (all []trail) {
+	wentOn := map[string]bool{}
+	for _, path := range slices.Sorted(maps.Keys(c.before)) {
+		if t := c.trail(path); len(t.steps) > 0 {
+			all = append(all, t)
+			wentOn[t.origin.Path] = wentOn[t.origin.Path] || t.origin.Path != path
 		}
-		steps = append(arrival, steps...)
 	}
-	for len(steps) > 0 && c.isOwn(steps[len(steps)-1]) {
-		base, steps = steps[len(steps)-1], steps[:len(steps)-1]
+	all = slices.DeleteFunc(all, func(t trail) bool {
+		return t.last().MovedTo != "" && (wentOn[t.last().Path] || c.before[t.last().Path] == "")
+	})
+	for i, t := range all {
+		if path := t.last().Path; t.origin.ID == "" && c.before[path] != "" && !wentOn[path] {
+			all[i].origin = sync.Revision{Path: path, ID: c.before[path]} // no way leads back to it
+		}
 	}
-	if i := slices.IndexFunc(steps, func(r sync.Revision) bool { return !c.isOwn(r) }); i >= 0 && steps[i].Deleted == (c.now[to] == "") {
-		change.By = steps[i]
-	}
-	return change, base, to
+	return all
 }
 
-func (c comparison) isOwn(r sync.Revision) bool { return c.vault.SavedBy(c.agent, r.ID) }
-
-// steps lists a note's revisions from the present one back to the one that the session knew, without that.
-func (c comparison) steps(path string) (steps []sync.Revision) {
+func (c comparison) trail(path string) (t trail) {
 	log, _ := c.vault.Log(path, 0) // a note that has no log any more has nothing to tell
-	byID, at := map[sync.RevisionID]sync.Revision{}, c.now[path]
-	for _, r := range log {
-		if byID[r.ID] = r; at == "" && r.Deleted && r.Head && r.Path == path {
-			at = r.ID
+	p := newPedigree(log, c.before)
+	if present, ok := p.present(path, c.now[path]); ok {
+		t.lineage = p.lineage(present)
+	}
+	for _, r := range t.steps {
+		t.own = append(t.own, c.vault.SavedBy(c.agent, r.ID) || r.MovedFrom != "" && c.vault.SavedBy(c.agent, p.departure(r).ID))
+	}
+	return t
+}
+
+// change returns what others have done, without its lines. It is false if that is nothing, or if they made
+// and deleted a note that the session never had.
+func (t trail) change() (index.Change, bool) {
+	change := index.Change{From: t.origin.Path, Path: t.last().Path, Gone: t.last().Deleted}
+	for i, r := range t.steps {
+		if t.own[i] {
+			change.From = r.Path
+		} else {
+			change.By = r
 		}
 	}
-	for r, ok := byID[at]; ok && r.ID != c.before[path]; r, ok = byID[r.Parents[0]] {
-		if steps = append(steps, r); len(r.Parents) == 0 {
-			break
+	return change, change.By.ID != "" && (change.From != "" || !change.Gone)
+}
+
+// foreignRuns returns the revisions before and after each run of steps that others took.
+func (t trail) foreignRuns() (before, after []sync.Revision) {
+	previous := t.origin
+	for i, r := range t.steps {
+		if !t.own[i] && (i == 0 || t.own[i-1]) {
+			before = append(before, previous)
 		}
+		if !t.own[i] && (i == len(t.steps)-1 || t.own[i+1]) {
+			after = append(after, r)
+		}
+		previous = r
 	}
-	return steps
+	return before, after
 }
 
 // addLines reports whether there is anything to tell.
-func (c comparison) addLines(change *index.Change, base sync.Revision) bool {
+func (c comparison) addLines(change *index.Change, t trail) bool {
 	if change.By.Deleted {
 		return true
 	}
-	after, err := c.vault.Text(change.By)
-	var before []byte
-	if base.ID != "" && !base.Deleted {
-		var missing error
-		before, missing = c.vault.Text(base)
-		err = errors.Join(err, missing)
+	starts, ends := t.foreignRuns()
+	before, missing := c.texts(starts)
+	after, err := c.texts(ends)
+	if err = errors.Join(missing, err); err == nil {
+		change.Added, change.Removed = index.Differences(before, after)
 	}
-	if change.Unreadable = err != nil; err == nil {
-		change.Added, change.Removed = index.Differences(note.Masked(before), note.Masked(after))
+	return err != nil || change.From != change.Path || !index.ReadAlike(before, after)
+}
+
+// texts joins the masked texts of revisions, so that a line which one run adds and another removes cancels out.
+func (c comparison) texts(revisions []sync.Revision) (all string, _ error) {
+	for _, r := range revisions {
+		if r.ID == "" || r.Deleted {
+			continue
+		}
+		body, err := c.vault.Text(r)
+		if err != nil {
+			return "", err
+		}
+		all += note.Masked(body) + "\n"
 	}
-	return change.Unreadable || change.From != change.By.Path || len(change.Added)+len(change.Removed) > 0
+	return all, nil
 }

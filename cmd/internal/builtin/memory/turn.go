@@ -10,6 +10,7 @@ import (
 	"ohmem/cmd/internal/ops"
 	"ohmem/cmd/internal/plugin"
 	"ohmem/cmd/internal/search"
+	"ohmem/sync"
 )
 
 const suggestionsPerPrompt = 3
@@ -44,9 +45,9 @@ func (t teller) tell(ctx context.Context, turn plugin.Turn) (string, error) {
 
 func (t teller) tellIndex(ctx context.Context, session string) (text string, err error) {
 	defer t.expectSearch()
-	err = t.book.Tell(session, true, func(s *told.Session, _ told.Notes) error {
+	err = t.book.Tell(session, true, func(s *told.Session, now told.Notes) error {
 		v := t.condition()
-		untold(s, v)
+		t.untold(s, v, now)
 		text = t.render(v)
 		return ctx.Err()
 	})
@@ -60,7 +61,7 @@ func (t teller) tellNews(ctx context.Context, turn plugin.Turn) (text string, er
 	}
 	err = t.book.Tell(turn.Session, false, func(s *told.Session, now told.Notes) error {
 		news := comparison{t.Vault, ops.AgentOf(ctx), s.Behind, now}.news()
-		news.Vault, news.Countless = untold(s, t.condition()), s.FarBehind
+		news.Vault, news.Countless = t.untold(s, t.condition(), now), s.FarBehind
 		news.Suggestions = slices.DeleteFunc(hits, func(h search.Hit) bool { return slices.Contains(s.Suggested, told.KeyOf(h.Path)) })
 		text, hits = index.RenderNews(news)
 		for _, h := range hits {
@@ -72,17 +73,29 @@ func (t teller) tellNews(ctx context.Context, turn plugin.Turn) (text string, er
 }
 
 // untold leaves out the concerns that a session knows, and counts the rest as told.
-func untold(s *told.Session, v index.Vault) index.Vault {
+func (t teller) untold(s *told.Session, v index.Vault, now told.Notes) index.Vault {
 	known := map[told.Key]bool{}
 	for _, key := range s.Concerns {
 		known[key] = true
 	}
-	v, all := v.Untold(func(c index.Concern) bool { return known[told.KeyOf(string(c))] })
+	v, all := v.Untold(func(c index.Concern) bool { return known[told.KeyOf(string(c))] },
+		func(path string) string { return t.rivals(path, now[path]) })
 	s.Concerns = nil
 	for _, c := range all {
 		s.Concerns = append(s.Concerns, told.KeyOf(string(c)))
 	}
 	return v
+}
+
+// rivals names the versions that are in conflict with the one in a note's own file.
+func (t teller) rivals(path string, own sync.RevisionID) (ids string) {
+	log, _ := t.Vault.Log(path, 0) // without it, the conflict is known by its path
+	for _, r := range log {
+		if r.Conflict && r.ID != own {
+			ids += string(r.ID)
+		}
+	}
+	return ids
 }
 
 func (t teller) expectSearch() {

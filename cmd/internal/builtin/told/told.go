@@ -154,7 +154,7 @@ func (p *pages) advance(changes Notes) {
 		p.Notes = Notes{}
 	}
 	for path, id := range changes {
-		if was := p.Notes[path]; was != id {
+		if was := p.Notes[path]; was != id || id == "" { // a note may have come and gone
 			for _, s := range p.Sessions {
 				s.fallBehind(path, was)
 			}
