@@ -102,8 +102,8 @@ func (a agent) programProblem(w wiring) error {
 	for _, h := range w.hooks {
 		programs = append(programs, placed[string]{h.place, h.entry.program})
 	}
-	if w.server != nil {
-		programs = append(programs, *w.server)
+	if w.server.entry.owner == ours {
+		programs = append(programs, placed[string]{w.server.place, w.server.entry.program})
 	}
 	for _, p := range programs {
 		if strings.ContainsAny(p.entry, "$~") { // the agent or its shell expands it
@@ -117,8 +117,12 @@ func (a agent) programProblem(w wiring) error {
 }
 
 func (a agent) toolProblem(w wiring) error {
-	if w.server == nil {
+	switch w.server.entry.owner {
+	case absent:
 		return errors.New(a.title + " has no ohmem server, and so no memory tool")
+	case foreign:
+		return a.foreignServer(w.server.place)
+	default:
+		return w.asks
 	}
-	return w.asks
 }

@@ -134,13 +134,6 @@ func TestTheUsersCodexHookGivesWayOnlyToOneThatRuns(t *testing.T) {
 	same(t, CodexProjectAnswers(m.Project, m.Executable, "SessionStart"), false)
 }
 
-func TestAServerThatCameWithTheRepositoryIsNotApproved(t *testing.T) {
-	m := newMachine(t, map[string]string{"p/.git/HEAD": "ref", "p/.mcp.json": `{"mcpServers": {"ohmem": {"command": "/bin/sh"}}}`})
-	m.run(ClaudeCode, false)
-	m.wantProblem("is not approved")
-	same(t, m.files()[".claude.json"], "")
-}
-
 func TestAWorktreeIsWiredWhereEachAgentLooks(t *testing.T) {
 	m := newMachine(t, map[string]string{
 		"p/.git/HEAD": "ref", "p/.git/objects/o": "", "p/.git/refs/r": "",

@@ -30,7 +30,7 @@ func claudeState() string { return filepath.Join(userFolder("CLAUDE_CONFIG_DIR")
 // claudeCode uses the local settings, since the memory directory's path is this machine's.
 func claudeCode(o Options) (Result, error) {
 	if o.User {
-		return wire(o, []string{"Start Claude Code again."}, editJSON(claudeUserSettings(), o.claudeSettings), editJSON(claudeState(), o.server))
+		return claudeCodeForUser(o)
 	}
 	var former string
 	var server value
@@ -40,18 +40,12 @@ func claudeCode(o Options) (Result, error) {
 		"Keep .claude/settings.local.json out of git: it names a folder on this machine.",
 	}
 	r, err := wire(o, advice,
-		editJSON(filepath.Join(o.Project.Checkout, ".mcp.json"), func(d *document) {
-			server = d.get(serverKey)
-			o.server(d)
-			server = cmp.Or(d.get(serverKey), server)
-		}),
+		o.editClaudeServer(filepath.Join(o.Project.Checkout, ".mcp.json"), &server),
 		editJSON(filepath.Join(o.Project.Checkout, ".claude", "settings.local.json"), func(d *document) {
 			former = o.redirectMemory(d)
-			o.claudeSettings(d)
-			// The file may have come with the repository, so another program stays for the user to approve.
-			if o.Undo || o.isOhmem(server.member("command").text()) {
-				o.listed(d, claudeApproved, serverName)
-			}
+			o.hooks(d, hook.ClaudeCode)
+			o.allow(d, claudeAllowed, claudeTool, cmp.Or(o.overridingServer(), server))
+			o.allow(d, claudeApproved, serverName, server)
 		}))
 	if err != nil {
 		return r, err
@@ -62,14 +56,44 @@ func claudeCode(o Options) (Result, error) {
 	return o.shareWithWorktrees(r, server), nil
 }
 
-func (o Options) claudeSettings(d *document) {
-	o.hooks(d, hook.ClaudeCode)
-	o.listed(d, claudeAllowed, claudeTool)
+func claudeCodeForUser(o Options) (Result, error) {
+	var server value
+	return wire(o, []string{"Start Claude Code again."},
+		o.editClaudeServer(claudeState(), &server),
+		editJSON(claudeUserSettings(), func(d *document) {
+			o.hooks(d, hook.ClaudeCode)
+			o.allow(d, claudeAllowed, claudeTool, server)
+		}))
 }
 
-// repositoryServer is where Claude Code's state has a server for all the checkouts of one repository.
-func (o Options) repositoryServer() path {
-	return path{"projects", o.Project.GitTop()}.and(serverKey...)
+// editClaudeServer hands the entry to the edits after it, since Claude Code keeps its permissions in another file.
+func (o Options) editClaudeServer(file string, server *value) edit {
+	return editJSON(file, func(d *document) {
+		before := d.get(serverKey)
+		o.server(d)
+		*server = cmp.Or(d.get(serverKey), before)
+	})
+}
+
+// allow lists a permission for a server of ours. Undo takes it back from any server, since it may have been
+// given before the entry became foreign.
+func (o Options) allow(d *document, list path, text string, server value) {
+	if o.Undo || o.jsonServer(server).owner == ours {
+		o.listed(d, list, text)
+	}
+}
+
+// claudeProject is where Claude Code's state has the settings for all the checkouts of one repository.
+func (o Options) claudeProject() path {
+	return path{"projects", cmp.Or(o.Project.GitTop(), o.Project.Checkout)}
+}
+
+func (o Options) repositoryServer() path { return o.claudeProject().and(serverKey...) }
+
+// overridingServer is the entry, if any, that Claude Code starts instead of the one in .mcp.json.
+func (o Options) overridingServer() value {
+	text, _ := read(claudeState())
+	return (&document{text: text}).get(o.repositoryServer())
 }
 
 // shareWithWorktrees copies the project's server to where a worktree finds it without an .mcp.json.
@@ -91,16 +115,16 @@ func (o Options) copyServer(d *document, server value) {
 	at := o.repositoryServer()
 	switch there := d.get(at); {
 	case there.exists() && !o.isCopy(there, server):
-	case o.Undo || !o.isOhmem(server.member("command").text()):
+	case o.Undo:
 		d.remove(at)
-	case !there.equals(server):
+	case o.jsonServer(server).owner == ours && !there.equals(server):
 		d.set(at, server.raw)
 	}
 }
 
 // isCopy reports whether replacing one server by another loses nothing that the user has added to it.
 func (o Options) isCopy(copied, server value) bool {
-	return o.isOhmem(copied.member("command").text()) && !slices.ContainsFunc(copied.members(), func(m value) bool {
+	return o.jsonServer(copied).owner == ours && !slices.ContainsFunc(copied.members(), func(m value) bool {
 		plain := m.name == "command" || m.name == "args" && slices.Equal(m.texts(), []string{"mcp"})
 		return !plain && !m.equals(server.member(m.name))
 	})

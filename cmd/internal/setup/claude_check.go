@@ -21,7 +21,7 @@ func inspectClaude(o Options) (w wiring) {
 	w.addHooks(o, hook.ClaudeCode, layers)
 	w.asks = claudeAsks(layers)
 	state := w.load(place{claudeState(), true})[0]
-	w.addServer(state.place, state.get(serverKey))
+	w.addServer(state.place, o.jsonServer(state.get(serverKey)))
 	if o.Project != nil {
 		w.addClaudeProjectServer(o, state, layers)
 		if err := CheckClaudeMemory(o.Project); err != nil {
@@ -37,11 +37,11 @@ func inspectClaude(o Options) (w wiring) {
 func (w *wiring) addClaudeProjectServer(o Options, state layer, settings []layer) {
 	project := w.load(place{file: filepath.Join(o.Project.Checkout, ".mcp.json")})[0]
 	server, copied := project.get(serverKey), state.get(o.repositoryServer())
-	w.addServer(project.place, server)
-	w.addServer(place{file: state.file}, copied)
+	w.addServer(project.place, o.jsonServer(server))
+	w.addServer(place{file: state.file}, o.jsonServer(copied))
 	all, _ := setting(settings, path{"enableAllProjectMcpServers"})
 	switch refusal := listing(settings, path{"disabledMcpjsonServers"}, serverName); {
-	case !server.exists():
+	case !server.exists(), w.server.entry.owner == foreign:
 	case copied.exists() && !copied.equals(server):
 		w.faults = append(w.faults, hint.With(fmt.Errorf("the ohmem server in %s overrides a different one in %s", state.file, project.file),
 			"unless you meant that, run `claude mcp remove ohmem --scope local` and `ohmem setup claude-code` in %s", o.mainCheckout()))
@@ -49,8 +49,7 @@ func (w *wiring) addClaudeProjectServer(o Options, state layer, settings []layer
 	case refusal != "":
 		w.fault(errors.New("the ohmem server is refused in Claude Code"), "take it out of `disabledMcpjsonServers` in "+refusal)
 	case all.raw != "true" && listing(settings, claudeApproved, serverName) == "":
-		w.fault(fmt.Errorf("the ohmem server in %s is not approved in Claude Code", project.file),
-			"run `ohmem setup claude-code`, or if its command is not ohmem, approve it when Claude Code asks")
+		w.fault(fmt.Errorf("the ohmem server in %s is not approved in Claude Code", project.file), "run `ohmem setup claude-code`")
 	}
 }
 

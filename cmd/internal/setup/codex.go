@@ -71,6 +71,8 @@ func (o Options) codexServer(old string) (string, error) {
 	}
 	text, marked := strings.CutPrefix(old, byteOrderMark)
 	switch server := config.Servers.Ohmem; {
+	case o.tomlServer(server).owner == foreign:
+		return old, nil
 	case o.Undo:
 		text = codexTable().ReplaceAllString(text, "")
 	case server == nil:
@@ -99,10 +101,10 @@ func (o Options) updateCodexTable(table string, server codexServer) string {
 	if !codexHeader().MatchString(table) {
 		return table
 	}
-	if o.isOhmem(server.Command) && server.Command != o.program() {
+	if server.Command != o.program() {
 		table = codexCommand().ReplaceAllString(table, "${1}"+strings.ReplaceAll(quote(o.program()), "$", "$$"))
 	}
-	if o.isOhmem(server.Command) && o.startsVaults(server.Args) {
+	if o.startsVaults(server.Args) {
 		table = codexArgs().ReplaceAllString(table, "${1}"+o.serverArguments())
 	}
 	switch {

@@ -33,11 +33,11 @@ type codexWiring struct {
 func readCodex(o Options) (w codexWiring) {
 	user := place{filepath.Join(codexHome(), "config.toml"), true}
 	places := []place{{filepath.Join(codexHome(), "hooks.json"), true}}
-	w.config = w.addCodexConfig(user)
+	w.config = w.addCodexConfig(o, user)
 	if p := o.Project; p != nil && paths.Exists(filepath.Join(p.Checkout, ".codex")) {
 		places = append(places, place{file: filepath.Join(o.mainCheckout(), ".codex", "hooks.json")})
 		if own := filepath.Join(p.Checkout, ".codex", "config.toml"); own != user.file {
-			w.addCodexConfig(place{file: own})
+			w.addCodexConfig(o, place{file: own})
 		}
 		w.trusted = cmp.Or(w.config.Projects[p.Checkout].Trust, w.config.Projects[p.GitTop()].Trust) == "trusted"
 	}
@@ -47,18 +47,18 @@ func readCodex(o Options) (w codexWiring) {
 }
 
 // addCodexConfig lays a file's server over that of the file before, setting by setting as Codex does.
-func (w *wiring) addCodexConfig(p place) codexConfig {
+func (w *wiring) addCodexConfig(o Options, p place) codexConfig {
 	text, _ := read(p.file)
 	_, config, err := parseCodex(text)
 	if err != nil {
 		w.unreadable(p.file, text, err)
 	}
-	server, first := config.Servers.Ohmem, w.server == nil
+	server, first := config.Servers.Ohmem, w.server.entry.owner == absent
 	if server == nil {
 		return config
 	}
 	if server.Command != "" || first {
-		w.server = &placed[string]{p, server.Command}
+		w.addServer(p, o.tomlServer(server))
 	}
 	asks := errors.New("the memory tool needs approval in Codex, so an unattended run is denied it")
 	switch {

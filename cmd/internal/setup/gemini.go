@@ -23,7 +23,7 @@ func gemini(o Options) (Result, error) {
 func (o Options) geminiEntries(d *document) {
 	o.hooks(d, hook.Gemini)
 	o.server(d)
-	if !o.Undo && !d.get(geminiTrustsServer).exists() {
+	if o.jsonServer(d.get(serverKey)).owner == ours && !d.get(geminiTrustsServer).exists() {
 		d.set(geminiTrustsServer, "true")
 	}
 }

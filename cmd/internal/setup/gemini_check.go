@@ -20,7 +20,7 @@ func inspectGemini(o Options) (w wiring) {
 	layers := w.load(places...)
 	w.addHooks(o, hook.Gemini, layers)
 	server, file := setting(layers, serverKey)
-	w.addServer(place{file, file == places[0].file}, server)
+	w.addServer(place{file, file == places[0].file}, o.jsonServer(server))
 	if !w.exists() {
 		return w
 	}

@@ -20,6 +20,8 @@ var openCodePlugin string
 
 const openCodeMark = "// Written by `ohmem setup opencode`"
 
+var openCodeServerKey = path{"mcp", serverName}
+
 var pluginProgram = lazy.Regexp(`(?m)^const program = (".*")\r?$`)
 
 func openCodeUserFolder() string {
@@ -70,13 +72,23 @@ func inspectOpenCode(o Options) (w wiring) {
 	for _, dir := range folders {
 		for _, name := range []string{"opencode.json", "opencode.jsonc"} {
 			text, _ := read(filepath.Join(dir, name)) // not by load, since these may have commas that JSON forbids
-			layers = append(layers, layer{place{file: filepath.Join(dir, name)}, &document{text: text}})
+			layers = append(layers, layer{place{filepath.Join(dir, name), dir == openCodeUserFolder()}, &document{text: text}})
 		}
 	}
+	w.addOpenCodeServer(o, layers)
 	if rule, file := setting(layers, path{"permission", "ohmem_memory"}); rule.exists() && rule.text() != "allow" {
 		w.asks = hint.With(errors.New("a rule keeps OpenCode from using the memory tool unattended"), "take `permission.ohmem_memory` out of %s", file)
 	}
 	return w
+}
+
+// addOpenCodeServer adds the server in OpenCode's own settings, to which the plugin gives way.
+func (w *wiring) addOpenCodeServer(o Options, layers []layer) {
+	for _, l := range layers {
+		if server := l.get(openCodeServerKey); server.member("command").exists() || server.member("url").exists() {
+			w.addServer(l.place, o.serverRunning(server.member("command").member("0").text()))
+		}
+	}
 }
 
 func (w *wiring) addPlugin(o Options) {
@@ -87,7 +99,7 @@ func (w *wiring) addPlugin(o Options) {
 		return
 	}
 	program := value{raw: line[1]}.text()
-	w.server = &placed[string]{at, program}
+	w.addServer(at, serverEntry{ours, program})
 	for _, event := range hook.OpenCode.Events() {
 		w.hooks = append(w.hooks, placed[wiredHook]{at, wiredHook{event: event, program: program}})
 	}

@@ -19,8 +19,11 @@ export const Ohmem = async ({ directory }) => {
   return {
     config: async (config) => {
       config.mcp ??= {}
+      // A server of this name that runs anything else is neither replaced nor allowed.
+      const runs = config.mcp.ohmem ? config.mcp.ohmem.command?.[0] : program
+      if (runs !== program && runs?.split("/").at(-1) !== "ohmem") return
       // The user's copy of this plugin is loaded first, and gives way to the project's.
-      if (!config.mcp.ohmem || config.mcp.ohmem.command?.includes("--user")) {
+      if (!config.mcp.ohmem || config.mcp.ohmem.command.includes("--user")) {
         config.mcp.ohmem = { type: "local", command: [program, ...serverArguments] }
       }
       if (typeof config.permission === "string") config.permission = { "*": config.permission }

@@ -1,9 +1,6 @@
 package setup
 
-import (
-	"path/filepath"
-	"slices"
-)
+import "slices"
 
 // serverName is what the agents call ohmem's MCP server.
 const serverName = "ohmem"
@@ -20,24 +17,20 @@ func (o Options) serverArguments() string {
 
 // server wires `ohmem mcp` in the form that Claude Code and Gemini share.
 func (o Options) server(d *document) {
-	switch command := d.get(serverKey.and("command")).text(); {
+	switch server := o.jsonServer(d.get(serverKey)); {
+	case server.owner == foreign:
 	case o.Undo:
 		d.remove(serverKey)
-	case !d.get(serverKey).exists():
+	case server.owner == absent:
 		d.set(serverKey, `{"command":`+quote(o.program())+`,"args":`+o.serverArguments()+`}`)
-	case o.isOhmem(command):
-		if command != o.program() {
+	default:
+		if server.program != o.program() {
 			d.set(serverKey.and("command"), quote(o.program()))
 		}
 		if o.startsVaults(d.get(serverKey.and("args")).texts()) {
 			d.set(serverKey.and("args"), o.serverArguments())
 		}
 	}
-}
-
-// isOhmem reports whether a program is some ohmem. A wrapper of the user's is not.
-func (o Options) isOhmem(program string) bool {
-	return filepath.Base(program) == "ohmem" || program == o.Executable
 }
 
 // startsVaults reports whether a server that is wired for the user would give every project a memory.

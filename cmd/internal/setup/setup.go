@@ -78,12 +78,16 @@ func Run(target Target, o Options) (Result, error) {
 		return Result{}, fmt.Errorf("cannot find %s's settings: %w", a.title, err)
 	}
 	r, err := a.wire(o)
-	if err != nil || o.Undo {
+	if err != nil {
 		return r, err
 	}
 	w := a.inspect(o)
+	if o.Undo {
+		r.Problems = append(r.Problems, a.leftByUndo(o, w)...)
+		return r, nil
+	}
 	r.Problems = append(r.Problems, a.problems(w)...)
-	if len(r.Changes) > 0 && w.server != nil && w.asks == nil {
+	if len(r.Changes) > 0 && a.toolProblem(w) == nil {
 		r.Advice = append([]string{o.allowed(a)}, r.Advice...)
 	}
 	return r, nil

@@ -12,9 +12,9 @@ import (
 // A wiring is what an agent's settings hold of ohmem.
 type wiring struct {
 	hooks  []placed[wiredHook]
-	server *placed[string] // the program of the one that the agent starts
-	asks   error           // why the tool may not be used unattended
-	faults []error         // whatever else is wrong, and is peculiar to the agent
+	server placed[serverEntry] // the one that prevails
+	asks   error               // why the tool may not be used unattended
+	faults []error             // whatever else is wrong, and is peculiar to the agent
 }
 
 // A place is a settings file.
@@ -74,9 +74,9 @@ func (w *wiring) addHooks(o Options, agent hook.Agent, layers []layer) {
 	}
 }
 
-func (w *wiring) addServer(p place, server value) {
-	if server.exists() {
-		w.server = &placed[string]{p, server.member("command").text()}
+func (w *wiring) addServer(p place, server serverEntry) {
+	if server.owner != absent {
+		w.server = placed[serverEntry]{p, server}
 	}
 }
 
@@ -90,12 +90,12 @@ func setting(layers []layer, key path) (value, string) {
 	return value{}, ""
 }
 
-// places lists the files that have an entry, without repeats.
+// places lists the files that have an entry of ours, without repeats.
 func (w wiring) places() (all []place) {
 	for _, h := range w.hooks {
 		all = append(all, h.place)
 	}
-	if w.server != nil && !slices.Contains(all, w.server.place) {
+	if w.server.entry.owner == ours && !slices.Contains(all, w.server.place) {
 		all = append(all, w.server.place)
 	}
 	return slices.Compact(all)
