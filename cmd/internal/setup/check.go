@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os/exec"
@@ -116,6 +117,10 @@ func (a agent) programProblem(w wiring) error {
 	return nil
 }
 
+func serverSwitchedOff(title, next string) error {
+	return hint.With(errors.New("the ohmem server is switched off in "+title), "%s", next)
+}
+
 func (a agent) toolProblem(w wiring) error {
 	switch w.server.entry.owner {
 	case absent:
@@ -123,6 +128,6 @@ func (a agent) toolProblem(w wiring) error {
 	case foreign:
 		return a.foreignServer(w.server.place)
 	default:
-		return w.asks
+		return cmp.Or(w.off, w.asks)
 	}
 }

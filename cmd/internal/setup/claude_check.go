@@ -24,6 +24,9 @@ func inspectClaude(o Options) (w wiring) {
 	w.addServer(state.place, o.jsonServer(state.get(serverKey)))
 	if o.Project != nil {
 		w.addClaudeProjectServer(o, state, layers)
+		if state.get(o.claudeProject().and("disabledMcpServers")).has(serverName) {
+			w.off = serverSwitchedOff("Claude Code", "enable it with `/mcp` in this project")
+		}
 		if err := CheckClaudeMemory(o.Project); err != nil {
 			w.faults = append(w.faults, err)
 		}
@@ -47,7 +50,7 @@ func (w *wiring) addClaudeProjectServer(o Options, state layer, settings []layer
 			"unless you meant that, run `claude mcp remove ohmem --scope local` and `ohmem setup claude-code` in %s", o.mainCheckout()))
 	case copied.exists():
 	case refusal != "":
-		w.fault(errors.New("the ohmem server is refused in Claude Code"), "take it out of `disabledMcpjsonServers` in "+refusal)
+		w.off = hint.With(errors.New("the ohmem server is refused in Claude Code"), "take it out of `disabledMcpjsonServers` in %s", refusal)
 	case all.raw != "true" && listing(settings, claudeApproved, serverName) == "":
 		w.fault(fmt.Errorf("the ohmem server in %s is not approved in Claude Code", project.file), "run `ohmem setup claude-code`")
 	}

@@ -50,6 +50,7 @@ type codexConfig struct {
 type codexServer struct {
 	Command  string
 	Args     []string
+	Enabled  *bool
 	Approval string `toml:"default_tools_approval_mode"`
 }
 

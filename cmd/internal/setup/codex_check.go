@@ -60,6 +60,13 @@ func (w *wiring) addCodexConfig(o Options, p place) codexConfig {
 	if server.Command != "" || first {
 		w.addServer(p, o.tomlServer(server))
 	}
+	switch {
+	case server.Enabled == nil:
+	case *server.Enabled:
+		w.off = nil
+	default:
+		w.off = serverSwitchedOff("Codex", "take `enabled` out of `[mcp_servers.ohmem]` in "+p.file)
+	}
 	asks := errors.New("the memory tool needs approval in Codex, so an unattended run is denied it")
 	switch {
 	case server.Approval == "approve":

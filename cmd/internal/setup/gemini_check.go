@@ -30,14 +30,45 @@ func inspectGemini(o Options) (w wiring) {
 			w.asks = hint.With(w.asks, "set its `trust` to true in %s", file)
 		}
 	}
-	if on, file := setting(layers, path{"hooksConfig", "enabled"}); on.raw == "false" {
-		w.fault(errors.New("hooks are switched off in Gemini CLI"), "take `hooksConfig.enabled` out of "+file)
+	w.off = geminiServerOff(layers)
+	if err := geminiHookOff(layers, w.hooks); err != nil {
+		w.faults = append(w.faults, err)
 	}
 	if o.Project != nil && !geminiTrusts(layers[0], o.Project.Checkout) {
 		w.fault(fmt.Errorf("the folder %s is not trusted in Gemini CLI, which therefore runs no hook or server", o.Project.Checkout),
 			"start `gemini` there and trust the folder, or use `/permissions` if it does not ask")
 	}
 	return w
+}
+
+// geminiServerOff looks at every file, since Gemini heeds the lists in all of them.
+func geminiServerOff(layers []layer) error {
+	const title = "Gemini CLI"
+	for _, l := range layers {
+		if allowed := l.get(path{"mcp", "allowed"}); allowed.isArray() && !allowed.has(serverName) {
+			return serverSwitchedOff(title, "add it to `mcp.allowed` in "+l.file)
+		}
+	}
+	if file := listing(layers, path{"mcp", "excluded"}, serverName); file != "" {
+		return serverSwitchedOff(title, "take it out of `mcp.excluded` in "+file)
+	}
+	text, _ := read(geminiUserFile("mcp-server-enablement.json"))
+	if (&document{text: text}).get(path{serverName, "enabled"}).raw == "false" {
+		return serverSwitchedOff(title, "run `gemini mcp enable ohmem`")
+	}
+	return nil
+}
+
+func geminiHookOff(layers []layer, hooks []placed[wiredHook]) error {
+	if on, file := setting(layers, path{"hooksConfig", "enabled"}); on.raw == "false" {
+		return hint.With(errors.New("hooks are switched off in Gemini CLI"), "take `hooksConfig.enabled` out of %s", file)
+	}
+	for _, h := range hooks {
+		if file := listing(layers, path{"hooksConfig", "disabled"}, cmp.Or(h.entry.name, h.entry.command)); file != "" {
+			return hint.With(errors.New("the ohmem hook is switched off in Gemini CLI"), "take it out of `hooksConfig.disabled` in %s", file)
+		}
+	}
+	return nil
 }
 
 // geminiTrusts follows Gemini's rule, by which the longest path that covers a folder decides.

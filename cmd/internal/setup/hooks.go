@@ -46,6 +46,7 @@ func (o Options) hooks(d *document, agent hook.Agent) {
 type wiredHook struct {
 	at       path // hooks, the event, the group's index, hooks, and its index there
 	event    hook.EventName
+	name     string // the user may have given it one
 	command  string
 	program  string
 	outdated bool // it runs `ohmem index`, as earlier versions wired
@@ -67,7 +68,10 @@ func (o Options) findHooks(d *document, agent hook.Agent, event hook.EventName) 
 				continue
 			}
 			if program := words[1]; anyOhmem().MatchString(program) || program == shell.Quote(o.Executable) {
-				found = append(found, wiredHook{groups.and(group.name, "hooks", entry.name), event, command, shell.Unquote(program), words[2] == ""})
+				found = append(found, wiredHook{
+					at: groups.and(group.name, "hooks", entry.name), event: event, name: entry.member("name").text(),
+					command: command, program: shell.Unquote(program), outdated: words[2] == "",
+				})
 			}
 		}
 	}

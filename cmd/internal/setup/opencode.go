@@ -76,6 +76,9 @@ func inspectOpenCode(o Options) (w wiring) {
 		}
 	}
 	w.addOpenCodeServer(o, layers)
+	if on, file := setting(layers, openCodeServerKey.and("enabled")); on.raw == "false" {
+		w.off = serverSwitchedOff("OpenCode", "take `mcp.ohmem` out of "+file+", or only its `enabled` if it has a command")
+	}
 	if rule, file := setting(layers, path{"permission", "ohmem_memory"}); rule.exists() && rule.text() != "allow" {
 		w.asks = hint.With(errors.New("a rule keeps OpenCode from using the memory tool unattended"), "take `permission.ohmem_memory` out of %s", file)
 	}

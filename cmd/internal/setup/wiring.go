@@ -13,6 +13,7 @@ import (
 type wiring struct {
 	hooks  []placed[wiredHook]
 	server placed[serverEntry] // the one that prevails
+	off    error               // why the agent does not start it
 	asks   error               // why the tool may not be used unattended
 	faults []error             // whatever else is wrong, and is peculiar to the agent
 }
