@@ -10,7 +10,6 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/aymanbagabas/go-udiff"
 	"github.com/google/renameio/v2"
 
 	"ohmem/sync/hint"
@@ -44,8 +43,7 @@ func apply(o Options, advice []string, edits ...edit) (Result, error) {
 		if err != nil {
 			return r, hint.With(fmt.Errorf("cannot change %s: %w", e.path, err), "make it writable, or leave the agent's sandbox, and run this again")
 		}
-		diff, _ := udiff.ToUnified(e.path, e.path, before[i], udiff.Lines(before[i], after[i]), 0)
-		r.Changes = append(r.Changes, Change{e.path, action, diff})
+		r.Changes = append(r.Changes, Change{e.path, action, diff(e.path, before[i], after[i])})
 	}
 	if !o.Undo && len(r.Changes) > 0 {
 		r.Advice = advice

@@ -50,7 +50,7 @@ const (
 type Change struct {
 	Path   string
 	Action Action
-	Diff   string // unified, without context lines, which might show the user's secrets; empty for a link
+	Diff   string // the lines, or in JSON the values, that were taken out and put in; empty for a link
 }
 
 // A Result says what Run did.
