@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"ohmem/cmd/internal/paths"
 	"ohmem/sync/hint"
 )
 
@@ -29,6 +30,9 @@ func apply(o Options, advice []string, edits ...edit) (Result, error) {
 		before[i], err = read(e.path)
 		if err == nil {
 			after[i], err = e.change(before[i])
+		}
+		if err == nil && before[i] != after[i] {
+			err = checkLinks(e.path)
 		}
 		if err != nil {
 			return Result{}, hint.With(fmt.Errorf("%s: %w", e.path, err), "nothing was changed; fix that file and run this again")
@@ -49,6 +53,18 @@ func apply(o Options, advice []string, edits ...edit) (Result, error) {
 		r.Advice = advice
 	}
 	return r, nil
+}
+
+// checkLinks refuses a link that leads nowhere. Writing would replace it, and one that came with a
+// repository must not choose where a new file is made.
+func checkLinks(path string) error {
+	for _, step := range paths.Upward(path, "") {
+		target, _ := os.Readlink(step)
+		if _, err := os.Stat(step); err != nil && target != "" {
+			return fmt.Errorf("the link %s leads to %s, which does not exist", step, target)
+		}
+	}
+	return nil
 }
 
 const maxFileSize = 64 << 20

@@ -233,6 +233,23 @@ func TestALinkedFileStaysLinkedAndKeepsItsMode(t *testing.T) {
 	same(t, m.files()["p/.mcp.json"], "{}\n")
 }
 
+func TestALinkThatLeadsNowhereChangesNothing(t *testing.T) {
+	for _, link := range []string{"p/.codex/config.toml", "p/.codex"} {
+		m := newMachine(t, nil)
+		m.ok(os.MkdirAll(filepath.Dir(m.dir+"/"+link), 0o700))
+		m.ok(os.Symlink("gone", m.dir+"/"+link))
+		before := m.files()
+		if _, err := Run(Codex, m.Options); err == nil || !strings.HasSuffix(err.Error(), link+" leads to gone, which does not exist") {
+			t.Errorf("%s: got %v", link, err)
+		}
+		same(t, m.run(Codex, true), Result{})
+		same(t, m.files(), before)
+		target, err := os.Readlink(m.dir + "/" + link)
+		m.ok(err)
+		same(t, target, "gone")
+	}
+}
+
 func TestClaudeCodesNotesAreOffered(t *testing.T) {
 	same(t, projectFolder("/home/ada/my_app.v2/é😀"), "-home-ada-my-app-v2----")
 
