@@ -51,6 +51,9 @@ func (c *cli) setup(ctx context.Context, target setup.Target, o setup.Options) (
 		}
 		o.Project = vault.Project
 	}
+	if err := setup.CheckScope(target, o); err != nil {
+		return err
+	}
 	result, err := c.setUpAgent(ctx, target, o)
 	if errors.Is(err, setup.ErrTarget) {
 		return usageError(err.Error())

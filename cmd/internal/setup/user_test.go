@@ -83,3 +83,23 @@ func TestOnlySetupsOwnCopyOfTheServerIsChangedInClaudesState(t *testing.T) {
 		same(t, m.files()[".claude.json"], state)
 	}
 }
+
+func TestAProjectWhoseSettingsAreTheUsersIsRefused(t *testing.T) {
+	m := newMachine(t, nil)
+	refused := func() (all []Target) {
+		for _, target := range everyAgent {
+			if CheckScope(target, m.Options) != nil {
+				all = append(all, target)
+			}
+		}
+		return all
+	}
+	same(t, refused(), nil)
+	t.Setenv("CODEX_HOME", m.dir+"/p/.codex")
+	m.ok(os.Symlink("../.gemini", m.dir+"/p/.gemini"))
+	same(t, refused(), []Target{Codex, Gemini})
+	t.Setenv("HOME", m.dir+"/p")
+	same(t, refused(), everyAgent)
+	m.Undo = true
+	same(t, refused(), nil)
+}
