@@ -70,7 +70,11 @@ standard input and output. An agent starts this; ` + "`ohmem setup`" + ` tells i
 			return err
 		}
 		vault.Create = !*user
-		return serveTools(cmd.Context(), plugin.NewClient(vault.OrPlainFiles(vault.ForAgent(""))))
+		host := vault.OrPlainFiles(vault.ForAgent(""))
+		if *user {
+			host = whilePresent{vault.Project, host}
+		}
+		return serveTools(cmd.Context(), plugin.NewClient(host))
 	}
 	return cmd
 }
@@ -78,7 +82,21 @@ standard input and output. An agent starts this; ` + "`ohmem setup`" + ` tells i
 // lacksMemory is false for a project that cannot be found, whose error is then reported.
 func lacksMemory() bool {
 	vault, err := findVault(".")
-	return err == nil && !vault.Project.HasMemory()
+	return err == nil && vault.Project.CheckPresent() != nil
+}
+
+// whilePresent is the way to the vault for what runs in every project unasked. It must not bring back a
+// memory that the user has removed, as a command would.
+type whilePresent struct {
+	project *settings.Project
+	vault   http.RoundTripper
+}
+
+func (w whilePresent) RoundTrip(r *http.Request) (*http.Response, error) {
+	if err := w.project.CheckPresent(); err != nil {
+		return nil, err
+	}
+	return w.vault.RoundTrip(r)
 }
 
 // projectAnswers reports whether a hook that is wired for every project should leave an event to the

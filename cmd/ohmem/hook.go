@@ -78,7 +78,8 @@ func (c *cli) hookText(ctx context.Context, cmd *cobra.Command, agent hook.Agent
 		return "", nil
 	}
 	turn := plugin.Turn{Session: event.Session, Moment: moment, Prompt: event.Prompt[:min(len(event.Prompt), longestPrompt)]}
-	text, err := plugin.NewClient(vault.OrPlainFiles(vault.ForAgent(event.Session))).Tell(ctx, turn)
+	host := whilePresent{vault.Project, vault.OrPlainFiles(vault.ForAgent(event.Session))}
+	text, err := plugin.NewClient(host).Tell(ctx, turn)
 	switch {
 	case errors.Is(err, settings.ErrNoVault):
 		return "", nil

@@ -36,14 +36,22 @@ func (p *Project) Vault() (*Vault, error) {
 // Existing is Vault for commands that only read. Where there is neither a memory directory nor a
 // vault to restore, it writes nothing and returns ErrNoVault.
 func (p *Project) Existing() (*Vault, error) {
-	if !p.HasMemory() {
+	if !p.hasOrHadMemory() {
 		return nil, cmp.Or(p.checkNew(), p.noVault())
 	}
 	return p.Vault()
 }
 
-// HasMemory reports whether the project has a memory directory, or a vault to restore. It writes nothing.
-func (p *Project) HasMemory() bool {
+// CheckPresent returns ErrNoVault unless the project has a memory directory or an identity file now,
+// even if there is a vault to restore. It writes nothing.
+func (p *Project) CheckPresent() error {
+	if hasMemory(p.Root) {
+		return nil
+	}
+	return p.noVault()
+}
+
+func (p *Project) hasOrHadMemory() bool {
 	if hasMemory(p.Root) {
 		return true
 	}
