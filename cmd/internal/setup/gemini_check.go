@@ -52,9 +52,10 @@ func geminiServerOff(layers []layer) error {
 	if file := listing(layers, path{"mcp", "excluded"}, serverName); file != "" {
 		return serverSwitchedOff(title, "take it out of `mcp.excluded` in "+file)
 	}
-	text, _ := read(geminiUserFile("mcp-server-enablement.json"))
+	switches := geminiUserFile("mcp-server-enablement.json")
+	text, _ := read(switches)
 	if (&document{text: text}).get(path{serverName, "enabled"}).raw == "false" {
-		return serverSwitchedOff(title, "run `gemini mcp enable ohmem`")
+		return serverSwitchedOff(title, "take it out of "+switches)
 	}
 	return nil
 }

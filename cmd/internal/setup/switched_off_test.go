@@ -15,7 +15,7 @@ func TestAServerThatIsSwitchedOffIsReportedAndNotSaidToBeAllowed(t *testing.T) {
 		{Codex, "p/.codex/config.toml", "[mcp_servers.ohmem]\ncommand = 'ohmem'\nenabled = false\n", "Codex => take `enabled` out of `[mcp_servers.ohmem]` in ~/p/.codex/config.toml"},
 		{Gemini, ".gemini/settings.json", `{"mcp": {"allowed": ["github"]}}`, "Gemini CLI => add it to `mcp.allowed` in ~/.gemini/settings.json"},
 		{Gemini, ".gemini/settings.json", `{"mcp": {"excluded": ["ohmem"]}}`, "Gemini CLI => take it out of `mcp.excluded` in ~/.gemini/settings.json"},
-		{Gemini, ".gemini/mcp-server-enablement.json", `{"ohmem": {"enabled": false}}`, "Gemini CLI => run `gemini mcp enable ohmem`"},
+		{Gemini, ".gemini/mcp-server-enablement.json", `{"ohmem": {"enabled": false}}`, "Gemini CLI => take it out of ~/.gemini/mcp-server-enablement.json"},
 		{OpenCode, "p/opencode.json", `{"mcp": {"ohmem": {"enabled": false}}}`, "OpenCode => take `mcp.ohmem` out of ~/p/opencode.json, or only its `enabled` if it has a command"},
 	} {
 		t.Run(c.text, func(t *testing.T) {
