@@ -111,6 +111,6 @@ func TestUndoTakesAwayTheSecondPathOnceNoCheckoutNamesIt(t *testing.T) {
 func TestTheHookMakesTheSecondPathAgainInANewHome(t *testing.T) {
 	s := newPathScene(t)
 	s.Unmount()
-	s.Sh(`rm -r "$OHARNESS_HOME"; mkdir -p "$1"; echo {} | ohmem hook claude-code`, s.path) // Claude Code makes the folder first
+	s.Sh(`rm -r "$OHARNESS_HOME"; mkdir -p "$1"; echo '{"hook_event_name": "SessionStart"}' | ohmem hook claude-code`, s.path) // Claude Code makes the folder first
 	s.wantMounted(false)
 }
