@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"ohmem/cmd/internal/daemon"
+	"ohmem/cmd/internal/settings"
 	"ohmem/cmd/internal/setup"
 )
 
@@ -67,7 +68,7 @@ func (c *cli) checkClaudeMemory(ctx context.Context) string {
 	path, ok := vault.Project.SecondPath()
 	used := ok && setup.UserOfSecondPath(vault.Project) != ""
 	if err == nil && used && !path.Exists() {
-		_, err = daemon.SetSecondPath(ctx, vault.Client, true)
+		err = remakeSecondPath(ctx, vault, path)
 	}
 	switch {
 	case err != nil:
@@ -77,4 +78,13 @@ func (c *cli) checkClaudeMemory(ctx context.Context) string {
 		return sameFolderNotice
 	}
 	return ""
+}
+
+// remakeSecondPath does not ask a vault that this home has no record of, since that would start a new cache.
+func remakeSecondPath(ctx context.Context, v vault, path settings.SecondPath) error {
+	if v.Project.CheckHome() != nil {
+		return path.Add(v.Project.Memory)
+	}
+	_, err := daemon.SetSecondPath(ctx, v.Client, true)
+	return err
 }

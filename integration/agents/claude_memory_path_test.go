@@ -113,4 +113,9 @@ func TestTheHookMakesTheSecondPathAgainInANewHome(t *testing.T) {
 	s.Unmount()
 	s.Sh(`rm -r "$OHARNESS_HOME"; mkdir -p "$1"; echo '{"hook_event_name": "SessionStart"}' | ohmem hook claude-code`, s.path) // Claude Code makes the folder first
 	s.wantMounted(false)
+	if made := s.Sh(`ls "$OHARNESS_HOME"`); strings.Contains(made, "memory-sync") {
+		t.Errorf("the hook has started a cache: %s", made)
+	}
+	s.Mount()
+	s.wantMounted(true)
 }
