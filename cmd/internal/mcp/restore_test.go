@@ -54,3 +54,27 @@ func TestRestoreFetchesNothingWithoutAMount(t *testing.T) {
 	connect(t, m).cannot(args{"action": "restore", "path": "a.md"}, "only in the store", "ohmem restore")
 	m.Want("a.md", builtintest.Missing)
 }
+
+func TestTheRevisionOfADeletedNoteIsACheckAndNoTarget(t *testing.T) {
+	m, other := builtintest.Pair(t)
+	a := connect(t, m)
+	read := revision(a.does(args{"action": "append", "path": "a.md", "content": "one"}))
+	builtintest.Sync(m, other)
+	other.Save("a.md", "one\nimportant\n")
+	builtintest.Sync(other, m)
+	last := revision(a.does(args{"action": "read", "path": "a.md"}))
+	a.does(args{"action": "delete", "path": "a.md"})
+	a.cannot(args{"action": "restore", "path": "a.md", "revision": read}, "nothing was done", "repeat with revision "+last)
+	a.cannot(args{"action": "restore", "path": "a.md", "revision": read, "to": read}, "nothing was done")
+	m.Want("a.md", builtintest.Missing)
+	a.does(args{"action": "restore", "path": "a.md", "revision": last}, "Restored a.md")
+	m.Want("a.md", "one\nimportant\n")
+
+	m.Remove("a.md")
+	log, err := m.Vault.Log("a.md", 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	a.does(args{"action": "restore", "path": "a.md", "revision": log[0].ID, "to": read}, "Restored a.md")
+	m.Want("a.md", "one\n")
+}

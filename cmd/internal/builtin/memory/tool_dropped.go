@@ -3,7 +3,6 @@ package memory
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"ohmem/cmd/internal/builtin/note"
 	"ohmem/cmd/internal/builtin/views"
@@ -32,7 +31,7 @@ func (t tool) resolveDropped(ctx context.Context, r request, d ops.Drop) (string
 	if err != nil {
 		return "", err
 	}
-	if !strings.HasPrefix(string(present.ID), strings.ToLower(string(r.Revision))) {
+	if !r.names(present) {
 		return "", ops.WithHint(fmt.Errorf("%s is no longer at revision %s, so nothing was done", note.Name(r.Path), ops.Short(r.Revision)), "read it again")
 	}
 	if r.Content != nil || r.Choice != sync.MergeBoth && r.Choice != sync.KeepMine {

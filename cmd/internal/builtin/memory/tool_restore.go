@@ -2,11 +2,12 @@ package memory
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
+	"strings"
 
 	"ohmem/cmd/internal/builtin/note"
 	"ohmem/cmd/internal/ops"
@@ -35,30 +36,49 @@ func (t tool) restore(ctx context.Context, r request) (string, error) {
 	return t.rewind(ctx, r, r.edit(), target)
 }
 
-// restoreTarget returns the revision to go back to, or "" for the one before a deletion. A deleted note
-// has no present text to protect, so Revision alone may name it.
+// restoreTarget returns the revision to go back to, or "" for the one before a deletion.
 func (t tool) restoreTarget(ctx context.Context, r request) (sync.RevisionID, []byte, error) {
-	id, _ := unmarkPartial(cmp.Or(sync.RevisionID(r.To), r.Revision))
+	id, _ := unmarkPartial(sync.RevisionID(r.To))
 	if id == "" {
 		return "", nil, nil
 	}
 	rev, text, err := t.version(ctx, r.Path, id)
-	switch {
-	case err != nil || !rev.Deleted:
-		return rev.ID, text, err
-	case r.To != "":
+	if err == nil && rev.Deleted {
 		return "", nil, ops.WithHint(ops.Invalid("revision %s is a deletion, and has no text", ops.Short(rev.ID)), "history lists the one before it")
 	}
-	return "", nil, nil
+	return rev.ID, text, err
 }
 
 func (t tool) undelete(ctx context.Context, r request, target sync.RevisionID) (string, error) {
-	if log, _ := t.Vault.Log(r.Path, 1); target == "" && len(log) > 0 && log[0].MovedTo != "" {
+	log, err := t.Vault.Log(r.Path, 0)
+	if err != nil {
+		return "", err
+	}
+	if target == "" && len(log) > 0 && log[0].MovedTo != "" {
 		return "", ops.WithHint(fmt.Errorf("%s was not deleted, but moved to %s", note.Name(r.Path), note.Name(log[0].MovedTo)), "move it back if need be")
+	}
+	if err := r.checkLastRevision(log); err != nil {
+		return "", err
 	}
 	e := r.edit()
 	e.Base, e.Create = "", true
 	return t.rewind(ctx, r, e, target)
+}
+
+// checkLastRevision accepts a deleted note's last text as well as its deletion, since delete answers with no revision.
+func (r request) checkLastRevision(log []sync.Revision) error {
+	last := slices.IndexFunc(log, func(rev sync.Revision) bool { return !rev.Deleted })
+	if r.Revision == "" || last < 0 || slices.ContainsFunc(log[:last+1], r.names) {
+		return nil
+	}
+	id := ops.Short(log[last].ID)
+	return ops.WithHint(fmt.Errorf("%s was at revision %s when it was deleted, and not at the one given, so nothing was done", note.Name(r.Path), id),
+		`repeat with revision %s to bring back its last text; only "to" chooses an earlier one`, id)
+}
+
+// names reports whether the request's revision is this very one.
+func (r request) names(rev sync.Revision) bool {
+	return strings.HasPrefix(string(rev.ID), strings.ToLower(string(r.Revision)))
 }
 
 func (t tool) rewind(ctx context.Context, r request, e sync.Edit, target sync.RevisionID) (string, error) {
