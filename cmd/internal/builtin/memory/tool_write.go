@@ -13,19 +13,23 @@ import (
 )
 
 func (t tool) write(ctx context.Context, r request) (string, error) {
-	var converted string
-	text, err := t.change(ctx, r, "Wrote", func(old note.Text) ([]byte, error) {
+	var converted, replaced string
+	before, after, err := t.save(ctx, r, func(old note.Text) ([]byte, error) {
 		if r.Revision == "" && old.String != "" && old.String != *r.Content {
 			return nil, ops.WithHint(fmt.Errorf("%s already has text, so nothing was written", note.Name(r.Path)),
 				"read it and write again with its revision, or use append or replace")
 		}
+		replaced = old.String
 		body, err := old.Encode(*r.Content)
 		if err != nil {
 			body, converted = []byte(*r.Content), "The note's old encoding could not hold this text, so it is now UTF-8.\n"
 		}
 		return body, nil
 	})
-	return text + converted, err
+	if err != nil {
+		return "", err
+	}
+	return t.changed(r, "Wrote", after) + converted + omissionWarning(omitted(replaced, *r.Content), before, after), nil
 }
 
 func (t tool) append(ctx context.Context, r request) (string, error) {
@@ -61,38 +65,44 @@ func orRewrite(body []byte, err error) ([]byte, error) {
 	return body, nil
 }
 
-// change writes what edit makes of a note, on condition that the note is still
+// change saves an edit, and answers with the new revision.
+func (t tool) change(ctx context.Context, r request, verb string, edit func(note.Text) ([]byte, error)) (string, error) {
+	_, rev, err := t.save(ctx, r, edit)
+	if err != nil {
+		return "", err
+	}
+	return t.changed(r, verb, rev), nil
+}
+
+// save writes what edit makes of a note, on condition that the note is still
 // as it was read. When another writer gets in between it starts again, unless
 // the agent named the revision that it means to change.
-func (t tool) change(ctx context.Context, r request, verb string, edit func(note.Text) ([]byte, error)) (string, error) {
+func (t tool) save(ctx context.Context, r request, edit func(note.Text) ([]byte, error)) (before, after sync.Revision, _ error) {
 	var lost error
 	var tried sync.Edit
 	for ctx.Err() == nil {
 		current, old, err := t.Vault.Read(ctx, r.Path, "")
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return "", err
+			return before, after, err
 		}
 		e := r.edit()
 		if r.Revision == "" {
 			e.Base, e.Create = current.ID, err != nil
 		}
 		if e == tried { // nobody else wrote, so trying again would not end
-			return "", lost
+			return before, after, lost
 		}
 		body, err := edit(note.Decode(old))
 		if err != nil {
-			return "", err
+			return before, after, err
 		}
 		rev, err := t.Vault.Write(e, body)
-		if err == nil {
-			return t.changed(r, verb, rev), nil
-		}
 		if !errors.Is(err, sync.ErrOutdated) && !errors.Is(err, fs.ErrExist) {
-			return "", err
+			return current, rev, err
 		}
 		tried, lost = e, err
 	}
-	return "", ctx.Err()
+	return before, after, ctx.Err()
 }
 
 // changed passes on the mark of a partial read, since the agent still has not seen the rest.

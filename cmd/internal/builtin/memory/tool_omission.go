@@ -1,0 +1,44 @@
+package memory
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"ohmem/cmd/internal/ops"
+	"ohmem/sync"
+)
+
+// An omission is how many of a note's lines a rewrite left out. Blank lines do not count.
+type omission struct{ gone, of int }
+
+func omitted(before, after string) (o omission) {
+	kept := map[string]int{}
+	for line := range strings.Lines(after) {
+		kept[strings.TrimSpace(line)]++
+	}
+	for line := range strings.Lines(before) {
+		if line = strings.TrimSpace(line); line == "" {
+			continue
+		}
+		o.of++
+		kept[line]--
+		if kept[line] < 0 {
+			o.gone++
+		}
+	}
+	return o
+}
+
+func (o omission) isLarge() bool { return o.gone >= 3 && o.gone*4 >= o.of }
+
+// omissionWarning is needed because append and replace give a revision that serves for a write,
+// although they show nothing of the note.
+func omissionWarning(o omission, before, after sync.Revision) string {
+	if !o.isLarge() {
+		return ""
+	}
+	path, _ := json.Marshal(after.Path) // a string always can be
+	return fmt.Sprintf("This left out %d of the note's %d lines. If that was not meant, this call brings them back: "+
+		`{"action": "restore", "path": %s, "to": %q, "revision": %q}`+"\n", o.gone, o.of, path, ops.Short(before.ID), ops.Short(after.ID))
+}
