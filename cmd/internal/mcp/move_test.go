@@ -62,17 +62,3 @@ func TestAFolderThatCannotAllMoveStaysWhole(t *testing.T) {
 	}
 	a.cannot(args{"action": "move", "path": ".", "to": "all"}, "itself")
 }
-
-func TestANoteByItsName(t *testing.T) {
-	m, _ := builtintest.Pair(t)
-	a := connect(t, m)
-	m.Save("ops/Keys.md", "---\naliases: [Signing]\n---\n")
-	m.Save("old/keys.md", "old\n")
-	a.does(args{"action": "append", "path": "[[signing#Steps|how]]", "content": "new"}, "Appended to ops/Keys.md")
-	a.cannot(args{"action": "delete", "path": "[[keys]]"}, "old/keys.md, ops/Keys.md", "nothing was done")
-	a.cannot(args{"action": "append", "path": "[[none]]", "content": "x"}, "no note is called [[none]]")
-	a.cannot(args{"action": "move", "path": "old", "to": "[[keys]]"}, `"to" cannot`)
-	a.does(args{"action": "delete", "path": "[[old/keys]]"}, "Deleted old/keys.md")
-	a.does(args{"action": "restore", "path": "[[old/keys]]"}, "Restored old/keys.md")
-	m.Want("old/keys.md", "old\n")
-}

@@ -25,12 +25,12 @@ func TestFindingANoteByName(t *testing.T) {
 		"[[CAFÉ]]": "cafe\u0301.md", "[[v1.2]]": "v1.2.MD", "[[deploy]]": "a.md", "[[ci/cd]]": "a.md", "[[twice]]": "a.md b.md",
 		"[[heading]]": "", "[[ps/keys]]": "", "[[../keys]]": "", "[[#a]]": "",
 	} {
-		name, ok := WikiName(text)
-		if got := strings.Join(NewNames(tree.Notes, tree.Text).Find(name), " "); !ok || got != want {
+		w, ok := ParseWiki(text)
+		if got := strings.Join(NewNames(tree.Notes, tree.Text).Find(w.Name), " "); !ok || got != want {
 			t.Errorf("%s: got %q, want %q", text, got, want)
 		}
 	}
-	if _, ok := WikiName("[[a]].md"); ok {
+	if _, ok := ParseWiki("[[a]].md"); ok {
 		t.Error("a note's path was taken for a link")
 	}
 }

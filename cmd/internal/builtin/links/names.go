@@ -34,17 +34,30 @@ func key(name string) string {
 	return strings.TrimSuffix(norm.NFC.String(cases.Fold().String(strings.TrimSpace(name))), ".md")
 }
 
-// Find returns the notes that have a name as their file's, in any case, or else in their front matter.
-// A name with folders is a whole path, or else the end of one.
+// Find is ByFile, but falls back on the names in the notes' front matter.
 func (n *Names) Find(name string) []string {
-	name = key(name)
-	if whole := n.at(name); len(whole) > 0 && strings.Contains(name, "/") {
-		return whole
-	}
-	if found := n.filed(name, func(p string) bool { return strings.HasSuffix("/"+p, "/"+name) }); len(found) > 0 {
+	if found := n.ByFile(name); len(found) > 0 {
 		return found
 	}
-	return n.aliased(name)
+	return n.aliased(key(name))
+}
+
+// ByFile returns the notes that have a name as their file's, in any case. A name with folders is a
+// whole path, or else the end of one.
+func (n *Names) ByFile(name string) []string {
+	if found := n.Exactly(name); len(found) > 0 {
+		return found
+	}
+	name = key(name)
+	return n.filed(name, func(p string) bool { return strings.HasSuffix(p, "/"+name) })
+}
+
+// Exactly is ByFile with nothing to fall back on, so a name does not pass to another note when its own has gone.
+func (n *Names) Exactly(name string) []string {
+	if name = key(name); strings.Contains(name, "/") {
+		return n.at(name)
+	}
+	return slices.Clone(n.byFile[name])
 }
 
 // from is Find for a link in a note, where one in the same folder or at the top comes first.

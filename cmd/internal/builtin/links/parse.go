@@ -27,14 +27,27 @@ var (
 	remote   = lazy.Regexp(`^(?:[a-zA-Z][a-zA-Z\d+.-]*:|//)`)
 )
 
-// WikiName returns the name in text that is one wiki link, such as [[name#heading|label]].
-func WikiName(text string) (name string, ok bool) {
+// A Wiki link is [[name#heading|label]]. A file's name can have those signs too, so there are three ways to read it.
+type Wiki struct {
+	Whole      string // all that is between the brackets
+	Unlabelled string // name#heading
+	Name       string
+}
+
+// ParseWiki takes apart text that is one wiki link.
+func ParseWiki(text string) (w Wiki, ok bool) {
 	inner, opened := strings.CutPrefix(strings.TrimPrefix(strings.TrimSpace(text), "!"), "[[")
 	inner, closed := strings.CutSuffix(inner, "]]")
-	if end := strings.IndexAny(inner, "|#"); end >= 0 {
-		inner = strings.TrimSuffix(inner[:end], `\`) // in a table the bar is escaped
+	unlabelled := before(inner, "|")
+	return Wiki{strings.TrimSpace(inner), unlabelled, before(unlabelled, "#")}, opened && closed
+}
+
+func before(text, sign string) string {
+	text, _, found := strings.Cut(text, sign)
+	if found {
+		text = strings.TrimSuffix(text, `\`) // in a table the bar is escaped
 	}
-	return strings.TrimSpace(inner), opened && closed
+	return strings.TrimSpace(text)
 }
 
 // parse returns the links that lead out of a note to other files. Front matter can hold wiki links.
@@ -45,8 +58,8 @@ func parse(whole string) (found []link) {
 	front, rest := note.Split(whole)
 	found, prose := markdownLinks([]byte(rest))
 	for _, match := range wikiLink().FindAllString(front+"\n"+prose, -1) {
-		if name, _ := WikiName(match); name != "" {
-			found = append(found, link{name, true})
+		if w, _ := ParseWiki(match); w.Name != "" {
+			found = append(found, link{w.Name, true})
 		}
 	}
 	return found

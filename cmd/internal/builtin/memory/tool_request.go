@@ -106,13 +106,13 @@ func (r request) checkLines() error {
 }
 
 // locate makes the request's paths relative to the memory directory, and has find look up a [[name]].
-func (r *request) locate(dir string, find func(name string) (string, error)) (err error) {
-	if _, isLink := links.WikiName(r.To); isLink {
+func (r *request) locate(dir string, find finder) (err error) {
+	if _, isLink := links.ParseWiki(r.To); isLink {
 		return ops.Invalid(`only "path" can be a [[name]], and "to" cannot`)
 	}
 	r.To = relative(dir, r.To)
-	if name, isLink := links.WikiName(r.Path); isLink {
-		r.Path, err = find(name)
+	if link, isLink := links.ParseWiki(r.Path); isLink {
+		r.Path, err = find(link)
 		return err
 	}
 	r.Path = relative(dir, r.Path)
