@@ -90,7 +90,7 @@ func checkFolderRequest(r request) error {
 	switch {
 	case r.Revision != "":
 		return ops.Invalid("%s is a folder, which has no revision", note.Name(r.Path))
-	case !sync.IsNote(path.Join(r.To, "note.md")):
+	case !canHoldNotes(r.To):
 		return ops.Invalid("%s is hidden, or outside the memory directory", note.Name(r.To))
 	case len(inside(r.Path, []string{r.To + "/"})) > 0:
 		return ops.Invalid("%s cannot go into itself", note.Name(r.Path))

@@ -13,6 +13,7 @@ import (
 	"ohmem/cmd/internal/builtin/note"
 	"ohmem/cmd/internal/ops"
 	"ohmem/cmd/internal/plugin"
+	"ohmem/cmd/internal/settings"
 	"ohmem/sync"
 )
 
@@ -116,12 +117,17 @@ func (r *request) locate(dir string, find finder) (err error) {
 		return err
 	}
 	r.Path = relative(dir, r.Path)
+	if (r.Action == "list" || r.Action == "search") && !canHoldNotes(r.Path) {
+		return ops.WithHint(ops.Invalid("%s is hidden, or outside the memory directory", note.Name(r.Path)), "leave out the path to %s all notes", r.Action)
+	}
 	return nil
 }
 
+func canHoldNotes(folder string) bool { return sync.IsNote(path.Join(folder, "note.md")) }
+
 // relative accepts the paths that an agent's other tools use for the same file.
 func relative(dir, name string) string {
-	name = path.Clean(name) + "/"
+	name = settings.InProject(path.Clean(name)) + "/"
 	for _, prefix := range []string{dir, ".oharness/memory", "."} {
 		if rest, ok := strings.CutPrefix(name, prefix+"/"); ok {
 			return strings.TrimSuffix(rest, "/")
