@@ -79,6 +79,31 @@ func TestInsertKeepsTheNotesForm(t *testing.T) {
 	}
 }
 
+func TestInsertedLinesEndAsTheNotesDo(t *testing.T) {
+	m, _ := builtintest.Pair(t)
+	a := connect(t, m)
+	for before, after := range map[string]string{"a\nb\n": "a\nx\ny\nb\n", "a\r\nb\r\n": "a\r\nx\r\ny\r\nb\r\n"} {
+		m.Save("a.md", before)
+		read := revision(a.does(args{"action": "read", "path": "a.md"}))
+		a.does(args{"action": "insert", "path": "a.md", "line": 2, "content": "x\r\ny\r\n", "revision": read})
+		m.Want("a.md", after)
+	}
+}
+
+func TestReplaceFindsLinesInANoteWithMixedEndings(t *testing.T) {
+	m, _ := builtintest.Pair(t)
+	a := connect(t, m)
+	for old, after := range map[string]string{
+		"a\nb": "z\r\nX\nc\r\nd\r\n", "a\r\nb": "z\r\nX\nc\r\nd\r\n", "c\nd": "z\r\na\r\nb\nX\r\n", "\nc\nd\n": "z\r\na\r\nbX",
+	} {
+		m.Save("a.md", "z\r\na\r\nb\nc\r\nd\r\n")
+		a.does(args{"action": "replace", "path": "a.md", "old": old, "new": "X"})
+		m.Want("a.md", after)
+	}
+	m.Save("a.md", "a\r\nb\na\r\nb\n")
+	a.cannot(args{"action": "replace", "path": "a.md", "old": "a\nb", "new": "X"}, "more than once")
+}
+
 func TestInsertNeedsLineNumbersThatStillHold(t *testing.T) {
 	m, _ := builtintest.Pair(t)
 	a := connect(t, m)

@@ -44,7 +44,7 @@ func (t tool) insert(ctx context.Context, r request) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	lines := strings.TrimSuffix(*r.Content, "\n") + "\n"
+	lines := strings.TrimSuffix(note.WithLF(*r.Content), "\n") + "\n"
 	verb := fmt.Sprintf("Inserted %s at line %d of", views.Count(strings.Count(lines, "\n"), "line"), r.Line)
 	return t.change(ctx, r, verb, func(note.Text) ([]byte, error) { return r.inserted(note.Decode(base), lines) })
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"strings"
 
 	"ohmem/cmd/internal/builtin/note"
 	"ohmem/cmd/internal/ops"
@@ -46,15 +45,16 @@ func (t tool) replace(ctx context.Context, r request) (string, error) {
 		return "", err
 	}
 	return t.change(ctx, r, "Changed", func(old note.Text) ([]byte, error) {
-		switch first := strings.Index(old.String, r.Old); {
-		case first < 0:
+		place, found := old.Find(r.Old)
+		switch {
+		case !found:
 			return nil, ops.WithHint(fmt.Errorf("%s does not contain that text", note.Name(r.Path)), "read it again, and copy the passage exactly")
-		case first != strings.LastIndex(old.String, r.Old):
+		case place.Repeated:
 			return nil, ops.WithHint(fmt.Errorf("%s contains that text more than once", note.Name(r.Path)), "include more of what surrounds it")
 		case !old.Exact():
 			return orRewrite(nil, fmt.Errorf("%s has bytes that are not text, which a replacement would alter", note.Name(r.Path)))
 		}
-		return orRewrite(old.Encode(strings.Replace(old.String, r.Old, *r.New, 1)))
+		return orRewrite(old.Encode(old.String[:place.Start] + *r.New + old.String[place.End:]))
 	})
 }
 
