@@ -43,6 +43,15 @@ func (s texts) Text(r sync.Revision) ([]byte, error) {
 	return []byte(r.ID), nil
 }
 
+func (texts) Status() sync.Status { return sync.Status{} }
+
+type heldTexts struct {
+	texts
+	held []sync.Held
+}
+
+func (s heldTexts) Status() sync.Status { return sync.Status{Held: s.held} }
+
 func find(t *testing.T, x *Index, s Source, r Request) []Hit {
 	t.Helper()
 	hits, err := x.Search(t.Context(), s, r)
@@ -244,5 +253,15 @@ func TestAPromptDoesNotWaitForALargeIndexToBeBuilt(t *testing.T) {
 	updated := x.Update(t.Context(), notes)
 	if hits, err := x.Suggest(t.Context(), notes, "rotate the signing keys", 3); paths(hits) != "keys.md" {
 		t.Errorf("got %v, %v", hits, errors.Join(updated, err))
+	}
+}
+
+func TestANoteThatIsHeldAsTooLargeIsNotSuggested(t *testing.T) {
+	notes := texts{"keys.md": "# Signing keys\nRotate the signing keys yearly.", "a.md": "other", "b.md": "else"}
+	for reason, want := range map[sync.HoldReason]string{sync.HoldTooLarge: "", sync.HoldWipe: "keys.md"} {
+		source := heldTexts{notes, []sync.Held{{Path: "keys.md", Reason: reason}}}
+		if hits, err := new(Index).Suggest(t.Context(), source, "rotate the signing keys", 3); err != nil || paths(hits) != want {
+			t.Errorf("%s: got %v, %v; want %q", reason, hits, err, want)
+		}
 	}
 }

@@ -39,7 +39,8 @@ func (x *Index) Suggest(ctx context.Context, source Source, prompt string, few i
 		return nil, err
 	}
 	enough := max(ranked.convincingScore(), nearBest*hits[0].Score)
-	return slices.DeleteFunc(hits, func(h Hit) bool { return h.Score < enough }), err
+	hits = slices.DeleteFunc(hits, func(h Hit) bool { return h.Score < enough })
+	return withoutTooLarge(source, hits, func(h Hit) string { return h.Path }), err
 }
 
 func (r *ranking) convincingScore() float64 {

@@ -52,3 +52,6 @@ func (f Folder) Follow() func() map[string]sync.RevisionID {
 		return ids
 	}
 }
+
+// Status holds nothing back, since Notes already leaves out the files that are too large.
+func (Folder) Status() sync.Status { return sync.Status{} }
