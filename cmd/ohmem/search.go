@@ -1,12 +1,16 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"ohmem/cmd/internal/search"
+	"ohmem/cmd/internal/settings"
+	"ohmem/sync/hint"
 )
 
 func (c *cli) searchCommand() *cobra.Command {
@@ -27,6 +31,7 @@ ohmem search -- --no-verify`,
 		},
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
+	cmd.SetFlagErrorFunc(searchFlagError)
 	limit := cmd.Flags().Uint32P("limit", "n", 10, "list only the best `N`; 0 lists all")
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -48,6 +53,14 @@ ohmem search -- --no-verify`,
 		return nil
 	}
 	return cmd
+}
+
+// searchFlagError allows for a query such as -> or git push --force.
+func searchFlagError(_ *cobra.Command, err error) error {
+	if errors.As(err, new(*pflag.NotExistError)) || errors.As(err, new(*pflag.InvalidSyntaxError)) {
+		return hint.With(fmt.Errorf("%w: %w", settings.ErrUsage, err), "to search for words that start with a dash, put -- before the query: ohmem search -- git push --force")
+	}
+	return usageError(err.Error())
 }
 
 func printHits(o output, hits []search.Hit) {
