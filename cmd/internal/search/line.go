@@ -14,6 +14,7 @@ type line struct {
 	number int // from 1; 0 if only the path matched
 	text   string
 	score  float64
+	fit    fit
 }
 
 // A lineScorer scores lines by BM25, as if each were a note.
@@ -60,16 +61,20 @@ func (s lineScorer) score(text string) (l line) {
 	return l
 }
 
-// best returns the first of the lines with the highest score, among those with a phrase if there are any.
+// best returns the first of the lines with the highest score, among those that best fit a phrase.
 func (s lineScorer) best(text string) (best line) {
-	var quoted bool
 	for i, text := range strings.Split(text, "\n") {
-		l, hasPhrase := s.score(text), s.anyPhraseIn(text)
-		if hasPhrase && !quoted || hasPhrase == quoted && l.score > best.score {
-			best, best.number, quoted = l, i+1, hasPhrase
+		l := s.score(text)
+		l.number, l.fit = i+1, s.bestFit(text)
+		if l.beats(best) {
+			best = l
 		}
 	}
 	return best
+}
+
+func (l line) beats(other line) bool {
+	return l.fit > other.fit || l.fit == other.fit && l.score > other.score
 }
 
 // excerpt is a line as it can be shown. Of a long one it is the part around the rarest word.

@@ -59,27 +59,36 @@ func withoutTooLarge[T any](source Source, found []T, path func(T) string) []T {
 
 func (r *ranking) hits(ctx context.Context, source Source, limit int) ([]Hit, error) {
 	limit = cmp.Or(max(limit, 0), len(r.candidates))
-	quoted, err := r.read(ctx, source, limit, func(c candidate) bool { return r.mayHavePhrases(c.terms) }, r.allPhrasesIn)
+	fits := map[string]fit{}
+	quoted, err := r.read(ctx, source, limit, func(c candidate) bool { return r.mayHavePhrases(c.terms) }, func(path, text string) bool {
+		fits[path] = r.worstFit(path + "\n" + text)
+		return fits[path] == intact
+	})
 	if err != nil {
 		return nil, err
 	}
-	taken := map[string]bool{}
-	for _, hit := range quoted {
-		taken[hit.Path] = true
+	anyText := func(_, _ string) bool { return true }
+	pieced, err := r.read(ctx, source, limit, func(c candidate) bool { return fits[c.path] == inPieces }, anyText)
+	if err != nil {
+		return nil, err
 	}
-	isRest := func(c candidate) bool { return c.terms&r.loose != 0 && !taken[c.path] }
-	rest, err := r.read(ctx, source, limit, isRest, func(string) bool { return true })
-	if len(rest) > 0 {
-		for i := range quoted {
-			quoted[i].Score += rest[0].Score
-		}
-	}
-	hits := append(append([]Hit{}, quoted...), rest...)
+	rest, err := r.read(ctx, source, limit, func(c candidate) bool { return c.terms&r.loose != 0 && fits[c.path] == absent }, anyText)
+	hits := above(quoted, above(pieced, rest))
 	return hits[:min(limit, len(hits))], err
 }
 
+// above puts some hits before others, and raises their scores to match.
+func above(upper, lower []Hit) []Hit {
+	if len(lower) > 0 {
+		for i := range upper {
+			upper[i].Score += lower[0].Score
+		}
+	}
+	return append(append([]Hit{}, upper...), lower...)
+}
+
 // read goes through the candidates that are worth reading, until it has enough whose path and text fit.
-func (r *ranking) read(ctx context.Context, source Source, limit int, worth func(candidate) bool, fits func(string) bool) (hits []Hit, _ error) {
+func (r *ranking) read(ctx context.Context, source Source, limit int, worth func(candidate) bool, fits func(path, text string) bool) (hits []Hit, _ error) {
 	lines := lineScorer{r, map[string]meaning{}}
 	for _, c := range r.candidates {
 		if len(hits) >= max(limit, rescored) || !worth(c) {
@@ -89,7 +98,7 @@ func (r *ranking) read(ctx context.Context, source Source, limit int, worth func
 		if err := errors.Join(ctx.Err(), err); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
-		if err != nil || !fits(c.path+"\n"+text) {
+		if err != nil || !fits(c.path, text) {
 			continue
 		}
 		best := lines.best(text)
