@@ -1,6 +1,7 @@
 package search
 
 import (
+	"bytes"
 	"strings"
 	"unicode/utf8"
 
@@ -62,15 +63,43 @@ func (s lineScorer) score(text string) (l line) {
 }
 
 // best returns the first of the lines with the highest score, among those that best fit a phrase.
-func (s lineScorer) best(text string) (best line) {
+// The line to show is another that matches, if the best says no more than the path beside it.
+func (s lineScorer) best(path, text string) (best, shown line) {
 	for i, text := range strings.Split(text, "\n") {
 		l := s.score(text)
 		l.number, l.fit = i+1, s.bestFit(text)
 		if l.beats(best) {
 			best = l
 		}
+		if l.beats(shown) && !repeats(text, path) {
+			shown = l
+		}
 	}
-	return best
+	if shown.number == 0 || shown.fit < best.fit {
+		return best, best
+	}
+	return best, shown
+}
+
+// repeats reports whether a line is a bare title, all of whose words are in the note's path.
+func repeats(line, path string) bool {
+	for _, key := range []string{"title:", "name:"} {
+		line = strings.TrimPrefix(line, key)
+	}
+	var named []byte // run together, so that test-driven repeats testdriven.md
+	eachWord(path, func(word []byte, isPart bool) {
+		if !isPart {
+			named = append(named, word...)
+		}
+	})
+	words, known := 0, 0
+	eachWord(line, func(word []byte, _ bool) {
+		words++
+		if bytes.Contains(named, word) {
+			known++
+		}
+	})
+	return words > 0 && known == words
 }
 
 func (l line) beats(other line) bool {

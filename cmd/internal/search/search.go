@@ -101,11 +101,11 @@ func (r *ranking) read(ctx context.Context, source Source, limit int, worth func
 		if err != nil || !fits(c.path, text) {
 			continue
 		}
-		best := lines.best(text)
+		best, shown := lines.best(c.path, text)
 		if len(hits) < rescored {
 			c.score += best.score
 		}
-		hits = append(hits, Hit{c.path, ownVault, c.score, best.number, lines.excerpt(best)})
+		hits = append(hits, Hit{c.path, ownVault, c.score, shown.number, lines.excerpt(shown)})
 	}
 	slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Compare(b.Score, a.Score) })
 	return hits, nil

@@ -138,6 +138,23 @@ func TestAHitShowsWhyItWasFound(t *testing.T) {
 	}
 }
 
+func TestATitleThatThePathGivesIsQuotedOnlyIfNoOtherLineMatches(t *testing.T) {
+	for _, c := range []struct {
+		query, text string
+		line        int
+	}{
+		{"deploy", "# Deploy\nSo deploy it and then go on and on and on.\nNever deploy it on Friday.", 3},
+		{"deploy billing", "---\nname: deploy-billing\ntitle: Deploy billing\n---\nNever deploy on Friday.", 5},
+		{"deploy", "# Deploy\nNever on Friday.", 1},
+		{"deploy", "# Never deploy\nDo not deploy it on any Friday.", 1},
+		{`"deploy billing"`, "# Deploy billing\nNever deploy on Friday.", 1},
+	} {
+		if hits := find(t, new(Index), texts{"ops/deploy-billing.md": c.text}, Request{Query: c.query}); len(hits) != 1 || hits[0].Line != c.line {
+			t.Errorf("%q in %q: got %+v, want line %d", c.query, c.text, hits, c.line)
+		}
+	}
+}
+
 var pieces = strings.Fields(`a the of go Test ing tests HTTP Server s é É e` + "\u0301" + ` ß İ Σ 数 据 库 デ ー 한 ก 1 22 _ - . / + ++ # " * → ✅ ﬁ ' “`)
 
 func randomText(random *rand.Rand, length int) string {
