@@ -73,6 +73,7 @@ func appendLower(word []byte, text string) []byte {
 var plainSpelling = map[rune]string{
 	'ß': "ss", 'ẞ': "SS", 'æ': "ae", 'Æ': "AE", 'œ': "oe", 'Œ': "OE", 'ø': "o", 'Ø': "O",
 	'ł': "l", 'Ł': "L", 'đ': "d", 'Đ': "D", 'ı': "i", 'ς': "σ",
+	'\u00ad': "", // a soft hyphen is not seen, and parts no word
 }
 
 // withoutAccents also gives ligatures and full-width letters their usual form.

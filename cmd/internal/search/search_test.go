@@ -89,6 +89,7 @@ func TestTheBestNoteComesFirst(t *testing.T) {
 		"a language":                 {"c++", texts{"a": "C code", "b": "C++ code", "d": "C# code"}, "b a d"},
 		"accents":                    {"resume strasse", texts{"a": "Résumé", "b": "RE\u0301SUME\u0301 Straße", "c": "other"}, "b a"},
 		"accents in the query":       {"café", texts{"a": "cafe"}, "a"},
+		"a soft hyphen":              {"softhyphen", texts{"a": "soft\u00adhyphen", "b": "other"}, "a"},
 		"full width":                 {"api", texts{"a": "ＡＰＩを使う"}, "a"},
 		"Chinese":                    {"如何部署数据库", texts{"a": "先备份数据库，再部署。", "b": "数据很多", "c": "天气很好"}, "a b"},
 		"one Chinese character":      {"库", texts{"a": "数据库很大", "b": "天气"}, "a"},
