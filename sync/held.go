@@ -103,3 +103,7 @@ func Mask(text string) string { return screen.Mask(text) }
 
 // ConfirmDeletes lets a held wipe be published, and returns its notes.
 func (v *Vault) ConfirmDeletes() ([]string, error) { return v.replica.ConfirmDeletes() }
+
+// TooLarge returns the notes that are held as [HoldTooLarge], for which [Vault.Text] gives an earlier text.
+// Unlike [Vault.Status], it takes no longer when many notes are unpublished.
+func (v *Vault) TooLarge() []string { return v.replica.TooLarge() }

@@ -23,7 +23,7 @@ const (
 type Source interface {
 	Follow() func() map[string]sync.RevisionID
 	Text(sync.Revision) ([]byte, error)
-	Status() sync.Status
+	TooLarge() []string
 }
 
 // An Index is of one Source, which every call must be given. The zero value is empty, and it is safe for

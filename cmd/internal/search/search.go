@@ -6,8 +6,6 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
-
-	"ohmem/sync"
 )
 
 // rescored is how many of the best notes get their best line's score added, for which they must be read.
@@ -46,15 +44,8 @@ func (x *Index) Search(ctx context.Context, source Source, r Request) ([]Hit, er
 
 // withoutTooLarge leaves out the notes that have outgrown the vault, which still has their earlier text.
 func withoutTooLarge[T any](source Source, found []T, path func(T) string) []T {
-	if len(found) == 0 { // a status takes time for each unpublished note
-		return found
-	}
-	for _, h := range source.Status().Held {
-		if h.Reason == sync.HoldTooLarge {
-			found = slices.DeleteFunc(found, func(f T) bool { return path(f) == h.Path })
-		}
-	}
-	return found
+	tooLarge := source.TooLarge()
+	return slices.DeleteFunc(found, func(f T) bool { return slices.Contains(tooLarge, path(f)) })
 }
 
 func (r *ranking) hits(ctx context.Context, source Source, limit int) ([]Hit, error) {

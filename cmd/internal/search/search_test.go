@@ -43,14 +43,14 @@ func (s texts) Text(r sync.Revision) ([]byte, error) {
 	return []byte(r.ID), nil
 }
 
-func (texts) Status() sync.Status { return sync.Status{} }
+func (texts) TooLarge() []string { return nil }
 
 type heldTexts struct {
 	texts
-	held []sync.Held
+	tooLarge string
 }
 
-func (s heldTexts) Status() sync.Status { return sync.Status{Held: s.held} }
+func (s heldTexts) TooLarge() []string { return []string{s.tooLarge} }
 
 func find(t *testing.T, x *Index, s Source, r Request) []Hit {
 	t.Helper()
@@ -280,10 +280,10 @@ func TestAPromptDoesNotWaitForALargeIndexToBeBuilt(t *testing.T) {
 
 func TestANoteThatIsHeldAsTooLargeIsNotSuggested(t *testing.T) {
 	notes := texts{"keys.md": "# Signing keys\nRotate the signing keys yearly.", "a.md": "other", "b.md": "else"}
-	for reason, want := range map[sync.HoldReason]string{sync.HoldTooLarge: "", sync.HoldWipe: "keys.md"} {
-		source := heldTexts{notes, []sync.Held{{Path: "keys.md", Reason: reason}}}
+	for tooLarge, want := range map[string]string{"keys.md": "", "a.md": "keys.md"} {
+		source := heldTexts{notes, tooLarge}
 		if hits, err := new(Index).Suggest(t.Context(), source, "rotate the signing keys", 3); err != nil || paths(hits) != want {
-			t.Errorf("%s: got %v, %v; want %q", reason, hits, err, want)
+			t.Errorf("%s: got %v, %v; want %q", tooLarge, hits, err, want)
 		}
 	}
 }

@@ -25,6 +25,18 @@ func (r *Replica) heldNotes() []hold.Held {
 	return slices.SortedFunc(maps.Values(all), func(a, b hold.Held) int { return cmp.Compare(a.Path, b.Path) })
 }
 
+// TooLarge returns the notes whose files are too large to record, in no order.
+func (r *Replica) TooLarge() (paths []string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, h := range r.tree.Unread() {
+		if h.Reason == hold.TooLarge {
+			paths = append(paths, h.Path)
+		}
+	}
+	return paths
+}
+
 // whyHeld explains a note's held drafts. A weightier reason comes before their findings, and does not hide them.
 func whyHeld(rec *ledger.Record) hold.Held {
 	found := findings(rec, stored)

@@ -53,5 +53,5 @@ func (f Folder) Follow() func() map[string]sync.RevisionID {
 	}
 }
 
-// Status holds nothing back, since Notes already leaves out the files that are too large.
-func (Folder) Status() sync.Status { return sync.Status{} }
+// TooLarge has nothing to name, since Notes leaves out such files.
+func (Folder) TooLarge() []string { return nil }
