@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"ohmem/integration/internal/rig"
 )
 
@@ -82,30 +84,51 @@ func BenchmarkSearchAndHook(b *testing.B) {
 		}
 		m.Mount()
 		first := run(b, m.Command("ohmem", "search", "stale bytecode"))
-		search, start, prompt := timeQuestions(b, m)
+		took := timeQuestions(b, m)
 		time.Sleep(10 * time.Second)
 		const peer = "`rg`, unmounted"
 		report(b,
-			row{work: "`search`, " + size + ", mounted", ours: search.median(), peer: peer, theirs: grep.median(), limit: c.search},
-			row{work: "`search`, " + size + ", mounted: slowest of " + count(len(search)), ours: search.worst()},
+			row{work: "`search`, " + size + ", mounted", ours: took.search.median(), peer: peer, theirs: grep.median(), limit: c.search},
+			row{work: "`search`, " + size + ", mounted", ours: took.search.median(), peer: "`ohmem version`", theirs: took.version.median()},
+			row{work: "the tool's search, " + size + ", mounted", ours: took.tool.median(), limit: c.search},
+			row{work: "`search`, " + size + ", mounted: slowest of " + count(len(took.search)), ours: took.search.worst()},
 			row{work: "`search`, " + size + ", the first after mounting", ours: first},
 			row{work: "`search`, " + size + ", unmounted", ours: unmounted.median(), peer: peer, theirs: grep.median()},
-			row{work: "hook at a session's start, " + size + ", mounted", ours: start.median(), limit: c.hook},
-			row{work: "hook at a prompt, " + size + ", mounted", ours: prompt.median(), limit: c.hook},
+			row{work: "hook at a session's start, " + size + ", mounted", ours: took.start.median(), limit: c.hook},
+			row{work: "hook at a prompt, " + size + ", mounted", ours: took.prompt.median(), limit: c.hook},
 			row{work: "daemon memory, " + size + ", 10 s after those", ours: memory(b, m.Daemon()), limit: c.heap})
 		m.Unmount()
 	}
 }
 
-func timeQuestions(b *testing.B, m *rig.Machine) (search, start, prompt sample) {
+// timings have a figure for each question. Version is what starting the program costs.
+type timings struct{ version, search, tool, start, prompt sample }
+
+func timeQuestions(b *testing.B, m *rig.Machine) (all timings) {
+	client := mcp.NewClient(&mcp.Implementation{Name: "bench", Version: "1"}, nil)
+	tool, err := client.Connect(b.Context(), &mcp.CommandTransport{Command: m.Command("ohmem", "mcp")}, nil)
+	rig.Check(b, err)
+	defer tool.Close()
 	for i, q := range questionsIn(b, "questions.tsv") {
+		all.version.add(run(b, m.Command("ohmem", "version")))
 		m.Write("diary.md", fmt.Sprintln("search", i))
-		search.add(run(b, m.Command("ohmem", "search", "--", q.text)))
+		all.search.add(run(b, m.Command("ohmem", "search", "--", q.text)))
+		m.Write("diary.md", fmt.Sprintln("tool", i))
+		all.tool.add(timed(func() { searchWithTool(b, tool, q.text) }))
+		m.Write("diary.md", fmt.Sprintln("start", i))
 		_, took := hook(b, m, q.text, "")
-		start.add(took)
+		all.start.add(took)
 		m.Write("diary.md", fmt.Sprintln("prompt", i))
 		_, took = hook(b, m, q.text, q.text)
-		prompt.add(took)
+		all.prompt.add(took)
 	}
-	return search, start, prompt
+	return all
+}
+
+func searchWithTool(b *testing.B, tool *mcp.ClientSession, query string) {
+	result, err := tool.CallTool(b.Context(), &mcp.CallToolParams{Name: "memory", Arguments: map[string]string{"action": "search", "query": query}})
+	rig.Check(b, err)
+	if result.IsError {
+		b.Fatal(result.Content[0].(*mcp.TextContent).Text)
+	}
 }

@@ -1,9 +1,7 @@
 package search
 
 import (
-	"cmp"
 	"math"
-	"slices"
 	"strings"
 )
 
@@ -32,9 +30,9 @@ type candidate struct {
 // A ranking is what the index says of a query. It stays as it is when the index changes.
 type ranking struct {
 	query
-	candidates []candidate // best first
-	lineLength float64     // the average, in words
-	rarest     float64     // the weight of a word that one note has
+	candidates []candidate
+	lineLength float64 // the average, in words
+	rarest     float64 // the weight of a word that one note has
 }
 
 func (x *Index) rank(q query, folder string) ranking {
@@ -56,12 +54,6 @@ func (x *Index) rank(q query, folder string) ranking {
 			r.candidates = append(r.candidates, c)
 		}
 	}
-	slices.SortFunc(r.candidates, func(a, b candidate) int {
-		if a.score == b.score {
-			return strings.Compare(a.path, b.path)
-		}
-		return cmp.Compare(b.score, a.score)
-	})
 	return r
 }
 

@@ -50,20 +50,20 @@ func withoutTooLarge[T any](source Source, found []T, path func(T) string) []T {
 
 func (r *ranking) hits(ctx context.Context, source Source, limit int) ([]Hit, error) {
 	limit = cmp.Or(max(limit, 0), len(r.candidates))
-	fits := map[string]fit{}
-	quoted, err := r.read(ctx, source, limit, func(c candidate) bool { return r.mayHavePhrases(c.terms) }, func(path, text string) bool {
-		fits[path] = r.worstFit(path + "\n" + text)
-		return fits[path] == intact
+	fits := map[*entry]fit{}
+	quoted, err := r.read(ctx, source, limit, func(c candidate) bool { return r.mayHavePhrases(c.terms) }, func(e *entry, text string) bool {
+		fits[e] = r.worstFit(e.path + "\n" + text)
+		return fits[e] == intact
 	})
 	if err != nil {
 		return nil, err
 	}
-	anyText := func(_, _ string) bool { return true }
-	pieced, err := r.read(ctx, source, limit, func(c candidate) bool { return fits[c.path] == inPieces }, anyText)
+	anyText := func(*entry, string) bool { return true }
+	pieced, err := r.read(ctx, source, limit, func(c candidate) bool { return fits[c.entry] == inPieces }, anyText)
 	if err != nil {
 		return nil, err
 	}
-	rest, err := r.read(ctx, source, limit, func(c candidate) bool { return c.terms&r.loose != 0 && fits[c.path] == absent }, anyText)
+	rest, err := r.read(ctx, source, limit, func(c candidate) bool { return c.terms&r.loose != 0 && fits[c.entry] == absent }, anyText)
 	hits := above(quoted, above(pieced, rest))
 	return hits[:min(limit, len(hits))], err
 }
@@ -79,17 +79,14 @@ func above(upper, lower []Hit) []Hit {
 }
 
 // read goes through the candidates that are worth reading, until it has enough whose path and text fit.
-func (r *ranking) read(ctx context.Context, source Source, limit int, worth func(candidate) bool, fits func(path, text string) bool) (hits []Hit, _ error) {
+func (r *ranking) read(ctx context.Context, source Source, limit int, worth func(candidate) bool, fits func(*entry, string) bool) (hits []Hit, _ error) {
 	lines := lineScorer{r, map[string]meaning{}}
-	for _, c := range r.candidates {
-		if len(hits) >= max(limit, rescored) || !worth(c) {
-			continue
-		}
+	for c := range r.bestFirst(worth) {
 		text, err := c.text(source)
 		if err := errors.Join(ctx.Err(), err); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
-		if err != nil || !fits(c.path, text) {
+		if err != nil || !fits(c.entry, text) {
 			continue
 		}
 		best, shown := lines.best(c.path, text)
@@ -97,6 +94,9 @@ func (r *ranking) read(ctx context.Context, source Source, limit int, worth func
 			c.score += best.score
 		}
 		hits = append(hits, Hit{c.path, ownVault, c.score, shown.number, lines.excerpt(shown)})
+		if len(hits) == max(limit, rescored) {
+			break
+		}
 	}
 	slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Compare(b.Score, a.Score) })
 	return hits, nil

@@ -47,6 +47,7 @@ func (r *Replica) Summary() Summary {
 func (r *Replica) Notes() (facts []history.Fact) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	facts = slices.Grow(facts, int(r.ledger.Total().Files))
 	for _, rec := range r.ledger.Records().Sorted() {
 		if !rec.File().Exists() {
 			continue

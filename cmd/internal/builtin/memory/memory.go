@@ -4,7 +4,10 @@ package memory
 
 import (
 	"context"
+	"strings"
 	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"ohmem/cmd/internal/builtin/index"
 	"ohmem/cmd/internal/builtin/note"
@@ -20,11 +23,14 @@ const (
 	indexID = "memory-index"
 	// loadedNote is the one that Claude Code reads by itself.
 	loadedNote = "MEMORY.md"
+	// keptSummaries is more than an index usually has lines.
+	keptSummaries = 500
 )
 
 // Plugin returns the plugin's registrations for an open vault.
 func Plugin(m *ops.Memory) plugin.Plugin {
-	n := notes{m, reader{m.Vault}}
+	summaries, _ := lru.New[sync.RevisionID, string](keptSummaries) // it fails only for a size below 1
+	n := notes{m, reader{m.Vault}, summaries}
 	t := newTeller(n)
 	return plugin.Plugin{
 		ID:       ID,
@@ -39,6 +45,7 @@ func Plugin(m *ops.Memory) plugin.Plugin {
 type notes struct {
 	*ops.Memory
 	reader
+	summaries *lru.Cache[sync.RevisionID, string]
 }
 
 // A source is a vault, or its plain files.
@@ -69,8 +76,18 @@ func (n notes) condition() index.Vault {
 }
 
 func (n notes) render(v index.Vault) string {
-	v.Notes, v.Summary = n.Vault.Notes(), n.summary
+	v.Notes, v.Summary = n.Vault.Notes(), n.keptSummary
 	return index.Render(v)
+}
+
+// keptSummary spares each session's start the reading of the same notes. An empty one may be due to an error.
+func (n notes) keptSummary(r sync.Revision) string {
+	summary, _ := n.summaries.Get(r.ID)
+	if summary == "" {
+		summary = strings.Clone(n.summary(r)) // or it would keep the whole text
+		n.summaries.Add(r.ID, summary)
+	}
+	return summary
 }
 
 // summary is empty for a note that has just gone or cannot be read: a list goes on without it.
