@@ -93,7 +93,7 @@ func Run(target Target, o Options) (Result, error) {
 	return r, nil
 }
 
-// allowed words what an agent has been given leave to do.
+// allowed words what an agent may now do.
 func (o Options) allowed(a agent) string {
 	where := "in this project"
 	if o.User {
