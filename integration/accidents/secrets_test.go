@@ -175,8 +175,11 @@ func TestAHeldTokenIsMaskedInWhateverGoesIntoAPrompt(t *testing.T) {
 		}
 	}
 	wantMentions(t, tool("action", "search", "query", "deploy"), "key.md:8: deploy with it")
-	for _, query := range []string{token, token[:8], "deploy " + token[20:30], keyLine[:10]} {
-		wantMentions(t, tool("action", "search", "query", query), "0 matching notes")
+	for _, query := range []string{token, token[:8], token[20:30], keyLine[:10]} {
+		wantMentions(t, tool("action", "search", "query", query), "No note matches")
+	}
+	if guessed, plain := a.Must("search", "--json", "deploy", token[20:30]), a.Must("search", "--json", "deploy", "0000000000"); guessed != plain {
+		t.Errorf("a right guess at the token changes the answer from:\n%s\nto:\n%s", plain, guessed)
 	}
 
 	old := a.Log("first.md")[0].ID

@@ -79,7 +79,7 @@ func sandboxedMachine(t *testing.T, mounted bool) *rig.Machine {
 // wantFilesAlone checks what works where the vault is out of reach, and that the rest says why.
 func wantFilesAlone(t *testing.T, m *rig.Machine, ohmem func(...string) *exec.Cmd, why ...string) {
 	t.Helper()
-	index := append([]string{"exit 0", "- ci/flaky.md: Flaky tests\n- plan.md: ship it", "from the files alone"}, why...)
+	index := append([]string{"exit 0", "- ci/flaky.md: Flaky tests\n- plan.md: The plan: ship it", "from the files alone"}, why...)
 	wantSaid(t, rig.Finish(ohmem("index")).String(), index...)
 	wantSaid(t, runPromptHook(ohmem("hook", "codex")).String(), index...)
 
