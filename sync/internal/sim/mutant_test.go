@@ -104,15 +104,19 @@ func TestEachRuleIsMissedWhenRemoved(t *testing.T) {
 	}
 }
 
-// trials yields what a mutant must fail. Seeds come before scripts, as they are written with no rule in mind.
+// trials yields what a mutant must fail. Scripts come first, since they are few and short.
 func trials(t *testing.T) iter.Seq2[string, script] {
 	return func(yield func(string, script) bool) {
+		for name, s := range scripts(t) {
+			if !yield(name, s) {
+				return
+			}
+		}
 		for seed := uint64(1); seed <= usualSeeds; seed++ {
 			if !yield(fmt.Sprint("seed ", seed), generate(seed)) {
 				return
 			}
 		}
-		scripts(t)(yield)
 	}
 }
 
