@@ -4,7 +4,6 @@ package integration
 
 import (
 	"testing"
-	"time"
 
 	"ohmem/integration/internal/rig"
 )
@@ -105,7 +104,7 @@ func TestRestoringAMomentOfAConflictGivesEachMachineItsOwnVersion(t *testing.T) 
 	t.Parallel()
 	a, b := inSync(t, rig.Folder(t), notes{"plan.md": "start\n"})
 	disagree(a, b, "plan.md")
-	then := time.Now().Format(time.RFC3339Nano)
+	then := rig.Moment(t)
 	a.Must("resolve", "plan.md", "--merge")
 	exchange(a, b)
 	for _, m := range []*rig.Machine{a, b} {

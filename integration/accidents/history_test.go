@@ -4,7 +4,6 @@ package accidents
 
 import (
 	"testing"
-	"time"
 
 	"ohmem/integration/internal/rig"
 )
@@ -59,10 +58,10 @@ func TestRestoringAnEarlierMomentReachesOtherMachinesAndCanBeUndone(t *testing.T
 	a, b := rig.Pair(t, rig.Folder(t))
 	a.WriteAll(before)
 	rig.Sync(a)
-	then := time.Now().Format(time.RFC3339Nano)
+	then := rig.Moment(t)
 	a.Sh(`cd "$M"; rm -r folder; echo edited >01.md; echo new >new.md; mv moved.md there.md`)
 	rig.Sync(a, b)
-	after, lately := a.Files(), time.Now().Format(time.RFC3339Nano)
+	after, lately := a.Files(), rig.Moment(t)
 
 	b.Mount()
 	b.Must("restore", "--at", then)

@@ -144,6 +144,19 @@ func Until(t testing.TB, what string, holds func() bool) {
 	})
 }
 
+// Moment returns the time for `restore --at` that parts the saves so far from those to come. A plain file's
+// save is dated by the kernel's coarse clock, so it waits until that has passed the time too.
+func Moment(t testing.TB) string {
+	t.Helper()
+	now, probe := time.Now(), filepath.Join(t.TempDir(), "clock")
+	Until(t, "files are dated later", func() bool {
+		Check(t, os.WriteFile(probe, []byte("tick"), 0o600))
+		info, err := os.Stat(probe)
+		return err == nil && info.ModTime().After(now)
+	})
+	return now.Format(time.RFC3339Nano)
+}
+
 // Setting returns the number that a variable gives, by which a soak lengthens a test, or else the usual one.
 func Setting(t testing.TB, name string, usual int) int {
 	t.Helper()
