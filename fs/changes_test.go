@@ -63,6 +63,25 @@ func TestAnOpenNoteKeepsItsVersion(t *testing.T) {
 // version is one letter repeated, to a length that the letter tells.
 func version(i int) string { return strings.Repeat(string(rune('a'+i%26)), 1+i%26*5%26*700) }
 
+// readVersions has three readers check, until they are stopped, that a.md is there and is one whole version.
+func (x *fixture) readVersions(t *testing.T) (stop func()) {
+	var stopped atomic.Bool
+	var readers gosync.WaitGroup
+	for range 3 {
+		readers.Go(func() {
+			for !stopped.Load() && !t.Failed() {
+				if text := x.read("a.md"); text == "" || text != version(int(text[0]-'a')) {
+					t.Errorf("read %d bytes: %.150q", len(text), text)
+				}
+				_, err := os.Stat(x.path("a.md"))
+				equal(t, err, nil)
+				equal(t, unix.Access(x.path("a.md"), unix.R_OK), nil)
+			}
+		})
+	}
+	return func() { stopped.Store(true); readers.Wait() }
+}
+
 func TestLoopingReadersAlwaysGetOneWholeVersion(t *testing.T) {
 	for name, replace := range map[string]func(*fixture, string){
 		"check-out": func(x *fixture, text string) { x.checkOut("a.md", text) },
@@ -73,22 +92,7 @@ func TestLoopingReadersAlwaysGetOneWholeVersion(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			x := mounted(t, "a.md", version(0))
-			var stop atomic.Bool
-			var readers gosync.WaitGroup
-			defer readers.Wait()
-			defer stop.Store(true)
-			for range 3 {
-				readers.Go(func() {
-					for !stop.Load() && !t.Failed() {
-						if text := x.read("a.md"); text == "" || text != version(int(text[0]-'a')) {
-							t.Errorf("read %d bytes: %.150q", len(text), text)
-						}
-						_, err := os.Stat(x.path("a.md"))
-						equal(t, err, nil)
-						equal(t, unix.Access(x.path("a.md"), unix.R_OK), nil)
-					}
-				})
-			}
+			defer x.readVersions(t)()
 			for i := range 200 {
 				replace(x, version(i))
 			}

@@ -9,8 +9,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	gosync "sync"
-	"sync/atomic"
 	"testing"
 
 	"github.com/hanwen/go-fuse/v2/posixtest"
@@ -86,22 +84,7 @@ func TestBothMountsShowEachChangeAtOnce(t *testing.T) {
 
 func TestReadersOfASecondMountGetOneWholeVersion(t *testing.T) {
 	x := mounted(t, "a.md", version(0))
-	y := x.second()
-	var stop atomic.Bool
-	var readers gosync.WaitGroup
-	defer readers.Wait()
-	defer stop.Store(true)
-	for range 3 {
-		readers.Go(func() {
-			for !stop.Load() && !t.Failed() {
-				if text := y.read("a.md"); text == "" || text != version(int(text[0]-'a')) {
-					t.Errorf("read %d bytes: %.150q", len(text), text)
-				}
-				_, err := os.Stat(y.path("a.md"))
-				equal(t, err, nil)
-			}
-		})
-	}
+	defer x.second().readVersions(t)()
 	for i := range 50 {
 		x.checkOut("a.md", version(i))
 	}

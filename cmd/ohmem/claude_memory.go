@@ -59,14 +59,10 @@ const sameFolderNotice = "Your own memory directory is .oharness/memory/ under a
 
 // checkClaudeMemory follows a hook's request to the vault, by which a moved or copied project was noticed. It
 // makes the second path again if that was lost with the home, and returns what the model must be told.
-func (c *cli) checkClaudeMemory(ctx context.Context) string {
-	vault, err := findVault(".")
-	if err != nil {
-		return "" // the request has failed in the same way
-	}
-	err = setup.CheckClaudeMemory(vault.Project)
-	path, ok := vault.Project.SecondPath()
-	used := ok && setup.UserOfSecondPath(vault.Project) != ""
+func (c *cli) checkClaudeMemory(ctx context.Context, vault vault) string {
+	err := setup.CheckClaudeMemory(vault.Project)
+	path, _ := vault.Project.SecondPath()
+	used := setup.UserOfSecondPath(vault.Project) != ""
 	if err == nil && used && !path.Exists() {
 		err = remakeSecondPath(ctx, vault, path)
 	}

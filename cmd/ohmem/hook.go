@@ -86,7 +86,7 @@ func (c *cli) hookText(ctx context.Context, cmd *cobra.Command, agent hook.Agent
 	case errors.Is(err, daemon.ErrSilent):
 		return memory.Unavailable(err), err // the model does not see standard error
 	case agent == hook.ClaudeCode && moment == plugin.Starting:
-		return c.checkClaudeMemory(ctx) + text, err
+		return c.checkClaudeMemory(ctx, vault) + text, err
 	}
 	return text, err
 }

@@ -22,11 +22,8 @@ const (
 	OpenCode   Agent = "opencode" // it has no hooks, so a plugin that setup writes sends the events
 )
 
-// Agents returns them all.
-func Agents() []Agent { return []Agent{ClaudeCode, Codex, Gemini, OpenCode} }
-
 // Known reports whether a is one of the agents.
-func (a Agent) Known() bool { return slices.Contains(Agents(), a) }
+func (a Agent) Known() bool { return slices.Contains([]Agent{ClaudeCode, Codex, Gemini, OpenCode}, a) }
 
 // An EventName says why an agent runs a hook.
 type EventName string

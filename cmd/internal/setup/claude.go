@@ -41,7 +41,7 @@ func claudeCode(o Options) (Result, error) {
 	}
 	r, err := wire(o, advice,
 		o.editClaudeServer(filepath.Join(o.Project.Checkout, ".mcp.json"), &server),
-		editJSON(filepath.Join(o.Project.Checkout, ".claude", "settings.local.json"), func(d *document) {
+		editJSON(localSettings(o.Project.Checkout), func(d *document) {
 			former = o.redirectMemory(d)
 			o.hooks(d, hook.ClaudeCode)
 			o.allow(d, claudeAllowed, claudeTool, cmp.Or(o.overridingServer(), server))

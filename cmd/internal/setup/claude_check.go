@@ -14,8 +14,8 @@ func inspectClaude(o Options) (w wiring) {
 	places := []place{{claudeUserSettings(), true}}
 	if o.Project != nil {
 		places = append(places, place{file: filepath.Join(o.Project.Checkout, ".claude", "settings.json")},
-			place{file: filepath.Join(o.mainCheckout(), ".claude", "settings.local.json")},
-			place{file: filepath.Join(o.Project.Checkout, ".claude", "settings.local.json")})
+			place{file: localSettings(o.mainCheckout())},
+			place{file: localSettings(o.Project.Checkout)})
 	}
 	layers := w.load(places...)
 	w.addHooks(o, hook.ClaudeCode, layers)

@@ -11,7 +11,6 @@ import (
 // a link, and then a rule must allow each of its ends.
 
 var (
-	memoryRulesKey = path{"permissions", "allow"}
 	// memoryRule matches what linkRules gives, for any vault in any place.
 	memoryRule = lazy.Regexp(`^Edit\((/.*)?/(memory-paths/[^/]+|\.oharness/memory)/\*\*\)$`)
 	// specialInRule matches what a rule would take for part of a pattern, or for its own end.
@@ -28,13 +27,13 @@ func linkRules(second settings.SecondPath, p *settings.Project) []string {
 // allowOnly adds some rules, and removes any other of their kind.
 func allowOnly(d *document, rules []string) {
 	for _, rule := range rules {
-		if !slices.ContainsFunc(d.get(memoryRulesKey).members(), func(v value) bool { return v.text() == rule }) {
-			d.push(memoryRulesKey, quote(rule))
+		if !d.get(claudeAllowed).has(rule) {
+			d.push(claudeAllowed, quote(rule))
 		}
 	}
-	for _, v := range slices.Backward(d.get(memoryRulesKey).members()) { // a removal renumbers those after it
+	for _, v := range slices.Backward(d.get(claudeAllowed).members()) { // a removal renumbers those after it
 		if memoryRule().MatchString(v.text()) && !slices.Contains(rules, v.text()) {
-			d.remove(memoryRulesKey.and(v.name))
+			d.remove(claudeAllowed.and(v.name))
 		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"ohmem/cmd/internal/builtin/note"
@@ -24,37 +23,6 @@ type Change struct {
 	Path           string        // the one that it has, or last had
 	Gone           bool          // it has been deleted, by them or afterwards by the session
 	Added, Removed []string      // masked; empty if only their order changed, or a text is no longer kept
-}
-
-// ReadAlike reports whether two texts differ only in empty lines and in the ends of lines.
-func ReadAlike(a, b string) bool { return slices.Equal(filledLines(a), filledLines(b)) }
-
-func filledLines(text string) (lines []string) {
-	for line := range strings.Lines(text) {
-		if line = strings.TrimRightFunc(line, unicode.IsSpace); line != "" {
-			lines = append(lines, line)
-		}
-	}
-	return lines
-}
-
-// Differences returns the lines that only one of two texts has. Empty lines, indentation and order do not count.
-func Differences(before, after string) (added, removed []string) {
-	return linesNotIn(after, before), linesNotIn(before, after)
-}
-
-func linesNotIn(text, other string) (lines []string) {
-	left := map[string]int{}
-	for line := range strings.Lines(other) {
-		left[strings.TrimSpace(line)]++
-	}
-	for line := range strings.Lines(text) {
-		line = strings.TrimSpace(line)
-		if left[line]--; left[line] < 0 && line != "" {
-			lines = append(lines, line)
-		}
-	}
-	return lines
 }
 
 // changes shares the room evenly. The small changes go first, and leave what they do not need to the others.

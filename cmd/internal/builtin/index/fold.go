@@ -41,24 +41,23 @@ func listing(notes []sync.Revision, summary func(sync.Revision) string, room int
 		}
 		return "- " + note.Name(r.Path) + "\n"
 	}
-	if text, fits := unfolded(notes, line, room); fits {
-		return text
+	name := func(r *sync.Revision) string { return note.Name(r.Path) }
+	if _, fits := unfolded(notes, name, room); fits { // the names alone come first, since a summary means reading the note
+		if text, fits := unfolded(notes, line, room); fits {
+			return text
+		}
 	}
 	return folded(notes, line, room-len(fmt.Sprintf(footer, len(notes), len(notes))))
 }
 
-// unfolded tries the names alone first, since a summary means reading the note.
 func unfolded(notes []sync.Revision, line func(*sync.Revision) string, room int) (text string, fits bool) {
-	for _, line := range []func(*sync.Revision) string{func(r *sync.Revision) string { return note.Name(r.Path) }, line} {
-		var whole strings.Builder
-		for i := range notes {
-			if whole.WriteString(line(&notes[i])); whole.Len() > room {
-				return "", false
-			}
+	var whole strings.Builder
+	for i := range notes {
+		if whole.WriteString(line(&notes[i])); whole.Len() > room {
+			return "", false
 		}
-		text = whole.String()
 	}
-	return text, true
+	return whole.String(), true
 }
 
 // folded gives a third of the room to folders, and the rest to notes: those at

@@ -111,9 +111,9 @@ func (c comparison) addLines(change *index.Change, t trail) bool {
 	before, missing := c.texts(starts)
 	after, err := c.texts(ends)
 	if err = errors.Join(missing, err); err == nil {
-		change.Added, change.Removed = index.Differences(before, after)
+		change.Added, change.Removed = note.LinesNotIn(after, before), note.LinesNotIn(before, after)
 	}
-	return err != nil || change.From != change.Path || !index.ReadAlike(before, after)
+	return err != nil || change.From != change.Path || !note.ReadAlike(before, after)
 }
 
 // texts joins the masked texts of revisions, so that a line which one run adds and another removes cancels out.

@@ -3,8 +3,8 @@ package memory
 import (
 	"encoding/json"
 	"fmt"
-	"strings"
 
+	"ohmem/cmd/internal/builtin/note"
 	"ohmem/cmd/internal/ops"
 	"ohmem/sync"
 )
@@ -12,22 +12,8 @@ import (
 // An omission is how many of a note's lines a rewrite left out. Blank lines do not count.
 type omission struct{ gone, of int }
 
-func omitted(before, after string) (o omission) {
-	kept := map[string]int{}
-	for line := range strings.Lines(after) {
-		kept[strings.TrimSpace(line)]++
-	}
-	for line := range strings.Lines(before) {
-		if line = strings.TrimSpace(line); line == "" {
-			continue
-		}
-		o.of++
-		kept[line]--
-		if kept[line] < 0 {
-			o.gone++
-		}
-	}
-	return o
+func omitted(before, after string) omission {
+	return omission{gone: len(note.LinesNotIn(before, after)), of: len(note.LinesNotIn(before, ""))}
 }
 
 func (o omission) isLarge() bool { return o.gone >= 3 && o.gone*4 >= o.of }
