@@ -15,6 +15,9 @@ type View struct {
 	Subtitle string  `json:"subtitle,omitempty"`
 	Menu     []Link  `json:"menu,omitempty"` // the page's main views
 	Blocks   []Block `json:"blocks"`
+	// At is the view's proper address, if that is not the one that was asked for. A client that keeps
+	// addresses goes there, so that going back to an editor gives the revision that was being edited.
+	At *Target `json:"at,omitempty"`
 }
 
 // A Block has an optional heading and text, and then whichever descriptors are set, in this order.
@@ -26,9 +29,11 @@ type Block struct {
 	Actions  []Action  `json:"actions,omitempty"`
 	Links    []Link    `json:"links,omitempty"`
 	Search   *Search   `json:"search,omitempty"`
+	Field    *Field    `json:"field,omitempty"`
 	Table    *Table    `json:"table,omitempty"`
 	Diff     *Diff     `json:"diff,omitempty"`
 	Document *Document `json:"document,omitempty"`
+	Listing  *Listing  `json:"listing,omitempty"`
 	Editor   *Editor   `json:"editor,omitempty"`
 }
 
@@ -103,6 +108,14 @@ type Search struct {
 	To    Target `json:"to"`
 }
 
+// A Field is one line to fill in. It calls Submit with "value" set to what it holds.
+type Field struct {
+	Label  string `json:"label"`
+	Value  string `json:"value,omitempty"`
+	Submit Action `json:"submit"`
+	Cancel Target `json:"cancel"`
+}
+
 // A Table has as many cells in each row as it has columns.
 type Table struct {
 	Columns []string `json:"columns"`
@@ -118,6 +131,22 @@ type Cell struct {
 	Tags    []Tag     `json:"tags,omitempty"`
 	Detail  string    `json:"detail,omitempty"`
 	Actions []Action  `json:"actions,omitempty"`
+
+	// Item gives the cell a box, which starts ticked. An action of the cell's block whose "items" has
+	// this among its words is called without it if the box is unticked.
+	Item string `json:"item,omitempty"`
+	// TextParts and DetailParts are Text and Detail in pieces, if a search found something in them.
+	TextParts   []Part `json:"text_parts,omitempty"`
+	DetailParts []Part `json:"detail_parts,omitempty"`
+	// Removed and Added are lines that a change took out and put in.
+	Removed []string `json:"removed,omitempty"`
+	Added   []string `json:"added,omitempty"`
+}
+
+// A Part is a piece of a text.
+type Part struct {
+	Text  string `json:"text"`
+	Found bool   `json:"found,omitempty"`
 }
 
 // A Tag is a word or two that marks a cell.
@@ -145,9 +174,22 @@ type Document struct {
 	Markdown    string `json:"markdown"`
 	FrontMatter string `json:"front_matter,omitempty"`
 	// Path is where the document lies. A relative link in it leads to Links
-	// with "path" set to the place that it names.
+	// with "path" set to the place that it names, and a [[wiki link]] with "name"
+	// set. Either also sets "from" to Path.
 	Path  string  `json:"path,omitempty"`
 	Links *Target `json:"links,omitempty"`
+}
+
+// A Listing is a text's numbered lines, in runs that each have a label.
+type Listing struct {
+	Runs []Run `json:"runs"`
+}
+
+// A Run is some lines that follow each other.
+type Run struct {
+	Label Cell     `json:"label"`
+	First int      `json:"first"` // the number of its first line
+	Lines []string `json:"lines"`
 }
 
 // An Editor calls Save with "text" set to what it holds, lines ending in LF.
@@ -156,12 +198,17 @@ type Editor struct {
 	Text   string `json:"text"`
 	Save   Action `json:"save"`
 	Cancel Target `json:"cancel"`
+
+	Others []Action `json:"others,omitempty"` // other ways to save, which are given the text too
+	// Subject names what is being edited. A client may keep what was typed under it until that is saved.
+	Subject string `json:"subject,omitempty"`
 }
 
 // An Outcome says how an action went and what to show next: View if it is
 // set, else Next, else the view that the action came from.
 type Outcome struct {
 	Message string  `json:"message,omitempty"`
+	Hint    string  `json:"hint,omitempty"`
 	Tone    Tone    `json:"tone,omitempty"`
 	Next    *Target `json:"next,omitempty"`
 	View    *View   `json:"view,omitempty"`
