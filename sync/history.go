@@ -40,6 +40,7 @@ type Revision struct {
 	Machine   string       `json:"machine"`
 	Program   string       `json:"program"`
 	Time      time.Time    `json:"time"` // by that machine's clock
+	Byline
 
 	Local     bool `json:"local"`         // made in this vault
 	Draft     bool `json:"draft"`         // not published
@@ -58,7 +59,7 @@ func revisionOf(f history.Fact) Revision {
 	r := Revision{
 		ID: revisionID(f.ID), Path: f.Path, Parents: convert(f.Parents, revisionID), Kind: RevisionKind(f.Kind),
 		Deleted: f.Deleted(), Size: f.Size, MovedFrom: f.Move, Machine: f.Machine, Program: f.Program, Time: f.Time,
-		Local: f.Local, Draft: f.Draft(), Head: f.Head, Conflict: f.Conflict, Dropped: f.Dropped, Forgotten: f.Forgotten,
+		Byline: Byline(f.Byline), Local: f.Local, Draft: f.Draft(), Head: f.Head, Conflict: f.Conflict, Dropped: f.Dropped, Forgotten: f.Forgotten,
 	}
 	if r.Deleted {
 		r.MovedTo, r.MovedFrom = f.Move, ""

@@ -9,11 +9,16 @@ import (
 // Introduce says that the process pid is a hook or tool server that an agent has started, and returns the
 // agent's process, or zero if that cannot be told. session is the agent's id for its run, or "". From then
 // on a save by the agent, or by any process that it starts, is judged by what they have seen together.
-func (v *Vault) Introduce(pid int, session string) Process {
+func (v *Vault) Introduce(pid int, session string) Process { return v.IntroduceAs(pid, "", session) }
+
+// IntroduceAs is [Vault.Introduce] with the agent's name. The revisions that the agent makes have both in
+// their [Byline] for as long as it runs, also once the vault has been closed and opened again.
+func (v *Vault) IntroduceAs(pid int, name, session string) Process {
 	agent, info, found := process.Starter(pid)
 	if !found {
 		return Process{}
 	}
+	v.roster.add(member{agent, info.Start, name, session})
 	v.replica.Introduce(settle.Process{PID: agent, Start: info.Start}, session)
 	return Process{PID: agent, Start: info.Start}
 }

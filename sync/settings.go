@@ -25,6 +25,7 @@ type Settings struct {
 
 	ManualPush bool // Run only pulls
 	AutoMerge  bool // conflicts that merge cleanly are merged unasked
+	Anonymous  bool // revisions are published without their [Byline]
 }
 
 // A Pin records where a vault's notes were first synced. They are sent nowhere else.
@@ -65,7 +66,7 @@ func (s Settings) connect(ctx context.Context, use func(store.Store) error) erro
 func (s Settings) terms(scratch string) engine.Terms {
 	t := engine.Terms{
 		Blocked: s.Blocked, Pin: engine.Pin(s.Pin), Pattern: s.Pattern,
-		ReadOnly: s.Remote.ReadOnly, ManualPush: s.ManualPush, AutoMerge: s.AutoMerge,
+		ReadOnly: s.Remote.ReadOnly, ManualPush: s.ManualPush, AutoMerge: s.AutoMerge, Anonymous: s.Anonymous,
 	}
 	if s.Remote.URL == "" {
 		t.Blocked = cmp.Or(t.Blocked, ErrSignedOut)

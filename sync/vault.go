@@ -56,6 +56,11 @@ type Options struct {
 	// that they have not.
 	Cleaned func() bool
 
+	// Authorship returns the author and the git branch of a change that was made at a time, by a process
+	// working in dir, or "" if that is not known. It is called in the middle of file operations, so it must
+	// be quick, and must not look inside the memory directory, where dir may be. Nil gives neither.
+	Authorship func(dir string, at time.Time) (author, branch string)
+
 	// Settings is called often, and says whether and where to sync. Nil is signed out.
 	Settings func() (Settings, error)
 	// SetPin is called by the first sync. From then on Settings must give that Pin.
@@ -73,6 +78,7 @@ type Vault struct {
 	lock    *flock.Flock
 	cache   *cache.Cache
 	dir     *directory
+	roster  *roster
 	replica *replica.Replica
 	engine  *engine.Engine
 
@@ -110,9 +116,11 @@ func (v *Vault) load() (err error) {
 		return err
 	}
 	warn := func(err error) { v.options.Log.Warn("carrying on", "error", err) }
+	v.roster = loadRoster(filepath.Join(v.options.State, "agents.json"), warn)
 	v.replica, err = replica.Open(replica.Parts{
 		Cache: v.cache, Dir: v.dir.Dir, Backups: backup.Folder(v.options.Backups),
 		Machine: v.options.Machine, Placement: v.options.Placement, Now: time.Now, NewID: note.NewID, Lookup: process.Lookup,
+		Describe: v.describe,
 		Around: worktree.Surroundings{
 			Git: tracked.New(v.dir.where, warn), Cleaned: v.options.Cleaned,
 			HasOpen: func(pid int) bool { return process.HasOpen(pid, filepath.Base(v.dir.where())) },
@@ -125,6 +133,9 @@ func (v *Vault) load() (err error) {
 	}
 	if err != nil {
 		return fmt.Errorf("open the notes in %s: %w", v.options.Dir, err)
+	}
+	for _, a := range v.roster.all() {
+		v.replica.Introduce(a.process(), a.Session)
 	}
 	return nil
 }

@@ -79,7 +79,7 @@ func (c *cli) hookText(ctx context.Context, cmd *cobra.Command, agent hook.Agent
 	}
 	turn := plugin.Turn{Session: event.Session, Moment: moment, Prompt: event.Prompt[:min(len(event.Prompt), longestPrompt)]}
 	host := whilePresent{vault.Project, vault.OrPlainFiles(vault.ForAgent(event.Session))}
-	text, err := plugin.NewClient(host).Tell(ctx, turn)
+	text, err := plugin.NewClient(host).Tell(hook.For(ctx, agent), turn)
 	switch {
 	case errors.Is(err, settings.ErrNoVault):
 		return "", nil

@@ -4,14 +4,22 @@ import (
 	"context"
 	"net"
 	"net/http"
+	"net/url"
 	"regexp"
 
+	"ohmem/cmd/internal/builtin/note"
+	"ohmem/cmd/internal/hook"
 	"ohmem/cmd/internal/ops"
 )
 
 // sessionHeader marks a request from a hook or a tool server that an agent has started. Its value is
 // the agent's id for the session, or empty.
 const sessionHeader = "Ohmem-Session"
+
+// agentHeader gives the agent's name, beside sessionHeader.
+const agentHeader = "Ohmem-Agent"
+
+const longestAgentName = 40
 
 var sessionID = regexp.MustCompile(`^[!-~]{1,128}$`)
 
@@ -31,6 +39,7 @@ type agentClient struct {
 func (a agentClient) RoundTrip(r *http.Request) (*http.Response, error) {
 	r = r.Clone(r.Context())
 	r.Header.Set(sessionHeader, a.session)
+	r.Header.Set(agentHeader, url.QueryEscape(string(hook.AgentOf(r.Context()))))
 	return a.client.RoundTrip(r)
 }
 
@@ -46,7 +55,8 @@ func (h *holder) introducing(next http.Handler) http.HandlerFunc {
 		ctx := r.Context()
 		conn := ctx.Value(connKey{}).(net.Conn)
 		if session := r.Header.Values(sessionHeader); len(session) > 0 {
-			ctx = ops.WithAgent(ctx, h.Vault.Introduce(peerPID(conn), usableSession(session[0])))
+			name, _ := url.QueryUnescape(r.Header.Get(agentHeader)) // one that is malformed is none
+			ctx = ops.WithAgent(ctx, h.Vault.IntroduceAs(peerPID(conn), note.Line(name, longestAgentName), usableSession(session[0])))
 		}
 		next.ServeHTTP(w, r.WithContext(ctx))
 	}

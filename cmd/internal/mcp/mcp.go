@@ -12,6 +12,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"ohmem/cmd/internal/hook"
 	"ohmem/cmd/internal/plugin"
 )
 
@@ -48,12 +49,20 @@ func (b *bridge) forward(next sdk.MethodHandler) sdk.MethodHandler {
 		case *sdk.ListToolsRequest:
 			b.mu.Lock()
 			defer b.mu.Unlock()
-			if err := b.refresh(ctx); err != nil {
+			if err := b.refresh(forClient(ctx, req.ClientInfo())); err != nil {
 				return nil, err
 			}
 		}
 		return next(ctx, method, req)
 	}
+}
+
+// forClient has the vault learn the name of an agent that has no hook.
+func forClient(ctx context.Context, client *sdk.Implementation) context.Context {
+	if client == nil {
+		return ctx
+	}
+	return hook.For(ctx, hook.AgentCalled(client.Name))
 }
 
 func (b *bridge) refresh(ctx context.Context) error {
@@ -116,7 +125,7 @@ func (b *bridge) call(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallT
 	if client := req.ClientInfo(); client != nil {
 		call.Caller = client.Name
 	}
-	result, err := b.host.Call(ctx, req.Params.Name, call)
+	result, err := b.host.Call(forClient(ctx, req.ClientInfo()), req.Params.Name, call)
 	if err != nil {
 		result = plugin.Refusal(err)
 	}

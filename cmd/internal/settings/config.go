@@ -14,7 +14,7 @@ import (
 type Setting struct {
 	Key   Key
 	Value string // "" if there is none
-	Set   bool   // identity.local gives it; otherwise it is a default or derived
+	Set   bool   // a file gives it; otherwise it is a default or derived
 	Help  string
 }
 
@@ -41,8 +41,16 @@ func (v *Vault) Get(key Key) (Setting, error) {
 	if err != nil {
 		return Setting{}, err
 	}
-	s := Setting{r.key, i.get(r.key), i.values[r.key] != "", r.help}
+	set := i.values
+	if r.key.isPreference() {
+		if set, err = v.loadPreferences(); err != nil {
+			return Setting{}, err
+		}
+	}
+	s := Setting{r.key, set.get(r.key), set[r.key] != "", r.help}
 	switch r.key {
+	case Author:
+		s.Value = v.author(v.projectNow())
 	case ProjectID:
 		s.Value, _ = v.projectID(i, true)
 	case AccountName, Role:
@@ -73,6 +81,9 @@ func (v *Vault) Set(key Key, value string) error {
 	value, err = v.complete(r.key, value)
 	if err != nil {
 		return err
+	}
+	if r.key.isPreference() {
+		return v.setPreference(r.key, value)
 	}
 	return v.change(func(i identity) (identity, error) {
 		if r.key == ProjectID && i.pinned() && value != "" && value != i.pin.Project {

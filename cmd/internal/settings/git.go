@@ -29,7 +29,12 @@ func (p *Project) stamp(paths ...string) string {
 	if p.repo.top == "" {
 		return "none"
 	}
-	stamp := []byte(p.Root)
+	return stampOf(p.Root, paths...)
+}
+
+// stampOf changes when a project moves, or any of some files is written, made or removed.
+func stampOf(root string, paths ...string) string {
+	stamp := []byte(root)
 	for _, path := range paths {
 		if info, err := os.Stat(path); err == nil {
 			stamp = fmt.Appendln(stamp, info.Sys().(*syscall.Stat_t).Ino, info.Size(), info.ModTime().UnixNano())

@@ -27,7 +27,7 @@ type identity struct {
 	text    []byte
 	id      VaultID
 	pin     sync.Pin
-	values  map[Key]string // those that the file sets, normalized
+	values  values
 	pattern *regexp.Regexp
 	// fault is the first setting that is wrong. It stops sync, but the vault can still be found,
 	// mounted and fixed.
@@ -53,7 +53,7 @@ func (d *document) setPin(pin sync.Pin) {
 }
 
 func parseIdentity(text []byte) (identity, error) {
-	i := identity{text: text, values: map[Key]string{}}
+	i := identity{text: text, values: values{}}
 	d, err := parseDocument(text)
 	if err != nil {
 		return i, err
@@ -80,22 +80,15 @@ func parseIdentity(text []byte) (identity, error) {
 }
 
 func (i *identity) take(f field) error {
-	r, err := ruleFor(f.key)
-	if err != nil {
-		return err
+	key, err := i.values.take(f)
+	switch {
+	case err != nil:
+	case key.isPreference():
+		return misplaced(key)
+	case key == Pattern && i.values[key] != "":
+		i.pattern = regexp.MustCompile(i.values[key])
 	}
-	if f.key != string(r.key) {
-		return unknownKey(f.key, []string{string(r.key)})
-	}
-	value, err := r.parse(f.value.Value)
-	if err != nil {
-		return err
-	}
-	i.values[r.key] = value
-	if r.key == Pattern && value != "" {
-		i.pattern = regexp.MustCompile(value)
-	}
-	return nil
+	return err
 }
 
 func loadIdentity(path string) (identity, error) {
@@ -104,14 +97,7 @@ func loadIdentity(path string) (identity, error) {
 
 func (i identity) pinned() bool { return i.pin != sync.Pin{} }
 
-func (i identity) get(key Key) string {
-	for _, r := range rules {
-		if r.key == key {
-			return cmp.Or(i.values[key], r.fallback)
-		}
-	}
-	return ""
-}
+func (i identity) get(key Key) string { return i.values.get(key) }
 
 // with returns the identity after change.
 func (i identity) with(change func(*document)) (identity, error) {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 
@@ -27,6 +29,8 @@ const (
 	Merge       Key = "sync.merge"
 	SignedPull  Key = "sync.signed_pull_required"
 	TrustedKeys Key = "sync.trusted_keys"
+	Attribution Key = "sync.attribution"
+	Author      Key = "author"
 )
 
 // A rule says what a key is for and which values it takes.
@@ -47,6 +51,8 @@ var rules = []rule{
 	{Merge, "manual", mergeMode, "manual, or auto to apply the strict merge unasked"},
 	{SignedPull, "false", boolean, "whether a git store's commits must be signed by a trusted key"},
 	{TrustedKeys, "", anything, "the allowed-signers file that lists the trusted keys"},
+	{Attribution, "true", boolean, "whether the store is told each revision's author, agent, session and branch"},
+	{Author, "", authorName, "the name on your revisions, if not git's user.name"},
 }
 
 func ruleFor(key string) (rule, error) {
@@ -141,6 +147,13 @@ func accountName(value string) (string, error) {
 		return "", errors.New("a sign-in's name is up to 64 letters, digits, `-` and `_`")
 	}
 	return strings.ToLower(value), nil
+}
+
+func authorName(value string) (string, error) {
+	if len(value) > 255 || !utf8.ValidString(value) || strings.ContainsFunc(value, unicode.IsControl) {
+		return "", errors.New("it is one line of up to 255 bytes")
+	}
+	return value, nil
 }
 
 // madeOf reports whether text is one or more ASCII letters, digits and extras.

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	gosync "sync"
+	"sync/atomic"
 
 	"ohmem/cmd/internal/paths"
 	"ohmem/sync"
@@ -21,7 +22,7 @@ type Vault struct {
 	*Project // as it was when the vault was found
 
 	ID      VaultID
-	State   string // the state directory; this package uses identity.local and place.yaml in it
+	State   string // the state directory; this package uses identity.local, place.yaml and settings.yaml in it
 	Backups string
 
 	placement string
@@ -41,8 +42,10 @@ func (v *Vault) DamagedCaches() (dirs []string) {
 
 // vaultFiles is what a home remembers of one vault's files, to spare parsing them again.
 type vaultFiles struct {
-	own, copy parsed[identity]
-	record    parsed[record]
+	own, copy   parsed[identity]
+	record      parsed[record]
+	preferences parsed[values]
+	gitUser     atomic.Pointer[gitUser]
 
 	mu      gosync.Mutex
 	derived origin // the latest that git gave
@@ -62,7 +65,7 @@ func (v *Vault) Options() sync.Options {
 	return sync.Options{
 		Dir: v.Memory, State: v.State, Backups: v.Backups, Machine: hostname(), Placement: v.placement,
 		Belongs: v.Belongs, Cleaned: v.cleaned, Settings: v.Settings, SetPin: v.setPin,
-		Origin: v.syncOrigin,
+		Origin: v.syncOrigin, Authorship: v.authorship,
 	}
 }
 
@@ -86,7 +89,14 @@ func (v *Vault) Settings() (sync.Settings, error) {
 	if err != nil {
 		return sync.Settings{}, err
 	}
-	s := sync.Settings{Pin: i.pin, Pattern: i.pattern, ManualPush: i.get(AutoPush) == "false", AutoMerge: i.get(Merge) == "auto"}
+	preferences, err := v.loadPreferences()
+	if err != nil {
+		return sync.Settings{}, err
+	}
+	s := sync.Settings{
+		Pin: i.pin, Pattern: i.pattern, ManualPush: i.get(AutoPush) == "false", AutoMerge: i.get(Merge) == "auto",
+		Anonymous: preferences.get(Attribution) == "false",
+	}
 	off := v.switchedOff(i)
 	if off != nil && !errors.Is(off, sync.ErrOff) {
 		return s, off

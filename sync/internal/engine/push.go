@@ -51,7 +51,7 @@ func (r *round) push(ctx context.Context, fresh []ledger.Entry, anyway bool) (er
 }
 
 // upload returns the entries whose text is now in the store, and parks those that wait for the lane.
-// One whose text the cache has lost is left out.
+// One whose text the cache has lost is left out, with those that follow from it.
 func (r *round) upload(ctx context.Context, out []ledger.Entry) ([]ledger.Entry, error) {
 	waits := func(o ledger.Entry) bool { return o.HasBody() && !r.uploaded[o.ID] }
 	var todo []note.Revision
@@ -72,7 +72,20 @@ func (r *round) upload(ctx context.Context, out []ledger.Entry) ([]ledger.Entry,
 	}, func(i int) { r.uploaded[todo[i].ID] = stored[i] })
 	late, out := linked(out, r.notThrough)
 	r.parked = append(r.parked, late...)
-	return slices.DeleteFunc(out, waits), err
+	return withoutDescendants(out, waits), err
+}
+
+// withoutDescendants leaves out the entries that fit, and those that descend from them, which no reader could take in.
+func withoutDescendants(entries []ledger.Entry, fits func(ledger.Entry) bool) (rest []ledger.Entry) {
+	left := map[note.ID]bool{}
+	for _, entry := range entries {
+		if fits(entry) || slices.ContainsFunc(entry.Parents, func(id note.ID) bool { return left[id] }) {
+			left[entry.ID] = true
+		} else {
+			rest = append(rest, entry)
+		}
+	}
+	return rest
 }
 
 func (r *round) putBody(ctx context.Context, rev note.Revision) (stored bool, err error) {

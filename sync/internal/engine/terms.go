@@ -31,8 +31,8 @@ type Terms struct {
 	Pin     Pin // zero before the first sync
 	Pattern *regexp.Regexp
 
-	ReadOnly, ManualPush, AutoMerge bool
-	SlowHost                        bool
+	ReadOnly, ManualPush, AutoMerge, Anonymous bool
+	SlowHost                                   bool
 }
 
 // refusal returns why sync may not run, as far as that can be told without a connection.

@@ -53,6 +53,7 @@ func (e *Engine) begin(r *round) (before Condition, err error) {
 	defer e.mu.Unlock()
 	r.terms = e.Terms()
 	e.Replica.SetAutoMerge(r.terms.AutoMerge)
+	e.Replica.SetAnonymous(r.terms.Anonymous)
 	e.conform(r.terms)
 	err = r.terms.refusal()
 	if err == nil && r.PushOnly && r.terms.ReadOnly {

@@ -10,7 +10,7 @@ import (
 // A Writer stores the changes to one note.
 type Writer interface {
 	NextOrder() uint64                 // greater than any before
-	Stamp(note.Revision) note.Revision // adds this machine's name, and an id and a time if it has none
+	Stamp(note.Revision) note.Revision // adds this machine's name, and an id, a time and a byline if it has none
 	PutRevision(Revision)
 	PutBody(note.Hash, []byte)
 	Drafted(Revision)

@@ -49,7 +49,19 @@ func codeRevision(r *history.Revision, c *codec) {
 	c.time(&r.Time)
 	number(c, &r.Order)
 	number(c, &r.Seq)
-	c.flags(&r.Dropped, &r.Local, &r.Superseded, &r.Adopted)
+	hasByline := r.Byline != note.Byline{}
+	c.flags(&r.Dropped, &r.Local, &r.Superseded, &r.Adopted, &hasByline)
+	if hasByline {
+		codeByline(&r.Byline, c)
+	}
+}
+
+func codeByline(b *note.Byline, c *codec) {
+	text(c, &b.Author)
+	text(c, &b.Agent)
+	text(c, &b.Session)
+	text(c, &b.Branch)
+	c.flags(&b.Shared)
 }
 
 func codeTip(t *history.Tip, c *codec) {

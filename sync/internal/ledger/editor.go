@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -14,14 +15,16 @@ import (
 type Editor struct {
 	history.Editor
 	Record *Record
+	byline note.Byline
 }
 
-func (l *Ledger) editor(rec *Record) Editor {
-	return Editor{history.Edit(&rec.Note, writer{rec}), rec}
-}
+func (l *Ledger) editor(rec *Record) Editor { return writer{Record: rec}.editor() }
+
+// By returns an editor whose drafts have a byline.
+func (e Editor) By(byline note.Byline) Editor { return writer{e.Record, byline}.editor() }
 
 // Also returns the editor of another record, for a change that must be committed with this one.
-func (e Editor) Also(rec *Record) Editor { return e.Record.ledger.editor(rec) }
+func (e Editor) Also(rec *Record) Editor { return writer{rec, e.byline}.editor() }
 
 // SetBaseline records what a file now is. If that is another revision, the note is due for check-out.
 func (e Editor) SetBaseline(b history.Baseline, sibling bool) (old history.Baseline) {
@@ -44,7 +47,7 @@ func (e Editor) SetIntents(intents []Intent) {
 	e.Record.changed()
 }
 
-func (e Editor) PutBody(hash note.Hash, body []byte) { writer{e.Record}.PutBody(hash, body) }
+func (e Editor) PutBody(hash note.Hash, body []byte) { writer{Record: e.Record}.PutBody(hash, body) }
 
 // DropBody removes a text, and has the next Scrub erase its traces.
 func (e Editor) DropBody(hash note.Hash) {
@@ -84,7 +87,12 @@ func (rec *Record) changed() {
 }
 
 // writer is a record's history.Writer.
-type writer struct{ *Record }
+type writer struct {
+	*Record
+	byline note.Byline
+}
+
+func (w writer) editor() Editor { return Editor{history.Edit(&w.Note, w), w.Record, w.byline} }
 
 func (w writer) NextOrder() uint64 {
 	w.ledger.meta.Order++
@@ -99,6 +107,10 @@ func (w writer) Stamp(rev note.Revision) note.Revision {
 		rev.Time = w.ledger.parts.Now()
 	}
 	rev.Machine, rev.Time = w.ledger.parts.Machine, rev.Time.UTC().Truncate(time.Millisecond)
+	rev.Byline = cmp.Or(rev.Byline, w.byline)
+	if rev.Byline == (note.Byline{}) && !rev.Unasked() && w.ledger.parts.Byline != nil {
+		rev.Byline = w.ledger.parts.Byline(rev.Time)
+	}
 	return rev
 }
 
@@ -122,5 +134,5 @@ func (w writer) Drafted(history.Revision) {
 func (w writer) Changed() { w.changed() }
 
 func (w writer) Edit(name note.Name) history.Editor {
-	return w.ledger.editor(w.ledger.Record(string(name))).Editor
+	return writer{w.ledger.Record(string(name)), w.byline}.editor().Editor
 }

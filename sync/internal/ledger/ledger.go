@@ -28,6 +28,7 @@ type Parts struct {
 	Cache   Cache
 	Files   Files
 	Machine string
+	Byline  func(at time.Time) note.Byline // of a change whose writer is not known; may be nil
 	Now     func() time.Time
 	NewID   func() note.ID
 	Saved   func() // there may be something new to publish
@@ -53,6 +54,7 @@ type meta struct {
 	Home
 	Scrub bool `json:"scrub"` // erased text may linger in the cache's files
 	Position
+	Bylines bool `json:"bylines"` // every revision has the byline of its entry
 }
 
 // Home is what is known of the directory that the baselines describe.
@@ -84,6 +86,7 @@ func Open(parts Parts) (*Ledger, error) {
 		}
 	})
 	l.loadDropped()
+	l.recoverBylines()
 	return l, l.batch.broken
 }
 

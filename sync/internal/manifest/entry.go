@@ -13,7 +13,7 @@ import (
 
 const (
 	maxEntry = 128 << 10
-	maxLabel = 255 // bytes in a machine, program or kind
+	maxLabel = 255 // bytes in a kind, or in any of the names that say who made a revision
 )
 
 // An Entry is a published revision in the exact bytes that the chain covers. It is copied, and never
@@ -33,6 +33,11 @@ type entryJSON struct {
 	Dropped    bool      `json:"dropped_lines,omitzero"`
 	Machine    string    `json:"machine,omitzero"`
 	Program    string    `json:"program,omitzero"`
+	Author     claim     `json:"author,omitzero"`
+	Agent      claim     `json:"agent,omitzero"`
+	Session    claim     `json:"session,omitzero"`
+	Branch     claim     `json:"branch,omitzero"`
+	Shared     mark      `json:"shared,omitzero"`
 	Time       time.Time `json:"time"`
 }
 
@@ -40,7 +45,8 @@ type entryJSON struct {
 func NewEntry(r note.Revision) (Entry, error) {
 	e := entryJSON{
 		r.ID, pathJSON(r.Path), r.Kind, r.Parents, r.Supersedes, r.Body, r.Size, r.Deleted(),
-		pathJSON(r.Move), r.Dropped, label(r.Machine), label(r.Program), r.Time.UTC(),
+		pathJSON(r.Move), r.Dropped, label(r.Machine), label(r.Program),
+		claimOf(r.Author), claimOf(r.Agent), claimOf(r.Session), claimOf(r.Branch), mark(r.Shared), r.Time.UTC(),
 	}
 	if err := e.check(); err != nil {
 		return nil, fmt.Errorf("the revision %s of %.200q cannot be published: it %w", r.ID, r.Path, err)
@@ -72,6 +78,9 @@ func ParseEntry(entry Entry) (note.Revision, error) {
 		ID: e.ID, Path: string(e.Path), Kind: e.Kind, Parents: e.Parents, Supersedes: e.Supersedes,
 		Body: e.Body, Size: e.Size, Move: string(e.Move), Dropped: e.Dropped,
 		Machine: e.Machine, Program: e.Program, Time: e.Time,
+		Byline: note.Byline{
+			Author: string(e.Author), Agent: string(e.Agent), Session: string(e.Session), Branch: string(e.Branch), Shared: bool(e.Shared),
+		},
 	}, nil
 }
 

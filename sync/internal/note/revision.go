@@ -65,6 +65,13 @@ const (
 	Purge      Kind = "purge"
 )
 
+// A Byline says whose work a revision is, as far as its machine knew. It is a claim, and no proof.
+type Byline struct {
+	Author, Agent, Session, Branch string
+
+	Shared bool // it also has changes that were made outside that session, and that cannot be told apart
+}
+
 // A Revision is the immutable record of one state of a note.
 type Revision struct {
 	ID         ID
@@ -78,7 +85,8 @@ type Revision struct {
 	Dropped    bool // it dropped lines that another writer had just added
 	Machine    string
 	Program    string
-	Time       time.Time // for people, and for the age of old text; it never chooses a version
+	Byline
+	Time time.Time // for people, and for the age of old text; it never chooses a version
 }
 
 // Deleted reports whether the revision is a tombstone.
@@ -86,6 +94,9 @@ func (r Revision) Deleted() bool { return r.Body.IsZero() && r.Kind != Purge }
 
 // HasBody reports whether the revision has text, be it empty.
 func (r Revision) HasBody() bool { return !r.Body.IsZero() }
+
+// Unasked reports whether ohmem merged or restored this by itself, so that it is nobody's work.
+func (r Revision) Unasked() bool { return r.Program == "" && (r.Kind == Merge || r.Kind == Restore) }
 
 // WithBody returns the revision as one of body.
 func (r Revision) WithBody(body []byte) Revision {

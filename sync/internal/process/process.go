@@ -45,6 +45,15 @@ func Starter(pid int) (int, seen.Info, bool) {
 	return pid, info, ok
 }
 
+// WorkingDir returns the directory that a process is in, or "" if that cannot be told.
+func WorkingDir(pid int) string {
+	if pid == 0 {
+		return ""
+	}
+	dir, _ := os.Readlink(entry(pid, "cwd"))
+	return dir
+}
+
 // HasOpen reports whether a process has a file or folder open under a name. Only the last part of the path
 // is compared, since the process may be in a container that has it elsewhere.
 func HasOpen(pid int, name string) bool {

@@ -28,28 +28,33 @@ type core struct {
 	mu       mutex
 	ledger   *ledger.Ledger
 	readers  *seen.Readers
+	bylines  *worktree.Bylines
 	tree     *worktree.Tree
 	mount    *worktree.Mount
 	checkout *worktree.Checkout
 	merger   *merger
 	news     []string // paths that the listener has yet to hear of
 	resting  bool     // Tick has said that it has nothing to do soon
+
+	anonymous bool // bylines are not published
 }
 
 func newCore(parts Parts) (*core, error) {
 	c := &core{parts: parts, wake: make(chan struct{}, 1), saved: make(chan struct{}, 1)}
 	files := worktree.NewFiles(parts.Dir, parts.Now)
+	c.readers = seen.New(parts.Lookup)
+	c.bylines = worktree.NewBylines(c.readers, parts.Describe, parts.Now)
 	l, err := ledger.Open(ledger.Parts{
 		Cache: parts.Cache, Files: files, Machine: parts.Machine, Now: parts.Now, NewID: parts.NewID,
-		Saved: func() { signal(c.saved) },
+		Byline: c.bylines.Unknown, Saved: func() { signal(c.saved) },
 	})
 	if err != nil {
 		return nil, err
 	}
-	c.ledger, c.readers = l, seen.New(parts.Lookup)
+	c.ledger = l
 	c.tree = worktree.New(worktree.Parts{
 		Files: files, Ledger: l, Backups: parts.Backups, NewID: parts.NewID, Readers: c.readers, Surroundings: parts.Around,
-		Changed: c.addNews, Warn: parts.Warn,
+		Bylines: c.bylines, Changed: c.addNews, Warn: parts.Warn,
 	})
 	c.mount = worktree.NewMount(c.tree)
 	c.merger = &merger{ledger: l, tree: c.tree, warn: parts.Warn, tried: map[note.Name]*attempts{}}

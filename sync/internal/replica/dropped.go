@@ -31,7 +31,7 @@ func (r *Replica) droppedLines() (rows []Dropped) {
 }
 
 // resolveDropped puts a note's dropped lines back, or accepts their loss.
-func (r *Replica) resolveDropped(rec *ledger.Record, choice Choice, program string) (history.Revision, error) {
+func (r *Replica) resolveDropped(rec *ledger.Record, choice Choice, e Edit) (history.Revision, error) {
 	made := rec.Own()
 	made.Path = rec.Path()
 	body, err := rec.Text(made)
@@ -47,11 +47,11 @@ func (r *Replica) resolveDropped(rec *ledger.Record, choice Choice, program stri
 		return made, hint.With(history.Decline("the lines cannot be put back in %s: it is not plain text, its encoding lacks their characters, or it would be over 1 MiB", rec.Path()),
 			"ohmem status --json gives the lines, to put back by hand; ohmem resolve NOTE --mine accepts the loss")
 	}
-	err = r.ledger.Update(rec, func(e ledger.Editor) {
-		if rev := (note.Revision{Kind: note.Merge, Program: program}).WithBody(restored); choice == MergeBoth && rev.Body != made.Body {
-			made = r.tree.Replace(e, rev, restored)
+	err = r.draftBy(e, rec, func(ed ledger.Editor) {
+		if rev := (note.Revision{Kind: note.Merge, Program: e.Program}).WithBody(restored); choice == MergeBoth && rev.Body != made.Body {
+			made = r.tree.Replace(ed, rev, restored)
 		}
-		e.SetDropped(ledger.Dropped{})
+		ed.SetDropped(ledger.Dropped{})
 	})
 	return made, err
 }

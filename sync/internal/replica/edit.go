@@ -41,7 +41,7 @@ func (r *Replica) Write(e Edit, body []byte) (history.Fact, error) {
 			return rec.Own(), nil
 		}
 		writer := worktree.Writer{By: e.By, Whole: e.Whole, Blind: e.Base == ""}
-		err = r.ledger.Update(rec, func(ed ledger.Editor) { made = r.tree.Write(ed, rev, body, writer) })
+		err = r.draftBy(e, rec, func(ed ledger.Editor) { made = r.tree.Write(ed, rev, body, writer) })
 		return made, err
 	})
 }
@@ -53,7 +53,7 @@ func (r *Replica) Delete(e Edit) (history.Fact, error) {
 			return made, err
 		}
 		rev := note.Revision{Kind: note.Save, Program: e.Program}
-		err = r.ledger.Update(rec, func(ed ledger.Editor) {
+		err = r.draftBy(e, rec, func(ed ledger.Editor) {
 			made = r.tree.Replace(ed, rev, nil)
 			r.readers.CreditRemoval(made.ID, e.By)
 		})
@@ -77,7 +77,7 @@ func (r *Replica) Move(e Edit, path string) (history.Fact, error) {
 			return made, err
 		}
 		arrival := note.Revision{Path: path, Kind: note.Save, Program: e.Program, Move: from.Path()}.WithBody(body)
-		err = r.ledger.Update(to, func(ed ledger.Editor) {
+		err = r.draftBy(e, to, func(ed ledger.Editor) {
 			made = r.tree.Replace(ed, arrival, body)
 			departure := r.tree.Replace(ed.Also(from), note.Revision{Kind: note.Save, Program: e.Program, Move: path}, nil)
 			r.readers.CreditRemoval(departure.ID, e.By)
@@ -145,6 +145,11 @@ func (r *Replica) edit(add func() (history.Revision, error)) (fact history.Fact,
 		return nil
 	})
 	return fact, err
+}
+
+// draftBy makes a change whose revisions have the byline of an edit.
+func (r *Replica) draftBy(e Edit, rec *ledger.Record, change func(ledger.Editor)) error {
+	return r.ledger.Update(rec, func(ed ledger.Editor) { change(ed.By(r.bylines.Of(e.By))) })
 }
 
 // editable captures a note and checks an edit's conditions against what its file holds.

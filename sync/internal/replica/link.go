@@ -37,6 +37,13 @@ func (l Link) SetAutoMerge(on bool) {
 	})
 }
 
+// SetAnonymous says whether entries are published without their bylines.
+func (l Link) SetAnonymous(on bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.anonymous = on
+}
+
 func (l Link) Position() ledger.Position { return get(l.core, l.ledger.Position) }
 
 // LastManifest returns the bytes of the manifest that Position names.
@@ -167,9 +174,20 @@ func (l Link) publishable() (revisions []note.Revision) {
 				space--
 			}
 			if rec.Published() || space >= 0 {
-				revisions = append(revisions, rec.Outgoing(tip)...)
+				revisions = append(revisions, l.revisionsFor(rec, tip)...)
 			}
 		}
+	}
+	return revisions
+}
+
+func (l Link) revisionsFor(rec *ledger.Record, tip history.Revision) []note.Revision {
+	if !l.anonymous {
+		return rec.BySession(tip)
+	}
+	revisions := rec.Outgoing(tip)
+	for i := range revisions {
+		revisions[i].Byline = note.Byline{}
 	}
 	return revisions
 }

@@ -26,6 +26,7 @@ type Parts struct {
 	Now       func() time.Time
 	NewID     func() note.ID
 	Lookup    func(pid int) (seen.Info, bool)
+	Describe  worktree.Describer // may be nil
 	Around    worktree.Surroundings
 	Purged    func(purge note.Revision) error // erases what is kept elsewhere of the text that a purge forgets; may be nil
 	Warn      func(error)                     // for failures that lose nothing and stop nothing

@@ -40,13 +40,13 @@ func (r *Replica) Resolve(e Edit, choice Choice) (history.Fact, error) {
 		case err != nil:
 			return made, err
 		case len(sides) < 2 && !rec.InConflict() && rec.Dropped().Listed(r.parts.Now()):
-			return r.resolveDropped(rec, choice, e.Program)
+			return r.resolveDropped(rec, choice, e)
 		case len(sides) < 2:
 			return made, noConflict(e.Path)
 		case choice == MergeBoth:
-			return r.resolveByMerging(rec, sides, e.Program)
+			return r.resolveByMerging(rec, sides, e)
 		}
-		return r.resolveByChoosing(rec, sides, choice, e.Program)
+		return r.resolveByChoosing(rec, sides, choice, e)
 	})
 }
 
@@ -84,13 +84,13 @@ func (r *Replica) sides(rec *ledger.Record, named string, choice Choice) ([]hist
 }
 
 // resolveByMerging merges every side that it can, and fails only if that is none.
-func (r *Replica) resolveByMerging(rec *ledger.Record, sides []history.Version, program string) (made history.Revision, err error) {
+func (r *Replica) resolveByMerging(rec *ledger.Record, sides []history.Version, e Edit) (made history.Revision, err error) {
 	if sides[0] == nil {
 		return made, history.Decline("%s cannot be merged: this machine has no version of it", rec.Path())
 	}
 	switch merge := r.merger.asked(rec, sides); {
 	case merge.Settles() > 0:
-		err = r.ledger.Update(rec, func(e ledger.Editor) { made = e.RecordMerge(merge, program) })
+		err = r.draftBy(e, rec, func(ed ledger.Editor) { made = ed.RecordMerge(merge, e.Program) })
 		return made, err
 	case errors.Is(merge.Obstacle(), history.ErrConflict):
 		return made, hint.With(fmt.Errorf("%s cannot be merged: %w", rec.Path(), merge.Obstacle()),
@@ -100,7 +100,7 @@ func (r *Replica) resolveByMerging(rec *ledger.Record, sides []history.Version, 
 	}
 }
 
-func (r *Replica) resolveByChoosing(rec *ledger.Record, sides []history.Version, choice Choice, program string) (made history.Revision, err error) {
+func (r *Replica) resolveByChoosing(rec *ledger.Record, sides []history.Version, choice Choice, e Edit) (made history.Revision, err error) {
 	var chosen history.Revision
 	switch {
 	case choice == TakeTheirs && len(sides) > 2:
@@ -118,12 +118,12 @@ func (r *Replica) resolveByChoosing(rec *ledger.Record, sides []history.Version,
 		return made, err
 	}
 	rev := note.Revision{
-		Path: rec.Path(), Kind: note.Resolution, Program: program, Body: chosen.Body, Size: chosen.Size,
+		Path: rec.Path(), Kind: note.Resolution, Program: e.Program, Body: chosen.Body, Size: chosen.Size,
 		Parents: slices.Concat(sides...).IDs(),
 	}
 	if chosen.Deleted() {
 		rev.Move = chosen.Move
 	}
-	err = r.ledger.Update(rec, func(e ledger.Editor) { made = e.Draft(rev, body) })
+	err = r.draftBy(e, rec, func(ed ledger.Editor) { made = ed.Draft(rev, body) })
 	return made, err
 }

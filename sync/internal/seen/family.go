@@ -26,6 +26,7 @@ type Info struct {
 // A member is a process, and its place among the others.
 type member struct {
 	*memory
+	process settle.Process
 	parent  *member
 	leader  *member // of its Unix session; nil if that is pid 1, or unknown
 	sid     int
@@ -67,8 +68,8 @@ func (f *family) member(p settle.Process) *member {
 }
 
 func (f *family) add(pid int, info Info) *member {
-	m := &member{memory: &memory{}, sid: info.Leader}
-	f.members[settle.Process{PID: pid, Start: info.Start}] = m
+	m := &member{memory: &memory{}, process: settle.Process{PID: pid, Start: info.Start}, sid: info.Leader}
+	f.members[m.process] = m
 	f.cost += processCost
 	m.parent = f.relative(info.Parent)
 	if m.parent != nil && m.parent.sid == m.sid {
@@ -133,6 +134,14 @@ func (m *member) head() (head *member) {
 		head = at
 	}
 	return head
+}
+
+// AgentOf returns the nearest agent that a process is or was started by, or zero.
+func (f *family) AgentOf(p settle.Process) settle.Process {
+	if head := f.member(p).head(); head != nil && head.agent {
+		return head.process
+	}
+	return settle.Process{}
 }
 
 // sessionMemory stands for the session that a member is in now. It is nil for an unknown process.

@@ -22,6 +22,15 @@ func (s *Settler) Interrupts(op Op) []Save {
 	return nil
 }
 
+// Handover returns the burst of appends that op ends early, because it opens the file for a writer whose
+// work is to be kept apart from theirs.
+func (s *Settler) Handover(op Op, apart func(a, b Process) bool) []Save {
+	if c := s.changes[op.Path]; op.Kind == Open && c != nil && !c.Replaces && c.written && apart(c.By, op.By) {
+		return s.take(op.Path)
+	}
+	return nil
+}
+
 // Before returns the saves to capture before op goes ahead, and what op replaces, if anything. It
 // also names a file that op would destroy with no save waiting, in case one went unseen.
 func (s *Settler) Before(op Op) ([]Save, Replacement) {

@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
 
 	"ohmem/sync/internal/backup"
 	"ohmem/sync/internal/engine"
+	"ohmem/sync/internal/note"
 	"ohmem/sync/internal/replica"
 	"ohmem/sync/internal/settle"
 	"ohmem/sync/internal/store"
@@ -99,6 +101,10 @@ func (p *process) open() (err error) {
 	p.replica, err = replica.Open(replica.Parts{
 		Cache: memory{p}, Dir: dir{m.folder, p}, Backups: memory{p}, Machine: m.String(), Placement: fmt.Sprint(m.placement),
 		Now: m.now, NewID: m.newID, Lookup: m.lookup, Warn: func(err error) { m.succeeded(err) },
+		// With a session for each writer, nearly every push has several to tell apart.
+		Describe: func(writer, _ settle.Process, _ time.Time) note.Byline {
+			return note.Byline{Session: strconv.Itoa(writer.PID)}
+		},
 	})
 	if err != nil {
 		return err

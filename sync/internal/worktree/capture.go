@@ -146,6 +146,7 @@ func (t *Tree) lookAtNote(known history.Baseline, file string) (sighting, error)
 
 // record drafts a note's changed file, and the removal of some of its siblings.
 func (t *Tree) record(e ledger.Editor, found sighting, removed []history.Baseline, c change) {
+	e = e.By(t.parts.Bylines.ofSave(slices.Concat(c.With, []settle.Process{t.cause, c.By})))
 	was := e.File()
 	found.Notice = was.Notice && was.Body == found.Body
 	for _, b := range e.Siblings() { // moved over the note, or copied

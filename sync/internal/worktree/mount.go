@@ -43,9 +43,11 @@ func (m *Mount) Do(op settle.Op, act func() error) error {
 func (m *Mount) do(op settle.Op, act func() error) error {
 	if op.Handle == 0 || op.Kind == settle.Open {
 		m.parts.Readers.Meet(op.By)
+		m.parts.Bylines.witness(op)
 	}
 	m.rescueAside(op)
 	m.Apply(m.settler.Interrupts(op))
+	m.Apply(m.settler.Handover(op, m.parts.Bylines.apart))
 	// Rule: A save that outlasts the grace keeps what its writer never saw.
 	if removal, resumes := m.parts.Readers.Resumes(op); resumes {
 		m.undoRemoval(removal, op.By)

@@ -204,7 +204,7 @@ func (m *Mount) draftAside(cut settle.Cut, text []byte, parents ...note.ID) (mad
 	if old, _ := rec.Revision(parents[0]); old.Body == rev.Body && cmp.Or(parents[1:]...).IsZero() {
 		return old.ID, m.ledger.Flush()
 	}
-	if err := m.ledger.Update(rec, func(e ledger.Editor) { made = e.Draft(rev, text).ID }); err != nil {
+	if err := m.ledger.Update(rec, func(e ledger.Editor) { made = e.By(m.parts.Bylines.ofWriter(cut.By)).Draft(rev, text).ID }); err != nil {
 		return made, err
 	}
 	return made, m.ledger.Flush()

@@ -34,6 +34,7 @@ type Parts struct {
 	Backups Backups
 	NewID   func() note.ID
 	Readers *seen.Readers
+	Bylines *Bylines
 	Changed func(path string) // a file has changed, and not through the mount
 	Warn    func(error)
 }
