@@ -78,10 +78,22 @@ func (n *Note) sendableWith(tip Revision) func(Revision) bool {
 	}
 }
 
-// coversOthers reports whether an entry skips a draft that was written outside its own session.
+// coversOthers reports whether an entry has the changes of a draft that was written outside its own session,
+// under this name or one that it was moved from.
 func (n *Note) coversOthers(entry note.Revision) bool {
-	return slices.ContainsFunc(entry.Supersedes, func(id note.ID) bool {
+	var drafts Version
+	for _, id := range append(slices.Clone(entry.Supersedes), entry.ID) {
 		draft, _ := n.Revision(id)
+		drafts = append(drafts, draft)
+	}
+	for i := 0; i < len(drafts); i++ {
+		if moved := drafts[i]; moved.HasBody() && moved.Move != "" {
+			drafts = append(drafts, slices.DeleteFunc(n.earlier(moved), func(rev Revision) bool {
+				return !rev.Draft() || rev.Superseded || rev.Order > moved.Order || drafts.Has(rev.ID)
+			})...)
+		}
+	}
+	return slices.ContainsFunc(drafts, func(draft Revision) bool {
 		return draft.HasBody() && !draft.Unasked() && (draft.Shared || draft.Session != entry.Session)
 	})
 }
