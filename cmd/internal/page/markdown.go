@@ -1,11 +1,9 @@
 package page
 
 import (
-	"fmt"
 	"html"
 	"html/template"
-	"net/url"
-	"path"
+	"iter"
 	"strings"
 
 	"github.com/yuin/goldmark"
@@ -28,13 +26,18 @@ func markdown(d plugin.Document, href func(plugin.Target) string) (template.HTML
 			`<pre class="source">` + html.EscapeString(d.Markdown) + "</pre>"), nil
 	}
 	var out strings.Builder
+	l := links{d, href}
 	err := goldmark.New(
 		goldmark.WithParser(parserWithoutHTML()),
+		goldmark.WithParserOptions(
+			parser.WithInlineParsers(util.Prioritized(wikiParser{l}, 150)), // before the parser of other links
+			parser.WithASTTransformers(util.Prioritized(headingIDs{}, 100)),
+		),
 		goldmark.WithExtensions(
 			extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)),
-			extension.Strikethrough, extension.TaskList, extension.Linkify,
+			extension.Strikethrough, extension.TaskList, extension.Linkify, footnotes{},
 		),
-		goldmark.WithRendererOptions(renderer.WithNodeRenderers(util.Prioritized(links{d, href}, 0))),
+		goldmark.WithRendererOptions(renderer.WithNodeRenderers(util.Prioritized(l, 0))),
 	).Convert([]byte(d.Markdown), &out)
 	return template.HTML(out.String()), err
 }
@@ -61,66 +64,25 @@ func parserWithoutHTML() parser.Parser {
 			util.Prioritized(parser.NewEmphasisParser(), 500),
 		),
 		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
-		parser.WithAutoHeadingID(),
 	)
 }
 
-// links renders everything that has a destination. An image becomes a link to it.
-type links struct {
-	document plugin.Document
-	href     func(plugin.Target) string
-}
-
-func (l links) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
-	for _, kind := range []ast.NodeKind{ast.KindLink, ast.KindImage, ast.KindAutoLink} {
-		r.Register(kind, l.render)
+// descendants yields the nodes of one type at or below root, in the order of the text.
+func descendants[T ast.Node](root ast.Node) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		_ = ast.Walk(root, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+			if n, ok := node.(T); ok && entering && !yield(n) {
+				return ast.WalkStop, nil
+			}
+			return ast.WalkContinue, nil
+		})
 	}
 }
 
-func (l links) render(w util.BufWriter, source []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
-	var to, label string
-	switch n := node.(type) {
-	case *ast.Link:
-		to = l.destination(string(util.URLEscape(n.Destination, true)))
-	case *ast.Image:
-		label = "Image: "
-		if n.Parent().Kind() != ast.KindLink {
-			to = l.destination(string(util.URLEscape(n.Destination, true)))
-		}
-	case *ast.AutoLink:
-		label = string(n.Label(source))
-		if n.AutoLinkType == ast.AutoLinkURL {
-			to = l.destination(string(n.URL(source)))
-		}
+// within reports whether a node, or any above it, is of a kind.
+func within(node ast.Node, kind ast.NodeKind) bool {
+	for node != nil && node.Kind() != kind {
+		node = node.Parent()
 	}
-	switch {
-	case entering && to != "":
-		fmt.Fprintf(w, `<a href="%s" rel="noreferrer">%s`, html.EscapeString(to), html.EscapeString(label))
-	case entering:
-		fmt.Fprint(w, html.EscapeString(label))
-	case to != "":
-		fmt.Fprint(w, "</a>")
-	}
-	return ast.WalkContinue, nil
-}
-
-// destination returns where a link may lead: the web, mail, a heading or
-// another document. For anything else it returns "".
-func (l links) destination(raw string) string {
-	u, err := url.Parse(raw)
-	switch {
-	case err != nil:
-		return ""
-	case (u.Scheme == "http" || u.Scheme == "https") && u.Host != "", u.Scheme == "mailto":
-		return u.String()
-	case u.Scheme != "" || u.Host != "":
-		return ""
-	case u.Path == "":
-		return "#" + u.EscapedFragment()
-	}
-	place := path.Join(path.Dir(l.document.Path), u.Path)
-	if l.document.Links == nil || path.IsAbs(u.Path) || strings.HasPrefix(place, "..") {
-		return ""
-	}
-	return l.href(l.document.Links.With("path", place))
+	return node != nil
 }

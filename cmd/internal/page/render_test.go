@@ -11,19 +11,19 @@ import (
 
 func TestMarkdownRunsAndLoadsNothing(t *testing.T) {
 	for source, want := range map[string]string{
-		"<b onclick=x>a</b> <!-- c -->":       "&lt;b onclick=x&gt;a&lt;/b&gt; &lt;!-- c --&gt;",
-		"<script>\nx\n</script>":              "&lt;script&gt;\nx\n&lt;/script&gt;",
-		"[a](javascript:x) [b](JaVaScRiPt:x)": "a b",
-		"[a](java&#115;cript&colon;x)":        "a",
-		"[a][r]\n\n[r]: data:text/html,x":     "a",
-		"<javascript:x> <file:///etc>":        "javascript:x file:///etc",
-		"[a](//host/x) [b](/x) [c](../../x)":  "a b c",
-		"[a](http:x)":                         "a",
-		`[a](https://h/"><b> "title")`:        `<a href="https://h/%22%3E%3Cb%3E" rel="noreferrer">a</a>`,
-		"![a](https://h/i.png)":               `<a href="https://h/i.png" rel="noreferrer">Image: a</a>`,
-		"[![a](https://h/i.png)](#top)":       `<a href="#top" rel="noreferrer">Image: a</a>`,
-		"[a](../x%20y.md#part)":               `<a href="p?path=x+y.md" rel="noreferrer">a</a>`,
-		"www.h.org":                           `<a href="http://www.h.org" rel="noreferrer">www.h.org</a>`,
+		"<b onclick=x>a</b> <!-- c -->":         "&lt;b onclick=x&gt;a&lt;/b&gt; &lt;!-- c --&gt;",
+		"<script>\nx\n</script>":                "&lt;script&gt;\nx\n&lt;/script&gt;",
+		"[a](javascript:x) [b](JaVaScRiPt:x)":   "a b",
+		"[a](java&#115;cript&colon;x)":          "a",
+		"[a][r]\n\n[r]: data:text/html,x":       "a",
+		"<javascript:x> <file:///etc>":          "javascript:x file:///etc",
+		"[a](//host/x) [b](/../x) [c](../../x)": "a b c",
+		"[a](http:x)":                           "a",
+		`[a](https://h/"><b> "title")`:          `<a href="https://h/%22%3E%3Cb%3E" rel="noreferrer">a</a>`,
+		"![a](https://h/i.png)":                 `<a href="https://h/i.png" rel="noreferrer">Image: a</a>`,
+		"[![a](https://h/i.png)](#top)":         `<a href="#top" rel="noreferrer">Image: a</a>`,
+		"[a](../x%20y.md#part)":                 `<a href="p?from=dir%2Fn.md&amp;path=x+y.md#part" rel="noreferrer">a</a>`,
+		"www.h.org":                             `<a href="http://www.h.org" rel="noreferrer">www.h.org</a>`,
 	} {
 		got, err := markdown(plugin.Document{Markdown: source, Path: "dir/n.md", Links: &plugin.Target{Page: "p"}}, plugin.Target.Ref)
 		if err != nil || string(got) != "<p>"+want+"</p>\n" {
