@@ -31,7 +31,7 @@ func (m Move) Apply(p string) string {
 func (t Tree) Broken(m Move) (notes []string) {
 	c := change{m, layOut(t), layOut(t.after(m))}
 	for _, source := range t.Notes {
-		if slices.ContainsFunc(parse(t.Text(source)), func(l link) bool { return c.breaks(source, l) }) {
+		if slices.ContainsFunc(parse(t.Text(source)), func(l writtenLink) bool { return c.breaks(source, l) }) {
 			notes = append(notes, m.Apply(source))
 		}
 	}
@@ -54,7 +54,7 @@ type change struct {
 	before, after layout
 }
 
-func (c change) breaks(source string, l link) bool {
+func (c change) breaks(source string, l writtenLink) bool {
 	if l.wiki {
 		return c.breaksName(source, l.target)
 	}
@@ -97,7 +97,7 @@ func layOut(t Tree) layout {
 
 func (l layout) add(paths []string, e entry) {
 	for _, p := range paths {
-		for p = norm.NFC.String(p); p != "." && p != "/"; p = path.Dir(p) {
+		for p = norm.NFC.String(p); p != "." && p != "/" && l.entries[p] != e; p = path.Dir(p) {
 			l.entries[p] = e
 		}
 	}

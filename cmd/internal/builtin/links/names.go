@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
@@ -15,23 +16,30 @@ import (
 type Names struct {
 	paths   []string
 	text    func(path string) string
+	byPath  map[string][]string
 	byFile  map[string][]string
 	byAlias map[string][]string // nil until it is needed, since it takes reading every note
 }
 
 // NewNames takes the paths of the notes, and a way to get the decoded text of each.
 func NewNames(paths []string, text func(path string) string) *Names {
-	n := &Names{paths: paths, text: text, byFile: map[string][]string{}}
+	n := &Names{paths: paths, text: text, byPath: make(map[string][]string, len(paths)), byFile: map[string][]string{}}
 	for _, p := range paths {
-		file := path.Base(key(p))
-		n.byFile[file] = append(n.byFile[file], p)
+		whole := key(p)
+		file := path.Base(whole)
+		n.byPath[whole], n.byFile[file] = append(n.byPath[whole], p), append(n.byFile[file], p)
 	}
 	return n
 }
 
 // key is equal for two spellings of one name.
-func key(name string) string {
-	return strings.TrimSuffix(norm.NFC.String(cases.Fold().String(strings.TrimSpace(name))), ".md")
+func key(name string) string { return strings.TrimSuffix(folded(strings.TrimSpace(name)), ".md") }
+
+func folded(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
+		return strings.ToLower(text) // the same, and many times faster
+	}
+	return norm.NFC.String(cases.Fold().String(text))
 }
 
 // Find is ByFile, but falls back on the names in the notes' front matter.
@@ -49,7 +57,7 @@ func (n *Names) ByFile(name string) []string {
 		return found
 	}
 	name = key(name)
-	return n.filed(name, func(p string) bool { return strings.HasSuffix(p, "/"+name) })
+	return slices.DeleteFunc(slices.Clone(n.byFile[path.Base(name)]), func(p string) bool { return !strings.HasSuffix(key(p), "/"+name) })
 }
 
 // Exactly is ByFile with nothing to fall back on, so a name does not pass to another note when its own has gone.
@@ -71,11 +79,10 @@ func (n *Names) from(source, name string) []string {
 }
 
 func (n *Names) at(whole string) []string {
-	return n.filed(whole, func(p string) bool { return "/"+p == path.Join("/", whole) && !isOutside(whole) })
-}
-
-func (n *Names) filed(name string, matches func(key string) bool) []string {
-	return slices.DeleteFunc(slices.Clone(n.byFile[path.Base(name)]), func(p string) bool { return !matches(key(p)) })
+	if isOutside(whole) {
+		return nil
+	}
+	return slices.Clone(n.byPath[path.Join("/", whole)[1:]])
 }
 
 func (n *Names) aliased(name string) []string {

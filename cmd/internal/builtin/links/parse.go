@@ -1,13 +1,16 @@
-// Package links finds the links in notes, the notes that they lead to, and those that a move breaks.
-// It is pure.
+// Package links finds the links in notes, the notes that they lead to and come from, and those that a
+// move breaks. It is pure.
 package links
 
 import (
 	"net/url"
 	"strings"
+	"sync"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 
@@ -15,17 +18,24 @@ import (
 	"ohmem/cmd/internal/lazy"
 )
 
-// A link is the name in a wiki link, or the decoded path in a Markdown link.
-type link struct {
+// A writtenLink is the name in a wiki link, or the decoded path in a Markdown link.
+type writtenLink struct {
 	target string
 	wiki   bool
 }
 
 var (
-	markdown = goldmark.DefaultParser()
+	markdown = sync.OnceValue(newParser)
 	wikiLink = lazy.Regexp(`\[\[[^\[\]\n]+\]\]`)
 	remote   = lazy.Regexp(`^(?:[a-zA-Z][a-zA-Z\d+.-]*:|//)`)
 )
+
+// newParser knows footnotes, whose text would otherwise be taken for an address or for code.
+func newParser() parser.Parser {
+	p := goldmark.DefaultParser()
+	p.AddOptions(parser.WithBlockParsers(util.Prioritized(extension.NewFootnoteBlockParser(), 999)))
+	return p
+}
 
 // A Wiki link is [[name#heading|label]]. A file's name can have those signs too, so there are three ways to read it.
 type Wiki struct {
@@ -51,29 +61,33 @@ func before(text, sign string) string {
 }
 
 // parse returns the links that lead out of a note to other files. Front matter can hold wiki links.
-func parse(whole string) (found []link) {
-	if !strings.Contains(whole, "](") && !strings.Contains(whole, "]:") && !strings.Contains(whole, "[[") {
+func parse(whole string) (found []writtenLink) {
+	if !hasLinkSigns(whole) {
 		return nil
 	}
 	front, rest := note.Split(whole)
-	found, prose := markdownLinks([]byte(rest))
+	found, prose := markdownLinks(inShortParagraphs(rest))
 	for _, match := range wikiLink().FindAllString(front+"\n"+prose, -1) {
 		if w, _ := ParseWiki(match); w.Name != "" {
-			found = append(found, link{w.Name, true})
+			found = append(found, writtenLink{w.Name, true})
 		}
 	}
 	return found
 }
 
+func hasLinkSigns(text string) bool {
+	return strings.Contains(text, "](") || strings.Contains(text, "]:") || strings.Contains(text, "[[")
+}
+
 // markdownLinks also returns the source with its code blanked out.
-func markdownLinks(source []byte) (found []link, prose string) {
+func markdownLinks(source []byte) (found []writtenLink, prose string) {
 	blanked := []byte(string(source))
-	_ = ast.Walk(markdown.Parse(text.NewReader(source)), func(n ast.Node, entering bool) (ast.WalkStatus, error) {
+	_ = ast.Walk(markdown().Parse(text.NewReader(source)), func(n ast.Node, entering bool) (ast.WalkStatus, error) {
 		if !entering {
 			return ast.WalkContinue, nil
 		}
 		if path := pathOf(destination(n)); path != "" {
-			found = append(found, link{target: path})
+			found = append(found, writtenLink{target: path})
 		}
 		for _, segment := range code(n) {
 			clear(blanked[segment.Start:segment.Stop])
@@ -105,7 +119,7 @@ func code(n ast.Node) []text.Segment {
 
 // pathOf returns "" for a link to the web, or to a place in the same note.
 func pathOf(destination []byte) string {
-	path := string(util.ResolveEntityNames(util.ResolveNumericReferences(util.UnescapePunctuations(destination))))
+	path := unescaped(destination)
 	if end := strings.IndexAny(path, "#?"); end >= 0 {
 		path = path[:end]
 	}
@@ -116,4 +130,8 @@ func pathOf(destination []byte) string {
 		return decoded
 	}
 	return path
+}
+
+func unescaped(source []byte) string {
+	return string(util.ResolveEntityNames(util.ResolveNumericReferences(util.UnescapePunctuations(source))))
 }
