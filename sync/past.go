@@ -42,7 +42,7 @@ func (v *Vault) Blame(ctx context.Context, path string) ([]Line, error) {
 
 // A Patch is the text before and after a revision.
 type Patch struct {
-	From     Revision // zero if the note is new; it has another path if the note was moved
+	From, To Revision // From is zero if the note is new, and has another path if it was moved
 	Old, New []byte
 	Gap      string // if set, why one of the texts cannot be read; both are then nil
 }
@@ -57,9 +57,13 @@ func (v *Vault) Patches(ctx context.Context, revisions []Revision) (patches []Pa
 	v.readingOldText(ctx, func(read history.Reader) {
 		patches = convert(changes, func(c history.Change) Patch { return patchOf(c, read) })
 	})
-	facts, err := v.replica.Facts(convert(changes, func(c history.Change) history.Revision { return c.Before }))
-	for i, fact := range facts {
-		patches[i].From = revisionOf(fact)
+	var ends []history.Revision
+	for _, c := range changes {
+		ends = append(ends, c.Before, c.After)
+	}
+	facts, err := v.replica.Facts(ends)
+	for i := range len(facts) / 2 {
+		patches[i].From, patches[i].To = revisionOf(facts[2*i]), revisionOf(facts[2*i+1])
 	}
 	return patches, err
 }

@@ -22,6 +22,19 @@ func takes(least, most int) cobra.PositionalArgs {
 	}
 }
 
+// notEmpty checks that each of the flags, if it is given, has a value. A script's unset variable would
+// otherwise select everything.
+func notEmpty(flags ...string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, _ []string) error {
+		for _, name := range flags {
+			if f := cmd.Flag(name); f.Changed && f.Value.String() == "" {
+				return usagef("--%s is empty", name)
+			}
+		}
+		return nil
+	}
+}
+
 // exclusive checks that at most one of the flags is given.
 func exclusive(flags ...string) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, _ []string) error {

@@ -31,7 +31,7 @@ func (c *cli) rootCommand() *cobra.Command {
 
 	addGroup(root, "Mount and sync", c.mountCommand(), c.unmountCommand(), c.loginCommand(), c.logoutCommand(), c.syncCommand(), c.statusCommand())
 	addGroup(root, "Conflicts", c.conflictsCommand(), c.resolveCommand(), c.mergeFileCommand())
-	addGroup(root, "History", c.logCommand(), c.showCommand(), c.diffCommand(), c.restoreCommand())
+	addGroup(root, "History", c.logCommand(), c.showCommand(), c.diffCommand(), c.blameCommand(), c.sessionsCommand(), c.restoreCommand(), c.revertCommand())
 	addGroup(root, "Agents and the page", c.setupCommand(), c.searchCommand(), c.indexCommand(), c.hookCommand(), c.mcpCommand(), c.pageCommand())
 	addGroup(root, "Upkeep", c.doctorCommand(), c.configCommand(), c.importCommand(), c.keygenCommand(), c.gcCommand(), c.forgetCommand())
 	addGroup(root, "About", c.versionCommand(), c.completionCommand(), c.manCommand(), help, c.completeCommand(), c.daemonCommand(), guardCommand(), relayCommand())

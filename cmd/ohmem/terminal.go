@@ -95,7 +95,7 @@ func (o output) diff(unified string) error {
 	return nil
 }
 
-// table prints rows with their columns aligned. The last column is not padded.
+// table prints rows with their columns aligned. The last column is not padded, and an empty one takes no room.
 func (o output) table(indent string, styles []style, rows [][]string) {
 	widths := make([]int, len(styles))
 	for _, row := range rows {
@@ -106,6 +106,9 @@ func (o output) table(indent string, styles []style, rows [][]string) {
 	for _, row := range rows {
 		line := indent
 		for i, cell := range row {
+			if widths[i] == 0 {
+				continue
+			}
 			padding := widths[i] - utf8.RuneCountInString(escapeLine(cell)) + 2
 			line += string(o.paint(styles[i], cell)) + strings.Repeat(" ", padding)
 		}

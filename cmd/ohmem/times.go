@@ -68,42 +68,54 @@ func parseKeep(text string) (time.Duration, error) {
 }
 
 // parseTime reads a moment in the past, in now's zone unless it names another.
+// A time that is copied from the log includes the revision that was printed beside it.
 func parseTime(text string, now time.Time) (time.Time, error) {
-	t, ok := parseMoment(strings.ToLower(strings.TrimSpace(text)), now)
-	switch {
-	case !ok:
-		return t, usagef("%q is not a time: give an age (2h, 3d), yesterday, today, 14:30, 2025-03-01 or \"2025-03-01 14:30\"", text)
-	case t.After(now):
-		return t, usagef("%s is in the future", t.Format(stamp))
-	case t.Unix() <= 0:
-		return t, usagef("%s is before any history", t.Format(stamp))
-	}
-	return t, nil
+	t, lasts, err := parsePast(text, now)
+	return t.Add(min(lasts, now.Sub(t))), err
 }
 
-func parseMoment(text string, now time.Time) (time.Time, bool) {
+// parseSince is parseTime for the start of a period.
+func parseSince(text string, now time.Time) (time.Time, error) {
+	t, _, err := parsePast(text, now)
+	return t, err
+}
+
+// parsePast also says for how much longer a clock shows what was written.
+func parsePast(text string, now time.Time) (t time.Time, lasts time.Duration, err error) {
+	t, lasts, ok := parseMoment(strings.ToLower(strings.TrimSpace(text)), now)
+	switch {
+	case !ok:
+		return t, 0, usagef("%q is not a time: give an age (2h, 3d), yesterday, today, 14:30, 2025-03-01 or \"2025-03-01 14:30\"", text)
+	case t.After(now):
+		return t, 0, usagef("%s is in the future", t.Format(stamp))
+	case t.Unix() <= 0:
+		return t, 0, usagef("%s is before any history", t.Format(stamp))
+	}
+	return t, lasts, nil
+}
+
+func parseMoment(text string, now time.Time) (_ time.Time, lasts time.Duration, _ bool) {
 	if age, ok := parseAge(strings.TrimSuffix(text, " ago")); ok && text != "0" {
-		return now.Add(-age), true
+		return now.Add(-age), 0, true
 	}
 	yesterday := now.AddDate(0, 0, -1)
 	if text == "yesterday" {
-		return yesterday, true
+		return yesterday, 0, true
 	}
 	text = strings.NewReplacer("yesterday", yesterday.Format(time.DateOnly), "today", now.Format(time.DateOnly)).Replace(text)
 	for _, dated := range []string{strings.ToUpper(text), now.Format(time.DateOnly) + " " + text} {
 		for _, layout := range dateLayouts {
 			if t, err := time.ParseInLocation(layout, dated, now.Location()); err == nil {
-				return endOfSecond(t, layout, now), true
+				return t, restOfSecond(t, layout), true
 			}
 		}
 	}
-	return time.Time{}, false
+	return time.Time{}, 0, false
 }
 
-// endOfSecond makes a time copied from the log include the revision that was printed beside it.
-func endOfSecond(t time.Time, layout string, now time.Time) time.Time {
-	if !strings.Contains(layout, ":05") || t.Nanosecond() != 0 || t.After(now) {
-		return t
+func restOfSecond(t time.Time, layout string) time.Duration {
+	if !strings.Contains(layout, ":05") || t.Nanosecond() != 0 {
+		return 0
 	}
-	return t.Add(min(time.Second-1, now.Sub(t)))
+	return time.Second - 1
 }

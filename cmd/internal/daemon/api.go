@@ -105,6 +105,15 @@ var (
 	Diff = define("diff", 0, func(ctx context.Context, h *holder, r ops.DiffRequest) (ops.Difference, error) {
 		return h.Diff(ctx, r)
 	})
+	Patches = define("patches", 0, func(ctx context.Context, h *holder, r ops.PatchesRequest) ([]ops.Patch, error) {
+		return h.Patches(ctx, r)
+	})
+	Blame = define("blame", 0, func(ctx context.Context, h *holder, r ops.BlameRequest) ([]ops.Line, error) {
+		return h.Blame(ctx, r)
+	})
+	Revert = define("revert", once|slow, func(ctx context.Context, h *holder, r ops.RevertRequest) ([]ops.Reversal, error) {
+		return h.Revert(ctx, r)
+	})
 	Restore = define("restore", once|slow, func(ctx context.Context, h *holder, r ops.RestoreRequest) ([]sync.Revision, error) {
 		return h.Restore(ctx, r)
 	})

@@ -38,10 +38,11 @@ func (m *Memory) Diff(ctx context.Context, r DiffRequest) (Difference, error) {
 		return Difference{}, err
 	}
 	if r.From == "" {
-		r.From, err = m.predecessor(to)
+		patches, err := m.Vault.Patches(ctx, []sync.Revision{to})
 		if err != nil {
 			return Difference{}, err
 		}
+		r.From = patches[0].From.ID
 	}
 	var from sync.Revision
 	var before []byte
@@ -67,21 +68,33 @@ func (m *Memory) readOrDeletion(ctx context.Context, path string, id sync.Revisi
 	return rev, body, err
 }
 
-// predecessor finds the text that rev replaced, which after a move is under the old name.
-func (m *Memory) predecessor(rev sync.Revision) (sync.RevisionID, error) {
-	if len(rev.Parents) > 0 {
-		return rev.Parents[0], nil
+// A PatchesRequest asks what each of some revisions changed.
+type PatchesRequest struct {
+	Revisions []Ref `json:"revisions"`
+}
+
+// PatchesOf returns the request for some revisions of a log.
+func PatchesOf(log []sync.Revision) (r PatchesRequest) {
+	for _, rev := range log {
+		r.Revisions = append(r.Revisions, Ref{rev.Path, rev.ID})
 	}
-	if rev.MovedFrom == "" {
-		return "", nil
+	return r
+}
+
+// A Patch is what a revision changed.
+type Patch struct {
+	Diff string `json:"diff"`          // unified
+	Gap  string `json:"gap,omitempty"` // why there is none, if a text cannot be read
+}
+
+// Patches fetches what text it can, and copes with the rest.
+func (m *Memory) Patches(ctx context.Context, r PatchesRequest) ([]Patch, error) {
+	found, err := m.Vault.Patches(ctx, revisionsOf(r.Revisions))
+	patches := make([]Patch, len(found))
+	for i, p := range found {
+		patches[i] = Patch{Unified(label(p.From), label(p.To), p.Old, p.New), p.Gap}
 	}
-	log, err := m.Vault.Log(rev.MovedFrom, 0)
-	for _, old := range log {
-		if old.MovedTo == rev.Path && len(old.Parents) > 0 {
-			return old.Parents[0], nil
-		}
-	}
-	return "", err
+	return patches, err
 }
 
 func label(r sync.Revision) string {

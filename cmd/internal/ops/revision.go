@@ -1,6 +1,8 @@
 package ops
 
 import (
+	"cmp"
+
 	"ohmem/sync"
 )
 
@@ -18,17 +20,26 @@ func Marks(r sync.Revision) []string {
 	add(r.MovedFrom != "", "moved from "+r.MovedFrom)
 	add(r.Conflict, "conflict")
 	add(r.Dropped, "dropped another writer's lines")
+	add(r.Shared, "shared with other writers")
 	add(r.Forgotten, "forgotten")
 	add(r.Draft, "draft")
 	return marks
 }
 
-// Author names who made a revision, as "vim on laptop".
+// Author names what made a revision, as "vim on laptop". An agent stands for the programs that it runs.
 func Author(r sync.Revision) string {
-	if r.Program == "" {
-		return r.Machine
+	if maker := cmp.Or(r.Agent, r.Program); maker != "" {
+		return maker + " on " + r.Machine
 	}
-	return r.Program + " on " + r.Machine
+	return r.Machine
+}
+
+// Writer is Author with the person, if that is known, as "Ada, vim on laptop".
+func Writer(r sync.Revision) string {
+	if r.Author == "" {
+		return Author(r)
+	}
+	return r.Author + ", " + Author(r)
 }
 
 // Short abbreviates a revision id for people.

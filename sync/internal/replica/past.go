@@ -20,6 +20,17 @@ func (r *Replica) lookUp(ref Ref) (history.Revision, error) {
 	return find(rec, ref.ID)
 }
 
+// lookUpAny also finds a purge by its whole id, since a log lists those.
+func (r *Replica) lookUpAny(ref Ref) (history.Revision, error) {
+	var id note.ID
+	if id.UnmarshalText([]byte(ref.ID)) == nil {
+		if rev, ok := r.noteAt(ref.Path).Revision(id); ok && rev.Kind == note.Purge {
+			return rev, nil
+		}
+	}
+	return r.lookUp(ref)
+}
+
 func (r *Replica) noteAt(path string) *history.Note { return &r.ledger.Record(path).Note }
 
 // OldText returns the text of a revision, Missing if the store may have it, or why it is gone. It is for
@@ -58,7 +69,7 @@ func (r *Replica) Facts(revisions []history.Revision) (facts []history.Fact, err
 // Changes returns what each of some revisions did.
 func (r *Replica) Changes(refs []Ref) (changes []history.Change, err error) {
 	err = inBatches(r.core, refs, func(ref Ref) error {
-		rev, err := r.lookUp(ref)
+		rev, err := r.lookUpAny(ref)
 		changes = append(changes, r.noteAt(rev.Path).Change(rev))
 		return err
 	})

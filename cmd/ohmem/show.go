@@ -1,75 +1,14 @@
 package main
 
 import (
-	"context"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"ohmem/cmd/internal/daemon"
 	"ohmem/cmd/internal/ops"
 	"ohmem/cmd/internal/shell"
-	"ohmem/sync"
 )
-
-func (c *cli) logCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "log [NOTE] [--json] [--limit N]",
-		Short: "list the revisions of a note, or of all",
-		Long: `List revisions, newest first: the id, when, the program and machine, the note,
-and marks. A note's log follows it through moves. A draft is not published, so
-only this machine has it.`,
-		Example: `ohmem log plan.md
-ohmem log -n 20`,
-		Args:              takes(0, 1),
-		ValidArgsFunction: upTo(1, c.completeHistory),
-	}
-	asJSON := jsonFlag(cmd)
-	limit := cmd.Flags().Uint32P("limit", "n", 0, "list only the newest `N`")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		log, err := c.log(cmd.Context(), args, int(*limit))
-		if err != nil {
-			return err
-		}
-		if *asJSON {
-			return printJSON(c.stdout, log)
-		}
-		printLog(c.stdout, log)
-		return nil
-	}
-	return cmd
-}
-
-func (c *cli) log(ctx context.Context, args []string, limit int) ([]sync.Revision, error) {
-	vault, err := c.vault()
-	if err != nil {
-		return nil, err
-	}
-	r := daemon.LogRequest{Limit: limit}
-	if len(args) > 0 {
-		r.Path, err = vault.note(args[0])
-		if err != nil {
-			return nil, err
-		}
-	}
-	return daemon.Call(ctx, vault.Client, daemon.Log, r)
-}
-
-func printLog(o output, log []sync.Revision) {
-	rows := make([][]string, len(log))
-	for i, r := range log {
-		rows[i] = []string{ops.Short(r.ID), r.Time.Local().Format(stamp), ops.Author(r), r.Path, marks(r)}
-	}
-	o.table("", []style{yellow, faint, plain, bold, cyan}, rows)
-}
-
-func marks(r sync.Revision) string {
-	if marks := ops.Marks(r); len(marks) > 0 {
-		return "(" + strings.Join(marks, ", ") + ")"
-	}
-	return ""
-}
 
 func (c *cli) showCommand() *cobra.Command {
 	return &cobra.Command{

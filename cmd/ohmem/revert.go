@@ -1,0 +1,104 @@
+package main
+
+import (
+	"math"
+
+	"github.com/spf13/cobra"
+
+	"ohmem/cmd/internal/daemon"
+	"ohmem/cmd/internal/ops"
+	"ohmem/cmd/internal/shell"
+)
+
+func (c *cli) revertCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: `revert NOTE@REV... [--dry-run]
+revert --session ID [--dry-run]`,
+		Short: "undo some changes, or an agent's run, and keep later work",
+		Long: `Undo what some revisions changed, or all that one session did, and keep what
+came before, between and after. Notes that were made are deleted, and those that
+were deleted or moved come back. A note in which later work overlaps is named and
+left alone, and the exit status is then 3. A revert makes new revisions, so it
+can itself be undone.`,
+		Example: `ohmem revert plan.md@3f9c
+ohmem revert --session 5f3a09c1 --dry-run`,
+		Args:              cobra.MatchAll(takes(0, math.MaxInt), notEmpty("session")),
+		ValidArgsFunction: c.completeHistory,
+	}
+	r := ops.RevertRequest{Program: program}
+	cmd.Flags().StringVar(&r.Session, "session", "", "undo the session whose id starts with `ID`")
+	cmd.Flags().BoolVar(&r.DryRun, "dry-run", false, "show what would change, and change nothing")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if (len(args) > 0) == (r.Session != "") {
+			return usagef("give either NOTE@REV or --session ID")
+		}
+		vault, err := c.vault()
+		if err != nil {
+			return err
+		}
+		if r.Revisions, err = vault.refs(args); err != nil {
+			return err
+		}
+		reversals, err := daemon.Call(cmd.Context(), vault.Client, daemon.Revert, r)
+		if err != nil {
+			return err
+		}
+		return c.printReversals(reversals, r.DryRun)
+	}
+	return cmd
+}
+
+func (v vault) refs(args []string) (refs []ops.Ref, err error) {
+	for _, arg := range args {
+		path, id, err := v.noteAt(arg)
+		if err != nil {
+			return nil, err
+		}
+		if id == "" {
+			return nil, usagef("%s names no revision: write NOTE@REV, with an id from `ohmem log`", arg)
+		}
+		refs = append(refs, ops.Ref{Path: path, Revision: id})
+	}
+	return refs, nil
+}
+
+func (c *cli) printReversals(reversals []ops.Reversal, dryRun bool) error {
+	var undecided []ops.Reversal
+	for _, r := range reversals {
+		if r.Obstacle != "" {
+			undecided = append(undecided, r)
+			continue
+		}
+		c.stdout.line("%s", reversalWords(r, dryRun))
+		if err := c.stdout.diff(r.Diff); err != nil {
+			return err
+		}
+	}
+	if len(reversals) == 0 {
+		c.stderr.line("nothing to revert: those changes are no longer in the notes")
+	}
+	for _, r := range undecided {
+		c.stderr.line("cannot revert %s, which stays as it is: %s", r.Path, r.Obstacle)
+	}
+	if len(undecided) == 0 {
+		return nil
+	}
+	c.stderr.hint("`ohmem log --patch " + shell.Quote(undecided[0].Path) + "` shows each change, so that you can edit the note yourself")
+	return exitConflicts
+}
+
+func reversalWords(r ops.Reversal, dryRun bool) string {
+	did, would, what := "reverted", "would revert", r.Path
+	switch {
+	case r.To == "":
+		did, would = "deleted", "would delete"
+	case r.Undelete:
+		did, would, what = "brought back", "would bring back", r.To
+	case r.To != r.Path:
+		did, would, what = "moved", "would move", r.Path+" back to "+r.To
+	}
+	if dryRun {
+		return would + " " + what
+	}
+	return did + " " + what
+}
