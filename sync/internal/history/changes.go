@@ -61,16 +61,29 @@ func (n *Note) Sources(rev Revision) (texts Version) {
 	return texts
 }
 
-// Follow returns the name that the note which had a revision has now. It goes through each move that follows allows.
-func (n *Note) Follow(rev Revision, follows func(left Revision) bool) *Note {
+// Follow returns the name that the note which had a revision has now, and the revision by which it got there,
+// or else the same one. It goes through each move that follows allows.
+func (n *Note) Follow(rev Revision, follows func(left Revision) bool) (*Note, Revision) {
 	for seen := (Version{}); ; {
 		left, moved := n.departureAfter(rev)
 		arrived, known := n.OtherHalf(left)
 		if !moved || !known || seen.Has(left.ID) || !follows(left) {
-			return n
+			return n, rev
 		}
 		n, rev, seen = n.store.Other(left.Move), arrived, append(seen, left)
 	}
+}
+
+// Vacated reports whether the note that had a revision was deleted, and another has been moved to its name.
+func (n *Note) Vacated(rev Revision) (vacated bool) {
+	n.walk([]note.ID{n.state.File.Rev}, func(later Revision) bool {
+		if later.Order <= rev.Order {
+			return false
+		}
+		vacated = vacated || later.HasBody() && later.Move != "" && !slices.ContainsFunc(n.parents(later), Revision.HasBody)
+		return !vacated
+	})
+	return vacated
 }
 
 // departureAfter returns the move by which the note that had a revision left this name.

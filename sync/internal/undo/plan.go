@@ -37,6 +37,9 @@ func (c *Case) step(read history.Reader) Step {
 	step.From, step.Obstacle = stateOf(c.Present, read)
 	to := step.From
 	for _, line := range slices.Backward(c.lines) {
+		if c.gone[line[len(line)-1].After.ID] {
+			continue
+		}
 		var err error
 		to, err = without(to, line, read)
 		step.Obstacle = cmp.Or(step.Obstacle, err)

@@ -60,9 +60,7 @@ func combine(base, later, undone State) (State, error) {
 	case !base.Exists():
 		return State{}, history.Decline("it was deleted, and another text has its name now")
 	}
-	text, err := lines.InUTF8([][]byte{base.Text, later.Text, undone.Text}, func(t [][]byte) ([]byte, error) {
-		return merge.Loose.Merge(t[0], t[1], t[2])
-	})
+	text, err := combineTexts(base.Text, later.Text, undone.Text)
 	switch {
 	case err != nil:
 		return State{}, history.Decline("later changes overlap with it: %v", err)
@@ -74,4 +72,14 @@ func combine(base, later, undone State) (State, error) {
 		return State{undone.Path, text}, nil
 	}
 	return State{later.Path, text}, nil
+}
+
+// combineTexts first looks whether any of the change is left. If it is not, the merge would take a line that
+// was written in the place of a removed one for an edit of it.
+func combineTexts(base, later, undone []byte) ([]byte, error) {
+	change := lines.Change{Old: lines.Of(undone), New: lines.Of(base)}
+	if fate := change.In(lines.Of(later), lines.Loose); !change.Empty() && len(fate.Gone) == 0 && len(fate.Lost) == len(change.New.Without(change.Old)) {
+		return later, nil
+	}
+	return lines.InUTF8([][]byte{base, later, undone}, func(t [][]byte) ([]byte, error) { return merge.Loose.Merge(t[0], t[1], t[2]) })
 }

@@ -15,6 +15,7 @@ import (
 type Case struct {
 	Present  history.Revision   // what the note's file holds, or its tombstone
 	lines    [][]history.Change // each oldest first; changes are in different ones if neither had seen the other
+	gone     map[note.ID]bool   // the revisions of an earlier note of this name, which has been deleted
 	obstacle error
 }
 
@@ -46,7 +47,9 @@ func (s *Selection) Chosen() []history.Revision {
 // File puts a revision under the note that has it now, and returns that note's case.
 func (s *Selection) File(rev history.Revision) *Case {
 	n := s.noteAt(rev.Path)
-	c := s.caseOf(n.Follow(rev, func(left history.Revision) bool { return !s.displaces(left) }))
+	last, arrived := n.Follow(rev, func(left history.Revision) bool { return !s.displaces(left) })
+	c := s.caseOf(last)
+	c.gone[rev.ID] = rev.HasBody() && last.Vacated(arrived)
 	_, moved := n.OtherHalf(rev)
 	switch {
 	case s.displaces(rev) || !moved || rev.Kind == note.Merge:
@@ -74,7 +77,7 @@ func (s *Selection) displaces(half history.Revision) bool {
 func (s *Selection) caseOf(n *history.Note) *Case {
 	c := s.cases[n.Name()]
 	if c == nil {
-		c = &Case{Present: n.Own()}
+		c = &Case{Present: n.Own(), gone: map[note.ID]bool{}}
 		c.Present.Path, s.cases[n.Name()] = n.Path(), c
 		switch {
 		case n.InConflict():

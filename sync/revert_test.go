@@ -1,0 +1,140 @@
+package sync_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"ohmem/sync"
+)
+
+// play does steps such as "bad write a.md x y", "good move a.md b.md" and "good remove b.md". The first word
+// is the session.
+func (d *desk) play(script string, after func()) {
+	for step := range strings.SplitSeq(script, "; ") {
+		switch words := strings.Fields(step); d.as(words[0]) != nil {
+		case words[1] == "write":
+			d.write(words[2], strings.Join(words[3:], " "))
+		case words[1] == "move":
+			d.move(words[2], words[3])
+		default:
+			d.remove(words[2])
+		}
+		after()
+	}
+}
+
+func TestRevertUndoesASessionAloneOnEveryMachine(t *testing.T) {
+	for name, c := range map[string]struct{ script, want, obstacle string }{
+		"an edit under a later one":     {"bad write a.md x y lie; good write a.md x y lie z", "a.md: x y z", ""},
+		"a removed line":                {"bad write a.md y; good write a.md y z", "a.md: x y z", ""},
+		"turns with another session":    {"bad write a.md x y lie; good write a.md w x y lie; bad write a.md w x y fib", "a.md: w x y", ""},
+		"a new note":                    {"bad write b.md lie; bad write b.md lie fib", "a.md: x y", ""},
+		"a new note that was added to":  {"bad write b.md lie; good write b.md lie z", "a.md: x y; b.md: z", ""},
+		"a deletion":                    {"bad remove a.md", "a.md: x y", ""},
+		"an edit of what has gone":      {"bad write a.md x y lie; good remove a.md", "", ""},
+		"an edit that was moved":        {"bad write a.md x y lie; good move a.md b.md; good write a.md lie", "a.md: lie; b.md: x y", ""},
+		"a move under an edit":          {"bad move a.md b.md; good write b.md x y z", "a.md: x y z", ""},
+		"a move under a move":           {"bad move a.md b.md; good move b.md c.md", "c.md: x y", ""},
+		"a move and a new note":         {"bad move a.md b.md; bad write a.md lie", "a.md: x y", ""},
+		"a move and a deletion":         {"bad move a.md b.md; bad remove b.md", "a.md: x y", ""},
+		"a note put in another's place": {"good write b.md z; bad remove a.md; bad move b.md a.md", "a.md: x y; b.md: z", ""},
+		"a chain of moves":              {"good write b.md z; bad move b.md c.md; bad move a.md b.md", "a.md: x y; b.md: z", ""},
+		"a move whose name is taken":    {"bad move a.md b.md; good write a.md z", "a.md: z; b.md: x y", "b.md: another note has its old name"},
+		"a deletion under a new note":   {"bad remove a.md; good write a.md z", "a.md: z", "a.md: it was deleted, and another text"},
+		"a line that was edited since": {
+			"bad write a.md x port=2; bad write b.md lie; good write a.md x port=3", "a.md: x port=3", "a.md: later changes overlap",
+		},
+	} {
+		for _, elsewhere := range []bool{false, true} {
+			t.Run(fmt.Sprint(name, " elsewhere=", elsewhere), func(t *testing.T) {
+				t.Parallel()
+				d, other := twoDesks(t)
+				d.write("a.md", "x y")
+				d.write("z.md", "kept")
+				exchange(d)
+				if d.play(c.script, func() { exchange(d) }); elsewhere {
+					exchange(other)
+					d = other
+				}
+				for range 2 { // the second time does nothing more
+					if got := d.revert("bad"); !strings.HasPrefix(got, c.obstacle) || c.obstacle == "" && got != "" {
+						t.Errorf("the obstacles are %q, want %q", got, c.obstacle)
+					}
+					d.holds(strings.TrimPrefix(c.want+"; z.md: kept", "; "))
+				}
+			})
+		}
+	}
+}
+
+func TestRevertKeepsANotesEncoding(t *testing.T) {
+	wide := func(s string) string { return "\xff\xfe" + strings.Join(strings.Split(s, ""), "\x00") + "\x00" }
+	for _, encode := range []func(string) string{
+		wide, strings.NewReplacer("\n", "\r\n").Replace, strings.NewReplacer("x", "caf\xe9").Replace, func(s string) string { return "\xef\xbb\xbf" + s },
+	} {
+		d, _ := twoDesks(t)
+		for _, turn := range [][2]string{{"good", "x y"}, {"bad", "x y lie"}, {"good", "w x y lie z"}} {
+			must(d.as(turn[0]).Write(d.edit("a.md"), []byte(encode(listOf(turn[1])))))
+		}
+		obstacles := d.revert("bad")
+		if got, want := string(must(os.ReadFile(d.options.Dir+"/a.md"))), encode(listOf("w x y z")); got != want {
+			t.Errorf("the note is %q, want %q: %s", got, want, obstacles)
+		}
+	}
+}
+
+func TestRevertLeavesANoteThatIsInConflictOrHasChangedSinceThePlan(t *testing.T) {
+	a, b := twoDesks(t)
+	a.as("bad").write("a.md", "lie")
+	a.write("b.md", "lie")
+	b.write("a.md", "z")
+	exchange(b, a)
+	plan := must(a.PlanRevertSession(t.Context(), "bad"))
+	must(0, os.WriteFile(a.options.Dir+"/b.md", []byte("- lie\n- unrecorded\n"), 0o600))
+	done := must(a.Revert(plan, "test"))
+	if len(done) != 2 || !strings.Contains(done[0].Obstacle, "in conflict") || !strings.Contains(done[1].Obstacle, "has changed since") {
+		t.Errorf("the revert did %+v", done)
+	}
+	a.holds("a.conflict.md: z; a.md: lie; b.md: lie unrecorded")
+	if _, err := a.Revert([]sync.Reversal{{Path: "b.md"}}, "test"); err == nil {
+		t.Error("a plan that the vault did not make was carried out")
+	}
+}
+
+// Sessions add lines anywhere, on two machines, and sync now and then. Blame must name each line's session,
+// and a revert must take out that session's lines and no other.
+func TestBlameAndRevertAgreeWithWhoWroteEachLine(t *testing.T) {
+	for seed := range uint64(12) {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			random := rand.New(rand.NewPCG(seed, 0))
+			d, other := twoDesks(t)
+			words, sessions := []string{"first"}, []string{"s0"}
+			d.as("s0").write("a.md", "first")
+			for i := range 20 {
+				at, session := random.IntN(len(words)+1), fmt.Sprint("s", i%3+1)
+				words, sessions = slices.Insert(words, at, strings.Repeat(string(rune('a'+i)), 5)), slices.Insert(sessions, at, session)
+				if d.as(session).write("a.md", strings.Join(words, " ")); random.IntN(4) == 0 {
+					exchange(d, other)
+					d, other = other, d
+				}
+			}
+			exchange(d, other)
+			var blamed, kept []string
+			for i, word := range words {
+				if blamed = append(blamed, word+"="+sessions[i]); sessions[i] != "s2" {
+					kept = append(kept, word)
+				}
+			}
+			other.blames("a.md", strings.Join(blamed, " "))
+			if obstacles := other.revert("s2"); obstacles != "" {
+				t.Fatal(obstacles)
+			}
+			other.holds("a.md: " + strings.Join(kept, " "))
+		})
+	}
+}
