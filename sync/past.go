@@ -1,6 +1,7 @@
 package sync
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -107,7 +108,7 @@ func (v *Vault) readingOldText(ctx context.Context, work func(history.Reader)) {
 			return
 		}
 		if err := v.engine.Fetch(ctx, missing); !errors.Is(err, fs.ErrNotExist) || errors.Is(err, ErrUnreachable) {
-			unfetched = err
+			unfetched = cmp.Or(context.Cause(ctx), err)
 		}
 	}
 }

@@ -26,6 +26,12 @@ func (h *holder) Stopped() error {
 	return h.settings.Stopped()
 }
 
+// SendsUnasked implements ops.Site.
+func (h *holder) SendsUnasked() bool {
+	s, _ := h.settings.Settings()
+	return (h.role.Load() == RoleMount || h.role.Load() == RoleWatch) && !s.ManualPush
+}
+
 // SetOff implements ops.Site.
 func (h *holder) SetOff(off, all bool) error {
 	if !all {

@@ -1,20 +1,16 @@
 package ops
 
-import (
-	"slices"
-
-	"ohmem/sync"
-)
+import "ohmem/sync"
 
 // Group sorts items into those that share a key, and otherwise keeps their order.
 func Group[T any, K comparable](items []T, key func(T) K) (groups [][]T) {
-	var keys []K
+	places := map[K]int{}
 	for _, item := range items {
-		i := slices.Index(keys, key(item))
-		if i < 0 {
-			i, keys, groups = len(keys), append(keys, key(item)), append(groups, nil)
+		i, known := places[key(item)]
+		if !known {
+			i, groups = len(groups), append(groups, nil)
 		}
-		groups[i] = append(groups[i], item)
+		places[key(item)], groups[i] = i, append(groups[i], item)
 	}
 	return groups
 }

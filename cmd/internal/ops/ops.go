@@ -24,6 +24,8 @@ type Site interface {
 	Place() Place
 	// Stopped says why, if a mount or a watcher was meant to be running and is not.
 	Stopped() error
+	// SendsUnasked reports whether a mount or a watcher is running, and pushes saves by itself.
+	SendsUnasked() bool
 	// SetOff durably sets the off switch of this vault, or with all of the machine.
 	SetOff(off, all bool) error
 }

@@ -25,14 +25,10 @@ type Session struct {
 
 // Sessions lists the sessions of a log, the one that was active last first.
 func Sessions(log []sync.Revision) (sessions []Session) {
-	byID := map[string][]sync.Revision{}
-	for _, r := range log {
-		if r.Session != "" {
-			byID[r.Session] = append(byID[r.Session], r)
+	for _, revisions := range Group(log, func(r sync.Revision) string { return r.Session }) {
+		if revisions[0].Session != "" {
+			sessions = append(sessions, SessionOf(revisions))
 		}
-	}
-	for _, revisions := range byID {
-		sessions = append(sessions, SessionOf(revisions))
 	}
 	slices.SortFunc(sessions, func(a, b Session) int { return cmp.Or(b.Last.Compare(a.Last), cmp.Compare(a.ID, b.ID)) })
 	return sessions

@@ -89,6 +89,9 @@ func (m *Machine) Place() ops.Place {
 // Stopped implements ops.Site.
 func (*Machine) Stopped() error { return nil }
 
+// SendsUnasked implements ops.Site.
+func (*Machine) SendsUnasked() bool { return false }
+
 // SetOff implements ops.Site.
 func (m *Machine) SetOff(off, _ bool) error {
 	m.set(func(s *sync.Settings) {

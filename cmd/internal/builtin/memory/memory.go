@@ -11,6 +11,7 @@ import (
 
 	"ohmem/cmd/internal/builtin/index"
 	"ohmem/cmd/internal/builtin/note"
+	"ohmem/cmd/internal/builtin/review"
 	"ohmem/cmd/internal/ops"
 	"ohmem/cmd/internal/plugin"
 	"ohmem/sync"
@@ -36,7 +37,7 @@ func Plugin(m *ops.Memory) plugin.Plugin {
 		ID:       ID,
 		Tools:    []plugin.Tool{tool{n}.register()},
 		Sections: []plugin.Section{{ID: indexID, Render: n.index, Tell: t.tell}},
-		Pages:    []plugin.Page{page{n}.register()},
+		Pages:    []plugin.Page{page{n, review.Views{Memory: m}}.register()},
 		Services: []plugin.Service{{ID: "synchronizer", Run: m.Vault.Run}, {ID: "search-index", Run: t.prepareSearches}},
 	}
 }

@@ -4,12 +4,16 @@ import (
 	"context"
 	"slices"
 
+	"ohmem/cmd/internal/builtin/review"
 	"ohmem/cmd/internal/builtin/views"
 	"ohmem/cmd/internal/ops"
 	"ohmem/cmd/internal/plugin"
 )
 
-type page struct{ notes }
+type page struct {
+	notes
+	review review.Views
+}
 
 // screens gives each view's maker, and the menu entry under which it lies.
 var screens = map[string]struct {
@@ -17,8 +21,14 @@ var screens = map[string]struct {
 	under string
 }{
 	"":          {page.overview, ""},
+	"activity":  {page.activity, "activity"},
+	"session":   {page.session, "activity"},
+	"deleted":   {page.deleted, "activity"},
+	"new":       {page.askName, "notes"},
+	"write":     {page.write, "notes"},
+	"rename":    {page.askNewName, "notes"},
 	"notes":     {page.list, "notes"},
-	"note":      {page.note, "notes"},
+	"note":      {page.follow, "notes"},
 	"edit":      {page.edit, "notes"},
 	"conflicts": {page.conflicts, "conflicts"},
 	"conflict":  {page.compare, "conflicts"},
@@ -28,10 +38,12 @@ var screens = map[string]struct {
 }
 
 func (p page) register() plugin.Page {
-	return views.Settled(p.Vault, plugin.Page{ID: ID, Title: "Memory", View: p.view, Actions: map[string]plugin.Handler{
+	return views.Served(p.Memory, plugin.Page{ID: ID, Title: "Memory", View: p.view, Actions: p.review.Actions(map[string]plugin.Handler{
 		"switch":          p.setSwitch,
 		"sync":            p.syncNow,
 		"save":            p.save,
+		"name":            p.name,
+		"rename":          p.rename,
 		"delete":          p.delete,
 		"resolve":         p.resolve,
 		"combine":         p.saveCombined,
@@ -39,7 +51,7 @@ func (p page) register() plugin.Page {
 		"allow":           p.allow,
 		"confirm-deletes": p.confirmDeletes,
 		"restore-deleted": p.restoreDeleted,
-	}})
+	})})
 }
 
 func (p page) view(ctx context.Context, params plugin.Params) (plugin.View, error) {
@@ -52,6 +64,18 @@ func (p page) view(ctx context.Context, params plugin.Params) (plugin.View, erro
 	return v, err
 }
 
+func (p page) activity(ctx context.Context, params plugin.Params) (plugin.View, error) {
+	return p.review.Activity(ctx, plugin.Target{Page: ID, Params: params})
+}
+
+func (p page) session(ctx context.Context, params plugin.Params) (plugin.View, error) {
+	return p.review.Session(ctx, plugin.Target{Page: ID, Params: params})
+}
+
+func (p page) deleted(_ context.Context, params plugin.Params) (plugin.View, error) {
+	return p.review.Deleted(plugin.Target{Page: ID, Params: params}), nil
+}
+
 func (p page) menu(current string) []plugin.Link {
 	status := p.Vault.Status()
 	entry := func(label, view string, waiting int) plugin.Link {
@@ -59,6 +83,7 @@ func (p page) menu(current string) []plugin.Link {
 	}
 	return []plugin.Link{
 		entry("Overview", "", 0),
+		entry("Activity", "activity", 0),
 		entry("Notes", "notes", 0),
 		entry("Conflicts", "conflicts", len(status.Conflicts)),
 		entry("Dropped", "dropped", len(status.Dropped)),

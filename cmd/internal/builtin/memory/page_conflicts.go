@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
+	"slices"
 	"strings"
 
 	"ohmem/cmd/internal/builtin/note"
@@ -30,7 +30,7 @@ func (p page) conflicts(_ context.Context, params plugin.Params) (plugin.View, e
 		var theirs []string
 		latest := c.Mine.Revision.Time
 		for _, v := range c.Theirs {
-			theirs = append(theirs, ops.Author(v.Revision))
+			theirs = append(theirs, ops.Writer(v.Revision))
 			if v.Revision.Time.After(latest) {
 				latest = v.Revision.Time
 			}
@@ -42,7 +42,7 @@ func (p page) conflicts(_ context.Context, params plugin.Params) (plugin.View, e
 			verdict.Label = "merges in part"
 		}
 		table.Rows = append(table.Rows, []plugin.Cell{
-			{Text: c.Path, To: new(views.Memory("conflict", c.Path)), Detail: "Mine by " + ops.Author(c.Mine.Revision) + ", theirs by " + strings.Join(theirs, " and ")},
+			{Text: c.Path, To: new(views.Memory("conflict", c.Path)), Detail: "Mine by " + ops.Writer(c.Mine.Revision) + ", theirs by " + strings.Join(theirs, " and ")},
 			{Tags: []plugin.Tag{verdict}},
 			{Time: latest},
 		})
@@ -67,7 +67,7 @@ func (p page) compare(ctx context.Context, params plugin.Params) (plugin.View, e
 	top := plugin.Block{
 		Status:  mergeStatus(c),
 		Actions: []plugin.Action{merge, choose("Keep mine", c.Path, sync.KeepMine)},
-		Links:   []plugin.Link{{Label: "Edit", To: views.Memory("combine", c.Path)}},
+		Links:   []plugin.Link{{Label: "Edit", To: combineAt(c)}},
 	}
 	diffs, err := p.diffs(ctx, c)
 	if len(diffs) == 1 {
@@ -78,7 +78,17 @@ func (p page) compare(ctx context.Context, params plugin.Params) (plugin.View, e
 			diffs[i].Actions = []plugin.Action{choose("Take theirs", c.Theirs[i].File, sync.TakeTheirs)}
 		}
 	}
-	return plugin.View{Title: c.Path, Subtitle: "Changed in two places at once. A version that you drop goes to the backups.", Blocks: append([]plugin.Block{top}, diffs...)}, err
+	blocks := slices.Concat([]plugin.Block{top}, diffs, mergePreview(c, diffs))
+	return plugin.View{Title: c.Path, Subtitle: "Changed in two places at once. A version that you drop goes to the backups.", Blocks: blocks}, err
+}
+
+// mergePreview shows the text that Merge would give. diffs each have mine on their left.
+func mergePreview(c sync.Conflict, diffs []plugin.Block) []plugin.Block {
+	if c.Merged == nil || len(diffs) == 0 {
+		return nil
+	}
+	merged := plugin.Side{Label: "After the merge", Text: note.Decode(c.Merged).String}
+	return []plugin.Block{{Heading: "What Merge would give", Diff: &plugin.Diff{Left: diffs[0].Diff.Left, Right: merged}}}
 }
 
 func mergeStatus(c sync.Conflict) *plugin.Status {
@@ -151,58 +161,4 @@ func (p page) resolved(path string) plugin.Outcome {
 		return views.Done(new(views.Memory("note", path)), "The conflict is settled, and the note still has dropped lines.")
 	}
 	return views.Done(new(views.Memory("conflicts", "")), "Resolved %s.", path)
-}
-
-// combine is the editor that settles a conflict, starting from mine.
-func (p page) combine(ctx context.Context, params plugin.Params) (plugin.View, error) {
-	c, err := p.conflict(params["path"])
-	if err != nil {
-		return p.note(ctx, params)
-	}
-	start := c.Mine
-	if start.Revision.Deleted {
-		start = c.Theirs[0]
-	}
-	body, err := p.body(ctx, start)
-	if err != nil {
-		return plugin.View{}, err
-	}
-	text := note.Decode(body)
-	if uneditable(c.Path, text) != "" {
-		return p.note(ctx, params)
-	}
-	return p.combining(ctx, c, text.String)
-}
-
-func (p page) combining(ctx context.Context, c sync.Conflict, text string) (plugin.View, error) {
-	params := at(c.Path, c.Mine.Revision.ID)
-	if c.Mine.Revision.Deleted {
-		params = at(c.Path, "")
-	}
-	params["seen"] = versions(c)
-	diffs, err := p.diffs(ctx, c)
-	return plugin.View{
-		Title: c.Path, Subtitle: "Write the version that should replace both.", Menu: p.menu("conflicts"),
-		Blocks: append(diffs, editor(text, plugin.Action{Label: "Save and resolve", Name: "combine", Params: params}, "conflict")),
-	}, err
-}
-
-func (p page) saveCombined(ctx context.Context, params plugin.Params) (plugin.Outcome, error) {
-	e := edited(params)
-	c, err := p.conflict(e.Path)
-	if err != nil {
-		return p.overtaken(ctx, e.Path, params["text"])
-	}
-	if versions(c) != params["seen"] {
-		again, err := p.combining(ctx, c, params["text"])
-		return plugin.Outcome{Message: errMovedOn.Error() + ". Your text is below.", Tone: plugin.Warning, View: &again}, err
-	}
-	body, err := p.encode(ctx, e, params)
-	if err == nil {
-		_, err = p.ResolveWith(e, body)
-	}
-	if outdated(err) || errors.Is(err, fs.ErrNotExist) {
-		return p.overtaken(ctx, e.Path, params["text"])
-	}
-	return p.resolved(e.Path), err
 }

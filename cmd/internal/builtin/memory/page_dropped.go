@@ -36,7 +36,7 @@ func droppedAlert(s ops.Status) []plugin.Block {
 	if len(s.Dropped) == 0 {
 		return nil
 	}
-	return []plugin.Block{alert(views.Count(len(s.Dropped), "note")+" with dropped lines", whyDropped, "Review dropped lines", views.Memory("dropped", ""))}
+	return []plugin.Block{views.Alert(views.Count(len(s.Dropped), "note")+" with dropped lines", whyDropped, "Review dropped lines", views.Memory("dropped", ""))}
 }
 
 // droppedLines shows what a note has lost, with the two ways to settle it.

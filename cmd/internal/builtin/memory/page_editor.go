@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io/fs"
@@ -27,43 +28,56 @@ func uneditable(path string, text note.Text) string {
 	return ""
 }
 
+// editorAt addresses the editor of a revision. A browser that goes back to it restores what was typed, and that
+// must not then pass for an edit of a newer revision.
+func editorAt(path string, id sync.RevisionID) plugin.Target {
+	return views.Memory("edit", path).With("revision", string(id))
+}
+
 func (p page) edit(ctx context.Context, params plugin.Params) (plugin.View, error) {
-	path := params["path"]
-	rev, body, err := p.Vault.Read(ctx, path, "")
-	if err != nil {
-		return plugin.View{}, err
+	path, id := params["path"], sync.RevisionID(params["revision"])
+	rev, body, err := p.Vault.Read(ctx, path, id)
+	if id != "" && (err != nil || rev.Deleted) {
+		return p.edit(ctx, params.Without("revision"))
 	}
 	text := note.Decode(body)
-	if uneditable(path, text) != "" {
+	if err != nil || uneditable(path, text) != "" {
 		return p.note(ctx, params)
 	}
-	return plugin.View{Title: path, Subtitle: views.Side("", rev, body).Detail, Blocks: []plugin.Block{
-		editor(text.String, plugin.Action{Label: "Save", Name: "save", Params: at(path, rev.ID)}, "note"),
-	}}, nil
+	v := plugin.View{Title: path, Subtitle: views.Side("", rev, body).Detail, At: new(editorAt(path, rev.ID))}
+	if now, newer, _ := p.present(ctx, unsavedText{path: path, base: rev.ID}); now.Path != path || !bytes.Equal(newer, body) {
+		v.Blocks = []plugin.Block{views.Alert("The note has changed since this version",
+			"Nothing newer is overwritten: if you save, you are shown both first.", "See the note as it is now", views.Memory("note", now.Path))}
+	}
+	v.Blocks = append(v.Blocks, editor(text.String, plugin.Action{Label: "Save", Name: "save", Params: at(path, rev.ID)}, "note"))
+	return v, nil
 }
 
 func editor(text string, save plugin.Action, cancel string) plugin.Block {
 	path := save.Params["path"]
-	return plugin.Block{Editor: &plugin.Editor{Label: "Text of " + path, Text: text, Save: save, Cancel: views.Memory(cancel, path)}}
+	return plugin.Block{Editor: &plugin.Editor{Label: "Text of " + path, Subject: path, Text: text, Save: save, Cancel: views.Memory(cancel, path)}}
 }
 
 func (p page) save(ctx context.Context, params plugin.Params) (plugin.Outcome, error) {
 	e := edited(params)
-	body, err := p.encode(ctx, e, params)
+	body, err := p.bodyToSave(ctx, e, params)
 	if err == nil {
 		_, err = p.Vault.Write(e, body)
 	}
-	if outdated(err) {
-		return p.overtaken(ctx, e.Path, params["text"])
+	if outdated(err) || errors.Is(err, sync.ErrConflict) {
+		return p.overtaken(ctx, unsavedIn(params))
 	}
 	return views.Done(new(views.Memory("note", e.Path)), "Saved."), err
 }
 
-func outdated(err error) bool { return errors.Is(err, sync.ErrOutdated) || errors.Is(err, fs.ErrExist) }
+// outdated includes a revision whose text has been erased since, or that the note has lost in a move.
+func outdated(err error) bool {
+	return errors.Is(err, sync.ErrOutdated) || errors.Is(err, fs.ErrExist) || errors.Is(err, fs.ErrNotExist)
+}
 
-// encode gives typed text the form of the revision that was edited.
-func (p page) encode(ctx context.Context, e sync.Edit, params plugin.Params) ([]byte, error) {
-	typed, ok := params["text"]
+// bodyToSave gives typed text the form of the revision that it replaces, and merges the two if it is asked to.
+func (p page) bodyToSave(ctx context.Context, e sync.Edit, params plugin.Params) ([]byte, error) {
+	typed, ok := params[plugin.TextParam]
 	if !ok {
 		return nil, ops.Invalid("there is no text to save")
 	}
@@ -71,6 +85,9 @@ func (p page) encode(ctx context.Context, e sync.Edit, params plugin.Params) ([]
 		return []byte(typed), nil
 	}
 	_, body, err := p.Vault.Read(ctx, e.Path, e.Base)
+	if _, merges := params["base"]; merges && err == nil {
+		typed, err = p.merged(ctx, unsavedIn(params), body)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -79,20 +96,4 @@ func (p page) encode(ctx context.Context, e sync.Edit, params plugin.Params) ([]
 		return nil, errors.New(obstacle)
 	}
 	return old.Encode(typed)
-}
-
-// overtaken hands typed text back beside the revision that stopped its save.
-// Saving from there is a decision to replace that revision.
-func (p page) overtaken(ctx context.Context, path, typed string) (plugin.Outcome, error) {
-	now, body, err := p.Vault.Read(ctx, path, "")
-	message, label := "Not saved: the note changed while you were editing. Your text is below; add what you want to keep of the newer version.", "Replace the newer version"
-	if errors.Is(err, fs.ErrNotExist) {
-		message, label = "Not saved: the note was deleted or moved while you were editing. Your text is below.", "Create it again"
-	} else if err != nil {
-		return plugin.Outcome{}, err
-	}
-	return plugin.Outcome{Message: message, Tone: plugin.Warning, View: &plugin.View{Title: path, Menu: p.menu("notes"), Blocks: []plugin.Block{
-		{Diff: &plugin.Diff{Left: views.Side("The note now", now, body), Right: plugin.Side{Label: "Your text", Detail: "Not saved", Text: typed}, Peers: true}},
-		editor(typed, plugin.Action{Label: label, Name: "save", Params: at(path, now.ID)}, "note"),
-	}}}, nil
 }

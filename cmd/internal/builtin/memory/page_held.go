@@ -2,9 +2,11 @@ package memory
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
+	"ohmem/cmd/internal/builtin/review"
 	"ohmem/cmd/internal/builtin/views"
 	"ohmem/cmd/internal/ops"
 	"ohmem/cmd/internal/plugin"
@@ -22,17 +24,14 @@ func wiped(h sync.Held) bool { return h.Reason == sync.HoldWipe }
 
 func (p page) held(_ context.Context, params plugin.Params) (plugin.View, error) {
 	all := p.Vault.Status().Held
-	v := plugin.View{Title: "Held notes", Subtitle: "These changes look like accidents, or cannot sync as things stand. The rest keep syncing."}
-	if n := len(all) - len(slices.DeleteFunc(slices.Clone(all), wiped)); n > 0 {
-		v.Blocks = append(v.Blocks, plugin.Block{
-			Status: &plugin.Status{Label: views.Count(n, "note") + " deleted or emptied at once", Tone: plugin.Warning, Detail: "Other machines still have them."},
-			Actions: []plugin.Action{
-				{Label: "Bring them back", Name: "restore-deleted", Primary: true},
-				{Label: "Confirm deletions", Name: "confirm-deletes", Confirm: "The next sync removes them from every machine."},
-			},
-		})
+	v := plugin.View{Title: "Held notes", Subtitle: "These changes look like accidents, or cannot sync as things stand."}
+	if slices.ContainsFunc(all, wiped) {
+		v.Blocks = append(v.Blocks, p.wipe(all))
 	}
-	shown, pager := views.Paged(all, plugin.Target{Page: ID, Params: params})
+	shown, pager := views.Paged(slices.DeleteFunc(all, wiped), plugin.Target{Page: ID, Params: params})
+	if len(shown) == 0 && len(v.Blocks) > 0 {
+		return v, nil
+	}
 	_ = p.Vault.MarkShown(shown) // for `ohmem sync --allow`; the buttons here do not depend on it
 	table := &plugin.Table{Columns: []string{"Note", "Why, and the way out", ""}, Empty: "Nothing is held."}
 	for _, h := range shown {
@@ -42,12 +41,40 @@ func (p page) held(_ context.Context, params plugin.Params) (plugin.View, error)
 	return v, nil
 }
 
+// wipe lists the held deletions, with those of the same run that were sent before it was seen to be a wipe.
+func (p page) wipe(held []sync.Held) plugin.Block {
+	inWipe := map[string]bool{}
+	for _, h := range held {
+		inWipe[h.Path] = wiped(h)
+	}
+	listed := slices.DeleteFunc(p.Vault.Deletions(), func(d sync.Deletion) bool { return !inWipe[d.Revision.Path] && (d.Held || !d.Latest) })
+	block := review.Checklist(listed)
+	block.Status = &plugin.Status{Label: views.Count(len(listed), "note") + " deleted or emptied together", Tone: plugin.Warning, Detail: whoHas(listed)}
+	if len(listed) > 1 {
+		block.Status.Hint = "Each button applies to the notes that are ticked."
+	}
+	block.Actions = append(block.Actions, plugin.Action{
+		Label: "Confirm deletions", Name: "confirm-deletes", Params: block.Actions[0].Params,
+		Confirm: "The next sync removes the ticked notes from your other machines. History keeps their text.",
+	})
+	return block
+}
+
+func whoHas(deletions []sync.Deletion) string {
+	switch n := len(slices.DeleteFunc(slices.Clone(deletions), func(d sync.Deletion) bool { return !d.Elsewhere })); n {
+	case 0:
+		return "No other machine has them, but History keeps their text."
+	case len(deletions):
+		return "The deletions have not been sent, so the store and your other machines still have them."
+	default:
+		return fmt.Sprintf("The store and your other machines still have %d of them, and History keeps the text of all.", n)
+	}
+}
+
 func heldRow(h sync.Held) []plugin.Cell {
 	name := plugin.Cell{Text: h.Path, Tags: []plugin.Tag{{Label: strings.ReplaceAll(string(h.Reason), "_", " "), Tone: plugin.Warning}}}
-	why, way := plugin.Cell{Text: h.Detail, Detail: h.Hint}, plugin.Cell{}
+	why, way := plugin.Cell{Text: h.Detail, Detail: views.Hint(h.Hint, h.Path)}, plugin.Cell{}
 	switch h.Reason {
-	case sync.HoldWipe:
-		why.Detail = "" // the buttons above are its way out
 	case sync.HoldMarkers, sync.HoldNULBytes, sync.HoldCredential, sync.HoldCutShort:
 		name.To, why.Detail = new(views.Memory("note", h.Path)), "Fix the note, or allow it as it is."
 		fallthrough
@@ -65,11 +92,17 @@ func (p page) allow(_ context.Context, params plugin.Params) (plugin.Outcome, er
 	return views.Done(nil, "Released %s for the next sync: %s.", allowed.Path, allowed.Detail), err
 }
 
-func (p page) confirmDeletes(context.Context, plugin.Params) (plugin.Outcome, error) {
-	released, err := p.Vault.ConfirmDeletes()
+// confirmDeletes confirms all that are held if it is called with no list, as programs always could.
+func (p page) confirmDeletes(_ context.Context, params plugin.Params) (plugin.Outcome, error) {
+	confirm := p.Vault.ConfirmDeletes
+	if _, listed := params[plugin.ItemsParam]; listed {
+		confirm = func() ([]string, error) { return p.Vault.ConfirmDeletesOf(p.review.Ticked(params)) }
+	}
+	released, err := confirm()
 	return views.Done(nil, "Released %s for the next sync.", views.Count(len(released), "deletion")), err
 }
 
+// restoreDeleted is offered by no view, and is kept for the programs that call it.
 func (p page) restoreDeleted(ctx context.Context, _ plugin.Params) (plugin.Outcome, error) {
 	restored, err := p.Vault.RestoreDeleted(ctx, views.Program)
 	return views.Done(nil, "Brought back %s.", views.Count(len(restored), "note")), err

@@ -2,14 +2,10 @@ package memory
 
 import (
 	"context"
-	"errors"
-	"io/fs"
-	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
 
-	"ohmem/cmd/internal/builtin/note"
 	"ohmem/cmd/internal/builtin/views"
 	"ohmem/cmd/internal/ops"
 	"ohmem/cmd/internal/plugin"
@@ -32,8 +28,9 @@ func (p page) list(ctx context.Context, params plugin.Params) (v plugin.View, er
 	}
 	shown, pager := views.Paged(found, plugin.Target{Page: ID, Params: params})
 	v.Blocks = append([]plugin.Block{{
+		Links:  []plugin.Link{{Label: "New note", To: views.Memory("new", "")}},
 		Search: &plugin.Search{Label: "Search names and text", Query: query, To: views.Memory("notes", "")},
-		Table:  p.table(p.Status(), shown, empty),
+		Table:  p.table(p.Status(), shown, query, empty),
 	}}, pager...)
 	return v, nil
 }
@@ -66,70 +63,32 @@ func unranked(all []sync.Revision) []match {
 	return matches
 }
 
-func (p page) table(s ops.Status, matches []match, empty string) *plugin.Table {
+func (p page) table(s ops.Status, matches []match, query, empty string) *plugin.Table {
 	table := &plugin.Table{Columns: []string{"Note", "By", "Changed"}, Empty: empty}
 	for _, m := range matches {
 		if m.excerpt == "" {
 			m.excerpt = p.summary(m.Revision)
 		}
 		table.Rows = append(table.Rows, []plugin.Cell{
-			{Text: m.Path, To: new(views.Memory("note", m.Path)), Tags: troubles(s, m.Path), Detail: m.excerpt},
-			{Text: ops.Author(m.Revision)},
+			{
+				Text: m.Path, TextParts: marked(query, m.Path), To: new(views.Memory("note", m.Path)), Tags: troubles(s, m.Path),
+				Detail: m.excerpt, DetailParts: marked(query, m.excerpt),
+			},
+			{Text: ops.Writer(m.Revision)},
 			{Time: m.Time},
 		})
 	}
 	return table
 }
 
-func (p page) note(ctx context.Context, params plugin.Params) (plugin.View, error) {
-	path := params["path"]
-	rev, body, err := p.Vault.Read(ctx, path, "")
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrInvalid) {
-		return plugin.View{Title: path, Blocks: []plugin.Block{
-			alert("No such note", "It may have been moved or deleted.", "See deleted notes", views.History("deleted", "")),
-		}}, nil
-	} else if err != nil {
-		return plugin.View{}, err
+// marked cuts a text around the words for which a query finds it. It is nil if there are none.
+func marked(query, text string) (parts []plugin.Part) {
+	end := 0
+	for _, span := range search.Marks(query, text) {
+		parts, end = append(parts, plugin.Part{Text: text[end:span.Start]}, plugin.Part{Text: text[span.Start:span.End], Found: true}), span.End
 	}
-	text := note.Decode(body)
-	front, rest := note.Split(text.String)
-	main := plugin.Block{
-		Links:    []plugin.Link{{Label: "Edit", To: views.Memory("edit", path)}, {Label: "History", To: views.History("", path)}},
-		Actions:  []plugin.Action{{Label: "Delete", Name: "delete", Params: at(path, rev.ID), Confirm: "It goes from every machine. History keeps the text."}},
-		Document: &plugin.Document{Markdown: rest, FrontMatter: front, Path: path, Links: new(views.Memory("note", ""))},
+	if parts == nil {
+		return nil
 	}
-	if obstacle := uneditable(path, text); obstacle != "" {
-		main.Text, main.Links = obstacle, main.Links[1:]
-	}
-	blocks := append(p.alerts(path), p.droppedLines(params)...)
-	return plugin.View{Title: path, Subtitle: views.Side("", rev, body).Detail, Blocks: append(blocks, main)}, nil
-}
-
-func (p page) alerts(path string) (blocks []plugin.Block) {
-	s := p.Status()
-	if slices.Contains(s.Conflicts, path) {
-		blocks = append(blocks, alert("In conflict", "There is another version of this note.", "Compare them", views.Memory("conflict", path)))
-	}
-	if h, ok := heldNote(s, path); ok {
-		blocks = append(blocks, alert("Held back from sync", h.Detail, "See the way out", views.Memory("held", "")))
-	}
-	return blocks
-}
-
-// at names a note as it was shown, for an action that must not touch a newer one.
-func at(path string, id sync.RevisionID) plugin.Params {
-	return plugin.Params{"path": path, "revision": string(id)}
-}
-
-// edited is the condition that at described.
-func edited(params plugin.Params) sync.Edit {
-	base := sync.RevisionID(params["revision"])
-	return sync.Edit{Path: params["path"], Program: views.Program, Base: base, Create: base == ""}
-}
-
-func (p page) delete(_ context.Context, params plugin.Params) (plugin.Outcome, error) {
-	e := edited(params)
-	e.Create = false
-	_, err := p.Vault.Delete(e)
-	return views.Done(new(views.Memory("notes", "")), "Deleted %s.", e.Path), err
+	return append(parts, plugin.Part{Text: text[end:]})
 }

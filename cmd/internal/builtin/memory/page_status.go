@@ -6,9 +6,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/dustin/go-humanize"
 
+	"ohmem/cmd/internal/builtin/review"
 	"ohmem/cmd/internal/builtin/views"
 	"ohmem/cmd/internal/ops"
 	"ohmem/cmd/internal/plugin"
@@ -16,17 +18,18 @@ import (
 )
 
 const (
-	recentNotes       = 5
+	recentChanges     = 5
+	fewestInAWipe     = 3
 	recentTransitions = 10
 )
 
 var states = map[sync.State]plugin.Tag{
-	sync.Idle:               {Label: "Idle", Tone: plugin.Good},
+	sync.Idle:               {Label: "Idle"},
 	sync.Debouncing:         {Label: "Gathering saves"},
-	sync.Committing:         {Label: "Committing"},
-	sync.Fetching:           {Label: "Fetching"},
-	sync.Pushing:            {Label: "Pushing"},
-	sync.CommittedNotPushed: {Label: "Saved here, not pushed", Tone: plugin.Warning},
+	sync.Committing:         {Label: "Preparing to send"},
+	sync.Fetching:           {Label: "Receiving"},
+	sync.Pushing:            {Label: "Sending"},
+	sync.CommittedNotPushed: {Label: "Saved here, not sent", Tone: plugin.Warning},
 	sync.Migrating:          {Label: "Paused for an import", Tone: plugin.Warning},
 	sync.AuthRequired:       {Label: "Sign-in needed", Tone: plugin.Bad},
 	sync.NeedsDecision:      {Label: "Paused for a decision", Tone: plugin.Bad},
@@ -35,37 +38,45 @@ var states = map[sync.State]plugin.Tag{
 
 func (p page) overview(_ context.Context, _ plugin.Params) (plugin.View, error) {
 	s := p.Status()
-	status := condition(s)
-	status.Facts = facts(s)
-	blocks := []plugin.Block{{
-		Status:  &status,
-		Switch:  &plugin.Switch{Label: "Sync", On: !s.Off, Action: "switch"},
-		Actions: syncActions(s),
-	}}
+	status, alerts := p.standing(s), slices.Concat(waiting(s), droppedAlert(s), p.recentWipes())
+	if status.Facts = facts(s); status.Tone == plugin.Good && len(alerts) > 0 {
+		status.Label, status.Tone = "Synced, but something needs a look", plugin.Warning
+	}
+	latest, err := p.review.Latest(recentChanges)
+	latest.Empty = noNotes
+	return plugin.View{Title: "Overview", Subtitle: s.Dir, Blocks: slices.Concat(
+		[]plugin.Block{{Status: &status, Switch: &plugin.Switch{Label: "Sync", On: !s.Off, Action: "switch"}, Actions: syncActions(s)}},
+		alerts,
+		[]plugin.Block{{Heading: "Latest changes", Table: latest}, {Heading: "Sync activity", Table: transitions(s.Transitions)}},
+	)}, err
+}
+
+func waiting(s ops.Status) (blocks []plugin.Block) {
 	if n := len(s.Conflicts); n > 0 {
-		blocks = append(blocks, alert(views.Count(n, "conflict"), "Both versions are kept until you choose.", "Review conflicts", views.Memory("conflicts", "")))
+		blocks = append(blocks, views.Alert(views.Count(n, "conflict"), "Both versions are kept until you choose.", "Review conflicts", views.Memory("conflicts", "")))
 	}
-	blocks = append(blocks, droppedAlert(s)...)
 	if n := len(s.Held); n > 0 {
-		blocks = append(blocks, alert(views.Count(n, "held note"), "The other notes keep syncing.", "Review held notes", views.Memory("held", "")))
+		blocks = append(blocks, views.Alert(views.Count(n, "held note"), "They are kept out of sync until you decide.", "Review held notes", views.Memory("held", "")))
 	}
-	return plugin.View{Title: "Overview", Subtitle: s.Dir, Blocks: append(blocks,
-		plugin.Block{Heading: "Latest changes", Table: p.latest(s)},
-		plugin.Block{Heading: "Sync activity", Table: transitions(s.Transitions)},
-	)}, nil
+	return blocks
 }
 
-func alert(label, detail, link string, to plugin.Target) plugin.Block {
-	return plugin.Block{
-		Status: &plugin.Status{Label: label, Tone: plugin.Warning, Detail: detail},
-		Links:  []plugin.Link{{Label: link, To: to}},
+// recentWipes tells of the notes that were deleted together in the last day, on any machine, and are not held.
+func (p page) recentWipes() (blocks []plugin.Block) {
+	recent := slices.DeleteFunc(p.Vault.Deletions(), func(d sync.Deletion) bool { return d.Held || time.Since(d.Revision.Time) > 24*time.Hour })
+	for _, burst := range review.Bursts(recent) {
+		if len(burst) >= fewestInAWipe {
+			label := views.Count(len(burst), "note") + " deleted on " + burst[0].Revision.Machine
+			blocks = append(blocks, views.Alert(label, "If that was not meant, they can be brought back together.", "Review deleted notes", views.Memory("deleted", "")))
+		}
 	}
+	return blocks
 }
 
-// condition puts the state as a person would ask about it.
-func condition(s ops.Status) plugin.Status {
+// standing puts the state as a person would ask about it.
+func (p page) standing(s ops.Status) plugin.Status {
 	state := states[s.State]
-	c := plugin.Status{Label: state.Label, Tone: state.Tone, Detail: s.Cause, Hint: s.Hint}
+	c := plugin.Status{Label: state.Label, Tone: state.Tone, Detail: s.Cause, Hint: views.Hint(s.Hint, "")}
 	switch {
 	case s.Off:
 		return plugin.Status{Label: "Sync is off", Detail: "Saves are still recorded, and nothing leaves this machine."}
@@ -75,11 +86,11 @@ func condition(s ops.Status) plugin.Status {
 	case s.Cause != "":
 		c.Label, c.Tone = "The last sync failed", plugin.Warning
 	case s.LastSync.IsZero():
-		c.Label, c.Tone = "Not synced yet", ""
+		c.Label = "Not synced yet"
 	case s.Pending > 0:
-		c.Label, c.Tone = views.Count(s.Pending, "change")+" to send", ""
+		c.Label, c.Detail = views.Count(s.Pending, "change")+" not sent yet", views.WhyUnsent(p.Memory, s)
 	default:
-		c.Label = "Synced"
+		c.Label, c.Tone = "Synced", plugin.Good
 	}
 	return c
 }
@@ -111,17 +122,11 @@ func syncActions(s ops.Status) []plugin.Action {
 	actions := []plugin.Action{{Label: "Sync now", Name: "sync", Primary: true, Disabled: s.Off || s.Remote == ""}}
 	if s.State == sync.NeedsDecision && !s.Off {
 		actions = append(actions, plugin.Action{
-			Label: "Resume", Name: "sync", Params: plugin.Params{"resume": "true"},
+			Label: "Resume", Name: "sync", Params: plugin.Params{"resume": "true", "cause": s.Cause},
 			Confirm: "If the cause is gone, sync carries on, and publishes again whatever the store has lost. Nothing is deleted.",
 		})
 	}
 	return actions
-}
-
-func (p page) latest(s ops.Status) *plugin.Table {
-	all := p.Vault.Notes()
-	slices.SortStableFunc(all, func(a, b sync.Revision) int { return b.Time.Compare(a.Time) })
-	return p.table(s, unranked(all[:min(len(all), recentNotes)]), noNotes)
 }
 
 func transitions(all []sync.Transition) *plugin.Table {

@@ -1,0 +1,102 @@
+package memory
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+
+	"ohmem/cmd/internal/builtin/note"
+	"ohmem/cmd/internal/builtin/views"
+	"ohmem/cmd/internal/plugin"
+	"ohmem/sync"
+)
+
+// An unsavedText is what was typed in an editor whose note has changed since it was opened.
+type unsavedText struct {
+	path string
+	base sync.RevisionID // that the typing began from; none for a new note
+	text string
+}
+
+// unsavedIn reads the parameters of a save. One that merges has "base" beside the revision that it replaces.
+func unsavedIn(params plugin.Params) unsavedText {
+	base, merges := params["base"]
+	if !merges {
+		base = params["revision"]
+	}
+	return unsavedText{params["path"], sync.RevisionID(base), params[plugin.TextParam]}
+}
+
+// present returns the note that was being edited, under whatever name it has now. The revision has no id if it has gone.
+func (p page) present(ctx context.Context, u unsavedText) (sync.Revision, []byte, error) {
+	path := u.path
+	if now, err := p.Vault.Present(sync.Revision{Path: u.path, ID: u.base}); err == nil {
+		path = now.Path
+	}
+	now, body, err := p.Vault.Read(ctx, path, "")
+	if now.Path = path; errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	return now, body, err
+}
+
+// merged returns the typed text with the changes that turned its base into another body.
+func (p page) merged(ctx context.Context, u unsavedText, newer []byte) (string, error) {
+	var base []byte
+	if u.base != "" {
+		var err error
+		if _, base, err = p.Vault.Read(ctx, u.path, u.base); err != nil {
+			return "", err
+		}
+	}
+	merged, err := sync.Merge([]byte(note.Decode(base).String), []byte(note.Decode(newer).String), []byte(u.text))
+	return string(merged), err
+}
+
+// overtaken hands typed text back beside the revision that stopped its save, with the ways to go on.
+func (p page) overtaken(ctx context.Context, u unsavedText) (plugin.Outcome, error) {
+	now, body, err := p.present(ctx, u)
+	if err != nil {
+		return plugin.Outcome{}, err
+	}
+	if now.ID != "" && note.Decode(body).String == u.text {
+		return views.Done(new(views.Memory("note", now.Path)), "The note has that text already."), nil
+	}
+	block := editor(u.text, plugin.Action{Label: "Create it again", Name: "save", Params: at(now.Path, now.ID)}, "note")
+	out := plugin.Outcome{
+		Message: "Not saved: the note was deleted while you were editing. Your text is below.", Tone: plugin.Warning,
+		View: &plugin.View{Title: now.Path, Menu: p.menu("notes"), Blocks: []plugin.Block{block}},
+	}
+	if block.Editor.Subject = u.path; now.ID == "" {
+		return out, nil
+	}
+	out.Message = "Not saved: the note changed while you were editing. Your text is below."
+	if now.Path != u.path {
+		out.Message = "Not saved: the note was renamed to " + now.Path + " while you were editing. Your text is below."
+	}
+	u.path = now.Path
+	out.View.Blocks = append(p.offerMerge(ctx, u, views.Side("The note now", now, body), body, block.Editor), block)
+	return out, nil
+}
+
+// offerMerge sets the editor's buttons, and returns the comparisons that explain them.
+func (p page) offerMerge(ctx context.Context, u unsavedText, now plugin.Side, body []byte, e *plugin.Editor) []plugin.Block {
+	both := plugin.Block{Diff: &plugin.Diff{Left: now, Right: plugin.Side{Label: "Your text", Detail: "Not saved", Text: u.text}, Peers: true}}
+	replace := e.Save
+	replace.Label = "Replace the newer version"
+	merged, err := p.merged(ctx, u, body)
+	switch {
+	case err != nil:
+		both.Text, e.Save = "The two cannot be merged: "+err.Error()+". Add what you want to keep of the newer version to your text.", replace
+		return []plugin.Block{both}
+	case merged == u.text: // as when the note was only renamed
+		e.Save.Label = "Save as " + u.path
+		return []plugin.Block{both}
+	}
+	e.Save.Label, e.Save.Params, e.Others = "Save the merge", at(u.path, sync.RevisionID(replace.Params["revision"])), []plugin.Action{replace}
+	e.Save.Params["base"] = string(u.base)
+	return []plugin.Block{both, {
+		Heading: "The merge", Text: "It keeps both your changes and the newer ones.",
+		Diff: &plugin.Diff{Left: now, Right: plugin.Side{Label: "After the merge", Text: merged}},
+	}}
+}
