@@ -71,24 +71,6 @@ func (c *Client) Act(ctx context.Context, page, action string, p Params) (Outcom
 	return post[Outcome](ctx, c, "pages/"+url.PathEscape(page)+"/"+url.PathEscape(action), p)
 }
 
-// Ref returns the target as a relative URL: the page, then the parameters as a query.
-func (t Target) Ref() string {
-	query := url.Values{}
-	for name, value := range t.Params {
-		query.Set(name, value)
-	}
-	return strings.TrimSuffix(url.PathEscape(t.Page)+"?"+query.Encode(), "?")
-}
-
-// ParamsOf returns the first value of each field of a query or form.
-func ParamsOf(fields url.Values) Params {
-	p := Params{}
-	for name := range fields {
-		p[name] = fields.Get(name)
-	}
-	return p
-}
-
 func post[Out any, In Call | Params | Turn](ctx context.Context, c *Client, route string, in In) (Out, error) {
 	body, err := json.Marshal(in)
 	if err != nil {
@@ -109,7 +91,7 @@ func request[Out any](ctx context.Context, c *Client, method, route string, body
 	}
 	defer resp.Body.Close()
 	if resp.StatusCode != http.StatusOK {
-		e := &Error{Status: resp.StatusCode, Message: "the plugin host answered " + resp.Status}
+		e := &Error{Status: resp.StatusCode, Message: fmt.Sprintf("the plugin host failed with code %d, and did not say why", resp.StatusCode)}
 		_ = json.NewDecoder(resp.Body).Decode(e) // without a body, the status says it
 		return out, e
 	}

@@ -2,6 +2,7 @@ package plugin
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"net/http"
 
@@ -27,6 +28,13 @@ func (e *Error) Is(target error) bool {
 
 func missing(message string) error {
 	return &Error{Status: http.StatusNotFound, Message: message}
+}
+
+func unreadable(err error) error {
+	if _, long := errors.AsType[*http.MaxBytesError](err); long {
+		return &Error{Status: http.StatusBadRequest, Message: fmt.Sprintf("the request is too long: the limit is %d MiB", MaxRequest>>20)}
+	}
+	return &Error{Status: http.StatusBadRequest, Message: "cannot read the request: " + err.Error()}
 }
 
 // AsError returns err's message with the hint and status that its chain implies.

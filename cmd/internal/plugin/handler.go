@@ -97,7 +97,8 @@ func (h *Host) view(r *http.Request) (View, error) {
 	if err != nil {
 		return View{}, err
 	}
-	return page.View(r.Context(), ParamsOf(r.URL.Query()))
+	v, err := page.View(r.Context(), ParamsOf(r.URL.Query()))
+	return stamped(v, ParamsOf(r.URL.Query())), err
 }
 
 func (h *Host) act(r *http.Request) (Outcome, error) {
@@ -105,22 +106,22 @@ func (h *Host) act(r *http.Request) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	handle, ok := page.Actions[r.PathValue("action")]
-	if !ok {
-		return Outcome{}, missing(fmt.Sprintf("page %q has no action %q", page.ID, r.PathValue("action")))
+	name := r.PathValue("action")
+	if page.Actions[name] == nil {
+		return Outcome{}, missing(fmt.Sprintf("page %q has no action %q", page.ID, name))
 	}
 	params, err := body[Params](r)
 	if err != nil {
 		return Outcome{}, err
 	}
-	return handle(r.Context(), params)
+	return page.actAsShown(r.Context(), name, params)
 }
 
 // body decodes a request's JSON. An empty body is the zero value.
 func body[T any](r *http.Request) (T, error) {
 	var v T
 	if err := json.NewDecoder(r.Body).Decode(&v); err != nil && err != io.EOF {
-		return v, &Error{Status: http.StatusBadRequest, Message: "cannot read the request: " + err.Error()}
+		return v, unreadable(err)
 	}
 	return v, nil
 }

@@ -52,7 +52,7 @@ func TestTheAPIOnTheWire(t *testing.T) {
 		{"POST v1/tools/c", "{}", 404, `{"error":"there is no tool \"c\""}`},
 		{"POST v1/pages/a/shout", "{}", 404, `{"error":"page \"a\" has no action \"shout\""}`},
 		{"POST v1/tools/a", "{", 400, `{"error":"cannot read the request: unexpected EOF"}`},
-		{"POST v1/tools/a", strings.Repeat(" ", MaxRequest+1), 400, `{"error":"cannot read the request: http: request body too large"}`},
+		{"POST v1/tools/a", strings.Repeat(" ", MaxRequest+1), 400, `{"error":"the request is too long: the limit is 8 MiB"}`},
 		{"GET v2/tools", "", 404, `{"error":"there is no route GET /plugins/v2/tools: this host serves /plugins/v1/"}`},
 	} {
 		method, route, _ := strings.Cut(c.request, " ")
