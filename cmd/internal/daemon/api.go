@@ -2,6 +2,7 @@ package daemon
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 
 	"ohmem/cmd/internal/ops"
 	"ohmem/cmd/internal/paths"
+	"ohmem/cmd/internal/unsaved"
 	"ohmem/sync"
 )
 
@@ -124,13 +126,28 @@ var (
 		}
 		return h.Vault.GC(ctx, time.Duration(*r.KeepSeconds)*time.Second, r.DryRun)
 	})
-	Forget = define("forget", once|slow, func(ctx context.Context, h *holder, r ForgetRequest) (sync.Reclaimed, error) {
-		return h.Vault.Forget(ctx, r.Path, r.Program)
-	})
+	Forget = define("forget", once|slow, forgetNote)
 	Verify = define("verify", slow, func(ctx context.Context, h *holder, _ None) (sync.Verified, error) {
 		return h.Vault.Verify(ctx)
 	})
 )
+
+// forgetNote also removes what was typed in the page and never saved, which holds the note's past text too.
+func forgetNote(ctx context.Context, h *holder, r ForgetRequest) (sync.Reclaimed, error) {
+	reclaimed, err := h.Vault.Forget(ctx, r.Path, r.Program)
+	if err != nil {
+		return reclaimed, err
+	}
+	revisions, err := h.Vault.Log(r.Path, 0)
+	names := map[string]bool{r.Path: true}
+	for _, revision := range revisions {
+		names[revision.Path] = true
+	}
+	for name := range names {
+		err = errors.Join(err, unsaved.Forget(h.State, name))
+	}
+	return reclaimed, err
+}
 
 func importFolder(ctx context.Context, h *holder, r ImportRequest) (sync.Imported, error) {
 	if !filepath.IsAbs(r.Dir) {
