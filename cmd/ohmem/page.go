@@ -7,6 +7,7 @@ import (
 
 	"ohmem/cmd/internal/page"
 	"ohmem/cmd/internal/plugin"
+	"ohmem/cmd/internal/unsaved"
 )
 
 func (c *cli) pageCommand() *cobra.Command {
@@ -24,13 +25,17 @@ and backups. From a terminal it also opens in your browser.`,
 		if err != nil {
 			return err
 		}
+		opened, err := vault.Project.Vault()
+		if err != nil {
+			return err
+		}
 		ready := func(address, launcher string) {
 			c.stdout.line("%s", address)
 			if c.stdout.terminal && !*noOpen && page.Open(launcher) != nil {
 				c.stderr.line("open that address in a browser")
 			}
 		}
-		o := page.Options{Port: int(*port), Project: filepath.Base(vault.Project.Root), Ready: ready}
+		o := page.Options{Port: int(*port), Project: filepath.Base(vault.Project.Root), Unsaved: unsaved.In(opened.State), Ready: ready}
 		return page.Serve(cmd.Context(), plugin.NewClient(vault.Client), o)
 	}
 	return cmd

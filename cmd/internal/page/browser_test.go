@@ -5,26 +5,38 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"sync"
 	"testing"
 	"time"
 
+	cdppage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
 	"ohmem/cmd/internal/builtin/builtintest"
+	"ohmem/cmd/internal/plugin"
+	"ohmem/cmd/internal/unsaved"
 )
 
 // serve runs the page of a machine until the test ends.
 func serve(t *testing.T, m *builtintest.Machine) (address, launcher string) {
+	address, launcher, _ = serveHost(t, m.Client, unsaved.In(t.TempDir()))
+	return address, launcher
+}
+
+// serveHost runs the page of any host until it is stopped or the test ends.
+func serveHost(t *testing.T, host *plugin.Client, drafts unsaved.Folder) (address, launcher string, stop func()) {
+	ctx, cancel := context.WithCancel(t.Context())
 	ready, stopped := make(chan struct{}), make(chan error, 1)
 	go func() {
-		stopped <- Serve(t.Context(), m.Client, Options{Project: "atlas", Ready: func(a, l string) { address, launcher = a, l; close(ready) }})
+		stopped <- Serve(ctx, host, Options{Project: "atlas", Unsaved: drafts, Ready: func(a, l string) { address, launcher = a, l; close(ready) }})
 	}()
 	select {
 	case <-ready:
 	case err := <-stopped:
 		t.Fatal(err)
 	}
-	t.Cleanup(func() {
+	stop = sync.OnceFunc(func() {
+		cancel()
 		if err := <-stopped; err != nil {
 			t.Error(err)
 		}
@@ -32,7 +44,8 @@ func serve(t *testing.T, m *builtintest.Machine) (address, launcher string) {
 			t.Error("the launcher outlived the page")
 		}
 	})
-	return address, launcher
+	t.Cleanup(stop)
+	return address, launcher, stop
 }
 
 // A browser is Chromium showing one machine's page.
@@ -73,8 +86,8 @@ func startChromium(t *testing.T) {
 	browser{t: t, ctx: ctx}.do(chromedp.Navigate("about:blank"))
 }
 
-// browse opens the page in a new tab as `ohmem page` does, through the launcher.
-func browse(t *testing.T, m *builtintest.Machine) browser {
+// newTab opens a tab that passes for a hidden one, so that no live update comes between two steps of a test.
+func newTab(t *testing.T, address string) browser {
 	if chromium.ctx == nil {
 		startChromium(t)
 	}
@@ -82,8 +95,17 @@ func browse(t *testing.T, m *builtintest.Machine) browser {
 	t.Cleanup(cancel)
 	ctx, cancel = context.WithTimeout(ctx, 3*time.Minute)
 	t.Cleanup(cancel)
+	const hide = `Object.defineProperty(document, "hidden", {get: () => !window.watched})`
+	if _, err := chromedp.Call(ctx, cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{Source: hide}); err != nil {
+		t.Fatal(err)
+	}
+	return browser{t, ctx, address}
+}
+
+// browse opens the page in a new tab as `ohmem page` does, through the launcher.
+func browse(t *testing.T, m *builtintest.Machine) browser {
 	address, launcher := serve(t, m)
-	b := browser{t, ctx, address}
+	b := newTab(t, address)
 	b.do(chromedp.Navigate("file://"+launcher), chromedp.WaitVisible(`//h1[.="Overview"]`))
 	return b
 }

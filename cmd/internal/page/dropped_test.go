@@ -21,7 +21,7 @@ func TestDroppedLinesAreShownAsTextAndSettledAsShown(t *testing.T) {
 
 	builtintest.Drop(m, other, "back.md", "kept\nmine\nunseen\n", "kept\nmine\n")
 	b.click("Accept the loss")
-	b.sees("changed since they were shown", "2 dropped lines", markup, "unseen")
+	b.sees("changed since it was shown", "2 dropped lines", markup, "unseen")
 	b.click("Put them back")
 	b.sees("Put 2 dropped lines back in back.md")
 	m.Want("back.md", "kept\n"+markup+"\nmine\nunseen\n")

@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
-
-	"ohmem/cmd/internal/plugin"
 )
 
+// policy admits the page's own script, and does not let even that turn a string into HTML or code.
+const policy = "default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'self'; img-src 'self'; " +
+	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
+
 var headers = map[string]string{
-	"Content-Security-Policy":      "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+	"Content-Security-Policy":      policy,
 	"Cache-Control":                "no-store",
 	"Cross-Origin-Opener-Policy":   "same-origin",
 	"Cross-Origin-Resource-Policy": "same-origin",
@@ -28,14 +30,14 @@ type guard struct {
 }
 
 func (g guard) protect(site http.Handler) http.Handler {
-	site = http.MaxBytesHandler(http.StripPrefix("/"+g.token, site), plugin.MaxRequest)
+	site = http.StripPrefix("/"+g.token, site)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		for name, value := range headers {
 			w.Header().Set(name, value)
 		}
 		switch token, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/"); {
 		case !g.admits(r) || subtle.ConstantTimeCompare([]byte(token), []byte(g.token)) != 1:
-			http.Error(w, "Refused. Open the address that `ohmem page` printed; it changes with every run.", http.StatusForbidden)
+			http.Error(w, `Refused. Open the address that "ohmem page" printed; it changes with every run.`, http.StatusForbidden)
 		case r.URL.Path == "/"+g.token:
 			http.Redirect(w, r, r.URL.Path+"/", http.StatusSeeOther)
 		default:

@@ -26,13 +26,13 @@ func TestOnlyThisRunsBrowserIsAdmitted(t *testing.T) {
 		{"GET", u.Path + "memory", u.Host, "", 200},
 		{"GET", u.Path + "memory", "localhost:" + u.Port(), "", 200},
 		{"GET", u.Path + "assets/page.css", u.Host, "", 200},
-		{"GET", u.Path + "templates/layout.html", u.Host, "", 405},
+		{"GET", u.Path + "templates/layout.html", u.Host, "", 404},
 		{"GET", "/", u.Host, "", 403},
 		{"GET", "/memory", u.Host, "", 403},
 		{"GET", old.Path + "memory", u.Host, "", 403},
 		{"GET", u.Path + "memory", "rebound.example:" + u.Port(), "", 403},
 		{"GET", u.Path + "memory", u.Host, "http://other.example", 403},
-		{"GET", off, u.Host, own, 405},
+		{"GET", off, u.Host, own, 404},
 		{"POST", off, u.Host, "", 403},
 		{"POST", off, u.Host, "null", 403},
 		{"POST", off, u.Host, "http://" + old.Host, 403},
@@ -48,7 +48,7 @@ func TestOnlyThisRunsBrowserIsAdmitted(t *testing.T) {
 		}
 		body, _ := io.ReadAll(resp.Body)
 		resp.Body.Close()
-		if resp.StatusCode != c.want || m.Place().Off || !strings.HasPrefix(resp.Header.Get("Content-Security-Policy"), "default-src 'none'") {
+		if resp.StatusCode != c.want || m.Place().Off || !strings.HasPrefix(resp.Header.Get("Content-Security-Policy"), "default-src 'none'; script-src 'self';") {
 			t.Errorf("%+v: got %s, off %v, headers %v", c, resp.Status, m.Place().Off, resp.Header)
 		}
 		if len(resp.Cookies()) > 0 || c.want == http.StatusForbidden && strings.Contains(string(body), u.Path) {

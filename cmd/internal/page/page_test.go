@@ -75,7 +75,7 @@ func TestEveryWayToResolveAConflict(t *testing.T) {
 	other.Save("mine.md", "port 4\r\n")
 	builtintest.Sync(other, m)
 	b.click("Keep mine")
-	b.sees("changed since they were shown", "port 4")
+	b.sees("changed since it was shown", "port 4")
 	b.click("Keep mine")
 	b.click("theirs.md")
 	b.click("Take theirs")
@@ -149,7 +149,7 @@ func TestAllowCoversOnlyWhatWasOnScreen(t *testing.T) {
 		t.Fatal(err)
 	}
 	b.confirm("Allow")
-	b.sees("was not allowed", "a GitHub token on line 6")
+	b.sees("Nothing was done", "a GitHub token on line 6")
 	builtintest.Sync(m, other)
 	other.Want("a.md", builtintest.Missing)
 
@@ -254,7 +254,7 @@ func TestNotesAndNamesFullOfHTMLStayText(t *testing.T) {
 	} {
 		b.open(ref)
 		b.sees(strings.Replace(name, "\n", `\u000a`, 1))
-		if found := eval[string](b, `document.querySelector("script, iframe, main img, [onerror], [style], [href^=javascript]")?.outerHTML ?? ""`); found != "" {
+		if found := eval[string](b, `document.querySelector("script:not(head > [src$='/assets/page.js']:empty), script ~ script, iframe, main img, [onerror], [style], [href^=javascript]")?.outerHTML ?? ""`); found != "" {
 			t.Errorf("%s has %s", ref, found)
 		}
 	}

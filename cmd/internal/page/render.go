@@ -2,21 +2,18 @@ package page
 
 import (
 	"bytes"
-	"fmt"
+	"crypto/rand"
+	"encoding/json"
 	"html/template"
 	"net/http"
-	"net/url"
 	"slices"
-	"strconv"
-	"strings"
-	"time"
-	"unicode"
-	"unicode/utf8"
-
-	"github.com/dustin/go-humanize"
 
 	"ohmem/cmd/internal/plugin"
+	"ohmem/cmd/internal/unsaved"
 )
+
+// start leads to the first page that is on offer.
+var start = plugin.Target{}
 
 // A screen is everything in one answer to the browser.
 type screen struct {
@@ -25,11 +22,18 @@ type screen struct {
 	Here          plugin.Target
 	Notice        notice
 	View          plugin.View
+	Drafts        []unsaved.Draft // those that are in none of its editors
+
+	ID      string          // set if an action answered with it
+	origin  *unsaved.Origin // of the text that was sent with that action
+	draft   *unsaved.Draft  // set if it was made from a draft alone
+	editors map[*plugin.Editor]editor
 }
 
 func (s *site) show(w http.ResponseWriter, r *http.Request, status int, sc screen) {
 	sc.Root, sc.Project = s.root, s.project
 	sc.Pages, _ = s.host.Pages(r.Context()) // a failure here must not cost the user their text
+	s.drafts.fill(&sc)
 	var page bytes.Buffer
 	t, err := template.New("").Funcs(sc.funcs()).ParseFS(files, "templates/*.html")
 	if err == nil {
@@ -44,18 +48,44 @@ func (s *site) show(w http.ResponseWriter, r *http.Request, status int, sc scree
 	_, _ = page.WriteTo(w) // fails only when the browser has gone
 }
 
+// Live reports whether the script is to fetch the view again now and then.
+func (sc screen) Live() bool { return sc.ID == "" && sc.Here.Page != "" && len(sc.editors) == 0 }
+
+// Digest changes when what is described does. The HTML would not serve, since each form has a new nonce.
+func (sc screen) Digest() (string, error) {
+	described, err := json.Marshal(sc.View)
+	for _, page := range sc.Pages {
+		described = append(described, page.ID...)
+	}
+	for _, draft := range sc.Drafts {
+		described = append(described, draft.ID()...)
+	}
+	return digest(string(described)), err
+}
+
 func (sc screen) funcs() template.FuncMap {
+	var list checklist
 	return template.FuncMap{
-		"href":     sc.href,
-		"offered":  sc.offered,
-		"submit":   sc.submit,
-		"back":     sc.Here.Ref,
+		"href":      sc.href,
+		"offered":   sc.offered,
+		"button":    sc.button,
+		"post":      sc.post,
+		"back":      sc.Here.Ref,
+		"nonce":     rand.Text,
+		"screen":    func() string { return sc.ID },
+		"checklist": func() *checklist { return &list },
+		"editor":    func(e *plugin.Editor) editor { return sc.editors[e] },
+		"resume": func(d unsaved.Draft) string {
+			return sc.href(plugin.Target{Page: d.View.Page}.With(unsavedParam, d.ID()))
+		},
 		"path":     func(t plugin.Target) string { return sc.href(plugin.Target{Page: t.Page}) },
 		"alone":    func() bool { return len(sc.View.Blocks) == 1 }, // else focus would scroll past what explains it
+		"add":      func(a, b int) int { return a + b },
 		"flip":     flip,
 		"markdown": func(d plugin.Document) (template.HTML, error) { return markdown(d, sc.href) },
 		"compare":  compare,
 		"name":     visible,
+		"prose":    prose,
 		"sentence": sentence,
 		"when":     when,
 	}
@@ -64,47 +94,5 @@ func (sc screen) funcs() template.FuncMap {
 func (sc screen) href(t plugin.Target) string { return sc.Root + t.Ref() }
 
 func (sc screen) offered(t *plugin.Target) bool {
-	return t != nil && slices.ContainsFunc(sc.Pages, func(p plugin.Page) bool { return p.ID == t.Page })
-}
-
-// submit is the address to which an action's form is sent.
-func (sc screen) submit(a plugin.Action) string {
-	return sc.Root + url.PathEscape(sc.Here.Page) + "/" + plugin.Target{Page: a.Name, Params: a.Params}.Ref()
-}
-
-func flip(s plugin.Switch) plugin.Action {
-	return plugin.Action{Name: s.Action, Params: plugin.Params{"on": strconv.FormatBool(!s.On)}}
-}
-
-// visible spells out the characters with which one name could pass for another.
-func visible(name string) string {
-	var b strings.Builder
-	for _, r := range name {
-		if unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
-			fmt.Fprintf(&b, `\u%04x`, r)
-		} else {
-			b.WriteRune(r)
-		}
-	}
-	return b.String()
-}
-
-// sentence capitalises a message made for the terminal, unless it starts with a name.
-func sentence(s string) string {
-	word, _, _ := strings.Cut(s, " ")
-	if word == "" || word == "ohmem" || strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) }) {
-		return s
-	}
-	first, size := utf8.DecodeRuneInString(s)
-	return string(unicode.ToUpper(first)) + s[size:]
-}
-
-func when(t time.Time) string {
-	switch age := time.Since(t); {
-	case age.Abs() < time.Minute:
-		return "just now"
-	case age > 0 && age < 7*24*time.Hour:
-		return humanize.Time(t)
-	}
-	return t.Local().Format("2 Jan 2006")
+	return t != nil && (t.Page == start.Page || slices.ContainsFunc(sc.Pages, func(p plugin.Page) bool { return p.ID == t.Page }))
 }

@@ -1,6 +1,7 @@
 // Package page shows a plugin host's pages in a browser. It renders their
-// descriptors as HTML that runs no script, and serves it on loopback to
-// whoever has this run's token. It holds nothing of the host between requests.
+// descriptors as HTML that needs no script, and serves it on loopback to
+// whoever has this run's token. It holds nothing of the host between requests,
+// and writes only the text that was typed and not yet saved.
 package page
 
 import (
@@ -17,12 +18,14 @@ import (
 	"time"
 
 	"ohmem/cmd/internal/plugin"
+	"ohmem/cmd/internal/unsaved"
 )
 
 // Options say where to serve and whom to tell.
 type Options struct {
-	Port    int    // on 127.0.0.1; 0 takes a free one
-	Project string // a name for the header, such as the project directory's
+	Port    int            // on 127.0.0.1; 0 takes a free one
+	Project string         // a name for the header, such as the project directory's
+	Unsaved unsaved.Folder // where typed text is kept until it is saved
 	// Ready is called once the page answers. The address holds the token: print
 	// it, but never pass it to a program, since anyone can read a command line.
 	// Pass launcher instead, a file of this user's that leads a browser there.
@@ -49,7 +52,7 @@ func Serve(ctx context.Context, host *plugin.Client, o Options) error {
 	defer os.RemoveAll(filepath.Dir(launcher))
 
 	server := &http.Server{
-		Handler:           g.protect(newSite(host, "/"+g.token+"/", o.Project)),
+		Handler:           g.protect(newSite(ctx, host, "/"+g.token+"/", o)),
 		BaseContext:       func(net.Listener) context.Context { return ctx },
 		ReadHeaderTimeout: 10 * time.Second,
 	}

@@ -1,12 +1,11 @@
 package page
 
 import (
-	"cmp"
+	"context"
 	"crypto/rand"
 	"embed"
+	"io/fs"
 	"net/http"
-	"net/url"
-	"strings"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -16,39 +15,69 @@ import (
 //go:embed assets templates
 var files embed.FS
 
+// The site's own parameters of an address, which no plugin sees.
 const (
-	backField   = "_back"   // of a form: the view that it stood in
-	noticeField = "_notice" // of a query: the outcome to show once
+	noticeParam  = "_notice"  // the notice to show once
+	screenParam  = "_screen"  // the screen that an action answered with
+	unsavedParam = "_unsaved" // the draft to edit
 )
+
+// maxMoves ends a circle of views that each name another as their proper address.
+const maxMoves = 4
 
 // A site turns the browser's requests into calls on the host.
 type site struct {
+	running context.Context // outlives any one request
 	host    *plugin.Client
 	root    string // begins every address
 	project string
+	drafts  *drafts
+
 	notices *lru.Cache[string, notice]
+	screens *lru.Cache[string, screen]
+	answers *lru.Cache[string, func() answer]
 }
 
 // A notice says how the last action went.
 type notice struct {
 	Message, Hint string
 	Tone          plugin.Tone
+	moves         int // how often it has been passed on to a view's proper address
 }
 
 func failure(err error) notice {
 	e := plugin.AsError(err)
-	return notice{e.Message, e.Next, plugin.Bad}
+	return notice{Message: e.Message, Hint: e.Next, Tone: plugin.Bad}
 }
 
-func newSite(host *plugin.Client, root, project string) http.Handler {
-	notices, _ := lru.New[string, notice](64) // fails only for a size below 1
-	s := &site{host, root, project, notices}
+func newSite(running context.Context, host *plugin.Client, root string, o Options) http.Handler {
+	s := &site{
+		running: running, host: host, root: root, project: o.Project, drafts: newDrafts(o.Unsaved),
+		notices: recent[notice](64), screens: recent[screen](32), answers: recent[func() answer](256),
+	}
 	mux := http.NewServeMux()
-	mux.Handle("GET /assets/{file}", http.FileServerFS(files))
+	mux.HandleFunc("GET /assets/{file}", s.asset)
 	mux.HandleFunc("GET /{$}", s.home)
 	mux.HandleFunc("GET /{page}", s.view)
-	mux.HandleFunc("POST /{page}/{action}", s.act)
+	mux.HandleFunc("POST /{page}/{action}", s.withForm(s.act))
+	mux.HandleFunc("POST /{page}/_cancel", s.withForm(s.cancel))
+	mux.HandleFunc("POST /{page}/_keep", s.keep)
+	mux.HandleFunc("/", s.unknown)
 	return mux
+}
+
+func recent[V any](size int) *lru.Cache[string, V] {
+	cache, _ := lru.New[string, V](size) // fails only for a size below 1
+	return cache
+}
+
+func (s *site) asset(w http.ResponseWriter, r *http.Request) {
+	name := "assets/" + r.PathValue("file")
+	if _, err := fs.Stat(files, name); err != nil {
+		s.unknown(w, r)
+		return
+	}
+	http.ServeFileFS(w, r, files, name)
 }
 
 func (s *site) home(w http.ResponseWriter, r *http.Request) {
@@ -57,73 +86,61 @@ func (s *site) home(w http.ResponseWriter, r *http.Request) {
 		s.fail(w, r, screen{}, err)
 		return
 	}
-	http.Redirect(w, r, s.root+plugin.Target{Page: pages[0].ID}.Ref(), http.StatusSeeOther)
+	s.redirect(w, r, answer{to: plugin.Target{Page: pages[0].ID}})
 }
 
+// view shows a screen or a draft that the address names. If that has gone, the rest of the address
+// names the view to show instead.
 func (s *site) view(w http.ResponseWriter, r *http.Request) {
-	sc := screen{Here: plugin.Target{Page: r.PathValue("page"), Params: plugin.ParamsOf(r.URL.Query())}}
-	sc.Notice, _ = s.notices.Get(sc.Here.Params[noticeField])
-	s.notices.Remove(sc.Here.Params[noticeField])
-	delete(sc.Here.Params, noticeField)
-	var err error
-	if sc.View, err = s.host.View(r.Context(), sc.Here); err != nil {
-		s.fail(w, r, sc, err)
-		return
-	}
-	s.show(w, r, http.StatusOK, sc)
-}
-
-// act redirects when it can, so that reloading does not repeat the action.
-func (s *site) act(w http.ResponseWriter, r *http.Request) {
-	if err := r.ParseForm(); err != nil {
-		s.fail(w, r, screen{}, &plugin.Error{Status: http.StatusBadRequest, Message: "cannot read the form: " + err.Error()})
-		return
-	}
-	back, params := readForm(r)
-	out, err := s.host.Act(r.Context(), back.Page, r.PathValue("action"), params)
-	_, typed := params["text"]
-	switch said := (notice{Message: out.Message, Tone: out.Tone}); {
-	case err != nil && typed:
-		s.show(w, r, plugin.AsError(err).Status, screen{Here: back, Notice: failure(err), View: unsaved(r, back, params)})
-	case err != nil:
-		s.redirect(w, r, back, failure(err))
-	case out.View != nil:
-		s.show(w, r, http.StatusOK, screen{Here: back, Notice: said, View: *out.View})
-	default:
-		s.redirect(w, r, *cmp.Or(out.Next, &back), said)
-	}
-}
-
-// readForm returns the view that a form stood in, and its action's parameters.
-// All but the text travel in the query, where a browser leaves line ends alone.
-func readForm(r *http.Request) (plugin.Target, plugin.Params) {
 	params := plugin.ParamsOf(r.URL.Query())
-	if r.PostForm.Has("text") {
-		params["text"] = strings.ReplaceAll(r.PostForm.Get("text"), "\r\n", "\n")
+	if sc, ok := s.screens.Get(params[screenParam]); ok {
+		s.show(w, r, http.StatusOK, sc)
+		return
 	}
-	_, query, _ := strings.Cut(r.PostForm.Get(backField), "?")
-	fields, _ := url.ParseQuery(query) // what does not parse only changes where we return to
-	return plugin.Target{Page: r.PathValue("page"), Params: plugin.ParamsOf(fields)}, params
+	if sc, ok := s.drafts.screen(params[unsavedParam]); ok {
+		s.show(w, r, http.StatusOK, sc)
+		return
+	}
+	here := plugin.Target{Page: r.PathValue("page"), Params: params.Without(noticeParam, screenParam, unsavedParam)}
+	said, _ := s.notices.Get(params[noticeParam])
+	s.notices.Remove(params[noticeParam])
+	s.present(w, r, screen{Here: here, Notice: said})
 }
 
-// unsaved hands typed text back after any failure, the host's absence included.
-func unsaved(r *http.Request, back plugin.Target, params plugin.Params) plugin.View {
-	retry := plugin.Action{Label: "Try again", Name: r.PathValue("action"), Params: plugin.ParamsOf(r.URL.Query()), Primary: true}
-	return plugin.View{Title: "Not saved", Blocks: []plugin.Block{
-		{Editor: &plugin.Editor{Label: "Your text", Text: params["text"], Save: retry, Cancel: back}},
-	}}
+// present shows a view as it is now.
+func (s *site) present(w http.ResponseWriter, r *http.Request, sc screen) {
+	v, err := s.host.View(r.Context(), sc.Here)
+	switch {
+	case err != nil:
+		s.fail(w, r, sc, err)
+	case v.At != nil && v.At.Ref() != sc.Here.Ref() && sc.Notice.moves < maxMoves:
+		sc.Notice.moves++
+		s.redirect(w, r, answer{*v.At, sc.Notice})
+	default:
+		sc.View = v
+		s.show(w, r, http.StatusOK, sc)
+	}
 }
 
-func (s *site) redirect(w http.ResponseWriter, r *http.Request, to plugin.Target, said notice) {
-	id := rand.Text()
-	s.notices.Add(id, said)
-	http.Redirect(w, r, s.root+to.With(noticeField, id).Ref(), http.StatusSeeOther)
+// redirect gives the notice a new id each time, since the first of two clicks may have used one up.
+func (s *site) redirect(w http.ResponseWriter, r *http.Request, a answer) {
+	if a.said != (notice{}) {
+		id := rand.Text()
+		s.notices.Add(id, a.said)
+		a.to = a.to.With(noticeParam, id)
+	}
+	http.Redirect(w, r, s.root+a.to.Ref(), http.StatusSeeOther)
+}
+
+func (s *site) unknown(w http.ResponseWriter, r *http.Request) {
+	s.fail(w, r, screen{}, &plugin.Error{Status: http.StatusNotFound, Message: "there is nothing at this address"})
 }
 
 func (s *site) fail(w http.ResponseWriter, r *http.Request, sc screen, err error) {
 	e := plugin.AsError(err)
-	sc.View = plugin.View{Title: "This cannot be shown", Blocks: []plugin.Block{
-		{Status: &plugin.Status{Label: http.StatusText(e.Status), Tone: plugin.Bad, Detail: e.Message, Hint: e.Next}},
-	}}
+	sc.View = plugin.View{Title: "This cannot be shown", Blocks: []plugin.Block{{
+		Status: &plugin.Status{Label: sentence(e.Message), Tone: plugin.Bad, Hint: e.Next},
+		Links:  []plugin.Link{{Label: "Go to the first page", To: start}},
+	}}}
 	s.show(w, r, e.Status, sc)
 }
