@@ -25,6 +25,7 @@ and backups. From a terminal it also opens in your browser.`,
 		if err != nil {
 			return err
 		}
+		c.stderr.warning(vault.Project.WarnOfNewCache()) // the next line would start that cache unannounced
 		opened, err := vault.Project.Vault()
 		if err != nil {
 			return err
