@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"os"
@@ -13,6 +14,7 @@ import (
 	"time"
 
 	"github.com/moby/sys/mountinfo"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"ohmem/fs"
@@ -29,6 +31,7 @@ func TestMain(m *testing.M) {
 //	machine NAME         work in NAME's clone of one project, with NAME's home
 //	signin               sign the machine in to a folder store that all share
 //	save NOTE LINE...    write a note as an editor would; Go escapes such as \x1b work
+//	append NOTE LINE     add a line with the tool, as the agent that ran the last hook
 //	holds NOTE LINE...   check a note's exact text
 //	exits CODE CMD...    run a program and check its exit status
 //	eventually CMD...    run a shell command until it succeeds
@@ -40,7 +43,7 @@ func TestScripts(t *testing.T) {
 		Setup: setUpScript,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"needs": scriptNeeds, "machine": scriptMachine, "signin": scriptSignIn, "save": scriptSave, "holds": scriptHolds,
-			"exits": scriptExits, "eventually": scriptEventually, "rev": scriptRev, "daemon": scriptDaemon,
+			"append": scriptAppend, "exits": scriptExits, "eventually": scriptEventually, "rev": scriptRev, "daemon": scriptDaemon,
 		},
 	})
 }
@@ -107,6 +110,22 @@ func noteAndText(ts *testscript.TestScript, args []string) (path, text string) {
 func scriptSave(ts *testscript.TestScript, _ bool, args []string) {
 	path, text := noteAndText(ts, args)
 	ts.Check(ts.Exec("sh", "-c", `mkdir -p "${1%/*}" && printf %s "$2" >"$1"`, "sh", path, text))
+}
+
+func scriptAppend(ts *testscript.TestScript, _ bool, args []string) {
+	server := exec.Command("ohmem", "mcp")
+	server.Dir = ts.MkAbs(".")
+	for _, name := range []string{"PATH", "HOME", "OHARNESS_HOME", "OHMEM_PROJECT_ID", "GORACE"} {
+		server.Env = append(server.Env, name+"="+ts.Getenv(name))
+	}
+	client := mcp.NewClient(&mcp.Implementation{Name: "script"}, nil)
+	session, err := client.Connect(context.Background(), &mcp.CommandTransport{Command: server}, nil)
+	ts.Check(err)
+	defer session.Close()
+	arguments := map[string]string{"action": "append", "path": args[0], "content": args[1]}
+	if result, err := session.CallTool(context.Background(), &mcp.CallToolParams{Name: "memory", Arguments: arguments}); err != nil || result.IsError {
+		ts.Fatalf("the tool answered %v, %v", result, err)
+	}
 }
 
 func scriptHolds(ts *testscript.TestScript, _ bool, args []string) {

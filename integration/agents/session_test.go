@@ -39,6 +39,7 @@ func TestASessionIsToldEachThingOnce(t *testing.T) {
 			s.wantASuggestion()
 			s.wantTheToolUnattended()
 			s.wantASubagentServed()
+			s.wantOneSessionInHistory()
 			s.wantANewIndexAfterCompaction()
 		})
 	}
@@ -123,6 +124,13 @@ func (s session) wantASubagentServed() {
 	s.wantCount(s.here.Read("delegated.md"), "Saved unattended", 1)
 	if s.agent.target != gemini.target { // which has no hook for a subagent
 		s.wantCount(opening, indexMark, 1)
+	}
+}
+
+func (s session) wantOneSessionInHistory() {
+	own := bylines(s.t, s.here, "late.md")[0]
+	if name := strings.Replace(s.agent.target, "claude", "claude-code", 1); !strings.HasPrefix(name, own.Agent) || own.Agent == "" || own.Session == "" {
+		s.t.Errorf("the byline is %+v", own)
 	}
 }
 

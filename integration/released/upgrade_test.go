@@ -5,6 +5,7 @@ package released
 import (
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -54,6 +55,28 @@ func TestTheNewCommandsWorkBesideAReleasedDaemon(t *testing.T) {
 	m.Remove("zoo.md")
 	wantDraftsPublished(t, m, other)
 	m.Unmount()
+}
+
+func TestAnUpgradeFindsTheBylinesThatTheReleasedBinaryTookIn(t *testing.T) {
+	t.Parallel()
+	project, store := rig.NewProject(t), rig.Folder(t)
+	old, newer := onReleased(t, project), project.Machine("newer")
+	old.Login(store)
+	newer.Login(store)
+	for _, author := range []string{"Ada", "Bob"} {
+		newer.Must("config", "author", author)
+		newer.Sh(`echo "$1" >>"$M/a.md"`, author)
+		rig.Sync(newer, old)
+	}
+	upgrade(t, old)
+	if got := old.Must("blame", "a.md"); !regexp.MustCompile(`(?s)Ada, .* 1  Ada\n.*Bob, .* 2  Bob\n`).MatchString(got) {
+		t.Errorf("blame says %q", got)
+	}
+	old.Bin = rig.ReleasedBin(t)
+	if said := old.Exits(1, "log"); !strings.Contains(said.Stderr, "upgrade ohmem") {
+		t.Errorf("the released binary says %s", said)
+	}
+	upgrade(t, old)
 }
 
 func upgrade(t *testing.T, m *rig.Machine) { m.Bin = filepath.Dir(rig.Binary(t)) }

@@ -113,10 +113,31 @@ func (m *Machine) SetPlugins(text string) {
 // Save writes a note as any program would.
 func (m *Machine) Save(path, text string) {
 	m.t.Helper()
-	file := filepath.Join(m.Dir, path)
-	check(m.t, os.MkdirAll(filepath.Dir(file), 0o700))
-	check(m.t, os.WriteFile(file, []byte(text), 0o600))
+	m.SaveAll([]string{path}, text)
+}
+
+// SaveAll writes several notes with one text.
+func (m *Machine) SaveAll(paths []string, text string) {
+	m.t.Helper()
+	for _, path := range paths {
+		file := filepath.Join(m.Dir, path)
+		check(m.t, os.MkdirAll(filepath.Dir(file), 0o700))
+		check(m.t, os.WriteFile(file, []byte(text), 0o600))
+	}
 	check(m.t, m.Vault.Settle(m.t.Context()))
+}
+
+// In has an agent's session give a note a text, or delete it if that is Missing.
+func (m *Machine) In(session, path, text string) (made sync.Revision) {
+	m.t.Helper()
+	e, err := sync.Edit{Path: path, By: m.Vault.IntroduceAs(os.Getpid(), "claude-code", session)}, error(nil)
+	if text == Missing {
+		made, err = m.Vault.Delete(e)
+	} else {
+		made, err = m.Vault.Write(e, []byte(text))
+	}
+	check(m.t, err)
+	return made
 }
 
 // Remove deletes notes as any program would.
