@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -79,19 +80,23 @@ func (r *round) body(ctx context.Context, rev note.Revision) ([]byte, error) {
 	return body, err
 }
 
-// Fetch brings old text from the store, for history and restore.
+// Fetch brings old text from the store, for history and restore. It goes on after a text that the store
+// lacks, and returns the first such error at the end.
 func (e *Engine) Fetch(ctx context.Context, missing history.Missing) error {
 	r := &round{purpose: aside}
 	return e.run(ctx, r, func(ctx context.Context) error {
-		return r.inParallel(ctx, len(missing), func(ctx context.Context, i int) error {
+		lacking := make([]error, len(missing))
+		err := r.inParallel(ctx, len(missing), func(ctx context.Context, i int) error {
 			rev := missing[i].Revision
 			err := r.supply(ctx, rev)
 			if lacks(err) {
-				return hint.With(gone{fmt.Errorf("%s@%.8s cannot be read: %w", rev.Path, rev.ID, err)},
+				lacking[i] = hint.With(gone{fmt.Errorf("%s@%.8s cannot be read: %w", rev.Path, rev.ID, err)},
 					"`ohmem gc` removes old text; otherwise `ohmem doctor --deep` on a machine that has it sends it again")
+				return nil
 			}
 			return err
 		})
+		return cmp.Or(err, cmp.Or(lacking...))
 	})
 }
 
