@@ -121,9 +121,10 @@ func (v *Vault) Restore(ctx context.Context, e Edit, id RevisionID) ([]Revision,
 	return v.restoring(ctx, func() ([]history.Fact, error) { return v.replica.Restore(e.internal(), string(id)) })
 }
 
-// RestoreDeleted brings back a held wipe, and the latest run of deletions.
+// RestoreDeleted brings back a held wipe, and the latest run of deletions. If the text of some is gone
+// for good, it returns the rest with an error that names those and wraps [io/fs.ErrNotExist].
 func (v *Vault) RestoreDeleted(ctx context.Context, program string) ([]Revision, error) {
-	return v.restoring(ctx, func() ([]history.Fact, error) { return v.replica.RestoreDeleted(program) })
+	return v.undeleting(ctx, func(fetched bool) ([]history.Fact, error) { return v.replica.RestoreDeleted(program, fetched) })
 }
 
 // RestoreAt makes every note what it was at a time, and deletes those made since.

@@ -96,14 +96,21 @@ func (e Editor) revive(published Revision) {
 	if slices.ContainsFunc(e.state.Tips, func(t Tip) bool { return slices.Contains(t.Bases, published.ID) }) {
 		return
 	}
-	last := published
-	for _, rev := range slices.Backward(e.Log()) {
+	last, log := published, e.Log()
+	for _, rev := range slices.Backward(log) {
 		if rev.Draft() && !rev.Superseded && slices.Contains(rev.Parents, last.ID) {
 			last = rev
 		}
 	}
-	// It keeps its id, by which a clone may yet say that it was replaced.
-	if body, here := e.Body(last.Body); here && last.Body != published.Body {
-		e.addTip(last, body)
+	if last.Body == published.Body {
+		return
+	}
+	for _, rev := range slices.Backward(log) {
+		// A withdrawal restored each version of a conflict, and one alone would settle the others.
+		alongside := rev.Kind == note.Restore && last.Kind == note.Restore && slices.Equal(rev.Parents, last.Parents) && e.revivable(rev)
+		// It keeps its id, by which a clone may yet say that it was replaced.
+		if body, here := e.Body(rev.Body); here && (rev.ID == last.ID || alongside && e.tip(rev.ID) < 0) {
+			e.addTip(rev, body)
+		}
 	}
 }

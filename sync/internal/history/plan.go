@@ -64,8 +64,8 @@ func plan(versions []Version, file Baseline, siblings []Baseline, descends desce
 }
 
 // ownVersion chooses what goes under the note's own name: the baseline if that is still a head, else a
-// head descending from it, else any. Ties go to the non-deleted, to a draft, and then to log order,
-// never to time.
+// head descending from it, else any. Ties go to the non-deleted, to a draft, to what was made here, and
+// then to log order, never to time.
 func ownVersion(versions []Version, file Baseline, descends descent) int {
 	best, bestRank := 0, -1
 	for i, v := range versions {
@@ -76,13 +76,16 @@ func ownVersion(versions []Version, file Baseline, descends descent) int {
 			return i
 		// Rule: Each machine keeps its own version under the name of the note.
 		case !file.Rev.IsZero() && v.descendsFrom(file.Rev, descends):
-			rank = 4
+			rank = 8
 		}
 		// Rule: A tie goes to the version that is not deleted.
 		if !v[0].Deleted() {
-			rank += 2
+			rank += 4
 		}
 		if slices.ContainsFunc(v, Revision.Draft) { // a command has just made it here
+			rank += 2
+		}
+		if slices.ContainsFunc(v, func(h Revision) bool { return h.Local }) { // a new directory has no baselines
 			rank++
 		}
 		if rank > bestRank {

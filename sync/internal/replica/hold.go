@@ -53,17 +53,48 @@ func whyHeld(rec *ledger.Record) hold.Held {
 // ConfirmDeletes releases a held wipe, and returns its notes.
 func (r *Replica) ConfirmDeletes() (released []string, err error) {
 	err = r.update(func() error {
-		for _, rec := range append(r.ledger.Wipe().Sorted(), r.ledger.Losses().Sorted()...) {
-			held := rec.Loss().Held
-			if err := r.ledger.Update(rec, ledger.Editor.ClearLoss); err != nil {
-				return err
-			}
-			if held {
-				released = append(released, rec.Path())
-			}
-		}
-		signal(r.saved)
-		return nil
+		released, err = r.confirm(r.ledger.Wipe().Sorted())
+		return err
 	})
 	return released, err
+}
+
+// ConfirmDeletesOf releases the held deletions that were shown, if their notes are still at them.
+func (r *Replica) ConfirmDeletesOf(shown []Shown) (released []string, err error) {
+	current, err := r.stillAt(shown)
+	if err != nil {
+		return nil, err
+	}
+	err = r.update(func() error {
+		var held []*ledger.Record
+		for _, s := range current {
+			if rec := r.ledger.Record(s.Path); s.holds(rec) && rec.Loss().Held {
+				held = append(held, rec)
+			}
+		}
+		if len(held) > 0 {
+			released, err = r.confirm(held)
+		}
+		return err
+	})
+	return released, err
+}
+
+// confirm releases some notes of a wipe. With the last of them the count of losses starts again, or those
+// that went before the wipe was recognised would make another of the next deletion.
+func (r *Replica) confirm(held []*ledger.Record) (released []string, err error) {
+	defer signal(r.saved)
+	if len(held) == r.ledger.Wipe().Len() {
+		held = append(held, r.ledger.Losses().Sorted()...)
+	}
+	for _, rec := range held {
+		wasHeld := rec.Loss().Held
+		if err := r.ledger.Update(rec, ledger.Editor.ClearLoss); err != nil {
+			return released, err
+		}
+		if wasHeld {
+			released = append(released, rec.Path())
+		}
+	}
+	return released, nil
 }

@@ -6,6 +6,7 @@ package replica
 import (
 	"errors"
 	"io/fs"
+	"sync"
 	"time"
 
 	"ohmem/sync/hint"
@@ -36,6 +37,8 @@ type Parts struct {
 type Replica struct {
 	*core
 	rechecked, relinked time.Time
+
+	undeleting sync.Mutex // taken before mu, so that two commands cannot both bring one note back
 }
 
 // Open loads a replica, and finishes or drops whatever a crash interrupted before anything can be

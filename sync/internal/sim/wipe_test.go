@@ -193,9 +193,13 @@ func (m *machine) restore() {
 	for _, path := range notes {
 		views[path] = m.view(path)
 	}
-	facts, err := m.p.replica.RestoreDeleted("tool")
-	// Limit: "gc and forget erase on purpose", drafts too, until they are part of a held wipe.
-	if errors.As(err, new(history.Missing)) || m.collected && errors.Is(err, fs.ErrNotExist) || !m.succeeded(err) {
+	facts, err := m.p.replica.RestoreDeleted("tool", false)
+	// Limit: "gc and forget erase on purpose", drafts too, until they are part of a held wipe. The error
+	// names those notes, and the others must be back all the same.
+	if (m.collected || m.forgot) && errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	if errors.As(err, new(history.Missing)) || !m.succeeded(err) {
 		return
 	}
 	m.occurred[wipeRestored] = true

@@ -7,8 +7,10 @@ import (
 	"slices"
 
 	"ohmem/sync/internal/disk"
+	"ohmem/sync/internal/history"
 	"ohmem/sync/internal/ledger"
 	"ohmem/sync/internal/note"
+	"ohmem/sync/internal/seen"
 )
 
 // carryOut changes the files as a note's intents say. No file is ever overwritten: each is exchanged
@@ -112,8 +114,9 @@ func (c *Checkout) keepDisplaced(e ledger.Editor, in ledger.Intent) bool {
 			c.backUp(e.Record, in.From)
 		}
 	case err == nil && !in.Sibling:
+		parent := e.ParentOf(body, seen.Basis{Torn: in.From.Stale == history.TornRead}, in.From.Rev)
 		// Rule: A save that check-out displaces becomes a draft.
-		e.Draft(note.Revision{Path: in.From.Path, Kind: note.Save, Parents: []note.ID{in.From.Rev}}.WithBody(body), body)
+		e.Draft(note.Revision{Path: in.From.Path, Kind: note.Save, Parents: []note.ID{parent}}.WithBody(body), body)
 	default:
 		stray := c.freeSibling(e.Record)
 		c.unsynced[stray] = true
