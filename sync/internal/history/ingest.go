@@ -102,15 +102,11 @@ func (e Editor) revive(published Revision) {
 			last = rev
 		}
 	}
-	if last.Body == published.Body {
-		return
-	}
-	for _, rev := range slices.Backward(log) {
-		// A withdrawal restored each version of a conflict, and one alone would settle the others.
-		alongside := rev.Kind == note.Restore && last.Kind == note.Restore && slices.Equal(rev.Parents, last.Parents) && e.revivable(rev)
-		// It keeps its id, by which a clone may yet say that it was replaced.
-		if body, here := e.Body(rev.Body); here && (rev.ID == last.ID || alongside && e.tip(rev.ID) < 0) {
-			e.addTip(rev, body)
-		}
+	switch body, here := e.Body(last.Body); {
+	case last.Body == published.Body:
+	case last.Kind == note.Restore:
+		e.reviveRestores(last, log)
+	case here:
+		e.addTip(last, body) // it keeps its id, by which a clone may yet say that it was replaced
 	}
 }

@@ -113,3 +113,31 @@ func (e Editor) reclaimEmptiedSiblings() {
 		}
 	}
 }
+
+// reviveRestores makes tips of a restore and of those that a withdrawal made with it, since one alone would
+// settle the other versions.
+func (e Editor) reviveRestores(first Revision, log []Revision) {
+	for _, rev := range slices.Backward(log) {
+		alongside := rev.Kind == note.Restore && slices.Equal(rev.Parents, first.Parents) && e.revivable(rev) && e.tip(rev.ID) < 0
+		if body, here := e.Body(rev.Body); here && (rev.ID == first.ID || alongside) {
+			edit, edited := e.editSince(rev, log)
+			e.addTip(rev, body)
+			if text, here := e.Body(edit.Body); edited && here {
+				e.Draft(note.Revision{Path: edit.Path, Kind: note.Restore, Parents: []note.ID{edit.ID, rev.ID}}.WithBody(text), text)
+			}
+		}
+	}
+}
+
+// editSince returns the last edit made here of the text that a restore brought back, if that does not follow
+// the loss. Whoever made it had the restore before them, so the two are not in conflict.
+func (n *Note) editSince(restore Revision, log []Revision) (Revision, bool) {
+	for _, rev := range log {
+		counts := rev.Kind == note.Save || n.Heads().Has(rev.ID) // a choice may have been withdrawn in its turn
+		if counts && rev.Local && rev.Size > 0 && rev.Order > restore.Order &&
+			n.nearestCommon([]note.ID{rev.ID}, restore.Parents).hasBody(restore.Body) {
+			return rev, true
+		}
+	}
+	return Revision{}, false
+}

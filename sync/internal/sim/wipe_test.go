@@ -204,6 +204,9 @@ func (m *machine) restore() {
 	}
 	m.occurred[wipeRestored] = true
 	for i, fact := range facts {
+		if !fact.Head && len(m.siblings(fact.Path)) > 0 {
+			views[fact.Path] = m.withdrew(views[fact.Path])
+		}
 		for _, t := range m.texts() {
 			if v := views[fact.Path]; fact.Matches([]byte(t)) {
 				m.placed(m.fitting(fact.Path, t), v, t)
@@ -222,6 +225,19 @@ func (m *machine) restore() {
 			m.fail(unrestored, "%s had %s=%s, and now has %s", m, a.note, a.was, m.describe())
 		}
 	}
+}
+
+// withdrew follows a restore that took back the loss of a note in conflict. Neither that nor the loss has
+// replaced any version. It returns the view that the restore was made over.
+func (m *machine) withdrew(over view) view {
+	for i := range (m.own &^ m.bucket.carried & m.on(over.note)).all() {
+		if a := &m.acts[i]; len(a.text.lines()) == 0 || a.text == absent || a.text == a.was {
+			a.past = 0
+		}
+	}
+	over.past = 0
+	m.unsure(over.note)
+	return over
 }
 
 // texts returns all that a user has left or found in a note, or can see now.
