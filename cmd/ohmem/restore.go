@@ -16,11 +16,11 @@ func (c *cli) restoreCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: `restore NOTE[@REV]
 restore --deleted
-restore --at TIME`,
+restore --at TIME [--dry-run]`,
 		Short: "bring back a note, the deleted notes, or an earlier day",
 		Long: `Give a note the text of a revision. Without one, bring the note back if it is
-deleted, and otherwise undo its last change. A restore makes new revisions, so
-it can itself be undone.
+deleted, and otherwise undo its last change. No text is lost by a restore: the
+log keeps what it replaces.
 
 TIME is an age (90m, 2h, 3d, 1w), yesterday (at this hour), today (at midnight),
 a time of day (14:30), or a date with an optional time (2025-03-01 14:30).`,
@@ -32,9 +32,13 @@ ohmem restore --at 2h`,
 	}
 	deleted := cmd.Flags().Bool("deleted", false, "bring back a held wipe and the latest run of deletions")
 	at := cmd.Flags().String("at", "", "return every note to how it was at `TIME`, deleting those made since")
+	dryRun := cmd.Flags().Bool("dry-run", false, "with --at, list what would change, and change nothing")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		if (len(args) > 0) == (*deleted || cmd.Flags().Changed("at")) {
 			return usagef("give one of NOTE, --deleted and --at TIME")
+		}
+		if *dryRun && !cmd.Flags().Changed("at") {
+			return usagef("--dry-run goes with --at TIME")
 		}
 		r := ops.RestoreRequest{Deleted: *deleted, Program: program}
 		if cmd.Flags().Changed("at") {
@@ -43,9 +47,27 @@ ohmem restore --at 2h`,
 				return err
 			}
 		}
+		if *dryRun {
+			return c.planRestore(cmd.Context(), r.At)
+		}
 		return c.restore(cmd.Context(), r, args)
 	}
 	return cmd
+}
+
+func (c *cli) planRestore(ctx context.Context, at time.Time) error {
+	changes, err := call(ctx, c, daemon.PlanRestore, daemon.PlanRestoreRequest{At: at})
+	for _, change := range changes {
+		if change.Deleted {
+			c.stdout.line("would delete %s", change.Path)
+		} else {
+			c.stdout.line("would restore %s", change.Path)
+		}
+	}
+	if err == nil && len(changes) == 0 {
+		c.stderr.line("nothing to restore")
+	}
+	return err
 }
 
 func (c *cli) restore(ctx context.Context, r ops.RestoreRequest, args []string) error {

@@ -129,7 +129,7 @@ func (s session) wantASubagentServed() {
 
 func (s session) wantOneSessionInHistory() {
 	own := bylines(s.t, s.here, "late.md")[0]
-	if name := strings.Replace(s.agent.target, "claude", "claude-code", 1); !strings.HasPrefix(name, own.Agent) || own.Agent == "" || own.Session == "" {
+	if own.Agent != s.agent.target || own.Session == "" {
 		s.t.Errorf("the byline is %+v", own)
 	}
 }

@@ -44,6 +44,11 @@ type Text struct {
 	Body     []byte        `json:"body"`
 }
 
+// A PlanRestoreRequest asks what going back to a time would change.
+type PlanRestoreRequest struct {
+	At time.Time `json:"at"`
+}
+
 // An ImportRequest names a folder of notes by its absolute path.
 type ImportRequest struct {
 	Dir     string `json:"dir"`
@@ -118,6 +123,9 @@ var (
 	})
 	Restore = define("restore", once|slow, func(ctx context.Context, h *holder, r ops.RestoreRequest) ([]sync.Revision, error) {
 		return h.Restore(ctx, r)
+	})
+	PlanRestore = define("plan-restore", 0, func(_ context.Context, h *holder, r PlanRestoreRequest) ([]sync.Change, error) {
+		return h.Vault.PlanRestoreAt(r.At)
 	})
 	Import = define("import", once|slow, importFolder)
 	GC     = define("gc", once|slow, func(ctx context.Context, h *holder, r GCRequest) (sync.Reclaimed, error) {

@@ -2,6 +2,7 @@ package ops
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"ohmem/sync"
@@ -24,9 +25,18 @@ func (m *Memory) Restore(ctx context.Context, r RestoreRequest) ([]sync.Revision
 	case note && !r.Deleted && !timed:
 		return m.Vault.Restore(ctx, sync.Edit{Path: r.Path, Program: r.Program}, r.Revision)
 	case r.Deleted && !note && !timed:
-		return m.Vault.RestoreDeleted(ctx, r.Program)
+		back, err := m.Vault.RestoreDeleted(ctx, r.Program)
+		return back, Partly(back, err)
 	case timed && !note && !r.Deleted:
 		return m.Vault.RestoreAt(ctx, r.At, r.Program)
 	}
 	return nil, Invalid("restore takes one of a note, the deleted notes and a time")
+}
+
+// Partly adds to a failure that some notes did come back, if they did.
+func Partly(back []sync.Revision, err error) error {
+	if err == nil || len(back) == 0 {
+		return err
+	}
+	return fmt.Errorf("%w; the other notes are back", err)
 }

@@ -92,7 +92,7 @@ func (e *Engine) Fetch(ctx context.Context, missing history.Missing) error {
 			if lacks(err) {
 				lacking[i] = hint.With(gone{fmt.Errorf("%s@%.8s cannot be read: %w", rev.Path, rev.ID, err)},
 					"`ohmem gc` removes old text; otherwise `ohmem doctor --deep` on a machine that has it sends it again")
-				return nil
+				return r.Replica.Unavailable(rev, err)
 			}
 			return err
 		})

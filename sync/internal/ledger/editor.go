@@ -107,8 +107,11 @@ func (w writer) Stamp(rev note.Revision) note.Revision {
 		rev.Time = w.ledger.parts.Now()
 	}
 	rev.Machine, rev.Time = w.ledger.parts.Machine, rev.Time.UTC().Truncate(time.Millisecond)
+	if rev.Unasked() {
+		return rev
+	}
 	rev.Byline = cmp.Or(rev.Byline, w.byline)
-	if rev.Byline == (note.Byline{}) && !rev.Unasked() && w.ledger.parts.Byline != nil {
+	if rev.Byline == (note.Byline{}) && w.ledger.parts.Byline != nil {
 		rev.Byline = w.ledger.parts.Byline(rev.Time)
 	}
 	return rev

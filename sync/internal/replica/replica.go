@@ -81,7 +81,7 @@ func (r *Replica) Relocate(dir worktree.Dir) error {
 // startOver first undoes a held wipe, which was only how the old directory ended.
 func (r *Replica) startOver(dir worktree.Dir) error {
 	for _, rec := range r.ledger.Wipe().Sorted() {
-		_, err := r.rewind(undeletion(rec), "")
+		_, err := r.rewind(undeletion(rec), Edit{})
 		if gone := errors.As(err, new(history.Missing)) || errors.Is(err, fs.ErrNotExist); err != nil && !gone {
 			return err
 		}

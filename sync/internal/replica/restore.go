@@ -25,7 +25,7 @@ func (r *Replica) Restore(e Edit, id string) (facts []history.Fact, err error) {
 		}
 		s, err := restorationTo(rec, id)
 		if err == nil {
-			facts, err = r.rewind(s, e.Program)
+			facts, err = r.rewind(s, e)
 		}
 		if err != nil {
 			return err

@@ -81,7 +81,7 @@ func (r *Replica) rewindBatch(batch []restoration, program string) (facts []hist
 			}
 			withdrawn = append(withdrawn, s.rec)
 		}
-		made, err := r.rewind(s, program)
+		made, err := r.rewind(s, Edit{Program: program})
 		if err != nil {
 			return facts, err
 		}
@@ -94,19 +94,19 @@ func (r *Replica) rewindBatch(batch []restoration, program string) (facts []hist
 }
 
 // rewind adds the revisions of a restoration. A note that has been saved since it was decided stays as it is.
-func (r *Replica) rewind(s restoration, program string) (facts []history.Fact, err error) {
+func (r *Replica) rewind(s restoration, by Edit) (facts []history.Fact, err error) {
 	if s.rec.File().Rev != s.from {
 		return nil, nil
 	}
 	var made []history.Revision
 	if w, ok := s.rec.Withdrawal(s.rec.Loss()); ok && s.withdraws {
-		err = r.ledger.Update(s.rec, func(e ledger.Editor) {
+		err = r.draftBy(by, s.rec, func(e ledger.Editor) {
 			e.ClearLoss()
-			made = e.Withdraw(w, program)
+			made = e.Withdraw(w, by.Program)
 			r.ledger.SetDue(s.rec, true)
 		})
 	} else {
-		made, err = r.draftRestores(s, program)
+		made, err = r.draftRestores(s, by)
 	}
 	for _, rev := range made {
 		facts = append(facts, s.rec.Fact(rev))
@@ -114,12 +114,12 @@ func (r *Replica) rewind(s restoration, program string) (facts []history.Fact, e
 	return facts, err
 }
 
-func (r *Replica) draftRestores(s restoration, program string) (made []history.Revision, err error) {
+func (r *Replica) draftRestores(s restoration, by Edit) (made []history.Revision, err error) {
 	for _, to := range s.to {
 		body, err := r.oldText(to)
 		if err == nil {
-			rev := note.Revision{Path: s.rec.Path(), Kind: note.Restore, Program: program, Body: to.Body, Size: to.Size}
-			err = r.ledger.Update(s.rec, func(e ledger.Editor) {
+			rev := note.Revision{Path: s.rec.Path(), Kind: note.Restore, Program: by.Program, Body: to.Body, Size: to.Size}
+			err = r.draftBy(by, s.rec, func(e ledger.Editor) {
 				e.ClearLoss()
 				made = append(made, r.tree.Replace(e, rev, body))
 			})

@@ -148,7 +148,7 @@ func TestASaveBeforeAWithdrawnNoteIsWrittenReplacesNeitherSide(t *testing.T) {
 	here.publish(there)
 	here.wipe()
 	here.ok(here.locked(func() error {
-		_, err := here.rewind(undeletion(here.ledger.Record("c.md")), "")
+		_, err := here.rewind(undeletion(here.ledger.Record("c.md")), Edit{})
 		return err
 	}))
 	here.save("c.md", "new\n")

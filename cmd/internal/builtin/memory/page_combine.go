@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"ohmem/cmd/internal/builtin/note"
-	"ohmem/cmd/internal/builtin/views"
 	"ohmem/cmd/internal/plugin"
 	"ohmem/sync"
 )

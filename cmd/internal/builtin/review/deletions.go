@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"ohmem/cmd/internal/builtin/views"
+	"ohmem/cmd/internal/ops"
 	"ohmem/cmd/internal/plugin"
 	"ohmem/sync"
 )
@@ -110,10 +111,7 @@ func (v Views) Ticked(params plugin.Params) (ticked []sync.Revision) {
 
 func (v Views) bringBack(ctx context.Context, params plugin.Params) (plugin.Outcome, error) {
 	back, err := v.Memory.Vault.Undelete(ctx, v.Ticked(params), views.Program)
-	switch {
-	case err != nil && len(back) > 0:
-		return plugin.Outcome{}, fmt.Errorf("brought back %s, but %w", views.Count(len(back), "note"), err)
-	case len(back) == 1:
+	if err = ops.Partly(back, err); len(back) == 1 {
 		return views.Done(nil, "Restored %s.", back[0].Path), err
 	}
 	return views.Done(nil, "Brought back %s.", views.Count(len(back), "note")), err
