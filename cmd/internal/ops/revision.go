@@ -36,8 +36,11 @@ func Author(r sync.Revision) string {
 
 // Writer is Author with the person, if that is known, as "Ada, vim on laptop".
 func Writer(r sync.Revision) string {
-	if r.Author == "" {
+	switch {
+	case r.Author == "":
 		return Author(r)
+	case r.Agent == "" && r.Program == "":
+		return r.Author + " on " + r.Machine
 	}
 	return r.Author + ", " + Author(r)
 }

@@ -38,9 +38,6 @@ func TestConfirmDeletesOnlyWhatWasListed(t *testing.T) {
 	b.sees("Released 10 deletions")
 	builtintest.Sync(m, other)
 	wantNotes(t, other, 40)
-
-	b.click("Held")
-	b.sees("still have 40 of them", "deleted everywhere")
 }
 
 func TestWhatWillComeBackIsListedAndCanBeUnticked(t *testing.T) {
@@ -55,6 +52,7 @@ func TestWhatWillComeBackIsListedAndCanBeUnticked(t *testing.T) {
 	b.lacks("Synced\n")
 	b.sees("held notes", "Latest changes", "deleted")
 	b.click("Review held notes")
+	b.sees("still have 31 of them", "n00.md", "deleted everywhere")
 	b.do(chromedp.Click(`//tr[contains(., "n00.md")]//input`))
 	b.clickTwice("Bring them back")
 	b.sees("Brought back 31 notes", "Nothing is held")

@@ -48,9 +48,10 @@ func TestBackAndSaveOffersAMergeWithAnAgentsLine(t *testing.T) {
 			b.click("Notes")
 			other.Save("a.md", "- first\r\n- one\r\n")
 			builtintest.Sync(other, m)
-			b.back("The note has changed since this version")
+			b.back("Cancel")
 			b.editorHolds("- one\n- typed\n")
-			b.click("Save")
+			b.run(`document.querySelector(".editor .primary").click()`) // the driver loses track of a page that comes out of the browser's cache
+			b.awaits("Not saved")
 			b.sees("Not saved", "The note now", "Your text", "- first", "- typed", "After the merge", "Replace the newer version")
 			m.Want("a.md", "- first\r\n- one\r\n")
 

@@ -27,7 +27,7 @@ func TestSwitchSyncDeleteAndRestore(t *testing.T) {
 	}
 	b.click("Sync")
 	b.click("Sync now")
-	b.sees("sent 1 change", "Synced", "Sync activity", "Pushing")
+	b.sees("sent 1 change", "Synced", "Sync activity", "Sending")
 	builtintest.Sync(other)
 	other.Want("plan.md", "# Plan\n\nShip it.\n")
 
@@ -40,7 +40,7 @@ func TestSwitchSyncDeleteAndRestore(t *testing.T) {
 	b.sees("plan.md", "Restore", "The files are in "+filepath.Join(m.Dir, "../backups"))
 	b.click("Deleted notes")
 	b.click("Restore")
-	b.sees("Restored plan.md", "restore", "deleted")
+	b.sees("Restored plan.md", "No note has been deleted")
 	builtintest.Sync(m, other)
 	other.Want("plan.md", "# Plan\n\nShip it.\n")
 
@@ -80,6 +80,7 @@ func TestEveryWayToResolveAConflict(t *testing.T) {
 	b.click("theirs.md")
 	b.click("Take theirs")
 	b.click("merged.md")
+	b.sees("What Merge would give", "After the merge", "- b", "- c")
 	b.click("Merge")
 	b.click("edited.md")
 	b.click("Edit")
@@ -200,7 +201,7 @@ func TestTheEditorLosesNothing(t *testing.T) {
 	m.SetPlugins("[]")
 	m.Remove("a.md")
 	b.click("Try again")
-	b.sees("deleted or moved")
+	b.sees("was deleted while")
 	b.click("Create it again")
 	m.Want("a.md", "one\ntyped")
 }
@@ -225,6 +226,7 @@ func TestSearchReadAndEditByKeyboard(t *testing.T) {
 	tabTo("Search names and text")
 	b.follow(chromedp.KeyEvent("NEEDLE" + kb.Enter))
 	b.sees("1 of 2 notes", "ci/a.md", "The needle is in")
+	b.holds(`document.querySelector("mark").innerText == "needle"`)
 	press("ci/a.md")
 	press("b")
 	press("Edit")
@@ -250,7 +252,7 @@ func TestNotesAndNamesFullOfHTMLStayText(t *testing.T) {
 		"memory", "memory?view=notes", "memory?view=notes&q=" + url.QueryEscape(markup), "memory?view=held", "memory?view=conflicts",
 		"memory?view=note" + path, "memory?view=edit" + path, "memory?view=combine" + path,
 		"history", "history?view=deleted", "history?view=backups", "history?view=revision&revision=" + string(rev) + path,
-		"memory?view=conflict" + path,
+		"memory?view=activity", "memory?view=rename" + path, "memory?view=write" + path, "memory?view=conflict" + path,
 	} {
 		b.open(ref)
 		b.sees(strings.Replace(name, "\n", `\u000a`, 1))

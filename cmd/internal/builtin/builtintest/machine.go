@@ -14,6 +14,7 @@ import (
 	gosync "sync"
 	"testing"
 	"testing/fstest"
+	"time"
 
 	"ohmem/cmd/internal/builtin"
 	"ohmem/cmd/internal/ops"
@@ -53,8 +54,9 @@ func open(t testing.TB, name string, remote sync.Remote) *Machine {
 	var err error
 	m.Vault, err = sync.Open(sync.Options{
 		Dir: m.Dir, State: t.TempDir(), Backups: filepath.Join(root, "backups"), Machine: name, Log: slog.New(slog.DiscardHandler),
-		Settings: func() (sync.Settings, error) { return m.set(func(*sync.Settings) {}), nil },
-		SetPin:   func(pin sync.Pin) error { m.set(func(s *sync.Settings) { s.Pin = pin }); return nil },
+		Authorship: func(string, time.Time) (author, branch string) { return "Ada", "main" },
+		Settings:   func() (sync.Settings, error) { return m.set(func(*sync.Settings) {}), nil },
+		SetPin:     func(pin sync.Pin) error { m.set(func(s *sync.Settings) { s.Pin = pin }); return nil },
 	})
 	check(t, err)
 	t.Cleanup(func() { check(t, m.Vault.Close()) })

@@ -58,7 +58,7 @@ func Checklist(deletions []sync.Deletion) plugin.Block {
 		block.Text = fmt.Sprintf("These are the latest %d. The others are listed once these have been dealt with.", mostTicked)
 		deletions = deletions[:mostTicked]
 	}
-	for _, d := range deletions {
+	for _, d := range slices.SortedFunc(slices.Values(deletions), byPath) {
 		name := deletionCell(d)
 		if len(deletions) > 1 {
 			name.Item = string(d.Revision.ID)
@@ -68,6 +68,8 @@ func Checklist(deletions []sync.Deletion) plugin.Block {
 	block.Actions = []plugin.Action{BringBack(deletions...)}
 	return block
 }
+
+func byPath(a, b sync.Deletion) int { return strings.Compare(a.Revision.Path, b.Revision.Path) }
 
 func deletionCell(d sync.Deletion) plugin.Cell {
 	cell := plugin.Cell{Text: d.Revision.Path, To: views.Revision(d.Revision.Path, d.Revision.ID)}
