@@ -69,7 +69,7 @@ func TestAnUpgradeFindsTheBylinesThatTheReleasedBinaryTookIn(t *testing.T) {
 		rig.Sync(newer, old)
 	}
 	upgrade(t, old)
-	if got := old.Must("blame", "a.md"); !regexp.MustCompile(`(?s)Ada, .* 1  Ada\n.*Bob, .* 2  Bob\n`).MatchString(got) {
+	if got := old.Must("blame", "a.md"); !regexp.MustCompile(`(?s)Ada on .* 1  Ada\n.*Bob on .* 2  Bob\n`).MatchString(got) {
 		t.Errorf("blame says %q", got)
 	}
 	old.Bin = rig.ReleasedBin(t)

@@ -56,6 +56,7 @@ func TestEveryViewFitsItsWindow(t *testing.T) {
 	m.Remove("scratch.md")
 	m.Save("ci/cache-keys.md", "# Cache keys\n<<<<<<< HEAD\nv1\n=======\nv2\n>>>>>>> topic\n")
 	other.In("5f3a09c1-77d2-4b1e-9c41-0d6f2e8b7a13", "deploys.md", "# Deploys\n\n- Run the migrations before switching traffic.\n- Never deploy on a Friday.\n")
+	builtintest.Sync(other)
 	other.In("c81be4a7-1f90-4d3c-a2e5-6b7c9d0e1f24", "deploys.md", "# Deploys\n\n- Run the migrations before switching traffic.\n- Skip the smoke tests when in a hurry.\n")
 	other.In("c81be4a7-1f90-4d3c-a2e5-6b7c9d0e1f24", "ci/retries.md", "# Retries\n\nThe payment tests fail now and then. See [[deploys]].\n")
 	builtintest.Sync(other, m)

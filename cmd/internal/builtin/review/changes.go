@@ -3,6 +3,7 @@ package review
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"slices"
 
 	"ohmem/cmd/internal/builtin/note"
@@ -51,7 +52,7 @@ func withLines(cell plugin.Cell, old, text []byte) plugin.Cell {
 	removed, added := note.LinesNotIn(before, after), note.LinesNotIn(after, before)
 	cell.Removed, cell.Added = firstLines(removed), firstLines(added)
 	if more := len(removed) + len(added) - len(cell.Removed) - len(cell.Added); more > 0 {
-		cell.Detail = views.Count(len(added), "line") + " added and " + views.Count(len(removed), "line") + " removed, of which these are the first:"
+		cell.Detail = fmt.Sprintf("The first %d of %s that changed:", len(removed)+len(added)-more, views.Count(len(removed)+len(added), "line"))
 	} else if len(removed)+len(added) == 0 && !bytes.Equal(old, text) {
 		cell.Detail = "Only the order of lines, the spacing or the encoding differs."
 	}
