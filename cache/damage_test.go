@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 )
 
 var sample = []Write{{Notes, "small", []byte("a record")}, {Bodies, "large", large("a body")}}
@@ -114,6 +115,18 @@ func TestNewerFormatIsRefusedAndLeftAlone(t *testing.T) {
 	}
 	alter(t, dir, formatFile, func([]byte) []byte { return []byte("1\n") })
 	wantStored(t, opened(t, dir), sample...)
+}
+
+func TestAnUpgradeKeepsTheDateOfTheCache(t *testing.T) {
+	dir, made := closedWith(t, sample...), time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC)
+	file := filepath.Join(dir, formatFile)
+	alter(t, dir, formatFile, func([]byte) []byte { return []byte("1\n") })
+	must(t, os.Chtimes(file, made, made))
+	wantStored(t, opened(t, dir), sample...)
+	text, _ := os.ReadFile(file)
+	if info, err := os.Stat(file); err != nil || string(text) != "2\n" || !info.ModTime().Equal(made) {
+		t.Errorf("the format is %q, of %v, %v", text, info, err)
+	}
 }
 
 func TestFilesThatACrashLeavesHalfMadeAreNotDamage(t *testing.T) {

@@ -15,8 +15,8 @@ func (c *cli) pageCommand() *cobra.Command {
 		Use:   "page [--port N] [--no-open]",
 		Short: "browse and tend the notes in a browser",
 		Long: `Serve the Memory page on this machine alone until Ctrl-C, and print its address,
-which holds a token for this run. The page shows sync, notes, conflicts, history
-and backups. From a terminal it also opens in your browser.`,
+which holds a token for this run. The page shows sync, what each agent's session
+changed, notes, conflicts and history. From a terminal it also opens in your browser.`,
 	}
 	port := cmd.Flags().Uint16("port", 0, "listen on port `N` of 127.0.0.1 instead of a free one")
 	noOpen := cmd.Flags().Bool("no-open", false, "only print the address")

@@ -70,6 +70,9 @@ func goldenBytes(tb testing.TB, name string) []byte {
 func TestStoredValuesHaveTheGoldenBytes(t *testing.T) {
 	wantGolden(t, "revision", goldenRevision(), codeRevision)
 	wantGolden(t, "record", goldenRecord(), codeRecord)
+	credited := goldenRevision()
+	credited.Byline = note.Byline{Author: "Ada", Agent: "codex", Session: "s1", Branch: "main", Shared: true}
+	wantGolden(t, "byline", credited, codeRevision)
 }
 
 func wantGolden[T any](t *testing.T, name string, value T, code func(*T, *codec)) {
