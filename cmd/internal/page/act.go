@@ -7,8 +7,10 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"time"
 
 	"ohmem/cmd/internal/plugin"
+	"ohmem/cmd/internal/unsaved"
 )
 
 // An answer is where a form leads, and what is said there.
@@ -69,7 +71,8 @@ func (s *site) handBack(f form, said notice) answer {
 	switch f.typed {
 	case plugin.TextParam:
 		editor := plugin.Editor{Label: "Your text", Text: f.text(), Save: f.retry(), Cancel: f.cancel}
-		return s.keepScreen(f, said, plugin.View{Title: "Not saved", Blocks: []plugin.Block{{Editor: &editor}}})
+		was, _ := s.host.View(s.running, f.back) // only for its menu
+		return s.keepScreen(f, said, plugin.View{Title: "Not saved", Menu: was.Menu, Blocks: []plugin.Block{{Editor: &editor}}})
 	case plugin.ValueParam:
 		v, ok := s.refilled(f)
 		if !ok {
@@ -104,11 +107,17 @@ func (s *site) keepScreen(f form, said notice, v plugin.View) answer {
 	return answer{to: f.back.With(screenParam, id)}
 }
 
+// cancel offers the text once more, since its button stands beside the one that saves.
 func (s *site) cancel(f form) answer {
 	if err := s.drafts.cancel(f); err != nil {
 		return answer{f.cancel, failure(err)}
 	}
-	return answer{to: f.cancel}
+	if f.origin == nil || f.untouched() {
+		return answer{to: f.cancel}
+	}
+	id := rand.Text()
+	s.screens.Add(id, screenOf(unsaved.Draft{Origin: *f.origin, Text: f.text(), Time: time.Now()}))
+	return answer{f.cancel, notice{Message: "What you typed was not saved.", Discarded: f.back.With(screenParam, id).Ref()}}
 }
 
 // keep answers the script, which acts on the status and shows the text of a failure.

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -75,7 +76,9 @@ func (d *desk) view(_ context.Context, p plugin.Params) (plugin.View, error) {
 	case "":
 		v.Blocks = d.list()
 	case "edit":
-		v.Blocks = d.editor(d.texts[len(d.texts)-1], "Save")
+		base, _ := strconv.Atoi(p["base"])
+		base = cmp.Or(base, len(d.texts))
+		v.Blocks, v.At = d.editor(base, d.texts[base-1], "Save"), new(deskView("edit").With("base", strconv.Itoa(base)))
 	case "blocks":
 		v.Blocks = d.blocks
 	case "moved":
@@ -98,8 +101,8 @@ func (d *desk) list() []plugin.Block {
 	}}}
 }
 
-func (d *desk) editor(text, label string) []plugin.Block {
-	base := plugin.Target{}.With("base", strconv.Itoa(len(d.texts)))
+func (d *desk) editor(revision int, text, label string) []plugin.Block {
+	base := plugin.Target{}.With("base", strconv.Itoa(revision))
 	return []plugin.Block{{Editor: &plugin.Editor{
 		Label: "Text", Text: text, Subject: "plan.md", Cancel: plugin.Target{Page: "desk"},
 		Save:   plugin.Action{Label: label, Name: "save", Params: base.Params},
@@ -121,7 +124,7 @@ func (d *desk) handler(do func(plugin.Params) plugin.Outcome) plugin.Handler {
 
 func (d *desk) save(p plugin.Params) plugin.Outcome {
 	if p["base"] != strconv.Itoa(len(d.texts)) {
-		return plugin.Outcome{Message: "The note has changed.", Tone: plugin.Warning, View: &plugin.View{Title: "Refused", Blocks: d.editor(p["text"], "Replace")}}
+		return plugin.Outcome{Message: "The note has changed.", Tone: plugin.Warning, View: &plugin.View{Title: "Refused", Blocks: d.editor(len(d.texts), p["text"], "Replace")}}
 	}
 	if p["loud"] == "true" {
 		p["text"] = strings.ToUpper(p["text"])
@@ -148,12 +151,12 @@ func (d *desk) wantCalls(want ...string) {
 
 func (d *desk) agentSaves(text string) { d.locked(func() { d.texts = append(d.texts, text) }) }
 
-// awaitDraft waits until the note's draft has a text, or with "" until there is none.
+// awaitDraft waits until the newest draft has a text, or with "" until there is none.
 func (d *desk) awaitDraft(text string) {
 	d.t.Helper()
 	await(d.t, "the draft "+strconv.Quote(text), func() bool {
 		all := d.drafts.Drafts()
-		return len(all) == 0 && text == "" || len(all) == 1 && all[0].Text == text
+		return len(all) == 0 && text == "" || len(all) > 0 && all[0].Text == text
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"math"
 	"net/http"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -51,7 +52,7 @@ func (d *drafts) submit(f form) (saved func()) {
 	_ = d.write(f, closed) // failing to keep a text is no reason not to save it
 	return func() {
 		if f.origin != nil {
-			d.removeIfEqual(*f.origin, f.text())
+			_ = d.folder.Remove(*f.origin) // one that stays is only offered again
 		}
 	}
 }
@@ -70,45 +71,36 @@ func (d *drafts) write(f form, turn int) (err error) {
 	return nil
 }
 
-// cancel drops a form's draft. If nothing was ever in the form, any draft is another tab's, and stays.
+// cancel drops a form's draft.
 func (d *drafts) cancel(f form) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	typedIn := d.turns.Contains(f.nonce)
-	d.turns.Add(f.nonce, closed)
-	if f.origin == nil || f.untouched() && !typedIn {
+	if d.turns.Add(f.nonce, closed); f.origin == nil {
 		return nil
 	}
 	return d.folder.Remove(*f.origin)
 }
 
-// removeIfEqual drops a draft whose text is saved, and leaves one that another tab has written since.
-func (d *drafts) removeIfEqual(o unsaved.Origin, saved string) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if draft, ok := d.folder.Find(o); ok && draft.Text == saved {
-		_ = d.folder.Remove(o) // one that stays is only offered again
-	}
-}
-
-// resume returns the draft with which an editor opens, unless that has nothing that the editor lacks.
-func (d *drafts) resume(o unsaved.Origin, fresh string) (unsaved.Draft, bool) {
-	d.removeIfEqual(o, fresh)
-	return d.folder.Find(o)
-}
-
-// screen makes an editor from a draft alone, since the view that it stood in may have gone with its note.
-func (d *drafts) screen(id string) (screen, bool) {
-	if id == "" {
-		return screen{}, false
-	}
+// newest returns the newest draft that fits.
+func (d *drafts) newest(fits func(unsaved.Draft) bool) (unsaved.Draft, bool) {
 	all := d.folder.Drafts()
-	i := slices.IndexFunc(all, func(draft unsaved.Draft) bool { return draft.ID() == id })
-	if i < 0 {
-		return screen{}, false
+	if i := slices.IndexFunc(all, fits); i >= 0 {
+		return all[i], true
 	}
-	draft := all[i]
+	return unsaved.Draft{}, false
+}
+
+// named returns a draft, or once another has taken its place, the newest of its editor.
+func (d *drafts) named(id string) (unsaved.Draft, bool) {
+	if draft, ok := d.newest(func(draft unsaved.Draft) bool { return draft.ID() == id }); ok {
+		return draft, true
+	}
+	return d.newest(func(draft unsaved.Draft) bool { return strings.HasPrefix(id, draft.Editor()) })
+}
+
+// screenOf makes an editor from a draft alone, since the view that it stood in may have gone with its note.
+func screenOf(draft unsaved.Draft) screen {
 	editor := plugin.Editor{Label: "Your text", Cancel: plugin.Target{Page: draft.View.Page}}
 	v := plugin.View{Title: draft.Subject, Blocks: []plugin.Block{{Editor: &editor}}}
-	return screen{Here: draft.View, View: v, draft: &draft}, true
+	return screen{Here: draft.View, View: v, draft: &draft}
 }

@@ -66,8 +66,21 @@ func TestTwoTabsEachKeepTheirOwnTextAndBase(t *testing.T) {
 	second.do(chromedp.Reload())
 	second.editorHolds("two\nb")
 	second.click("Save")
-	second.sees("Saved.")
+	second.sees("Saved.", "You have unsaved text for plan.md")
 	d.wantCalls("two\nb")
+}
+
+func TestASecondTabOfOneRevisionDoesNotReplaceTheFirstsText(t *testing.T) {
+	d := newDesk(t)
+	first, second := d.tab("desk?view=edit"), d.tab("desk?view=edit")
+	first.write("long")
+	d.awaitDraft("one\nlong")
+	second.write("x")
+	d.awaitDraft("one\nx")
+	second.click("Cancel")
+	d.awaitDraft("one\nlong")
+	second.click("Get it back")
+	second.editorHolds("one\nx")
 }
 
 func TestADraftOutlivesThePage(t *testing.T) {
@@ -121,7 +134,6 @@ func TestEverythingWorksWithoutTheScript(t *testing.T) {
 	b.open("desk?view=edit")
 	b.sees("This is your unsaved text")
 	b.click("Save")
-	b.lacks("unsaved text")
 	d.wantCalls("b", "two\nnew")
 }
 
@@ -129,7 +141,7 @@ func TestWhenADraftIsDropped(t *testing.T) {
 	d := newDesk(t)
 	post := func(route, nonce, turn, text string, want int, draft string) {
 		t.Helper()
-		origin := `{"subject": "plan.md", "view": {"page": "desk"}, "action": {"name": "save"}}`
+		origin := `{"subject": "plan.md", "view": {"page": "desk"}, "action": {"name": "save"}, "form": "` + nonce + `"}`
 		fields := url.Values{"_origin": {origin}, "_fresh": {digest("one\n")}, "_nonce": {nonce}, "_turn": {turn}, "text": {text}}
 		if status, _ := d.send("desk/"+route, fields); status != want {
 			t.Errorf("%s of %q gave %d", route, text, status)
@@ -145,8 +157,4 @@ func TestWhenADraftIsDropped(t *testing.T) {
 	post("_keep", "a", "5", "late", http.StatusConflict, "")
 	post("save?base=1", "b", "", "saved", http.StatusOK, "")
 	post("_keep", "b", "1", "late", http.StatusConflict, "")
-
-	post("_keep", "c", "1", "saved", http.StatusNoContent, "saved")
-	d.send("desk?view=edit", nil)
-	d.awaitDraft("")
 }

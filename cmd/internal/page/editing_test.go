@@ -62,6 +62,10 @@ func TestBackAndSaveOffersAMergeWithAnAgentsLine(t *testing.T) {
 			b.sees("Saved.", "Not sent yet: 1 change", "Sync now")
 			m.Want("a.md", "- first\r\n- second\r\n- one\r\n- typed\r\n")
 			b.lacks("unsaved text")
+			b.back("Save the merge")
+			b.run(`document.querySelector(".editor .primary").click()`)
+			b.awaits("Saved by")
+			m.Want("a.md", "- first\r\n- second\r\n- one\r\n- typed\r\n")
 		})
 	}
 }
@@ -114,13 +118,26 @@ func TestAnEditFollowsItsNoteThroughARename(t *testing.T) {
 	m.Want("plan.md", "- another plan\n")
 }
 
+func TestTheEditorOfAConflictOffersAMergeWithALineThatAnAgentAdds(t *testing.T) {
+	m, other := builtintest.Pair(t)
+	builtintest.Disagree(m, other, "a.md", "port 1\n", "port 2\n", "port 3\n")
+	b := browse(t, m)
+	b.open("memory?view=combine&path=a.md")
+	b.write("\rtyped\r")
+	m.Save("a.md", "# By an agent\n\nport 2\n")
+	b.click("Save and resolve")
+	b.click("Save the merge")
+	b.sees("In conflict")
+	m.Want("a.md", "# By an agent\n\nport 2\n\ntyped\n")
+}
+
 func TestNewNoteAndRename(t *testing.T) {
 	m, _ := builtintest.Pair(t)
 	m.Save("index.md", "See [[deploy]].\n")
 	b := browse(t, m)
 	b.click("Notes")
 	b.click("New note")
-	for name, refusal := range map[string]string{"index": "already a note named index.md", "../out": "cannot be the name", ".hidden": "starts with a dot"} {
+	for name, refusal := range map[string]string{"index": "already a note named index.md", "../out": "cannot be the name", ".hidden": "starts with a dot", "index.md/x": "a file has the name"} {
 		b.fill(name)
 		b.click("Continue")
 		b.sees(refusal)

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"crypto/rand"
 	"encoding/json"
 	"slices"
 	"time"
@@ -15,6 +16,7 @@ type editor struct {
 	Origin *unsaved.Origin // under which its text is kept, or nil if it is not
 	Fresh  string          // the digest of the text that needs no keeping
 	Since  time.Time       // when the draft that it shows was typed
+	shows  string          // that draft's ID
 }
 
 // fill gives a screen its editors, and the drafts that none of them shows.
@@ -28,7 +30,7 @@ func (d *drafts) fill(sc *screen) {
 		e := d.open(*sc, *b.Editor)
 		sc.editors[b.Editor] = e
 		if e.Origin != nil {
-			open = append(open, e.Origin.ID())
+			open = append(open, e.Origin.ID(), e.shows)
 		}
 	}
 	sc.Drafts = slices.DeleteFunc(d.folder.Drafts(), func(draft unsaved.Draft) bool { return slices.Contains(open, draft.ID()) })
@@ -46,12 +48,12 @@ func (d *drafts) open(sc screen, given plugin.Editor) editor {
 	case given.Subject == "":
 		return e
 	}
-	e.Origin = &unsaved.Origin{Subject: given.Subject, View: sc.Here, Action: given.Save, Others: given.Others}
+	e.Origin = &unsaved.Origin{Subject: given.Subject, View: sc.Here, Action: given.Save, Others: given.Others, Form: rand.Text()}
 	if sc.ID != "" { // an outcome's text is stored nowhere else, so it is never fresh
 		return e
 	}
 	e.Fresh = digest(given.Text)
-	if draft, ok := d.resume(*e.Origin, given.Text); ok {
+	if draft, ok := d.newest(func(draft unsaved.Draft) bool { return draft.Editor() == e.Origin.Editor() }); ok {
 		return e.showing(draft)
 	}
 	return e
@@ -60,7 +62,7 @@ func (d *drafts) open(sc screen, given plugin.Editor) editor {
 // showing takes a draft's actions with its text, since they name the revision that it is based on.
 func (e editor) showing(d unsaved.Draft) editor {
 	e.Text, e.Save, e.Others = d.Text, d.Action, d.Others
-	e.Origin, e.Since = &d.Origin, d.Time
+	e.Origin, e.Since, e.shows = new(d.Continued()), d.Time, d.ID()
 	return e
 }
 

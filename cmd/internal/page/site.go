@@ -42,7 +42,8 @@ type site struct {
 type notice struct {
 	Message, Hint string
 	Tone          plugin.Tone
-	moves         int // how often it has been passed on to a view's proper address
+	Discarded     string // the address of a screen with text that has been thrown away
+	moves         int    // how often it has been passed on to a view's proper address
 }
 
 func failure(err error) notice {
@@ -97,9 +98,11 @@ func (s *site) view(w http.ResponseWriter, r *http.Request) {
 		s.show(w, r, http.StatusOK, sc)
 		return
 	}
-	if sc, ok := s.drafts.screen(params[unsavedParam]); ok {
-		s.show(w, r, http.StatusOK, sc)
-		return
+	if id := params[unsavedParam]; id != "" {
+		if draft, ok := s.drafts.named(id); ok {
+			s.show(w, r, http.StatusOK, screenOf(draft))
+			return
+		}
 	}
 	here := plugin.Target{Page: r.PathValue("page"), Params: params.Without(noticeParam, screenParam, unsavedParam)}
 	said, _ := s.notices.Get(params[noticeParam])

@@ -18,6 +18,8 @@ type View struct {
 	// At is the view's proper address, if that is not the one that was asked for. A client that keeps
 	// addresses goes there, so that going back to an editor gives the revision that was being edited.
 	At *Target `json:"at,omitempty"`
+	// Still says that the view is for making a decision, so a client must not replace it with a newer one unasked.
+	Still bool `json:"still,omitempty"`
 }
 
 // A Block has an optional heading and text, and then whichever descriptors are set, in this order.

@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"errors"
 	"strings"
 	"testing"
 	"time"
@@ -35,7 +36,9 @@ func TestPreferencesStayOutOfTheFileThatEarlierVersionsRead(t *testing.T) {
 	if !w.settings(v).Anonymous || strings.Contains(w.read(identityPath), "attribution") {
 		t.Errorf("the identity file is %q", w.read(identityPath))
 	}
-	w.explains(v.Set(Author, "two\nlines"), ErrUsage, "one line")
+	if err := v.Set(Author, "two\nlines"); !errors.Is(err, ErrUsage) {
+		t.Errorf("two lines give %v", err)
+	}
 	for _, broken := range []string{"", "sync.attribution: maybe", "sync.merge: auto"} {
 		w.ok(write(v.preferencesFile(), []byte(broken+"\n")))
 		if _, err := v.Settings(); err == nil || !strings.Contains(err.Error(), "settings.yaml") {

@@ -1,8 +1,9 @@
 // Package unsaved keeps text that was typed in the page and not yet saved. It owns the folder
-// "unsaved" of a vault's state directory, which has one file for each subject and action.
+// "unsaved" of a vault's state directory, which has one file for each form that was typed in.
 package unsaved
 
 import (
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -28,10 +29,18 @@ type Origin struct {
 	View    plugin.Target   `json:"view"`
 	Action  plugin.Action   `json:"action"`
 	Others  []plugin.Action `json:"others,omitempty"`
+
+	Form      string `json:"form"`                // differs each time that an editor is shown, so that no tab replaces another's text
+	Continues string `json:"continues,omitempty"` // the draft that the form opened with, as it was then
 }
 
-// ID names the one draft that a subject has for an action.
-func (o Origin) ID() string { return digest(o.Subject) + "-" + digest(o.Action.Name) }
+// Editor is the same for two origins that edit one revision of one subject.
+func (o Origin) Editor() string {
+	return digest(o.Subject) + "-" + digest(plugin.Target{Page: o.Action.Name, Params: o.Action.Params}.Ref())
+}
+
+// ID names the draft of a form.
+func (o Origin) ID() string { return o.Editor() + "-" + digest(o.Form) }
 
 func digest(s string) string {
 	sum := sha256.Sum256([]byte(s))
@@ -44,6 +53,14 @@ type Draft struct {
 	Text string    `json:"text"`
 	Time time.Time `json:"time"`
 }
+
+// Continued returns the origin of a new form that opens with the draft, and takes its place.
+func (d Draft) Continued() Origin {
+	d.Form, d.Continues = rand.Text(), d.state()
+	return d.Origin
+}
+
+func (d Draft) state() string { return d.ID() + "-" + digest(d.Text) }
 
 type file struct {
 	Version int `json:"version"`
@@ -58,7 +75,7 @@ func In(state string) Folder { return Folder(filepath.Join(state, "unsaved")) }
 
 func (f Folder) path(name string) string { return filepath.Join(string(f), name) }
 
-// Keep replaces the draft that has the same ID.
+// Keep replaces the draft that has the same ID, and the one that it continues.
 func (f Folder) Keep(d Draft) error {
 	body, err := json.Marshal(file{version, d})
 	if err != nil {
@@ -68,7 +85,10 @@ func (f Folder) Keep(d Draft) error {
 		return err
 	}
 	// The temporary file is made here so that Forget finds one that a crash has left.
-	return renameio.WriteFile(f.path(d.ID()+".json"), body, 0o600, renameio.WithTempDir(string(f)), renameio.IgnoreUmask())
+	if err := renameio.WriteFile(f.path(d.ID()+".json"), body, 0o600, renameio.WithTempDir(string(f)), renameio.IgnoreUmask()); err != nil {
+		return err
+	}
+	return f.removeContinued(d.Origin)
 }
 
 // Drafts returns the drafts, newest first. A file that is damaged, or of another version, is left alone.
@@ -84,9 +104,6 @@ func (f Folder) Drafts() []Draft {
 	return drafts
 }
 
-// Find returns the draft that has the same ID as an origin.
-func (f Folder) Find(o Origin) (Draft, bool) { return f.read(o.ID() + ".json") }
-
 func (f Folder) read(name string) (Draft, bool) {
 	var stored file
 	body, err := os.ReadFile(f.path(name))
@@ -94,8 +111,19 @@ func (f Folder) read(name string) (Draft, bool) {
 	return stored.Draft, ok
 }
 
-// Remove removes the draft that has the same ID as an origin, if there is one.
-func (f Folder) Remove(o Origin) error { return unlessMissing(os.Remove(f.path(o.ID() + ".json"))) }
+// Remove removes the draft that has the same ID as an origin, and the one that it continues.
+func (f Folder) Remove(o Origin) error { return errors.Join(f.remove(o.ID()), f.removeContinued(o)) }
+
+// removeContinued leaves a draft that has changed since, because its own tab is still open.
+func (f Folder) removeContinued(o Origin) error {
+	id := o.Continues[:max(0, strings.LastIndexByte(o.Continues, '-'))]
+	if d, ok := f.read(id + ".json"); ok && d.state() == o.Continues {
+		return f.remove(id)
+	}
+	return nil
+}
+
+func (f Folder) remove(id string) error { return unlessMissing(os.Remove(f.path(id + ".json"))) }
 
 // Forget removes every draft of a subject. It goes by the files' names, so it also removes those that
 // cannot be read.
@@ -104,7 +132,7 @@ func Forget(state, subject string) error {
 	entries, err := os.ReadDir(string(f))
 	err = unlessMissing(err)
 	for _, entry := range entries {
-		if strings.Contains(entry.Name(), digest(subject)+"-") {
+		if strings.HasPrefix(strings.TrimPrefix(entry.Name(), "."), digest(subject)+"-") {
 			err = errors.Join(err, unlessMissing(os.Remove(f.path(entry.Name()))))
 		}
 	}

@@ -24,7 +24,7 @@ func TestTheStoredFormatIsPrivateAndStable(t *testing.T) {
 	f := In(t.TempDir())
 	name := f.path(keep(t, f, "plan.md", "save", "a\n", 0).ID() + ".json")
 	const want = `{"version":1,"subject":"plan.md","view":{"page":"memory"},` +
-		`"action":{"label":"Save","name":"save","params":{"revision":"r1"}},"text":"a\n","time":"1970-01-01T00:00:00Z"}`
+		`"action":{"label":"Save","name":"save","params":{"revision":"r1"}},"form":"","text":"a\n","time":"1970-01-01T00:00:00Z"}`
 	if body, err := os.ReadFile(name); string(body) != want {
 		t.Errorf("the file holds %s, %v", body, err)
 	}
@@ -35,7 +35,7 @@ func TestTheStoredFormatIsPrivateAndStable(t *testing.T) {
 	}
 }
 
-func TestASubjectHasOneDraftForEachAction(t *testing.T) {
+func TestAFormHasOneDraft(t *testing.T) {
 	f := In(t.TempDir())
 	keep(t, f, "../a.md", "save", "replaced", 1)
 	saved, combined := keep(t, f, "../a.md", "save", "kept", 2), keep(t, f, "../a.md", "combine", "other", 3)
@@ -47,8 +47,19 @@ func TestASubjectHasOneDraftForEachAction(t *testing.T) {
 			t.Error(err)
 		}
 	}
-	if _, found := f.Find(saved.Origin); found || len(f.Drafts()) != 1 {
+	if diff := cmp.Diff([]Draft{combined}, f.Drafts()); diff != "" {
 		t.Errorf("the drafts are %v", f.Drafts())
+	}
+}
+
+func TestADraftReplacesTheOneThatItContinuesUnlessThatHasGoneOn(t *testing.T) {
+	f := In(t.TempDir())
+	early := keep(t, f, "a.md", "save", "a little", 1).Continued()
+	late := keep(t, f, "a.md", "save", "a little more", 2).Continued()
+	for _, o := range []Origin{early, late} {
+		if err := f.Keep(Draft{Origin: o}); err != nil || len(f.Drafts()) != 2 {
+			t.Fatalf("the drafts are %+v, %v", f.Drafts(), err)
+		}
 	}
 }
 

@@ -42,7 +42,7 @@ func (p page) writers(ctx context.Context, path string) ([]plugin.Block, error) 
 func writerOf(line sync.Line) plugin.Cell {
 	r := line.Revision
 	if line.Gap != "" {
-		return plugin.Cell{Text: "Not known", Detail: "Written by " + r.Time.Local().Format("2 Jan 2006 15:04")}
+		return plugin.Cell{Text: "Not known", Detail: "No later than " + r.Time.Local().Format("2 Jan 2006 15:04")}
 	}
 	cell := plugin.Cell{Text: ops.Writer(r), To: views.Revision(r.Path, r.ID), Time: r.Time, Detail: views.Circumstances(r.Byline)}
 	if r.Shared {

@@ -61,7 +61,7 @@ func (p page) combining(ctx context.Context, c sync.Conflict, text string, shown
 func (p page) saveCombined(ctx context.Context, params plugin.Params) (plugin.Outcome, error) {
 	e := edited(params)
 	c, err := p.conflict(e.Path)
-	if err != nil {
+	if err != nil || combineParams(c)["revision"] != params["revision"] { // the text that was being edited has itself changed
 		return p.overtaken(ctx, unsavedIn(params))
 	}
 	if versions(c) != params["seen"] {

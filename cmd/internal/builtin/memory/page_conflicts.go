@@ -79,7 +79,7 @@ func (p page) compare(ctx context.Context, params plugin.Params) (plugin.View, e
 		}
 	}
 	blocks := slices.Concat([]plugin.Block{top}, diffs, mergePreview(c, diffs))
-	return plugin.View{Title: c.Path, Subtitle: "Changed in two places at once. A version that you drop goes to the backups.", Blocks: blocks}, err
+	return plugin.View{Title: c.Path, Subtitle: "Changed in two places at once. A version that you drop goes to the backups.", Blocks: blocks, Still: true}, err
 }
 
 // mergePreview shows the text that Merge would give. diffs each have mine on their left.

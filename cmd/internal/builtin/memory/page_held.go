@@ -24,7 +24,7 @@ func wiped(h sync.Held) bool { return h.Reason == sync.HoldWipe }
 
 func (p page) held(_ context.Context, params plugin.Params) (plugin.View, error) {
 	all := p.Vault.Status().Held
-	v := plugin.View{Title: "Held notes", Subtitle: "These changes look like accidents, or cannot sync as things stand."}
+	v := plugin.View{Title: "Held notes", Subtitle: "These changes look like accidents, or cannot sync as things stand.", Still: len(all) > 0}
 	if slices.ContainsFunc(all, wiped) {
 		v.Blocks = append(v.Blocks, p.wipe(all))
 	}

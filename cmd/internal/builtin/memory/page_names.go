@@ -2,8 +2,6 @@ package memory
 
 import (
 	"context"
-	"errors"
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -25,17 +23,21 @@ func withExtension(name string) string {
 }
 
 // typedName returns the path of a note that does not exist yet, from what a person typed.
-func (p page) typedName(ctx context.Context, params plugin.Params) (string, error) {
+func (p page) typedName(params plugin.Params) (string, error) {
 	typed := strings.TrimSpace(params[plugin.ValueParam])
 	name := withExtension(relative(p.Site.Place().Dir, typed))
 	if typed == "" || strings.HasSuffix(typed, "/") || !sync.IsNote(name) {
 		return "", ops.WithHint(ops.Invalid("%q cannot be the name of a note", typed),
 			"a name does not start with a slash or end in .conflict.md, and none of its parts starts with a dot")
 	}
-	if _, _, err := p.Vault.Read(ctx, name, ""); !errors.Is(err, fs.ErrNotExist) {
+	switch exists, obstacle := p.probe(name); {
+	case hasLongPart(name):
+		return "", ops.Invalid("the name of a note or a folder can have at most %d bytes", longestFileName)
+	case exists:
 		return "", &ops.Failure{Kind: ops.KindExists, Message: "there is already a note named " + name, Next: "choose another name"}
+	default:
+		return name, obstacle
 	}
-	return name, nil
 }
 
 func (page) askName(_ context.Context, params plugin.Params) (plugin.View, error) {
@@ -45,8 +47,8 @@ func (page) askName(_ context.Context, params plugin.Params) (plugin.View, error
 }
 
 // name leads to the editor. The note is made when that saves.
-func (p page) name(ctx context.Context, params plugin.Params) (plugin.Outcome, error) {
-	name, err := p.typedName(ctx, params)
+func (p page) name(_ context.Context, params plugin.Params) (plugin.Outcome, error) {
+	name, err := p.typedName(params)
 	return plugin.Outcome{Next: new(views.Memory("write", name))}, err
 }
 
@@ -77,9 +79,9 @@ func (p page) askNewName(ctx context.Context, params plugin.Params) (plugin.View
 	return v, nil
 }
 
-func (p page) rename(ctx context.Context, params plugin.Params) (plugin.Outcome, error) {
+func (p page) rename(_ context.Context, params plugin.Params) (plugin.Outcome, error) {
 	e := edited(params)
-	to, err := p.typedName(ctx, params)
+	to, err := p.typedName(params)
 	if err != nil {
 		return plugin.Outcome{}, err
 	}

@@ -59,12 +59,13 @@ func (p page) note(ctx context.Context, params plugin.Params) (plugin.View, erro
 		return plugin.View{}, err
 	}
 	s := p.Status()
-	blocks := slices.Concat(p.alerts(s, path, rev), p.droppedLines(params), []plugin.Block{document(s, path, rev, note.Decode(body))})
+	dropped := p.droppedLines(params)
+	blocks := slices.Concat(p.alerts(s, path, rev), dropped, []plugin.Block{document(s, path, rev, note.Decode(body))})
 	if from := p.tree().Backlinks(path); len(from) > 0 {
 		blocks = append(blocks, noteList("Notes that link here", from))
 	}
 	writers, err := p.writers(ctx, path)
-	return plugin.View{Title: path, Subtitle: views.Side("", rev, body).Detail, Blocks: append(blocks, writers...)}, err
+	return plugin.View{Title: path, Subtitle: views.Side("", rev, body).Detail, Blocks: append(blocks, writers...), Still: dropped != nil}, err
 }
 
 func document(s ops.Status, path string, rev sync.Revision, text note.Text) plugin.Block {
@@ -79,9 +80,11 @@ func document(s ops.Status, path string, rev sync.Revision, text note.Text) plug
 	if sync.IsSibling(path) {
 		return block
 	}
-	warning := "History keeps its text. Your other machines lose the note when they sync."
+	warning := "History keeps its text."
 	if slices.Contains(s.Conflicts, path) {
 		warning = "Only this version goes. The other one stays, and the note is still in conflict."
+	} else if s.Remote != "" && !s.ReadOnly {
+		warning += " Your other machines lose the note when they sync."
 	}
 	block.Links = append(block.Links, plugin.Link{Label: "Rename", To: views.Memory("rename", path)}, plugin.Link{Label: "History", To: views.History("", path)})
 	block.Actions = []plugin.Action{{Label: "Delete", Name: "delete", Params: at(path, rev.ID), Confirm: warning}}

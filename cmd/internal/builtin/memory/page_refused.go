@@ -59,22 +59,23 @@ func (p page) overtaken(ctx context.Context, u unsavedText) (plugin.Outcome, err
 	if err != nil {
 		return plugin.Outcome{}, err
 	}
-	if now.ID != "" && note.Decode(body).String == u.text {
-		return views.Done(new(views.Memory("note", now.Path)), "The note has that text already."), nil
+	subject := u.path
+	u.path = now.Path
+	if merged, err := p.merged(ctx, u, body); now.ID != "" && (err == nil && merged == note.Decode(body).String || u.text == note.Decode(body).String) {
+		return views.Done(new(views.Memory("note", now.Path)), "The note has your changes already."), nil
 	}
 	block := editor(u.text, plugin.Action{Label: "Create it again", Name: "save", Params: at(now.Path, now.ID)}, "note")
 	out := plugin.Outcome{
 		Message: "Not saved: the note was deleted while you were editing. Your text is below.", Tone: plugin.Warning,
 		View: &plugin.View{Title: now.Path, Menu: p.menu("notes"), Blocks: []plugin.Block{block}},
 	}
-	if block.Editor.Subject = u.path; now.ID == "" {
+	if block.Editor.Subject = subject; now.ID == "" {
 		return out, nil
 	}
 	out.Message = "Not saved: the note changed while you were editing. Your text is below."
-	if now.Path != u.path {
+	if now.Path != subject {
 		out.Message = "Not saved: the note was renamed to " + now.Path + " while you were editing. Your text is below."
 	}
-	u.path = now.Path
 	out.View.Blocks = append(p.offerMerge(ctx, u, views.Side("The note now", now, body), body, block.Editor), block)
 	return out, nil
 }

@@ -164,7 +164,7 @@ func (p page) syncNow(ctx context.Context, params plugin.Params) (plugin.Outcome
 		did = append(did, "sent "+views.Count(n, "change"))
 	}
 	if did == nil {
-		did = []string{"nothing had changed"}
+		did = []string{"nothing was received or sent"}
 	}
 	return views.Done(nil, "Synced: %s.", strings.Join(did, " and ")), err
 }

@@ -86,6 +86,10 @@ func (t tool) moveFolder(r request, notes []string) (string, error) {
 
 const longestFileName = 255 // bytes
 
+func hasLongPart(path string) bool {
+	return slices.ContainsFunc(strings.Split(path, "/"), func(name string) bool { return len(name) > longestFileName })
+}
+
 func checkFolderRequest(r request) error {
 	switch {
 	case r.Revision != "":
@@ -96,7 +100,7 @@ func checkFolderRequest(r request) error {
 		return ops.Invalid("%s cannot go into itself", note.Name(r.Path))
 	case sync.IsNote(r.To) && !sync.IsNote(r.Path):
 		return ops.Invalid("%s is a folder, and %s is the name of a note", note.Name(r.Path), note.Name(r.To))
-	case slices.ContainsFunc(strings.Split(r.To, "/"), func(name string) bool { return len(name) > longestFileName }):
+	case hasLongPart(r.To):
 		return ops.Invalid("a folder's name can have at most %d bytes", longestFileName)
 	}
 	return nil
@@ -144,8 +148,8 @@ func (t tool) checkPaths(m links.Move, notes []string) error {
 
 // probe has the vault make every check that it would before changing a path. Moving a note onto itself
 // always fails, since the path would have to be both free and in use, and the error tells which it is.
-func (t tool) probe(path string) (exists bool, obstacle error) {
-	_, err := t.Vault.Move(sync.Edit{Path: path}, path)
+func (n notes) probe(path string) (exists bool, obstacle error) {
+	_, err := n.Vault.Move(sync.Edit{Path: path}, path)
 	if exists = errors.Is(err, fs.ErrExist); exists || errors.Is(err, fs.ErrNotExist) {
 		return exists, nil
 	}

@@ -116,9 +116,19 @@ func (t Text) extend(start []byte, s string) ([]byte, error) {
 	}
 	encoded, err := t.charset.codec.NewEncoder().Bytes([]byte(s))
 	if err != nil {
-		return nil, fmt.Errorf("the note is saved as %s, which lacks a character of the new text", t.charset.name)
+		return nil, fmt.Errorf("the note is saved as %s, which lacks a character of the new text: %q", t.charset.name, t.lacked(s))
 	}
 	return slices.Concat(start, encoded), nil
+}
+
+// lacked returns the first character of s that the note's encoding does not have.
+func (t Text) lacked(s string) string {
+	for char := range strings.SplitSeq(s, "") {
+		if _, err := t.charset.codec.NewEncoder().String(char); err != nil {
+			return char
+		}
+	}
+	return ""
 }
 
 // Form names the encoding and line ending, or is empty for plain UTF-8 with LF.

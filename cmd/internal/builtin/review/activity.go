@@ -102,7 +102,7 @@ func (v Views) Activity(ctx context.Context, here plugin.Target) (plugin.View, e
 func summary(revisions []sync.Revision) plugin.Block {
 	label := "Review or undo all of it"
 	if len(revisions) > changesPerStint {
-		label = fmt.Sprintf("Review or undo all %d changes", len(revisions))
+		label = "Review or undo all " + views.Count(len(revisions), "change")
 	}
 	return plugin.Block{Heading: title(revisions), Text: extent(revisions), Links: []plugin.Link{{Label: label, To: stintOf(revisions[0]).target()}}}
 }
@@ -140,5 +140,5 @@ func (v Views) Session(ctx context.Context, here plugin.Target) (plugin.View, er
 	shown, pager := views.Paged(revisions, here)
 	table, err := v.changeTable(ctx, shown)
 	blocks := append([]plugin.Block{{Heading: "What it changed", Table: table}}, pager...)
-	return plugin.View{Title: title(revisions), Subtitle: extent(revisions), Blocks: append(blocks, undoAll(s, plan))}, err
+	return plugin.View{Title: title(revisions), Subtitle: extent(revisions), Blocks: append(blocks, undoAll(s, plan)), Still: true}, err
 }

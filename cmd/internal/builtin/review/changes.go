@@ -92,7 +92,7 @@ func (v Views) Change(ctx context.Context, path string, id sync.RevisionID) (plu
 	if r.Session != "" {
 		top.Links = append(top.Links, plugin.Link{Label: "All that this session changed", To: *views.Session(r.Session)})
 	}
-	view := plugin.View{Title: r.Path, Subtitle: "What revision " + ops.Short(r.ID) + " changed"}
+	view := plugin.View{Title: r.Path, Subtitle: "What revision " + ops.Short(r.ID) + " changed", Still: true}
 	if r.Kind == sync.KindPurge {
 		top.Text = "Its earlier text was erased with `ohmem forget`."
 		view.Blocks = []plugin.Block{top}

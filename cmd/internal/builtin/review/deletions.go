@@ -39,7 +39,7 @@ func Bursts(all []sync.Deletion) (bursts [][]sync.Deletion) {
 func (v Views) Deleted(here plugin.Target) plugin.View {
 	view := plugin.View{Title: "Deleted notes", Subtitle: "A note that you bring back returns on your other machines too, once they sync."}
 	shown, pager := views.PagedBy(burstsPerScreen, Bursts(v.Memory.Vault.Deletions()), here)
-	if len(shown) == 0 {
+	if view.Still = len(shown) > 0; !view.Still {
 		view.Blocks = []plugin.Block{{Table: &plugin.Table{Empty: "No note has been deleted."}}}
 	}
 	for _, burst := range shown {

@@ -69,10 +69,11 @@ func undoOne(patch sync.Patch, plan []sync.Reversal) (blocks []plugin.Block) {
 	for _, r := range plan {
 		switch {
 		case r.Obstacle != "":
-			blocks = append(blocks, plugin.Block{
-				Status: &plugin.Status{Label: "This change cannot be undone by itself", Tone: plugin.Warning, Detail: r.Obstacle},
-				Links:  []plugin.Link{{Label: "Open the note", To: views.Memory("note", r.Path)}},
-			})
+			block := views.Alert("This change cannot be undone by itself", r.Obstacle, "Open the note", views.Memory("note", r.Path))
+			if patch.From.ID != "" && !patch.From.Deleted {
+				block.Links = append(block.Links, plugin.Link{Label: "Open the revision before it", To: *views.Revision(patch.From.Path, patch.From.ID)})
+			}
+			blocks = append(blocks, block)
 		case r.To != "" && r.To != patch.From.Path || !bytes.Equal(r.New, patch.Old):
 			blocks = append(blocks, plugin.Block{Heading: "What undoing it would do", Text: "Later work is kept.", Diff: &plugin.Diff{
 				Left:  plugin.Side{Label: "Now", Detail: r.Path, Text: note.Decode(r.Old).String},
@@ -89,7 +90,10 @@ func undoAll(s stint, plan []sync.Reversal) plugin.Block {
 		Heading: "What undoing all of it would do", Text: "The work of others, before it and since, is kept.",
 		Table: &plugin.Table{Columns: []string{"Note"}, Empty: "There is nothing left to undo."},
 	}
-	for _, r := range plan {
+	if len(plan) > mostTicked {
+		block.Text += fmt.Sprintf(" These are the first %d notes of %d.", mostTicked, len(plan))
+	}
+	for _, r := range plan[:min(len(plan), mostTicked)] {
 		block.Table.Rows = append(block.Table.Rows, []plugin.Cell{reversalCell(r)})
 	}
 	label := "Undo this session"
@@ -97,9 +101,24 @@ func undoAll(s stint, plan []sync.Reversal) plugin.Block {
 		label = "Undo these changes"
 	}
 	if len(possible(plan)) > 0 {
-		block.Actions = []plugin.Action{primary(undoing(label, s.params(), plan))}
+		undo := undoing(label, s.params(), plan)
+		undo.Confirm = "This " + effects(possible(plan), "deletes", "changes") + ", on your other machines too. History keeps their text."
+		block.Actions = []plugin.Action{undo}
 	}
 	return block
+}
+
+// effects sums up a plan, as in "deletes 2 notes and changes 1 note".
+func effects(plan []sync.Reversal, deletes, changes string) string {
+	var parts []string
+	kept := slices.DeleteFunc(slices.Clone(plan), func(r sync.Reversal) bool { return r.To == "" })
+	if n := len(plan) - len(kept); n > 0 {
+		parts = append(parts, deletes+" "+views.Count(n, "note"))
+	}
+	if len(kept) > 0 {
+		parts = append(parts, changes+" "+views.Count(len(kept), "note"))
+	}
+	return strings.Join(parts, " and ")
 }
 
 func reversalCell(r sync.Reversal) plugin.Cell {
@@ -133,9 +152,14 @@ func (v Views) undo(ctx context.Context, params plugin.Params) (plugin.Outcome, 
 
 func undone(plan []sync.Reversal) plugin.Outcome {
 	done := possible(plan)
-	out := views.Done(nil, "Undid the changes to %s.", views.Count(len(done), "note"))
-	if len(done) == 1 {
-		out.Message = "Undid the change to " + done[0].Path + "."
+	out := views.Done(nil, "Undone. That %s.", effects(done, "deleted", "changed"))
+	switch {
+	case len(done) == 0:
+		out.Message = "Nothing was undone."
+	case len(done) == 1 && done[0].To == "":
+		out.Message = "Undone, which deleted " + done[0].Path + "."
+	case len(done) == 1:
+		out.Message = "Undid the change to " + done[0].To + "."
 	}
 	var left []string
 	for _, r := range plan {

@@ -109,6 +109,7 @@ function keepText(form) {
     remember(draft, null);
   });
   addEventListener("pagehide", () => left || kept === turn || navigator.sendBeacon(keep, body()));
+  addEventListener("beforeunload", event => unsendable && !left && event.preventDefault());
   box.addEventListener("input", typed);
   box.autocomplete = "off"; // the browser would put text back without the action that belongs to it
 
@@ -119,7 +120,7 @@ function keepText(form) {
   }
 }
 
-// restore puts this tab's own text back, together with the actions under which it was begun.
+// restore puts this tab's own text back. It is kept under the editor's action, so it is based on the same revision.
 function restore(form, own) {
   const box = one("textarea", form), resumed = one(".resumed", form), { screen } = form.dataset;
   if (screen ? own.screen !== screen : resumed.hidden && own.text === box.value) return false;
@@ -127,18 +128,7 @@ function restore(form, own) {
     one("time", resumed).textContent = Date.now() - own.time < 60000 ? "just now" : new Date(own.time).toLocaleString();
   }
   [box.value, form.elements._origin.value, resumed.hidden] = [own.text, own.origin, false];
-  if (!screen) useActions(form, JSON.parse(own.origin)); // an outcome's editor has actions of its own
   return true;
-}
-
-function useActions(form, { view, action, others = [] }) {
-  all("button:not(.cancel)", form).forEach((button, i) => {
-    const own = i === 0 ? action : others.find(other => other.label === button.textContent);
-    if (!own) return (button.closest(".confirm") ?? button).remove();
-    button.textContent = own.label;
-    button.formAction = `${root}${encodeURIComponent(view.page)}/${encodeURIComponent(own.name)}?${new URLSearchParams(own.params)}`;
-    if (i === 0) form.action = button.formAction;
-  });
 }
 
 // watchView fetches the view again while the tab is visible, and so takes at most a tenth of the server's time.
@@ -167,7 +157,7 @@ function update(fetched) {
 }
 
 function aboutToAct() {
-  return one(".editor, .field, .confirm[open], .item > input:not(:checked), a:active") !== null ||
+  return one("[data-still], .editor, .field, .confirm[open], .item > input:not(:checked), a:active") !== null ||
     one(":is(button, input, summary, label):is(:hover, :focus)") !== null ||
     all(".search input").some(input => input.value !== input.defaultValue) ||
     !getSelection().isCollapsed;
