@@ -89,11 +89,13 @@ func TestAPushSendsNoReplacedLineInOrderToTellSessionsApart(t *testing.T) {
 	a.as("s3").write("a.md", "one two three")
 	exchange(a, b)
 	log := must(b.Log("a.md", 0))
-	if len(log) != 2 || log[0].Byline != (sync.Byline{Author: "Ada", Agent: "codex", Session: "s3", Branch: "main", Shared: true}) || log[1].Shared {
+	if len(log) != 2 || log[0].Byline != (sync.Byline{Author: "Ada", Agent: "codex", Session: "s3", Branch: "main", Shared: true, SharedWith: "s2"}) || log[1].Shared {
 		t.Fatalf("the log is %+v", log)
 	}
-	if got := b.revert("s3"); !strings.Contains(got, "made outside this session") {
-		t.Errorf("the obstacles are %q", got)
+	for _, session := range []string{"s2", "s3"} {
+		if got := b.revert(session); !strings.Contains(got, "made outside this session") {
+			t.Errorf("the obstacles are %q", got)
+		}
 	}
 	b.holds("a.md: one two three")
 	a.blames("a.md", "one=s1 two=s2 three=s3")
@@ -104,6 +106,19 @@ func TestAPushSendsNoReplacedLineInOrderToTellSessionsApart(t *testing.T) {
 	if moved := b.Notes()[0]; !moved.Shared {
 		t.Errorf("the move has another session's line, and is %+v", moved)
 	}
+}
+
+func TestASessionsLineIsStillItsOwnAfterAnAutomaticMerge(t *testing.T) {
+	a, b := twoDesks(t)
+	a.set(func(s *sync.Settings) { s.AutoMerge = true })
+	a.as("s1").write("a.md", "one")
+	exchange(a, b)
+	b.as("s2").write("a.md", "zero one")
+	a.as("s3").write("a.md", "one lie")
+	exchange(b, a, b)
+	b.blames("a.md", "zero=s2 one=s1 lie=s3")
+	b.revert("s3")
+	b.holds("a.md: zero one")
 }
 
 func TestAnAnonymousVaultKeepsItsBylinesToItself(t *testing.T) {

@@ -2,6 +2,7 @@ package sync
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"ohmem/sync/internal/note"
@@ -19,6 +20,8 @@ type Byline struct {
 
 	// Shared says that the revision also has changes from outside that session, which cannot be told apart.
 	Shared bool `json:"shared,omitempty"`
+	// SharedWith has the ids of the sessions that made those, as many as fit 255 bytes, with spaces between them.
+	SharedWith string `json:"shared_with,omitempty"`
 }
 
 func (v *Vault) describe(writer, agent settle.Process, at time.Time) (b note.Byline) {
@@ -29,7 +32,16 @@ func (v *Vault) describe(writer, agent settle.Process, at time.Time) (b note.Byl
 		b.Session = fmt.Sprintf("%.16s", note.Sum(fmt.Append(nil, v.options.Machine, agent.PID, agent.Start)))
 	}
 	if v.options.Authorship != nil {
-		b.Author, b.Branch = v.options.Authorship(process.WorkingDir(writer.PID), at)
+		b.Author, b.Branch = v.options.Authorship(v.workingDir(writer, agent), at)
 	}
 	return b
+}
+
+// workingDir is the writer's, unless that is among the notes, which all worktrees share.
+func (v *Vault) workingDir(writer, agent settle.Process) string {
+	dir := process.WorkingDir(writer.PID)
+	if agent.PID != 0 && (dir == "" || strings.HasPrefix(dir+"/", v.dir.where()+"/")) {
+		return process.WorkingDir(agent.PID)
+	}
+	return dir
 }

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"context"
+	"fmt"
 	"math"
 
 	"github.com/spf13/cobra"
@@ -8,6 +10,7 @@ import (
 	"ohmem/cmd/internal/daemon"
 	"ohmem/cmd/internal/ops"
 	"ohmem/cmd/internal/shell"
+	"ohmem/sync/hint"
 )
 
 func (c *cli) revertCommand() *cobra.Command {
@@ -43,9 +46,22 @@ ohmem revert --session 5f3a09c1 --dry-run`,
 		if err != nil {
 			return err
 		}
+		defer c.warnOfUnclaimed(cmd.Context(), r.Session)
 		return c.printReversals(reversals, r.DryRun)
 	}
 	return cmd
+}
+
+func (c *cli) warnOfUnclaimed(ctx context.Context, start string) {
+	if start == "" {
+		return
+	}
+	log, _ := call(ctx, c, daemon.Log, daemon.LogRequest{}) // the revert has just read it
+	session, _ := ops.FindSession(log, start)
+	if notes := ops.Unclaimed(log, session); session != "" && len(notes) > 0 {
+		err := fmt.Errorf("at about that time, %s changed while not mounted, such as %s; if the session did that, it is not undone", count(len(notes), "note"), notes[0])
+		c.stderr.warning(hint.With(err, "`ohmem log --patch` shows those changes, and `ohmem revert NOTE@REV` undoes one"))
+	}
 }
 
 func (v vault) refs(args []string) (refs []ops.Ref, err error) {

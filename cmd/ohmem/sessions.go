@@ -15,7 +15,8 @@ func (c *cli) sessionsCommand() *cobra.Command {
 		Short: "list the agents' runs that changed notes",
 		Long: `List the sessions that have changed notes, on any machine, the latest first: the
 id, the agent, its branch, when it made its first and last change, and how many
-notes it changed. A session is one run of an agent, with all that it starts.`,
+notes it changed. A session is one run of an agent. It has what the agent saves
+with the tool and, while the notes are mounted, what it or its programs save.`,
 		Example: `ohmem sessions
 ohmem log --session 5f3a09c1 --patch
 ohmem revert --session 5f3a09c1`,

@@ -45,5 +45,9 @@ func (l Line) Writer() string {
 	if l.Gap != "" {
 		return "this revision or an earlier one"
 	}
-	return Writer(sync.Revision{Machine: l.Machine, Program: l.Program, Byline: l.Byline})
+	writer := Writer(sync.Revision{Machine: l.Machine, Program: l.Program, Byline: l.Byline})
+	if l.Shared {
+		return writer + ", or another writer"
+	}
+	return writer
 }

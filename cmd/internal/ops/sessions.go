@@ -56,8 +56,10 @@ func SessionOf(revisions []sync.Revision) Session {
 func FindSession(log []sync.Revision, start string) (string, error) {
 	found := map[string]bool{}
 	for _, r := range log {
-		if start != "" && strings.HasPrefix(r.Session, start) {
-			found[r.Session] = true
+		for _, id := range sessionsIn(r) {
+			if start != "" && strings.HasPrefix(id, start) {
+				found[id] = true
+			}
 		}
 	}
 	const next = "`ohmem sessions` lists them"
@@ -69,6 +71,26 @@ func FindSession(log []sync.Revision, start string) (string, error) {
 	default:
 		return ids[0], nil
 	}
+}
+
+func sessionsIn(r sync.Revision) []string { return append(strings.Fields(r.SharedWith), r.Session) }
+
+// Unclaimed returns the notes that were saved with nobody watching, on a session's machine and at about its
+// time. An agent's own file tools leave such saves while the notes are not mounted.
+func Unclaimed(log []sync.Revision, session string) []string {
+	const margin = time.Hour
+	own := slices.DeleteFunc(slices.Clone(log), func(r sync.Revision) bool { return r.Session != session })
+	if len(own) == 0 {
+		return nil
+	}
+	s := SessionOf(own)
+	near := slices.DeleteFunc(Filter{Since: s.First.Add(-margin)}.Apply(log), func(r sync.Revision) bool {
+		return r.Kind != sync.KindSave || r.Program != "" || r.Session != "" || r.Machine != s.Machine || r.Time.After(s.Last.Add(margin))
+	})
+	if len(near) == 0 {
+		return nil
+	}
+	return SessionOf(near).Notes
 }
 
 // ShortSession abbreviates a session's id. Some agents begin it with the time, so it is longer than a revision's.
@@ -85,6 +107,6 @@ type Filter struct {
 func (f Filter) Apply(log []sync.Revision) []sync.Revision {
 	author := strings.ToLower(f.Author)
 	return slices.DeleteFunc(slices.Clone(log), func(r sync.Revision) bool {
-		return r.Time.Before(f.Since) || f.Session != "" && r.Session != f.Session || !strings.Contains(strings.ToLower(r.Author), author)
+		return r.Time.Before(f.Since) || f.Session != "" && !slices.Contains(sessionsIn(r), f.Session) || !strings.Contains(strings.ToLower(r.Author), author)
 	})
 }

@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"strings"
 	gosync "sync"
-	"sync/atomic"
 
 	"ohmem/cmd/internal/paths"
 	"ohmem/sync"
@@ -45,7 +44,9 @@ type vaultFiles struct {
 	own, copy   parsed[identity]
 	record      parsed[record]
 	preferences parsed[values]
-	gitUser     atomic.Pointer[gitUser]
+
+	userName, tabledBranch remembered[string]
+	worktreeTops           remembered[[]string]
 
 	mu      gosync.Mutex
 	derived origin // the latest that git gave

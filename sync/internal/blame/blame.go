@@ -47,7 +47,7 @@ type claim struct{ at, present int }
 // A suspect is a revision that has lines of the present text.
 type suspect struct {
 	history.Revision
-	lines  []string
+	lines  []lines.Line
 	claims []claim
 }
 
@@ -66,8 +66,8 @@ func (p Past) Lines(present history.Revision, read history.Reader) ([]Line, erro
 	if err != nil {
 		return nil, err
 	}
-	for i, text := range first.lines {
-		s.result, first.claims = append(s.result, Line{Text: text, Revision: present}), append(first.claims, claim{i, i})
+	for i, line := range first.lines {
+		s.result, first.claims = append(s.result, Line{Text: line.Text, Revision: present}), append(first.claims, claim{i, i})
 	}
 	s.suspects[present.ID] = first
 	// The halves of a move are paired by a guess, so a damaged log could lead round in a circle.
@@ -84,7 +84,7 @@ func (s *search) suspect(rev history.Revision) (*suspect, error) {
 		return known, nil
 	}
 	body, err := s.read(rev)
-	return &suspect{Revision: rev, lines: lines.All(body)}, err
+	return &suspect{Revision: rev, lines: lines.Each(body)}, err
 }
 
 // question hands on the lines that a revision took from others, and credits it with the rest.

@@ -84,13 +84,19 @@ func (n *Note) descentAmong(side []note.ID) descent {
 
 // lineage returns the nearest published ancestors of a draft, and the drafts between, nearest first.
 func (n *Note) lineage(draft Revision) (bases, between Version) {
+	return n.lineageFrom(draft, note.ID{})
+}
+
+// lineageFrom is lineage as it will be once another draft has been published.
+func (n *Note) lineageFrom(draft Revision, published note.ID) (bases, between Version) {
 	n.walk(draft.Parents, func(rev Revision) bool {
-		if rev.Draft() {
-			between = append(between, rev)
-		} else {
+		isBase := !rev.Draft() || rev.ID == published
+		if isBase {
 			bases = append(bases, rev)
+		} else {
+			between = append(between, rev)
 		}
-		return rev.Draft()
+		return !isBase
 	})
 	return bases, between
 }

@@ -2,6 +2,7 @@ package history
 
 import (
 	"slices"
+	"sync"
 
 	"ohmem/sync/internal/lines"
 	"ohmem/sync/internal/note"
@@ -15,38 +16,30 @@ const mostSteps = 64
 // log has not. An entry that still covers several sessions is marked as shared.
 func (n *Note) BySession(tip Revision) []note.Revision {
 	steps := n.steps(tip)
-	entries := n.Outgoing(steps[0].Revision)
+	entries := n.Outgoing(steps[0])
 	for i, step := range steps[1:] {
-		entries = append(entries, n.spell(step.Revision, Version{steps[i].Revision}, step.skipped))
+		bases, skipped := n.lineageFrom(step, steps[i].ID)
+		entries = append(entries, n.spell(step, bases, skipped))
 	}
 	for i, entry := range entries {
-		entries[i].Shared = entry.Shared || entry.HasBody() && n.coversOthers(entry)
+		if entry.HasBody() {
+			entries[i].Byline = n.bylineOf(entry)
+		}
 	}
 	return entries
 }
 
-// A step is a draft to publish, with those between it and the step before.
-type step struct {
-	Revision
-	skipped Version
-}
-
 // steps returns the drafts to publish for a tip, oldest first. The last is the tip itself.
-func (n *Note) steps(tip Revision) []step {
-	steps := []step{{Revision: tip}}
-	var sendable func(Revision) bool
+func (n *Note) steps(tip Revision) Version {
+	steps, sendable := Version{tip}, sync.OnceValue(func() func(Revision) bool { return n.sendableWith(tip) })
 	for later := tip; len(n.state.Tips) == 1 && len(steps) < mostSteps; {
 		draft, ok := n.draftBefore(later)
 		if !ok {
 			break
 		}
-		if draft.Session != later.Session && sendable == nil {
-			sendable = n.sendableWith(tip)
-		}
-		if last := &steps[len(steps)-1]; draft.Session != later.Session && sendable(draft) {
-			steps = append(steps, step{Revision: draft})
-		} else {
-			last.skipped = append(last.skipped, draft)
+		endsTurn := draft.Session != later.Session || later.Unasked() && draft.Byline != note.Byline{}
+		if endsTurn && sendable()(draft) {
+			steps = append(steps, draft)
 		}
 		later = draft
 	}
@@ -54,13 +47,13 @@ func (n *Note) steps(tip Revision) []step {
 	return steps
 }
 
-// draftBefore returns the draft that another is a plain edit of, if it is one.
+// draftBefore returns the one draft that a text was made from, if its other parents are all published.
 func (n *Note) draftBefore(rev Revision) (Revision, bool) {
-	if len(rev.Parents) != 1 || !rev.HasBody() || rev.Move != "" {
+	drafts := slices.DeleteFunc(n.parents(rev), func(parent Revision) bool { return !parent.Draft() })
+	if len(drafts) != 1 || !rev.HasBody() || rev.Move != "" {
 		return Revision{}, false
 	}
-	parent, ok := n.Revision(rev.Parents[0])
-	return parent, ok && parent.Draft() && parent.HasBody() && !parent.Superseded && !parent.Adopted
+	return drafts[0], drafts[0].HasBody() && !drafts[0].Superseded && !drafts[0].Adopted
 }
 
 // sendableWith returns a test of whether every line of a draft is in a tip or in what the tip started from.
@@ -78,9 +71,8 @@ func (n *Note) sendableWith(tip Revision) func(Revision) bool {
 	}
 }
 
-// coversOthers reports whether an entry has the changes of a draft that was written outside its own session,
-// under this name or one that it was moved from.
-func (n *Note) coversOthers(entry note.Revision) bool {
+// bylineOf adds to an entry's byline those of the drafts that it skips, under this name or one that it was moved from.
+func (n *Note) bylineOf(entry note.Revision) note.Byline {
 	var drafts Version
 	for _, id := range append(slices.Clone(entry.Supersedes), entry.ID) {
 		draft, _ := n.Revision(id)
@@ -93,9 +85,12 @@ func (n *Note) coversOthers(entry note.Revision) bool {
 			})...)
 		}
 	}
-	return slices.ContainsFunc(drafts, func(draft Revision) bool {
-		return draft.HasBody() && !draft.Unasked() && (draft.Shared || draft.Session != entry.Session)
-	})
+	for _, draft := range drafts {
+		if draft.HasBody() && !draft.Unasked() {
+			entry.Byline = entry.With(draft.Byline)
+		}
+	}
+	return entry.Byline
 }
 
 // SetByline gives a published revision the byline that its entry has.

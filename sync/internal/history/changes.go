@@ -2,6 +2,7 @@ package history
 
 import (
 	"slices"
+	"time"
 
 	"ohmem/sync/internal/note"
 )
@@ -46,8 +47,7 @@ func (n *Note) OtherHalf(half Revision) (Revision, bool) {
 	return Revision{}, false
 }
 
-// Sources returns the texts from which a revision may have taken its lines, nearest first. They include what
-// was deleted just before, since some programs save by removing a file and writing it again.
+// Sources returns the texts from which a revision may have taken its lines, nearest first.
 func (n *Note) Sources(rev Revision) (texts Version) {
 	if left, moved := n.OtherHalf(rev); moved && rev.HasBody() {
 		texts = n.store.Other(left.Path).Sources(left)
@@ -56,34 +56,58 @@ func (n *Note) Sources(rev Revision) (texts Version) {
 		if parent.HasBody() {
 			texts = append(texts, parent)
 		}
-		return !parent.HasBody() && !parent.MovedAway()
+		return rev.Resumes(parent)
 	})
 	return texts
 }
 
-// Follow returns the name that the note which had a revision has now, and the revision by which it got there,
-// or else the same one. It goes through each move that follows allows.
-func (n *Note) Follow(rev Revision, follows func(left Revision) bool) (*Note, Revision) {
+// slowestSave is how long a program may take between removing a file and writing it again.
+const slowestSave = time.Minute
+
+// Resumes reports whether a revision goes on with the text that a tombstone deleted. It does if it restores that,
+// or if its writer has just removed the file, as some programs do in order to save.
+func (r Revision) Resumes(tombstone Revision) bool {
+	saves := tombstone.Kind == note.Save && r.Machine == tombstone.Machine && r.Session == tombstone.Session && r.Time.Sub(tombstone.Time) < slowestSave
+	return tombstone.Deleted() && !tombstone.MovedAway() && r.Move == "" && (r.Kind == note.Restore || saves)
+}
+
+// Since returns the revisions by which the note went from one to a later one of this name, oldest first, with
+// one for each move. If no such way is known, it returns only the later one.
+func (n *Note) Since(earlier, later Revision) (way Version) {
+	child := map[note.ID]Revision{later.ID: {}}
+	for queue := (Version{later}); len(queue) > 0 && queue[0].ID != earlier.ID; queue = queue[1:] {
+		for _, parent := range n.store.Other(queue[0].Path).madeFrom(queue[0]) {
+			if _, met := child[parent.ID]; !met && parent.Order >= earlier.Order {
+				child[parent.ID], queue = queue[0], append(queue, parent)
+			}
+		}
+	}
+	if _, found := child[earlier.ID]; !found {
+		return Version{later}
+	}
+	for rev := child[earlier.ID]; !rev.ID.IsZero(); rev = child[rev.ID] {
+		way = append(way, rev)
+	}
+	return way
+}
+
+func (n *Note) madeFrom(rev Revision) Version {
+	if left, moved := n.OtherHalf(rev); moved && rev.HasBody() {
+		return append(n.store.Other(left.Path).parents(left), n.parents(rev)...)
+	}
+	return n.parents(rev)
+}
+
+// Follow returns the name that the note which had a revision has now. It goes through each move that follows allows.
+func (n *Note) Follow(rev Revision, follows func(left Revision) bool) *Note {
 	for seen := (Version{}); ; {
 		left, moved := n.departureAfter(rev)
 		arrived, known := n.OtherHalf(left)
 		if !moved || !known || seen.Has(left.ID) || !follows(left) {
-			return n, rev
+			return n
 		}
 		n, rev, seen = n.store.Other(left.Move), arrived, append(seen, left)
 	}
-}
-
-// Vacated reports whether the note that had a revision was deleted, and another has been moved to its name.
-func (n *Note) Vacated(rev Revision) (vacated bool) {
-	n.walk([]note.ID{n.state.File.Rev}, func(later Revision) bool {
-		if later.Order <= rev.Order {
-			return false
-		}
-		vacated = vacated || later.HasBody() && later.Move != "" && !slices.ContainsFunc(n.parents(later), Revision.HasBody)
-		return !vacated
-	})
-	return vacated
 }
 
 // departureAfter returns the move by which the note that had a revision left this name.

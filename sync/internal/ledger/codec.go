@@ -61,6 +61,7 @@ func codeByline(b *note.Byline, c *codec) {
 	text(c, &b.Agent)
 	text(c, &b.Session)
 	text(c, &b.Branch)
+	text(c, &b.SharedWith)
 	c.flags(&b.Shared)
 }
 

@@ -71,7 +71,7 @@ func TestStoredValuesHaveTheGoldenBytes(t *testing.T) {
 	wantGolden(t, "revision", goldenRevision(), codeRevision)
 	wantGolden(t, "record", goldenRecord(), codeRecord)
 	credited := goldenRevision()
-	credited.Byline = note.Byline{Author: "Ada", Agent: "codex", Session: "s1", Branch: "main", Shared: true}
+	credited.Byline = note.Byline{Author: "Ada", Agent: "codex", Session: "s1", Branch: "main", Shared: true, SharedWith: "s0"}
 	wantGolden(t, "byline", credited, codeRevision)
 }
 

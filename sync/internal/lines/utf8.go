@@ -9,15 +9,6 @@ import (
 	"golang.org/x/text/encoding/charmap"
 )
 
-// All returns every line of a note in UTF-8, blank ones too, without their endings.
-func All(body []byte) []string {
-	all := decode(body).lines
-	for i, line := range all {
-		all[i] = asUTF8(bare(line))
-	}
-	return all
-}
-
 // InUTF8 applies a function that understands only UTF-8 to some versions of a note, and gives the result
 // their encoding. Versions that would not come back unaltered are passed as they are.
 func InUTF8(versions [][]byte, apply func(versions [][]byte) ([]byte, error)) ([]byte, error) {

@@ -38,6 +38,7 @@ type entryJSON struct {
 	Session    claim     `json:"session,omitzero"`
 	Branch     claim     `json:"branch,omitzero"`
 	Shared     mark      `json:"shared,omitzero"`
+	SharedWith claim     `json:"shared_with,omitzero"`
 	Time       time.Time `json:"time"`
 }
 
@@ -46,7 +47,7 @@ func NewEntry(r note.Revision) (Entry, error) {
 	e := entryJSON{
 		r.ID, pathJSON(r.Path), r.Kind, r.Parents, r.Supersedes, r.Body, r.Size, r.Deleted(),
 		pathJSON(r.Move), r.Dropped, label(r.Machine), label(r.Program),
-		claimOf(r.Author), claimOf(r.Agent), claimOf(r.Session), claimOf(r.Branch), mark(r.Shared), r.Time.UTC(),
+		claimOf(r.Author), claimOf(r.Agent), claimOf(r.Session), claimOf(r.Branch), mark(r.Shared), claimOf(r.SharedWith), r.Time.UTC(),
 	}
 	if err := e.check(); err != nil {
 		return nil, fmt.Errorf("the revision %s of %.200q cannot be published: it %w", r.ID, r.Path, err)
@@ -79,7 +80,8 @@ func ParseEntry(entry Entry) (note.Revision, error) {
 		Body: e.Body, Size: e.Size, Move: string(e.Move), Dropped: e.Dropped,
 		Machine: e.Machine, Program: e.Program, Time: e.Time,
 		Byline: note.Byline{
-			Author: string(e.Author), Agent: string(e.Agent), Session: string(e.Session), Branch: string(e.Branch), Shared: bool(e.Shared),
+			Author: string(e.Author), Agent: string(e.Agent), Session: string(e.Session), Branch: string(e.Branch),
+			Shared: bool(e.Shared), SharedWith: string(e.SharedWith),
 		},
 	}, nil
 }

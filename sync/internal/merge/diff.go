@@ -27,6 +27,18 @@ func spansBetween(pairs []pair, whole span) []span {
 	return spans
 }
 
+// A Difference says that from[From:FromEnd] gives way to to[To:ToEnd].
+type Difference struct{ From, FromEnd, To, ToEnd int }
+
+// Differences compares two lists of lines.
+func Differences(from, to []string) (all []Difference) {
+	work := budget(1 << 24)
+	for _, s := range spansBetween(diff(from, to, &work), span{0, len(from), 0, len(to)}) {
+		all = append(all, Difference{s.i, s.iEnd, s.j, s.jEnd})
+	}
+	return all
+}
+
 // A budget bounds work that could be quadratic. Once it is spent, lines go
 // unmatched, and a search for look-alikes ends early.
 type budget int

@@ -8,6 +8,8 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -69,7 +71,27 @@ const (
 type Byline struct {
 	Author, Agent, Session, Branch string
 
-	Shared bool // it also has changes that were made outside that session, and that cannot be told apart
+	Shared     bool   // it also has changes that were made outside that session, and that cannot be told apart
+	SharedWith string // the sessions that made those, with spaces between them
+}
+
+// maxSharedWith is the most bytes that a log entry has for them.
+const maxSharedWith = 255
+
+// Has reports whether any of the revision is a session's work.
+func (b Byline) Has(session string) bool {
+	return session != "" && (b.Session == session || slices.Contains(strings.Fields(b.SharedWith), session))
+}
+
+// With returns the byline of a revision that also has the changes of another.
+func (b Byline) With(other Byline) Byline {
+	b.Shared = b.Shared || other.Shared || other.Session != b.Session
+	for session := range strings.FieldsSeq(other.Session + " " + other.SharedWith) {
+		if more := strings.TrimSpace(b.SharedWith + " " + session); !b.Has(session) && len(more) <= maxSharedWith {
+			b.SharedWith = more
+		}
+	}
+	return b
 }
 
 // A Revision is the immutable record of one state of a note.

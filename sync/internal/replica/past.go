@@ -83,7 +83,7 @@ func (r *Replica) Present(ref Ref) (fact history.Fact, err error) {
 		if err != nil {
 			return err
 		}
-		n, _ := r.noteAt(rev.Path).Follow(rev, func(history.Revision) bool { return true })
+		n := r.noteAt(rev.Path).Follow(rev, func(history.Revision) bool { return true })
 		fact = n.Fact(n.Own())
 		fact.Path = n.Path()
 		return nil

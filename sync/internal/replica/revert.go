@@ -2,6 +2,7 @@ package replica
 
 import (
 	"bytes"
+	"cmp"
 	"io/fs"
 	"slices"
 
@@ -31,13 +32,13 @@ func (r *Replica) CasesOf(session string) ([]*undo.Case, error) {
 	if err != nil {
 		return nil, err
 	}
-	log = slices.DeleteFunc(log, func(f history.Fact) bool { return f.Session == "" || f.Session != session })
+	log = slices.DeleteFunc(log, func(f history.Fact) bool { return !f.Has(session) })
 	if len(log) == 0 {
 		return nil, history.Refuse(fs.ErrNotExist, "no revision is from the session %q", session)
 	}
 	var revisions []history.Revision
 	for _, f := range log {
-		if f.Kind != note.Merge {
+		if f.Kind != note.Merge || f.Session != session {
 			revisions = append(revisions, f.Revision)
 		}
 	}
@@ -62,7 +63,11 @@ func (r *Replica) cases(revisions []history.Revision, obstacle func(history.Revi
 		selection.File(rev).Refuse(obstacle(rev))
 		return nil
 	})
-	return selection.Cases(), err
+	cases := selection.Cases()
+	return cases, cmp.Or(err, inBatches(r.core, cases, func(c *undo.Case) error {
+		selection.Trace(c)
+		return nil
+	}))
 }
 
 // Revert takes the steps of a plan, and gives an obstacle to each whose note has changed since or is in use.

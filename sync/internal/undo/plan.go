@@ -36,13 +36,15 @@ func (c *Case) step(read history.Reader) Step {
 	}
 	step.From, step.Obstacle = stateOf(c.Present, read)
 	to := step.From
-	for _, line := range slices.Backward(c.lines) {
-		if c.gone[line[len(line)-1].After.ID] {
+	for _, route := range c.routes {
+		r, err := route.replay(read)
+		if step.Obstacle = cmp.Or(step.Obstacle, err); step.Obstacle != nil {
 			continue
 		}
-		var err error
-		to, err = without(to, line, read)
-		step.Obstacle = cmp.Or(step.Obstacle, err)
+		if !to.equal(step.From) { // the changes of another route have been undone
+			r.follow(to, true)
+		}
+		to, step.Obstacle = r.undone()
 	}
 	if step.Obstacle == nil {
 		step.To = to

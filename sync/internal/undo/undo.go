@@ -1,5 +1,6 @@
 // Package undo works out what the notes would be if some of their revisions had not been made, and all
-// later ones had. It is pure.
+// later ones had. It follows each line through the later revisions, and where those have touched the same lines
+// it asks the three-way merge. It is pure.
 package undo
 
 import (
@@ -14,13 +15,13 @@ import (
 // A Case is the changes to undo in one note, under whatever names.
 type Case struct {
 	Present  history.Revision   // what the note's file holds, or its tombstone
-	lines    [][]history.Change // each oldest first; changes are in different ones if neither had seen the other
-	gone     map[note.ID]bool   // the revisions of an earlier note of this name, which has been deleted
+	chains   [][]history.Change // each oldest first; changes are in different ones if neither had seen the other
+	routes   []route            // one for each of those
 	obstacle error
 }
 
 // A Selection sorts the revisions to undo by note. It takes them one at a time, so that its caller can let
-// others at the notes in between: first each is chosen, and then each of those that are chosen is filed.
+// others at the notes in between: each is chosen, each that is chosen is filed, and each case is traced.
 type Selection struct {
 	noteAt func(path string) *history.Note
 	chosen map[note.ID]history.Revision
@@ -47,9 +48,7 @@ func (s *Selection) Chosen() []history.Revision {
 // File puts a revision under the note that has it now, and returns that note's case.
 func (s *Selection) File(rev history.Revision) *Case {
 	n := s.noteAt(rev.Path)
-	last, arrived := n.Follow(rev, func(left history.Revision) bool { return !s.displaces(left) })
-	c := s.caseOf(last)
-	c.gone[rev.ID] = rev.HasBody() && last.Vacated(arrived)
+	c := s.caseOf(n.Follow(rev, func(left history.Revision) bool { return !s.displaces(left) }))
 	_, moved := n.OtherHalf(rev)
 	switch {
 	case s.displaces(rev) || !moved || rev.Kind == note.Merge:
@@ -77,7 +76,7 @@ func (s *Selection) displaces(half history.Revision) bool {
 func (s *Selection) caseOf(n *history.Note) *Case {
 	c := s.cases[n.Name()]
 	if c == nil {
-		c = &Case{Present: n.Own(), gone: map[note.ID]bool{}}
+		c = &Case{Present: n.Own()}
 		c.Present.Path, s.cases[n.Name()] = n.Path(), c
 		switch {
 		case n.InConflict():
@@ -101,16 +100,16 @@ func (c *Case) add(change history.Change, n *history.Note) {
 	if change.Joins {
 		c.Refuse(history.Decline("revision %.8s was made from several versions, so there is no one text to go back to", change.After.ID))
 	}
-	for i, line := range c.lines {
-		last := &line[len(line)-1]
+	for i, chain := range c.chains {
+		last := &chain[len(chain)-1]
 		switch {
 		case last.After.ID == change.Before.ID: // so the text in between is not needed
 			last.After = change.After
 			return
 		case note.NameOf(last.After.Path) != n.Name() || n.Descends(change.After, last.After.ID):
-			c.lines[i] = append(line, change)
+			c.chains[i] = append(chain, change)
 			return
 		}
 	}
-	c.lines = append(c.lines, []history.Change{change})
+	c.chains = append(c.chains, []history.Change{change})
 }

@@ -69,9 +69,10 @@ func (b *Bylines) ofSave(writers []settle.Process) note.Byline {
 	if len(writers) == 0 {
 		return note.Byline{}
 	}
-	last := writers[len(writers)-1]
-	byline := b.ofWriter(last)
-	byline.Shared = slices.ContainsFunc(writers, func(p settle.Process) bool { return b.apart(p, last) })
+	byline := b.ofWriter(writers[len(writers)-1])
+	for _, p := range writers {
+		byline = byline.With(b.ofWriter(p))
+	}
 	return byline
 }
 
