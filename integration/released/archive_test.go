@@ -4,11 +4,14 @@ package released
 
 import (
 	"flag"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"testing"
 
+	"ohmem/cache"
 	"ohmem/integration/internal/rig"
 )
 
@@ -28,7 +31,26 @@ func record(t *testing.T, archive string) {
 	replaceInText(t, root, root, placeholder)
 	// An unpacked directory has a new birth time, and would be taken for a copy that has no baselines.
 	replaceInText(t, root, "^born: .*", "born: 0")
+	forgetBirthsInCaches(t, root)
 	run(t, "tar", "-czf", archive, "--owner=0", "--group=0", "--numeric-owner", "--exclude=*/memory-sync/*/log", "-C", root, ".")
+}
+
+func forgetBirthsInCaches(t *testing.T, root string) {
+	var caches []string
+	rig.Check(t, filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
+		if filepath.Base(path) == "FORMAT" {
+			caches = append(caches, filepath.Dir(path))
+		}
+		return err
+	}))
+	for _, dir := range caches {
+		c, err := cache.Open(dir)
+		rig.Check(t, err)
+		meta, err := c.Get(cache.Meta, "vault")
+		rig.Check(t, err)
+		rig.Check(t, c.Commit(cache.Write{Table: cache.Meta, Key: "vault", Value: regexp.MustCompile(`"born":\d+,`).ReplaceAll(meta, nil)}))
+		rig.Check(t, c.Close())
+	}
 }
 
 func unpack(t *testing.T, archive string) (root string) {
