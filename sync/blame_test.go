@@ -121,6 +121,20 @@ func TestASessionsLineIsStillItsOwnAfterAnAutomaticMerge(t *testing.T) {
 	b.holds("a.md: zero one")
 }
 
+func TestASessionsLineIsStillItsOwnAfterAMergeThatItAskedFor(t *testing.T) {
+	a, b := twoDesks(t)
+	a.as("s1").write("a.md", "one")
+	exchange(a, b)
+	b.as("s2").write("a.md", "zero one")
+	exchange(b)
+	a.as("s3").write("a.md", "one lie")
+	must(a.Sync(t.Context(), sync.SyncOptions{PullOnly: true}))
+	must(a.Resolve(a.edit("a.md"), sync.MergeBoth))
+	exchange(a, b)
+	b.revert("s3")
+	b.holds("a.md: zero one")
+}
+
 func TestAnAnonymousVaultKeepsItsBylinesToItself(t *testing.T) {
 	a, b := twoDesks(t)
 	a.as("s1").write("a.md", "one")

@@ -46,6 +46,7 @@ func (d *desk) wantAnswer(ref string, fields url.Values, want int, parts ...stri
 }
 
 func TestAnActionAppliesToTheTickedRowsThatWereShown(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t, "a", "b", "c", "d")
 	b := d.tab("desk")
 	b.do(chromedp.Click(`//label[.="Tick all or none"]`))
@@ -78,6 +79,7 @@ func TestThousandsOfItemsStayOutOfTheAddress(t *testing.T) {
 }
 
 func TestADoubleClickIsOneClick(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	d.locked(func() { d.blocks = []plugin.Block{{Actions: []plugin.Action{{Label: "Take", Name: "take"}}}} })
 	b := d.tab("desk?view=blocks")
@@ -119,6 +121,7 @@ func TestAnActionOutlivesItsRequest(t *testing.T) {
 }
 
 func TestAFieldKeepsItsValueAfterAFailure(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	d.locked(func() {
 		d.broken = errors.New("the name is taken")

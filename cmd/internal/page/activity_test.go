@@ -10,6 +10,7 @@ import (
 )
 
 func TestActivityUndoesAChangeOrASessionFromAnotherMachine(t *testing.T) {
+	t.Parallel()
 	m, other := builtintest.Pair(t)
 	other.Save("plan.md", "- build\n")
 	other.Save("old.md", "- keep me\n")
@@ -46,6 +47,7 @@ func TestActivityUndoesAChangeOrASessionFromAnotherMachine(t *testing.T) {
 }
 
 func TestTheRevisionThatMangledANoteIsUndoneAndNotRestored(t *testing.T) {
+	t.Parallel()
 	m, _ := builtintest.Pair(t)
 	m.Save("a.md", "- one\n- two\n")
 	mangled := m.In("run", "a.md", "- one\n- tw@#$\n")
@@ -58,6 +60,7 @@ func TestTheRevisionThatMangledANoteIsUndoneAndNotRestored(t *testing.T) {
 }
 
 func TestRestoringAnOldRowFollowsTheNoteToItsNewName(t *testing.T) {
+	t.Parallel()
 	m, _ := builtintest.Pair(t)
 	m.Save("plan.md", "first\n")
 	m.Save("plan.md", "second\n")
@@ -73,6 +76,7 @@ func TestRestoringAnOldRowFollowsTheNoteToItsNewName(t *testing.T) {
 }
 
 func TestHistoryAfterForgetSaysWhatHappened(t *testing.T) {
+	t.Parallel()
 	m, _ := builtintest.Pair(t)
 	m.Save("a.md", "- one\n- a password\n")
 	m.Save("a.md", "- one\n")

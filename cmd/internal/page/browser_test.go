@@ -57,8 +57,9 @@ type browser struct {
 
 // chromium is shared, since starting it costs more than any test.
 var chromium struct {
-	ctx  context.Context
-	stop context.CancelFunc
+	starting sync.Mutex
+	ctx      context.Context
+	stop     context.CancelFunc
 }
 
 func TestMain(m *testing.M) {
@@ -69,6 +70,11 @@ func TestMain(m *testing.M) {
 }
 
 func startChromium(t *testing.T) {
+	chromium.starting.Lock()
+	defer chromium.starting.Unlock()
+	if chromium.ctx != nil {
+		return
+	}
 	program, err := exec.LookPath("chromium")
 	if err != nil && os.Getenv("CI") == "true" {
 		t.Fatal(err)
@@ -88,9 +94,7 @@ func startChromium(t *testing.T) {
 
 // newTab opens a tab that passes for a hidden one, so that no live update comes between two steps of a test.
 func newTab(t *testing.T, address string) browser {
-	if chromium.ctx == nil {
-		startChromium(t)
-	}
+	startChromium(t)
 	ctx, cancel := chromedp.NewContext(chromium.ctx)
 	t.Cleanup(cancel)
 	ctx, cancel = context.WithTimeout(ctx, 3*time.Minute)

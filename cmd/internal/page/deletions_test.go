@@ -26,6 +26,7 @@ func wantNotes(t *testing.T, m *builtintest.Machine, want int) {
 }
 
 func TestConfirmDeletesOnlyWhatWasListed(t *testing.T) {
+	t.Parallel()
 	m, other := builtintest.Pair(t)
 	names := numbered(m, 50)
 	builtintest.Sync(m, other)
@@ -45,6 +46,7 @@ func TestConfirmDeletesOnlyWhatWasListed(t *testing.T) {
 }
 
 func TestWhatWillComeBackIsListedAndCanBeUnticked(t *testing.T) {
+	t.Parallel()
 	m, other := builtintest.Pair(t)
 	names := numbered(m, 31)
 	builtintest.Disagree(m, other, "c.md", "port 1\n", "port 2\n", "port 3\n")
@@ -72,6 +74,7 @@ func TestWhatWillComeBackIsListedAndCanBeUnticked(t *testing.T) {
 }
 
 func TestAWipeFromAnotherMachineIsShownAndUndoneTogether(t *testing.T) {
+	t.Parallel()
 	m, other := builtintest.Pair(t)
 	names := numbered(other, 12)
 	builtintest.Sync(other, m)
@@ -92,6 +95,7 @@ func TestAWipeFromAnotherMachineIsShownAndUndoneTogether(t *testing.T) {
 }
 
 func TestAWipeOfWhatWasNeverSentDoesNotPromiseThatOthersHaveIt(t *testing.T) {
+	t.Parallel()
 	m, _ := builtintest.Pair(t)
 	m.Remove(numbered(m, 12)...)
 	b := browse(t, m)
@@ -100,6 +104,7 @@ func TestAWipeOfWhatWasNeverSentDoesNotPromiseThatOthersHaveIt(t *testing.T) {
 }
 
 func TestDeletingANoteInConflictSaysThatTheOtherVersionStays(t *testing.T) {
+	t.Parallel()
 	m, other := builtintest.Pair(t)
 	builtintest.Disagree(m, other, "a.md", "port 1\n", "port 2\n", "port 3\n")
 	b := browse(t, m)

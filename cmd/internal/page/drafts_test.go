@@ -18,6 +18,7 @@ func (b browser) back(part string) {
 }
 
 func TestADraftKeepsItsBaseThroughReloadAndBack(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	b := d.tab("desk?view=edit")
 	b.lacks("unsaved text")
@@ -50,6 +51,7 @@ func TestADraftKeepsItsBaseThroughReloadAndBack(t *testing.T) {
 }
 
 func TestTwoTabsEachKeepTheirOwnTextAndBase(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	first := d.tab("desk?view=edit")
 	d.agentSaves("two\n")
@@ -71,6 +73,7 @@ func TestTwoTabsEachKeepTheirOwnTextAndBase(t *testing.T) {
 }
 
 func TestASecondTabOfOneRevisionDoesNotReplaceTheFirstsText(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	first, second := d.tab("desk?view=edit"), d.tab("desk?view=edit")
 	first.write("long")
@@ -84,6 +87,7 @@ func TestASecondTabOfOneRevisionDoesNotReplaceTheFirstsText(t *testing.T) {
 }
 
 func TestADraftOutlivesThePage(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	b := d.tab("desk?view=edit")
 	b.write("kept")
@@ -107,6 +111,7 @@ func TestADraftOutlivesThePage(t *testing.T) {
 }
 
 func TestEverythingWorksWithoutTheScript(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t, "a", "b")
 	b := newTab(t, d.address)
 	if _, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true}); err != nil {

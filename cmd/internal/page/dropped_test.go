@@ -7,6 +7,7 @@ import (
 )
 
 func TestDroppedLinesAreShownAsTextAndSettledAsShown(t *testing.T) {
+	t.Parallel()
 	const markup = "<img src=x> **bold**"
 	m, other := builtintest.Pair(t)
 	builtintest.Drop(m, other, "back.md", "kept\n"+markup+"\n", "kept\nmine\n")

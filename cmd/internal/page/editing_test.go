@@ -36,6 +36,7 @@ func (b browser) fill(value string) {
 }
 
 func TestBackAndSaveOffersAMergeWithAnAgentsLine(t *testing.T) {
+	t.Parallel()
 	for name, prepare := range map[string]func(browser){"script": func(browser) {}, "no script": browser.withoutScript} {
 		t.Run(name, func(t *testing.T) {
 			m, other := builtintest.Pair(t)
@@ -72,6 +73,7 @@ func TestBackAndSaveOffersAMergeWithAnAgentsLine(t *testing.T) {
 }
 
 func TestTypedTextOutlivesAReloadAndARestartAndASecondTabCannotOverwriteIt(t *testing.T) {
+	t.Parallel()
 	m, _ := builtintest.Pair(t)
 	m.Save("a.md", "- one\n")
 	drafts := unsaved.In(t.TempDir())
@@ -103,6 +105,7 @@ func TestTypedTextOutlivesAReloadAndARestartAndASecondTabCannotOverwriteIt(t *te
 }
 
 func TestAnEditFollowsItsNoteThroughARename(t *testing.T) {
+	t.Parallel()
 	m, _ := builtintest.Pair(t)
 	m.Save("plan.md", "- one\n")
 	b := browse(t, m)
@@ -120,6 +123,7 @@ func TestAnEditFollowsItsNoteThroughARename(t *testing.T) {
 }
 
 func TestTheEditorOfAConflictOffersAMergeWithALineThatAnAgentAdds(t *testing.T) {
+	t.Parallel()
 	m, other := builtintest.Pair(t)
 	builtintest.Disagree(m, other, "a.md", "port 1\n", "port 2\n", "port 3\n")
 	b := browse(t, m)
@@ -133,6 +137,7 @@ func TestTheEditorOfAConflictOffersAMergeWithALineThatAnAgentAdds(t *testing.T) 
 }
 
 func TestNewNoteAndRename(t *testing.T) {
+	t.Parallel()
 	m, _ := builtintest.Pair(t)
 	m.Save("index.md", "See [[deploy]].\n")
 	b := browse(t, m)
@@ -160,6 +165,7 @@ func TestNewNoteAndRename(t *testing.T) {
 }
 
 func TestLinksLeadToTheirNotesAndHeadings(t *testing.T) {
+	t.Parallel()
 	m, _ := builtintest.Pair(t)
 	m.Save("docs/a-note.md", "# A note\n")
 	m.Save("t.md", "# T\n\n## Part\n")

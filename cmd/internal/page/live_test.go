@@ -19,6 +19,7 @@ func (b browser) poll() {
 func (d *desk) add(thing string) { d.locked(func() { d.things = append(d.things, thing) }) }
 
 func TestTheViewFollowsChangesByItself(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	for i := range 40 {
 		d.add(fmt.Sprint("thing", i))
@@ -54,6 +55,7 @@ func TestTheViewFollowsChangesByItself(t *testing.T) {
 }
 
 func TestNothingChangesUnderSomeoneWhoIsAboutToAct(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t, "a")
 	b := d.tab("desk")
 	for i, c := range []struct{ begin, end string }{

@@ -42,6 +42,7 @@ const ownWords = `(page => {
 // TestEveryViewFitsItsWindow also saves a picture of each in the directory that
 // OHMEM_SCREENSHOTS names, with the real notes if OHMEM_NOTES is set.
 func TestEveryViewFitsItsWindow(t *testing.T) {
+	t.Parallel()
 	m, other := builtintest.Pair(t)
 	if os.Getenv("OHMEM_NOTES") != "" {
 		builtintest.UnpackRealNotes(t, m.Dir)

@@ -15,6 +15,7 @@ import (
 )
 
 func TestSwitchSyncDeleteAndRestore(t *testing.T) {
+	t.Parallel()
 	m, other := builtintest.Pair(t)
 	m.Save("plan.md", "# Plan\n\nShip it.\n")
 	b := browse(t, m)
@@ -62,6 +63,7 @@ func TestSwitchSyncDeleteAndRestore(t *testing.T) {
 }
 
 func TestEveryWayToResolveAConflict(t *testing.T) {
+	t.Parallel()
 	m, other := builtintest.Pair(t)
 	for _, name := range []string{"mine", "theirs", "edited"} {
 		builtintest.Disagree(m, other, name+".md", "port 1\r\n", "port 2\r\n", "port 3\r\n")
@@ -100,6 +102,7 @@ func TestEveryWayToResolveAConflict(t *testing.T) {
 }
 
 func TestAMergeOfSomeVersionsSaysThatOthersAreLeft(t *testing.T) {
+	t.Parallel()
 	m, other := builtintest.Pair(t)
 	builtintest.DisagreeInPart(m, other, "list.md")
 	b := browse(t, m)
@@ -112,6 +115,7 @@ func TestAMergeOfSomeVersionsSaysThatOthersAreLeft(t *testing.T) {
 }
 
 func TestHeldNotesHaveAWayOut(t *testing.T) {
+	t.Parallel()
 	m, other := builtintest.Pair(t)
 	all := []string{"a.md", "b.md", "c.md"}
 	for _, name := range all {
@@ -139,6 +143,7 @@ func TestHeldNotesHaveAWayOut(t *testing.T) {
 }
 
 func TestAllowCoversOnlyWhatWasOnScreen(t *testing.T) {
+	t.Parallel()
 	m, other := builtintest.Pair(t)
 	const markers = "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other\n"
 	m.Save("a.md", markers)
@@ -162,6 +167,7 @@ func TestAllowCoversOnlyWhatWasOnScreen(t *testing.T) {
 }
 
 func TestTheEditorLosesNothing(t *testing.T) {
+	t.Parallel()
 	m, _ := builtintest.Pair(t)
 	b := browse(t, m)
 	for before, after := range map[string]string{
@@ -207,6 +213,7 @@ func TestTheEditorLosesNothing(t *testing.T) {
 }
 
 func TestSearchReadAndEditByKeyboard(t *testing.T) {
+	t.Parallel()
 	m, _ := builtintest.Pair(t)
 	m.Save("ci/a.md", "# A\n\nThe needle is in [b](../b%20c.md).\n")
 	m.Save("b c.md", "hay\n")
@@ -236,6 +243,7 @@ func TestSearchReadAndEditByKeyboard(t *testing.T) {
 }
 
 func TestNotesAndNamesFullOfHTMLStayText(t *testing.T) {
+	t.Parallel()
 	const name = `<img src=x onerror=alert(1)>"'&#?%20{{.}}` + "\n.md"
 	const markup = `<script>document.title="run"</script><iframe src="/"></iframe></textarea></code><img src=x onerror=alert(1)>`
 	text := fmt.Sprintf("---\ndescription: %[1]s\n---\n# %[1]s\n\n%[1]s\n\n[a](javascript:alert(1)) ![b](http://127.0.0.1/b.png)\n\n|%[1]s|\n|:-:|\n", markup)

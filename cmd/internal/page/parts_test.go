@@ -41,6 +41,7 @@ func everyPart() []plugin.Block {
 
 // TestEveryPartFitsItsWindow also saves pictures in the directory that OHMEM_SCREENSHOTS names.
 func TestEveryPartFitsItsWindow(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t)
 	d.locked(func() { d.blocks = everyPart() })
 	origin := unsaved.Origin{Subject: "plan.md", View: deskView("edit"), Action: plugin.Action{Label: "Save", Name: "save"}, Others: []plugin.Action{{Label: "Merge both texts"}}}

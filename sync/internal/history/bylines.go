@@ -37,7 +37,7 @@ func (n *Note) steps(tip Revision) Version {
 		if !ok {
 			break
 		}
-		endsTurn := draft.Session != later.Session || later.Unasked() && draft.Byline != note.Byline{}
+		endsTurn := draft.Session != later.Session || later.Kind == note.Merge && draft.Byline != note.Byline{}
 		if endsTurn && sendable()(draft) {
 			steps = append(steps, draft)
 		}

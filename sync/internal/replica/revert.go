@@ -26,7 +26,8 @@ func (r *Replica) Cases(refs []Ref) ([]*undo.Case, error) {
 	return r.cases(revisions, func(history.Revision) error { return nil })
 }
 
-// CasesOf is Cases for the revisions of a session. A merge is no work of its own, and is left out.
+// CasesOf is Cases for the revisions of a session. A merge is no work of its own, and is left out unless
+// it was published in place of drafts.
 func (r *Replica) CasesOf(session string) ([]*undo.Case, error) {
 	log, err := r.Log("", 0)
 	if err != nil {
@@ -38,7 +39,7 @@ func (r *Replica) CasesOf(session string) ([]*undo.Case, error) {
 	}
 	var revisions []history.Revision
 	for _, f := range log {
-		if f.Kind != note.Merge || f.Session != session {
+		if f.Kind != note.Merge || len(f.Supersedes) > 0 {
 			revisions = append(revisions, f.Revision)
 		}
 	}
