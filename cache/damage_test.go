@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 )
 
 var sample = []Write{{Notes, "small", []byte("a record")}, {Bodies, "large", large("a body")}}
@@ -109,24 +108,12 @@ func TestEveryCondemnedCacheIsKeptWithItsCause(t *testing.T) {
 
 func TestNewerFormatIsRefusedAndLeftAlone(t *testing.T) {
 	dir := closedWith(t, sample...)
-	alter(t, dir, formatFile, func([]byte) []byte { return []byte("3\n") })
+	alter(t, dir, formatFile, func([]byte) []byte { return []byte("2\n") })
 	if _, err := Open(dir); err == nil || !strings.Contains(err.Error(), "upgrade ohmem") {
 		t.Fatalf("got %v", err)
 	}
 	alter(t, dir, formatFile, func([]byte) []byte { return []byte("1\n") })
 	wantStored(t, opened(t, dir), sample...)
-}
-
-func TestAnUpgradeKeepsTheDateOfTheCache(t *testing.T) {
-	dir, made := closedWith(t, sample...), time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC)
-	file := filepath.Join(dir, formatFile)
-	alter(t, dir, formatFile, func([]byte) []byte { return []byte("1\n") })
-	must(t, os.Chtimes(file, made, made))
-	wantStored(t, opened(t, dir), sample...)
-	text, _ := os.ReadFile(file)
-	if info, err := os.Stat(file); err != nil || string(text) != "2\n" || !info.ModTime().Equal(made) {
-		t.Errorf("the format is %q, of %v, %v", text, info, err)
-	}
 }
 
 func TestFilesThatACrashLeavesHalfMadeAreNotDamage(t *testing.T) {

@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	formatVersion = 2
+	formatVersion = 1
 	formatFile    = "FORMAT"
 	damagedFile   = "DAMAGED" // left by a process that met damage, for the next Open
 )
@@ -173,19 +173,19 @@ func open(dir string) (*badger.DB, error) {
 
 // writeFormat dates the file itself, because that date is compared with those of revisions. The kernel
 // would use a clock that is up to a tick behind.
-func writeFormat(file string, made time.Time) error {
+func writeFormat(file string) error {
 	dir := filepath.Dir(file)
 	if err := renameio.WriteFile(file, fmt.Appendln(nil, formatVersion), 0o600, renameio.WithTempDir(dir)); err != nil {
 		return err
 	}
-	return errors.Join(os.Chtimes(file, time.Time{}, made), syncDir(filepath.Dir(dir)))
+	return errors.Join(os.Chtimes(file, time.Time{}, time.Now()), syncDir(filepath.Dir(dir)))
 }
 
 func checkFormat(dir string) error {
 	file := filepath.Join(dir, formatFile)
 	text, err := os.ReadFile(file)
 	if errors.Is(err, fs.ErrNotExist) {
-		return writeFormat(file, time.Now())
+		return writeFormat(file)
 	}
 	if err != nil {
 		return err
@@ -196,17 +196,6 @@ func checkFormat(dir string) error {
 		return ErrDamaged
 	case version > formatVersion:
 		return fmt.Errorf("it has format %d and this ohmem reads up to %d: upgrade ohmem", version, formatVersion)
-	case version < formatVersion:
-		return upgrade(file)
 	}
 	return nil
-}
-
-// upgrade only has to keep earlier versions out, since each value of format 1 is one of format 2.
-func upgrade(file string) error {
-	info, err := os.Stat(file)
-	if err != nil {
-		return err
-	}
-	return writeFormat(file, info.ModTime())
 }

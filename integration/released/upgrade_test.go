@@ -57,26 +57,24 @@ func TestTheNewCommandsWorkBesideAReleasedDaemon(t *testing.T) {
 	m.Unmount()
 }
 
-func TestAnUpgradeFindsTheBylinesThatTheReleasedBinaryTookIn(t *testing.T) {
+func TestBylinesOutlastTheReleasedBinarysUseOfACache(t *testing.T) {
 	t.Parallel()
 	project, store := rig.NewProject(t), rig.Folder(t)
 	old, newer := onReleased(t, project), project.Machine("newer")
 	old.Login(store)
 	newer.Login(store)
-	for _, author := range []string{"Ada", "Bob"} {
+	want := "(?s)^"
+	for _, author := range []string{"Ada", "Bob", "Cy"} {
 		newer.Must("config", "author", author)
 		newer.Sh(`echo "$1" >>"$M/a.md"`, author)
+		old.Bin = rig.ReleasedBin(t)
 		rig.Sync(newer, old)
+		upgrade(t, old)
+		want += "[^\n]*" + author + " on [^\n]*" + author + "\n"
+		if got := old.Must("blame", "a.md"); !regexp.MustCompile(want + "$").MatchString(got) {
+			t.Errorf("blame says %q", got)
+		}
 	}
-	upgrade(t, old)
-	if got := old.Must("blame", "a.md"); !regexp.MustCompile(`(?s)Ada on .* 1  Ada\n.*Bob on .* 2  Bob\n`).MatchString(got) {
-		t.Errorf("blame says %q", got)
-	}
-	old.Bin = rig.ReleasedBin(t)
-	if said := old.Exits(1, "log"); !strings.Contains(said.Stderr, "upgrade ohmem") {
-		t.Errorf("the released binary says %s", said)
-	}
-	upgrade(t, old)
 }
 
 func upgrade(t *testing.T, m *rig.Machine) { m.Bin = filepath.Dir(rig.Binary(t)) }

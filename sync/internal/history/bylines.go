@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
@@ -93,13 +94,13 @@ func (n *Note) bylineOf(entry note.Revision) note.Byline {
 	return entry.Byline
 }
 
-// SetByline gives a published revision the byline that its entry has.
+// SetByline gives a published revision the byline that its entry has, unless it was made here and has its own.
 func (e Editor) SetByline(id note.ID, byline note.Byline) {
 	rev, ok := e.Revision(id)
 	if !ok {
 		return
 	}
-	rev.Byline = byline
+	rev.Byline = cmp.Or(rev.Byline, byline)
 	if i := Version(e.state.Published).index(id); i >= 0 {
 		e.state.Published[i] = rev
 	}

@@ -16,6 +16,7 @@ type codec struct {
 	data    []byte
 	reading bool
 	err     error
+	bylines *bylines
 }
 
 var errMalformed = errors.New("a record is malformed")
@@ -49,20 +50,13 @@ func codeRevision(r *history.Revision, c *codec) {
 	c.time(&r.Time)
 	number(c, &r.Order)
 	number(c, &r.Seq)
-	hasByline := r.Byline != note.Byline{}
-	c.flags(&r.Dropped, &r.Local, &r.Superseded, &r.Adopted, &hasByline)
-	if hasByline {
-		codeByline(&r.Byline, c)
+	var byline uint64
+	if !c.reading {
+		byline = c.bylines.number(r.Byline)
 	}
-}
-
-func codeByline(b *note.Byline, c *codec) {
-	text(c, &b.Author)
-	text(c, &b.Agent)
-	text(c, &b.Session)
-	text(c, &b.Branch)
-	text(c, &b.SharedWith)
-	c.flags(&b.Shared)
+	if c.flagsBelow(&byline, &r.Dropped, &r.Local, &r.Superseded, &r.Adopted); c.reading {
+		r.Byline = c.bylines.find(byline)
+	}
 }
 
 func codeTip(t *history.Tip, c *codec) {
@@ -164,12 +158,16 @@ func (c *codec) fixed(b []byte) {
 	}
 }
 
-func (c *codec) flags(flags ...*bool) {
-	var bits uint64
+func (c *codec) flags(flags ...*bool) { c.flagsBelow(new(uint64), flags...) }
+
+// flagsBelow codes some flags and a byline's number as one number.
+func (c *codec) flagsBelow(byline *uint64, flags ...*bool) {
+	bits := *byline << bylineShift
 	for i, flag := range flags {
 		bits |= uint64(one(*flag)) << i
 	}
 	if number(c, &bits); c.reading {
+		*byline = bits >> bylineShift
 		for i, flag := range flags {
 			*flag = bits>>i&1 == 1
 		}

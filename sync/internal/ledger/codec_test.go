@@ -2,14 +2,17 @@ package ledger
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"os"
 	"reflect"
 	"strings"
 	"testing"
 	"time"
 
+	"ohmem/cache"
 	"ohmem/sync/internal/disk"
 	"ohmem/sync/internal/history"
 	"ohmem/sync/internal/hold"
@@ -70,9 +73,25 @@ func goldenBytes(tb testing.TB, name string) []byte {
 func TestStoredValuesHaveTheGoldenBytes(t *testing.T) {
 	wantGolden(t, "revision", goldenRevision(), codeRevision)
 	wantGolden(t, "record", goldenRecord(), codeRecord)
-	credited := goldenRevision()
+}
+
+func TestABylineOnlyAddsToARevisionsFlags(t *testing.T) {
+	l := &Ledger{parts: Parts{Now: time.Now}, batch: batch{writes: map[slot][]byte{}}}
+	credited, plain := goldenRevision(), goldenBytes(t, "revision")
 	credited.Byline = note.Byline{Author: "Ada", Agent: "codex", Session: "s1", Branch: "main", Shared: true, SharedWith: "s0"}
-	wantGolden(t, "byline", credited, codeRevision)
+	code := with(&bylines{ledger: l}, codeRevision)
+	data := encode(&credited, code)
+
+	const stored = "\x03Ada\x05codex\x02s1\x04main\x02s0\x01"
+	hash := note.Sum([]byte(stored)).String()[:14]
+	flags, _ := binary.Uvarint(data[len(plain)-1:])
+	if got := l.batch.writes[slot{cache.Meta, "byline/" + hash}]; string(got) != stored || fmt.Sprintf("%016x", flags) != hash+"05" {
+		t.Errorf("the byline is %q, and the flags are %x", got, flags)
+	}
+	var read history.Revision
+	if err := decode(data, &read, code); err != nil || !reflect.DeepEqual(read, credited) {
+		t.Errorf("it reads as %+v, %v", read, err)
+	}
 }
 
 func wantGolden[T any](t *testing.T, name string, value T, code func(*T, *codec)) {

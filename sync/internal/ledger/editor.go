@@ -118,7 +118,7 @@ func (w writer) Stamp(rev note.Revision) note.Revision {
 }
 
 func (w writer) PutRevision(rev history.Revision) {
-	w.ledger.put(cache.Revisions, w.key(rev.ID[:]), encode(&rev, codeRevision))
+	w.ledger.put(cache.Revisions, w.key(rev.ID[:]), encode(&rev, with(w.ledger.bylines, codeRevision)))
 }
 
 func (w writer) PutBody(hash note.Hash, body []byte) {

@@ -41,6 +41,7 @@ type Ledger struct {
 	parts    Parts
 	batch    batch
 	meta     meta
+	bylines  *bylines
 	unsaved  set
 	absences map[note.ID]Absence
 	shown    map[note.ID][]note.ID
@@ -70,6 +71,7 @@ func Open(parts Parts) (*Ledger, error) {
 		index: newIndex(), parts: parts, batch: batch{cache: parts.Cache, writes: map[slot][]byte{}},
 		unsaved: set{}, absences: map[note.ID]Absence{},
 	}
+	l.bylines = &bylines{ledger: l}
 	if data, ok := l.batch.get(cache.Meta, metaKey); ok {
 		l.batch.decoded(json.Unmarshal(data, &l.meta))
 	}
@@ -79,7 +81,7 @@ func Open(parts Parts) (*Ledger, error) {
 		var s stored
 		var id note.ID
 		copy(id[:], key)
-		if l.batch.decoded(decode(value, &s, codeRecord)) {
+		if l.batch.decoded(decode(value, &s, with(l.bylines, codeRecord))) {
 			rec := l.newRecord(id, s)
 			l.due[rec.Name()] = rec
 			l.reindex(rec)
@@ -114,7 +116,7 @@ func (l *Ledger) makeRoom() error {
 
 func (l *Ledger) putRecords() {
 	for name, rec := range l.unsaved {
-		l.put(cache.Notes, rec.key(nil), encode(&stored{rec.State(), rec.intents, rec.loss}, codeRecord))
+		l.put(cache.Notes, rec.key(nil), encode(&stored{rec.State(), rec.intents, rec.loss}, with(l.bylines, codeRecord)))
 		l.expireShown(rec)
 		delete(l.unsaved, name)
 	}

@@ -70,14 +70,14 @@ type store struct{ rec *Record }
 func (s store) Revision(id note.ID) (rev history.Revision, ok bool) {
 	b := &s.rec.ledger.batch
 	data, ok := b.get(cache.Revisions, s.rec.key(id[:]))
-	return rev, ok && b.decoded(decode(data, &rev, codeRevision))
+	return rev, ok && b.decoded(decode(data, &rev, with(s.rec.ledger.bylines, codeRevision)))
 }
 
 func (s store) Revisions() (all []history.Revision) {
 	b := &s.rec.ledger.batch
 	b.each(cache.Revisions, s.rec.key(nil), func(_ string, data []byte) {
 		var rev history.Revision
-		if b.decoded(decode(data, &rev, codeRevision)) {
+		if b.decoded(decode(data, &rev, with(s.rec.ledger.bylines, codeRevision))) {
 			all = append(all, rev)
 		}
 	})
@@ -96,7 +96,7 @@ func (l *Ledger) CommittedText(name note.Name, id note.ID) ([]byte, bool) {
 	var rev history.Revision
 	noteID := name.ID()
 	data, err := l.parts.Cache.Get(cache.Revisions, keyOf(noteID, id[:]))
-	if err != nil || decode(data, &rev, codeRevision) != nil {
+	if err != nil || decode(data, &rev, with(l.bylines, codeRevision)) != nil {
 		return nil, false
 	}
 	body, err := l.parts.Cache.Get(cache.Bodies, keyOf(noteID, rev.Body[:]))
@@ -108,7 +108,7 @@ func (l *Ledger) EachRevision(visit func(history.Revision)) error {
 	var damage error
 	err := l.parts.Cache.Each(cache.Revisions, "", func(_ string, data []byte) bool {
 		var rev history.Revision
-		damage = decode(data, &rev, codeRevision)
+		damage = decode(data, &rev, with(l.bylines, codeRevision))
 		if damage == nil && rev.Listed() {
 			visit(rev)
 		}
