@@ -85,6 +85,8 @@ func startChromium(t *testing.T) {
 		chromedp.ExecPath(program), chromedp.DisableGPU, chromedp.WindowSize(1280, 900), chromedp.WSURLReadTimeout(time.Minute),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+		// Each of these starts a process or a frame for every tab or page, which costs more than the page itself.
+		chromedp.Flag("disable-features", "Translate,SpareRendererForSitePerProcess,RenderDocument,WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,PreloadTopChromeWebUI"),
 	)
 	allocator, release := chromedp.NewExecAllocator(context.Background(), options...)
 	ctx, quit := chromedp.NewContext(allocator)
@@ -106,12 +108,19 @@ func newTab(t *testing.T, address string) browser {
 	return browser{t, ctx, address}
 }
 
-// browse opens the page in a new tab as `ohmem page` does, through the launcher.
+// browse opens a machine's page in a new tab.
 func browse(t *testing.T, m *builtintest.Machine) browser {
-	address, launcher := serve(t, m)
+	address, _ := serve(t, m)
 	b := newTab(t, address)
-	b.do(chromedp.Navigate("file://"+launcher), chromedp.WaitVisible(`//h1[.="Overview"]`))
+	b.open("memory")
 	return b
+}
+
+func TestTheLauncherLeadsToThePage(t *testing.T) {
+	t.Parallel()
+	m, _ := builtintest.Pair(t)
+	address, launcher := serve(t, m)
+	newTab(t, address).do(chromedp.Navigate("file://"+launcher), chromedp.WaitVisible(`//h1[.="Overview"]`))
 }
 
 func (b browser) do(steps ...chromedp.Action[chromedp.Void]) {

@@ -114,7 +114,11 @@ func checkServer(t *testing.T, admin Config) {
 		st.Want(t, connect(t, admin).ProbeWrites(t.Context()), nil)
 		st.Run(t, func(t *testing.T) st.Machine {
 			project := rand.Text()
-			return func() store.Store { return connect(t, admin).Open(project) }
+			return func() store.Store {
+				h := connect(t, admin)
+				h.transport.patience = time.Minute // the server shares its processors with every other test
+				return h.Open(project)
+			}
 		})
 	})
 	t.Run("EveryCharacterOfANameIsSigned", func(t *testing.T) {
