@@ -3,7 +3,6 @@
 package integration
 
 import (
-	"bufio"
 	"io"
 	"net/http"
 	"os"
@@ -16,17 +15,6 @@ import (
 
 // A page is the address of a machine's `ohmem page`.
 type page string
-
-func servePage(t *testing.T, m *rig.Machine) page {
-	server := m.Command("ohmem", "page", "--no-open")
-	printed, err := server.StdoutPipe()
-	rig.Check(t, err)
-	rig.Check(t, server.Start())
-	t.Cleanup(func() { _ = server.Wait() })
-	line, err := bufio.NewReader(printed).ReadString('\n')
-	rig.Check(t, err)
-	return page(strings.TrimSpace(line))
-}
 
 var badWords = regexp.MustCompile("`|Internal Server Error|\\bNOTE\\b|\\bNAME\\b")
 
@@ -69,7 +57,8 @@ func TestThePageTellsTheTruthAboutEachKindOfStore(t *testing.T) {
 			store, fail, mend := start(t)
 			m := rig.NewProject(t).Machine("a")
 			m.Write("a.md", "one\n")
-			p := servePage(t, m)
+			address, _ := m.ServePage(t)
+			p := page(address)
 			p.want(t, "GET", "memory", false, "On this machine only")
 			m.Login(store)
 			p.want(t, "POST", "memory/sync", true, "sent 1 change", "Synced", strings.TrimPrefix(store.URL, "git+"))

@@ -32,17 +32,15 @@ func (v *Vault) Deletions() []Deletion {
 // If the text of some is gone for good, it returns the rest with an error that names those and wraps
 // [io/fs.ErrNotExist].
 func (v *Vault) Undelete(ctx context.Context, shown []Revision, program string) ([]Revision, error) {
-	notes := convert(shown, shownAt)
+	notes := convert(shown, Revision.ref)
 	return v.undeleting(ctx, func(fetched bool) ([]history.Fact, error) { return v.replica.Undelete(notes, program, fetched) })
 }
 
 // ConfirmDeletesOf is [Vault.ConfirmDeletes] for the notes that are still at these revisions of
 // [Vault.Deletions]. The rest of the wipe stays held.
 func (v *Vault) ConfirmDeletesOf(shown []Revision) ([]string, error) {
-	return v.replica.ConfirmDeletesOf(convert(shown, shownAt))
+	return v.replica.ConfirmDeletesOf(convert(shown, Revision.ref))
 }
-
-func shownAt(r Revision) replica.Shown { return replica.Shown{Path: r.Path, ID: string(r.ID)} }
 
 // undeleting is restoring for an operation that can do without the text that the store lacks.
 func (v *Vault) undeleting(ctx context.Context, undelete func(fetched bool) ([]history.Fact, error)) ([]Revision, error) {

@@ -3,7 +3,6 @@
 package faults
 
 import (
-	"bufio"
 	"net/url"
 	"os"
 	"os/exec"
@@ -71,14 +70,8 @@ func TestAnotherUserCannotUseThePage(t *testing.T) {
 	scratch := filepath.Join(m.Root, "tmp")
 	rig.Check(t, os.Mkdir(scratch, 0o755))
 	m.Env = []string{"TMPDIR=" + scratch}
-	server := m.Command("ohmem", "page", "--no-open")
-	printed, err := server.StdoutPipe()
-	rig.Check(t, err)
-	rig.Check(t, server.Start())
-	t.Cleanup(func() { _ = server.Wait() })
-	line, err := bufio.NewReader(printed).ReadString('\n')
-	rig.Check(t, err)
-	address, err := url.Parse(strings.TrimSpace(line))
+	printed, pid := m.ServePage(t)
+	address, err := url.Parse(printed)
 	rig.Check(t, err)
 	wantMentions(t, rig.Finish(curl(m, "--location", address.String())).Stdout, secret)
 
@@ -87,7 +80,7 @@ func TestAnotherUserCannotUseThePage(t *testing.T) {
 		wantShutOut(t, curl(m, site+path), "403 Forbidden")
 		wantShutOut(t, curl(m, "--header", "Origin: "+site, "--data", "", site+path), "403 Forbidden")
 	}
-	seen := rig.Finish(asStranger(m.Command("sh", "-c", `cat /proc/$1/cmdline; grep -rah "" "$HOME"`, "sh", strconv.Itoa(server.Process.Pid))))
+	seen := rig.Finish(asStranger(m.Command("sh", "-c", `cat /proc/$1/cmdline; grep -rah "" "$HOME"`, "sh", strconv.Itoa(pid))))
 	if wantMentions(t, seen.Stdout, "--no-open"); strings.Contains(seen.Stdout, token) {
 		t.Error("the token is on a command line, or in a file that anyone can read")
 	}

@@ -6,7 +6,6 @@ import (
 	"net/url"
 	"testing"
 
-	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 )
 
@@ -114,9 +113,7 @@ func TestEverythingWorksWithoutTheScript(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, "a", "b")
 	b := newTab(t, d.address)
-	if _, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true}); err != nil {
-		t.Fatal(err)
-	}
+	b.withoutScript()
 	b.open("desk")
 	b.lacks("Tick all")
 	b.do(chromedp.Click(`//label[.="a"]`))

@@ -19,11 +19,9 @@ type Deletion struct {
 	Latest       bool // RestoreDeleted would bring it back
 }
 
-// Shown is a note, and the whole id of the revision that someone saw it at.
-type Shown struct{ Path, ID string }
-
-func (s Shown) holds(rec *ledger.Record) bool {
-	return !rec.File().Rev.IsZero() && rec.File().Rev.String() == s.ID
+// holds reports whether a note's file is at the very revision that is named, by its whole id.
+func (ref Ref) holds(rec *ledger.Record) bool {
+	return !rec.File().Rev.IsZero() && rec.File().Rev.String() == ref.ID
 }
 
 // Deletions lists them newest first. A broken cache ends the list, and Summary reports that.
@@ -102,15 +100,15 @@ func (r *Replica) latestBurst() (burst []*ledger.Record, err error) {
 
 // stillAt captures the notes that were shown, and returns by path, once each, those that have not changed.
 // One that cannot be captured, as in the middle of a save, counts as changed.
-func (r *Replica) stillAt(shown []Shown) (current []Shown, err error) {
+func (r *Replica) stillAt(shown []Ref) (current []Ref, err error) {
 	taken := map[note.Name]bool{}
-	err = inBatches(r.core, shown, func(s Shown) error {
+	err = inBatches(r.core, shown, func(s Ref) error {
 		rec := r.ledger.Record(s.Path)
 		if s.holds(rec) && !taken[rec.Name()] && r.tree.Capture(rec.Path())[0] == nil && s.holds(rec) {
 			current, taken[rec.Name()] = append(current, s), true
 		}
 		return nil
 	})
-	slices.SortFunc(current, func(a, b Shown) int { return cmp.Compare(a.Path, b.Path) })
+	slices.SortFunc(current, func(a, b Ref) int { return cmp.Compare(a.Path, b.Path) })
 	return current, err
 }

@@ -10,10 +10,10 @@ import (
 )
 
 // shown returns the listed deletions of some notes.
-func (b bench) shown(files ...string) (shown []Shown) {
+func (b bench) shown(files ...string) (shown []Ref) {
 	for _, d := range b.Deletions() {
 		if slices.Contains(files, d.Path) {
-			shown = append(shown, Shown{d.Path, d.ID.String()})
+			shown = append(shown, Ref{d.Path, d.ID.String()})
 		}
 	}
 	return shown
@@ -30,7 +30,7 @@ func (b bench) wantDeletions(want ...string) {
 	}
 }
 
-func (b bench) wantUndeleted(shown []Shown, want ...string) {
+func (b bench) wantUndeleted(shown []Ref, want ...string) {
 	b.t.Helper()
 	facts, err := b.Undelete(shown, "", false)
 	b.ok(err)
@@ -45,7 +45,7 @@ func (b bench) wantUndeleted(shown []Shown, want ...string) {
 	}
 }
 
-func (b bench) wantConfirmed(shown []Shown, want ...string) {
+func (b bench) wantConfirmed(shown []Ref, want ...string) {
 	b.t.Helper()
 	if got, err := b.ConfirmDeletesOf(shown); err != nil || !slices.Equal(got, want) {
 		b.t.Errorf("released %q (%v), want %q", got, err, want)
@@ -85,13 +85,13 @@ func TestUndeleteBringsBackOnlyWhatWasShownAndOnlyOnce(t *testing.T) {
 	here.wipe()
 	shown := here.shown("b.md", "c.md", "a.md")
 	here.save("a.md", "new, and not yet recorded\n")
-	here.wantUndeleted(slices.Concat(shown, shown, []Shown{{"../no.md", ""}}), "b.md", "c.md")
+	here.wantUndeleted(slices.Concat(shown, shown, []Ref{{"../no.md", ""}}), "b.md", "c.md")
 	here.wantUndeleted(shown)
 	here.wantFile("a.md", "new, and not yet recorded\n")
 	if got := here.Notes()[2].ID; got != own {
 		t.Errorf("c.md is at %s, want %s", got, own)
 	}
-	here.wantUndeleted([]Shown{{"c.md", own.String()}})
+	here.wantUndeleted([]Ref{{"c.md", own.String()}})
 	here.wantPublished(there, "a.md")
 }
 

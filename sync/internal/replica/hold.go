@@ -60,7 +60,7 @@ func (r *Replica) ConfirmDeletes() (released []string, err error) {
 }
 
 // ConfirmDeletesOf releases the held deletions that were shown, if their notes are still at them.
-func (r *Replica) ConfirmDeletesOf(shown []Shown) (released []string, err error) {
+func (r *Replica) ConfirmDeletesOf(shown []Ref) (released []string, err error) {
 	current, err := r.stillAt(shown)
 	if err != nil {
 		return nil, err

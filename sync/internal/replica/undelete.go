@@ -39,7 +39,7 @@ func (r *Replica) RestoreDeleted(program string, fetched bool) ([]history.Fact, 
 
 // Undelete is RestoreDeleted for the deletions that were shown, if their notes are still at them. It
 // returns what each note that came back is now at.
-func (r *Replica) Undelete(shown []Shown, program string, fetched bool) (facts []history.Fact, err error) {
+func (r *Replica) Undelete(shown []Ref, program string, fetched bool) (facts []history.Fact, err error) {
 	r.undeleting.Lock()
 	defer r.undeleting.Unlock()
 	all, err := r.undeletionsOf(shown)
@@ -59,12 +59,12 @@ func (r *Replica) Undelete(shown []Shown, program string, fetched bool) (facts [
 	return facts, failure
 }
 
-func (r *Replica) undeletionsOf(shown []Shown) (all []restoration, err error) {
+func (r *Replica) undeletionsOf(shown []Ref) (all []restoration, err error) {
 	current, err := r.stillAt(shown)
 	if err != nil {
 		return nil, err
 	}
-	err = inBatches(r.core, current, func(s Shown) error {
+	err = inBatches(r.core, current, func(s Ref) error {
 		if rec := r.ledger.Record(s.Path); s.holds(rec) && (deleted(rec) || heldLoss(rec)) {
 			all = append(all, undeletion(rec))
 		}

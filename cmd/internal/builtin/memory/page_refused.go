@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 
 	"ohmem/cmd/internal/builtin/note"
 	"ohmem/cmd/internal/builtin/views"
@@ -59,45 +60,43 @@ func (p page) overtaken(ctx context.Context, u unsavedText) (plugin.Outcome, err
 	if err != nil {
 		return plugin.Outcome{}, err
 	}
-	subject := u.path
-	u.path = now.Path
-	if merged, err := p.merged(ctx, u, body); now.ID != "" && (err == nil && merged == note.Decode(body).String || u.text == note.Decode(body).String) {
-		return views.Done(new(views.Memory("note", now.Path)), "The note has your changes already."), nil
-	}
 	block := editor(u.text, plugin.Action{Label: "Create it again", Name: "save", Params: at(now.Path, now.ID)}, "note")
-	out := plugin.Outcome{
-		Message: "Not saved: the note was deleted while you were editing. Your text is below.", Tone: plugin.Warning,
-		View: &plugin.View{Title: now.Path, Menu: p.menu("notes"), Blocks: []plugin.Block{block}},
+	block.Editor.Subject = u.path
+	what, blocks := "was deleted", []plugin.Block{block}
+	if now.ID != "" {
+		newer := views.Side("The note now", now, body)
+		merged, obstacle := p.merged(ctx, unsavedText{now.Path, u.base, u.text}, body)
+		if u.text == newer.Text || obstacle == nil && merged == newer.Text {
+			return views.Done(new(views.Memory("note", now.Path)), "The note has your changes already."), nil
+		}
+		what, blocks = "changed", append(offerMerge(block.Editor, u.base, newer, merged, obstacle), block)
+		if now.Path != u.path {
+			what = "was renamed to " + now.Path
+		}
 	}
-	if block.Editor.Subject = subject; now.ID == "" {
-		return out, nil
-	}
-	out.Message = "Not saved: the note changed while you were editing. Your text is below."
-	if now.Path != subject {
-		out.Message = "Not saved: the note was renamed to " + now.Path + " while you were editing. Your text is below."
-	}
-	out.View.Blocks = append(p.offerMerge(ctx, u, views.Side("The note now", now, body), body, block.Editor), block)
-	return out, nil
+	return plugin.Outcome{
+		Message: "Not saved: the note " + what + " while you were editing. Your text is below.", Tone: plugin.Warning,
+		View: &plugin.View{Title: now.Path, Menu: p.menu("notes"), Blocks: blocks},
+	}, nil
 }
 
-// offerMerge sets the editor's buttons, and returns the comparisons that explain them.
-func (p page) offerMerge(ctx context.Context, u unsavedText, now plugin.Side, body []byte, e *plugin.Editor) []plugin.Block {
-	both := plugin.Block{Diff: &plugin.Diff{Left: now, Right: plugin.Side{Label: "Your text", Detail: "Not saved", Text: u.text}, Peers: true}}
+// offerMerge sets the buttons of an editor whose Save replaces the newer text, and returns the comparisons that explain them.
+func offerMerge(e *plugin.Editor, base sync.RevisionID, newer plugin.Side, merged string, obstacle error) []plugin.Block {
+	both := plugin.Block{Diff: &plugin.Diff{Left: newer, Right: plugin.Side{Label: "Your text", Detail: "Not saved", Text: e.Text}, Peers: true}}
 	replace := e.Save
 	replace.Label = "Replace the newer version"
-	merged, err := p.merged(ctx, u, body)
 	switch {
-	case err != nil:
-		both.Text, e.Save = "The two cannot be merged: "+err.Error()+". Add what you want to keep of the newer version to your text.", replace
+	case obstacle != nil:
+		both.Text, e.Save = "The two cannot be merged: "+obstacle.Error()+". Add what you want to keep of the newer version to your text.", replace
 		return []plugin.Block{both}
-	case merged == u.text: // as when the note was only renamed
-		e.Save.Label = "Save as " + u.path
+	case merged == e.Text: // as when the note was only renamed
+		e.Save.Label = "Save as " + e.Save.Params["path"]
 		return []plugin.Block{both}
 	}
-	e.Save.Label, e.Save.Params, e.Others = "Save the merge", at(u.path, sync.RevisionID(replace.Params["revision"])), []plugin.Action{replace}
-	e.Save.Params["base"] = string(u.base)
+	e.Save.Label, e.Save.Params, e.Others = "Save the merge", maps.Clone(replace.Params), []plugin.Action{replace}
+	e.Save.Params["base"] = string(base)
 	return []plugin.Block{both, {
 		Heading: "The merge", Text: "It keeps both your changes and the newer ones.",
-		Diff: &plugin.Diff{Left: now, Right: plugin.Side{Label: "After the merge", Text: merged}},
+		Diff: &plugin.Diff{Left: newer, Right: plugin.Side{Label: "After the merge", Text: merged}},
 	}}
 }
