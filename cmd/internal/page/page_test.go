@@ -166,6 +166,21 @@ func TestAllowCoversOnlyWhatWasOnScreen(t *testing.T) {
 	other.Want("a.md", text)
 }
 
+func TestAFindingThatOnlyAPollHasFetchedDoesNotCountAsShown(t *testing.T) {
+	t.Parallel()
+	m, _ := builtintest.Pair(t)
+	const markers = "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other\n"
+	m.Save("a.md", markers)
+	b := browse(t, m)
+	b.click("Held")
+	m.Save("a.md", markers+"ghp_"+(rand.Text() + rand.Text())[:36]+"\n")
+	b.poll()
+	b.awaits("There are newer changes")
+	if err := m.Vault.Allow("a.md"); err == nil || !strings.Contains(err.Error(), "a GitHub token") {
+		t.Errorf("allowing it from the command line gives %v", err)
+	}
+}
+
 func TestTheEditorLosesNothing(t *testing.T) {
 	t.Parallel()
 	m, _ := builtintest.Pair(t)

@@ -112,7 +112,7 @@ func (s *site) view(w http.ResponseWriter, r *http.Request) {
 
 // present shows a view as it is now.
 func (s *site) present(w http.ResponseWriter, r *http.Request, sc screen) {
-	v, err := s.host.View(r.Context(), sc.Here)
+	v, err := s.host.View(plugin.ViewContext(r), sc.Here)
 	switch {
 	case err != nil:
 		s.fail(w, r, sc, err)

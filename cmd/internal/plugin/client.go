@@ -85,6 +85,9 @@ func request[Out any](ctx context.Context, c *Client, method, route string, body
 	if err != nil {
 		return out, err
 	}
+	if Unseen(ctx) {
+		req.Header.Set(UnseenHeader, "true")
+	}
 	resp, err := c.transport.RoundTrip(req)
 	if err != nil {
 		return out, err

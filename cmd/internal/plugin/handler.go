@@ -97,7 +97,7 @@ func (h *Host) view(r *http.Request) (View, error) {
 	if err != nil {
 		return View{}, err
 	}
-	v, err := page.View(r.Context(), ParamsOf(r.URL.Query()))
+	v, err := page.View(ViewContext(r), ParamsOf(r.URL.Query()))
 	return stamped(v, ParamsOf(r.URL.Query())), err
 }
 

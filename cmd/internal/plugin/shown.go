@@ -64,7 +64,7 @@ func (p Page) viewAgain(ctx context.Context, query string) (View, error) {
 	if err != nil {
 		return View{}, unreadable(err)
 	}
-	return p.View(ctx, ParamsOf(fields))
+	return p.View(unseen(ctx), ParamsOf(fields))
 }
 
 func (v View) offers(name string, params Params) (found bool) {

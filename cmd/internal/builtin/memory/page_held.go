@@ -22,7 +22,7 @@ func heldNote(s ops.Status, path string) (sync.Held, bool) {
 
 func wiped(h sync.Held) bool { return h.Reason == sync.HoldWipe }
 
-func (p page) held(_ context.Context, params plugin.Params) (plugin.View, error) {
+func (p page) held(ctx context.Context, params plugin.Params) (plugin.View, error) {
 	all := p.Vault.Status().Held
 	v := plugin.View{Title: "Held notes", Subtitle: "These changes look like accidents, or cannot sync as things stand.", Still: len(all) > 0}
 	if slices.ContainsFunc(all, wiped) {
@@ -32,7 +32,9 @@ func (p page) held(_ context.Context, params plugin.Params) (plugin.View, error)
 	if len(shown) == 0 && len(v.Blocks) > 0 {
 		return v, nil
 	}
-	_ = p.Vault.MarkShown(shown) // for `ohmem sync --allow`; the buttons here do not depend on it
+	if !plugin.Unseen(ctx) {
+		_ = p.Vault.MarkShown(shown) // for `ohmem sync --allow`; the buttons here do not depend on it
+	}
 	table := &plugin.Table{Columns: []string{"Note", "Why, and the way out", ""}, Empty: "Nothing is held."}
 	for _, h := range shown {
 		table.Rows = append(table.Rows, heldRow(h))

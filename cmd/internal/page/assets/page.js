@@ -45,6 +45,7 @@ function request(method, address, responseType, body) {
   return new Promise(resolve => {
     const xhr = Object.assign(new XMLHttpRequest(), { onloadend: () => resolve(xhr) });
     xhr.open(method, address);
+    xhr.setRequestHeader("Ohmem-Unseen", "true"); // what the script fetches may never be displayed
     Object.assign(xhr, { responseType, timeout: patience }).send(body);
   });
 }
