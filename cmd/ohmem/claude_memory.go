@@ -13,7 +13,7 @@ func (c *cli) setUpAgent(ctx context.Context, target setup.Target, o setup.Optio
 	if !target.IsClaudeCode() || o.User {
 		return setup.Run(target, o)
 	}
-	vault, err := c.vaultAt(".", !o.Undo)
+	vault, err := c.vaultAt(c.here, !o.Undo)
 	if err == nil && !o.Undo {
 		_, err = vault.Project.Vault() // the path is named for the vault, and a copied project gets its own here
 	}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"os"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -13,15 +12,16 @@ func init() { cobra.EnableCommandSorting = false }
 // rootCommand returns every command, in the order and the groups in which the help lists them.
 func (c *cli) rootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:               program + " [-C DIR] COMMAND [ARGUMENTS]",
+		Use:               program + " [-C DIR] [--global] COMMAND [ARGUMENTS]",
 		Short:             "keep a project's agent memory in sync, with every save recorded",
 		Long:              overview,
 		Args:              cobra.ArbitraryArgs, // find reports an unknown command
-		PersistentPreRunE: enterDirectory,
+		PersistentPreRunE: c.enterDirectory,
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 	}
 	root.PersistentFlags().StringP("directory", "C", "", "run as if started in `DIR`")
+	root.PersistentFlags().Bool("global", false, "work on your global notes, which every project sees")
 	root.PersistentFlags().BoolP("help", "h", false, "show the help")
 	root.SetOut(c.stdout)
 	root.SetHelpTemplate(helpTemplate)
@@ -29,10 +29,11 @@ func (c *cli) rootCommand() *cobra.Command {
 	help := helpCommand()
 	root.SetHelpCommand(help)
 
-	addGroup(root, "Mount and sync", c.mountCommand(), c.unmountCommand(), c.loginCommand(), c.logoutCommand(), c.syncCommand(), c.statusCommand())
+	addGroup(root, "Mount and sync", c.initCommand(), c.mountCommand(), c.unmountCommand(), c.loginCommand(), c.logoutCommand(), c.syncCommand(), c.statusCommand())
 	addGroup(root, "Conflicts", c.conflictsCommand(), c.resolveCommand(), c.mergeFileCommand())
 	addGroup(root, "History", c.logCommand(), c.showCommand(), c.diffCommand(), c.blameCommand(), c.sessionsCommand(), c.restoreCommand(), c.revertCommand())
 	addGroup(root, "Agents and the page", c.setupCommand(), c.searchCommand(), c.indexCommand(), c.hookCommand(), c.mcpCommand(), c.pageCommand())
+	addGroup(root, "Many vaults", c.linkCommand(), c.unlinkCommand(), c.projectsCommand(), c.cloneCommand(), c.detachCommand(), c.copyStoreCommand())
 	addGroup(root, "Upkeep", c.doctorCommand(), c.configCommand(), c.importCommand(), c.keygenCommand(), c.gcCommand(), c.forgetCommand())
 	addGroup(root, "About", c.versionCommand(), c.completionCommand(), c.manCommand(), help, c.completeCommand(), c.daemonCommand(), guardCommand(), relayCommand())
 	return root
@@ -63,17 +64,4 @@ func find(root *cobra.Command, name string) (*cobra.Command, error) {
 		}
 	}
 	return nil, usagef("there is no command %q%s", name, suggestion)
-}
-
-// enterDirectory carries out -C.
-func enterDirectory(cmd *cobra.Command, _ []string) error {
-	if dir := cmd.Flag("directory").Value.String(); dir != "" {
-		if err := checkEnterable(dir); err != nil {
-			return err
-		}
-		if err := os.Chdir(dir); err != nil {
-			return err
-		}
-	}
-	return anchorEnvironment()
 }

@@ -74,7 +74,7 @@ func (c *cli) completeHistory(cmd *cobra.Command, _ []string, _ string) ([]strin
 
 // listNotes reads the directory, which waits for no lock.
 func (c *cli) listNotes(cmd *cobra.Command) (names []string) {
-	_ = enterDirectory(cmd, nil) // with a wrong -C, complete from here
+	_ = c.enterDirectory(cmd, nil) // with a wrong -C, complete from here
 	vault, err := c.vault()
 	if err != nil {
 		return nil
@@ -90,7 +90,7 @@ func (c *cli) listNotes(cmd *cobra.Command) (names []string) {
 
 // completeUnresolved offers the notes that are in conflict or have dropped lines.
 func (c *cli) completeUnresolved(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
-	_ = enterDirectory(cmd, nil)
+	_ = c.enterDirectory(cmd, nil)
 	status, _ := call(cmd.Context(), c, daemon.Status, daemon.None{})
 	names := status.Conflicts
 	for _, d := range status.Dropped {
@@ -101,7 +101,7 @@ func (c *cli) completeUnresolved(cmd *cobra.Command, _ []string, _ string) ([]st
 }
 
 func (c *cli) completeConflicts(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
-	_ = enterDirectory(cmd, nil)
+	_ = c.enterDirectory(cmd, nil)
 	status, _ := call(cmd.Context(), c, daemon.Status, daemon.None{})
 	return noteCandidates(status.Conflicts)
 }
@@ -115,7 +115,7 @@ func noteCandidates(names []string) (quoted []string, _ cobra.ShellCompDirective
 }
 
 func (c *cli) completeKeys(cmd *cobra.Command, _ []string, _ string) (keys []string, _ cobra.ShellCompDirective) {
-	_ = enterDirectory(cmd, nil)
+	_ = c.enterDirectory(cmd, nil)
 	vault, err := c.vault()
 	if err != nil {
 		return nil, offerWords

@@ -51,7 +51,7 @@ func (c *cli) examine(ctx context.Context, deep, whole bool) (doctor.Report, err
 	if err != nil {
 		return doctor.Report{}, err
 	}
-	o := doctor.Options{Home: home, Dir: "."}
+	o := doctor.Options{Home: home, Dir: c.here}
 	var client daemon.Client
 	var held []sync.Held
 	o.Status = func(ctx context.Context, v *settings.Vault) (sync.Status, error) {

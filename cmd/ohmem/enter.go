@@ -2,10 +2,38 @@ package main
 
 import (
 	"context"
+	"os"
 	"slices"
 
+	"github.com/spf13/cobra"
+
 	"ohmem/cmd/internal/paths"
+	"ohmem/cmd/internal/settings"
 )
+
+// enterDirectory carries out -C and --global. The latter leaves the working directory alone, from which
+// the arguments that name files still start.
+func (c *cli) enterDirectory(cmd *cobra.Command, _ []string) error {
+	if dir := cmd.Flag("directory").Value.String(); dir != "" {
+		if err := checkEnterable(dir); err != nil {
+			return err
+		}
+		if err := os.Chdir(dir); err != nil {
+			return err
+		}
+	}
+	if cmd.Flag("global").Value.String() == "true" {
+		home, err := settings.FindHome()
+		if err != nil {
+			return err
+		}
+		c.here = home.GlobalRoot()
+	}
+	return anchorEnvironment()
+}
+
+// dirArgument returns the project that an optional DIR names.
+func (c *cli) dirArgument(args []string) string { return append(args, c.here)[0] }
 
 // checkEnterable refuses a directory in the mount of a daemon that does not run, since entering it would block.
 func checkEnterable(dir string) error {

@@ -66,7 +66,7 @@ func (c *cli) answerHook(cmd *cobra.Command, agent hook.Agent) {
 func (c *cli) warn(err error) { _ = c.report(err) }
 
 func (c *cli) hookText(ctx context.Context, cmd *cobra.Command, agent hook.Agent, event hook.Event) (string, error) {
-	if err := enterDirectory(cmd, nil); err != nil {
+	if err := c.enterDirectory(cmd, nil); err != nil {
 		return "", err
 	}
 	vault, err := c.vault()

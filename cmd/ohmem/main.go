@@ -21,13 +21,14 @@ const program = "ohmem"
 type cli struct {
 	stdout, stderr output
 	invoked        string // "ohmem", and the command once it is known
+	here           string // where the command's project is found: ".", or with --global the global vault
 }
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), stopSignals()...)
 	// A later signal kills. Two at once are one request: timeout(1) signals a process and its group.
 	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })
-	c := &cli{stdout: newOutput(os.Stdout), stderr: newOutput(os.Stderr), invoked: program}
+	c := &cli{stdout: newOutput(os.Stdout), stderr: newOutput(os.Stderr), invoked: program, here: "."}
 	err := c.run(ctx, os.Args[1:])
 	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
 		c.stderr.line("ohmem: interrupted")

@@ -43,14 +43,12 @@ ohmem mount ~/src/shop`,
 		case *all:
 			return c.mountAll(cmd.Context())
 		case *foreground:
-			return c.runInForeground(cmd.Context(), dirArgument(args), mounting(allowOther))
+			return c.runInForeground(cmd.Context(), c.dirArgument(args), mounting(allowOther))
 		}
-		return c.mount(cmd.Context(), dirArgument(args), allowOther)
+		return c.mount(cmd.Context(), c.dirArgument(args), allowOther)
 	}
 	return cmd
 }
-
-func dirArgument(args []string) string { return append(args, ".")[0] }
 
 func (c *cli) mount(ctx context.Context, dir string, allowOther *bool) error {
 	vault, err := c.vaultAt(dir, true)

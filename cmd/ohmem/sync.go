@@ -50,7 +50,7 @@ ohmem sync off --all`,
 		case len(args) == 0 && *all:
 			return usagef("--all goes with `sync on` or `sync off`")
 		case len(args) == 0 && *watch:
-			return c.runInForeground(cmd.Context(), ".", watching)
+			return c.runInForeground(cmd.Context(), c.here, watching)
 		case len(args) == 0:
 			return c.sync(cmd.Context(), r)
 		case args[0] != "on" && args[0] != "off":

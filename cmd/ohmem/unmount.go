@@ -25,7 +25,7 @@ that needs it. There is no push when sync is off, read-only or manual.`,
 	cmd.Flags().BoolVar(&r.NoPush, "no-push", false, "leave pending notes for a later sync")
 	cmd.Flags().BoolVar(&r.Lazy, "lazy", false, "unmount even if programs are inside; they are served until they leave")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return c.unmount(cmd.Context(), dirArgument(args), r)
+		return c.unmount(cmd.Context(), c.dirArgument(args), r)
 	}
 	return cmd
 }

@@ -16,10 +16,10 @@ type vault struct {
 }
 
 // vault finds the working directory's project. Requests fail if it has no memory.
-func (c *cli) vault() (vault, error) { return c.vaultAt(".", false) }
+func (c *cli) vault() (vault, error) { return c.vaultAt(c.here, false) }
 
 // startVault is vault for the commands that give a project its memory if it has none.
-func (c *cli) startVault() (vault, error) { return c.vaultAt(".", true) }
+func (c *cli) startVault() (vault, error) { return c.vaultAt(c.here, true) }
 
 func (c *cli) vaultAt(dir string, create bool) (vault, error) {
 	v, err := findVault(dir)

@@ -23,7 +23,7 @@ func (v *Vault) authorship(dir string, at time.Time) (author, branch string) {
 func (v *Vault) projectNow() *Project {
 	r, _ := v.loadRecord() // without a record it is where it was found
 	if root := cmp.Or(r.Root, v.Root); root != v.Root || v.repo.top == "" {
-		return &Project{Root: root, repo: findRepository(root)}
+		return &Project{Root: root, repo: v.home.repositoryOf(root)}
 	}
 	return v.Project
 }

@@ -35,6 +35,9 @@ func EnvironmentAccount() (a Account, ok bool, err error) {
 // account returns the sign-in that the vault uses. The error is a sync.ErrSignedOut if there is
 // none, and a sync.ErrDecision if the user has to choose.
 func (v *Vault) account(i identity) (Account, error) {
+	if v.Global() {
+		return v.home.globalAccount(i.values[AccountName])
+	}
 	return v.home.choose(i.values[AccountName], func(accounts []Account) []Account {
 		if chosen := i.choice(accounts); len(chosen) > 0 {
 			return chosen

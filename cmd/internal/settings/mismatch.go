@@ -123,7 +123,7 @@ func (v *Vault) switchedOnAfter(i identity, c Change) bool {
 // remoteAfter returns the remote of a sign-in that is about to be stored, if the vault would use it.
 func (v *Vault) remoteAfter(i identity, signIn Account) (sync.Remote, error) {
 	present, err := v.account(i)
-	if errors.Is(err, sync.ErrSignedOut) {
+	if errors.Is(err, sync.ErrSignedOut) && (i.values[AccountName] != "" || !v.Global()) {
 		present.Name = cmp.Or(i.values[AccountName], signIn.Name)
 	}
 	if present.Name != signIn.Name {

@@ -87,6 +87,9 @@ func (r repository) cutOffAt(commit string) bool {
 // projectID derives the id of the project at root, or says why the user must give one.
 func (o origin) projectID(h *Home, root string) (string, error) {
 	const choose = "give it an id with `ohmem config project_id ID`"
+	if root == h.GlobalRoot() {
+		return GlobalID, nil
+	}
 	switch o.Kind {
 	case wholeHistory:
 		if o.Below == "" {

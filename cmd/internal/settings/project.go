@@ -38,6 +38,9 @@ func (h *Home) Project(dir string) (*Project, error) {
 	}
 	dir, named := outsideMemory(InProject(dir))
 	dir, inside := outsideMemory(InProject(paths.Resolve(dir)))
+	if paths.Within(dir, h.GlobalRoot()) {
+		return h.projectAt(h.GlobalRoot()), nil
+	}
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return nil, hint.With(fmt.Errorf("%s is not a directory", dir), "name a project's directory")
 	}
@@ -58,7 +61,7 @@ func (h *Home) Project(dir string) (*Project, error) {
 }
 
 func (h *Home) projectAt(root string) *Project {
-	return &Project{Root: root, Checkout: root, Memory: paths.Resolve(filepath.Join(root, memoryDir)), home: h, repo: findRepository(root)}
+	return &Project{Root: root, Checkout: root, Memory: paths.Resolve(filepath.Join(root, memoryDir)), home: h, repo: h.repositoryOf(root)}
 }
 
 // outsideMemory turns a path into a memory directory into its project's, and says whether it did.

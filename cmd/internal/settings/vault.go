@@ -154,7 +154,7 @@ func (v *Vault) trustedKeys(i identity) string {
 // projectID returns the id under which the vault syncs. Unless exact, it may be one that git gave
 // before the repository last changed.
 func (v *Vault) projectID(i identity, exact bool) (string, error) {
-	if id := os.Getenv("OHMEM_PROJECT_ID"); id != "" {
+	if id := os.Getenv("OHMEM_PROJECT_ID"); id != "" && !v.Global() {
 		if _, err := projectID(id); err != nil {
 			return "", hint.With(fmt.Errorf("%w: OHMEM_PROJECT_ID cannot be %q: %w", sync.ErrDecision, id, err), "set it to another id")
 		}
@@ -186,7 +186,7 @@ func (v *Vault) storedProjectID(i identity) (string, error) {
 
 // currentOrigin asks git once for each change to the repository at root.
 func (v *Vault) currentOrigin(root string, recorded origin) origin {
-	p := &Project{Root: root, repo: findRepository(root)}
+	p := &Project{Root: root, repo: v.home.repositoryOf(root)}
 	stamp := p.historyStamp()
 	if recorded.Stamp == stamp && recorded.Kind != unreadable || !paths.Exists(filepath.Join(root, dotDir, identityName)) {
 		return recorded // a project that has gone is not thereby outside git
