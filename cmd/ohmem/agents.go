@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"ohmem/cmd/internal/daemon"
 	"ohmem/cmd/internal/hook"
 	"ohmem/cmd/internal/mcp"
-	"ohmem/cmd/internal/plugin"
 	"ohmem/cmd/internal/settings"
 	"ohmem/cmd/internal/setup"
 )
@@ -33,8 +33,8 @@ a project without memory it prints nothing.`,
 		if err != nil {
 			return err
 		}
-		index, err := readIndex(cmd.Context(), vault.OrPlainFiles(vault.Client))
-		if err != nil {
+		index, err := vault.linked(func(c daemon.Client) http.RoundTripper { return c.OrPlainFiles(c) }).Index(cmd.Context())
+		if err != nil && !errors.Is(err, settings.ErrNoVault) {
 			return err
 		}
 		if *agent != "" {
@@ -43,14 +43,6 @@ a project without memory it prints nothing.`,
 		return c.stdout.text(index)
 	}
 	return cmd
-}
-
-func readIndex(ctx context.Context, vault http.RoundTripper) (string, error) {
-	index, err := plugin.NewClient(vault).Prompt(ctx)
-	if errors.Is(err, settings.ErrNoVault) {
-		return "", nil
-	}
-	return index, err
 }
 
 func (c *cli) mcpCommand() *cobra.Command {
@@ -62,7 +54,7 @@ standard input and output. An agent starts this; ` + "`ohmem setup`" + ` tells i
 	}
 	user := cmd.Flags().Bool("user", false, "in a project without memory, start none and offer no tool")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if *user && lacksMemory() {
+		if *user && c.lacksMemory() {
 			return mcp.ServeNothing(cmd.Context(), programVersion(), os.Stdin, os.Stdout)
 		}
 		vault, err := c.hostedVault()
@@ -70,19 +62,26 @@ standard input and output. An agent starts this; ` + "`ohmem setup`" + ` tells i
 			return err
 		}
 		vault.Create = !*user
-		host := vault.OrPlainFiles(vault.ForAgent(""))
-		if *user {
-			host = whilePresent{vault.Project, host}
-		}
-		return serveTools(cmd.Context(), plugin.NewClient(host))
+		return serveTools(cmd.Context(), vault.linked(forAgent("")))
 	}
 	return cmd
 }
 
 // lacksMemory is false for a project that cannot be found, whose error is then reported.
-func lacksMemory() bool {
-	vault, err := findVault(".")
+func (c *cli) lacksMemory() bool {
+	vault, err := findVault(c.here)
 	return err == nil && vault.Project.CheckPresent() != nil
+}
+
+// forAgent returns the way to a vault for a hook or a tool server. session may be empty.
+func forAgent(session string) func(daemon.Client) http.RoundTripper {
+	return func(c daemon.Client) http.RoundTripper {
+		host := c.OrPlainFiles(c.ForAgent(session))
+		if c.Create {
+			return host
+		}
+		return whilePresent{c.Project, host}
+	}
 }
 
 // whilePresent is the way to the vault for what runs in every project unasked. It must not bring back a
@@ -107,7 +106,7 @@ func projectAnswers(p *settings.Project, agent hook.Agent, event hook.EventName)
 }
 
 // serveTools makes a first request unasked, so that the vault knows an agent that never uses a tool.
-func serveTools(ctx context.Context, host *plugin.Client) error {
+func serveTools(ctx context.Context, host mcp.Host) error {
 	ctx, cancel := context.WithCancel(ctx)
 	var introduction sync.WaitGroup
 	defer introduction.Wait()

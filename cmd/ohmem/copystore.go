@@ -2,4 +2,6 @@ package main
 
 import "github.com/spf13/cobra"
 
-func (c *cli) copyStoreCommand() *cobra.Command { return &cobra.Command{Use: "copy-store", Hidden: true} }
+func (c *cli) copyStoreCommand() *cobra.Command {
+	return &cobra.Command{Use: "copy-store", Hidden: true}
+}

@@ -78,13 +78,12 @@ func (c *cli) hookText(ctx context.Context, cmd *cobra.Command, agent hook.Agent
 		return "", nil
 	}
 	turn := plugin.Turn{Session: event.Session, Moment: moment, Prompt: event.Prompt[:min(len(event.Prompt), longestPrompt)]}
-	host := whilePresent{vault.Project, vault.OrPlainFiles(vault.ForAgent(event.Session))}
-	text, err := plugin.NewClient(host).Tell(hook.For(ctx, agent), turn)
+	text, err := vault.linked(forAgent(event.Session)).Tell(hook.For(ctx, agent), turn)
 	switch {
 	case errors.Is(err, settings.ErrNoVault):
 		return "", nil
 	case errors.Is(err, daemon.ErrSilent):
-		return memory.Unavailable(err), err // the model does not see standard error
+		return memory.Unavailable(err) + text, err // the model does not see standard error
 	case agent == hook.ClaudeCode && moment == plugin.Starting:
 		return c.checkClaudeMemory(ctx, vault) + text, err
 	}

@@ -1,13 +1,10 @@
 package main
 
 import (
-	"path/filepath"
-
 	"github.com/spf13/cobra"
 
+	"ohmem/cmd/internal/linked"
 	"ohmem/cmd/internal/page"
-	"ohmem/cmd/internal/plugin"
-	"ohmem/cmd/internal/unsaved"
 )
 
 func (c *cli) pageCommand() *cobra.Command {
@@ -16,7 +13,8 @@ func (c *cli) pageCommand() *cobra.Command {
 		Short: "browse and tend the notes in a browser",
 		Long: `Serve the Memory page on this machine alone until Ctrl-C, and print its address,
 which holds a token for this run. The page shows sync, what each agent's session
-changed, notes, conflicts and history. From a terminal it also opens in your browser.`,
+changed, notes, conflicts and history, and can switch to this machine's other
+vaults. From a terminal it also opens in your browser.`,
 	}
 	port := cmd.Flags().Uint16("port", 0, "listen on port `N` of 127.0.0.1 instead of a free one")
 	noOpen := cmd.Flags().Bool("no-open", false, "only print the address")
@@ -36,8 +34,8 @@ changed, notes, conflicts and history. From a terminal it also opens in your bro
 				c.stderr.line("open that address in a browser")
 			}
 		}
-		o := page.Options{Port: int(*port), Project: filepath.Base(vault.Project.Root), Unsaved: unsaved.In(opened.State), Ready: ready}
-		return page.Serve(cmd.Context(), plugin.NewClient(vault.Client), o)
+		o := page.Options{Port: int(*port), Machine: linked.Machine{Own: vault.Client}, Ready: ready}
+		return page.Serve(cmd.Context(), linked.ForPage(vault.Client, opened.ID, opened.State), o)
 	}
 	return cmd
 }

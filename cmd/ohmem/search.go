@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"ohmem/cmd/internal/linked"
 	"ohmem/cmd/internal/search"
 	"ohmem/cmd/internal/settings"
 	"ohmem/sync/hint"
@@ -19,7 +20,8 @@ func (c *cli) searchCommand() *cobra.Command {
 		Short: "find the notes that best match a question or some words",
 		Long: `List the notes that have any word of the query, best first, each with its best
 line. Case, accents and English word endings do not matter, and part of a word or
-an identifier will do. Notes with a phrase in double quotes come first.`,
+an identifier will do. Notes with a phrase in double quotes come first. The notes of
+global and linked vaults follow the project's own, each after its vault's name.`,
 		Example: `ohmem search should I delete __pycache__ before pushing
 ohmem search '"force push"' --limit 3
 ohmem search -- --no-verify`,
@@ -39,9 +41,12 @@ ohmem search -- --no-verify`,
 		if err != nil {
 			return err
 		}
-		hits, err := vault.Search(cmd.Context(), search.Request{Query: strings.Join(args, " "), Limit: int(*limit)})
+		hits, broken, err := linked.Search(cmd.Context(), vault.Client, search.Request{Query: strings.Join(args, " "), Limit: int(*limit)})
 		if err != nil {
 			return err
+		}
+		for _, warning := range broken {
+			c.stderr.line("%s %s", c.stderr.paint(yellow, "warning:"), warning)
 		}
 		if *asJSON {
 			return printJSON(c.stdout, hits)
@@ -65,10 +70,14 @@ func searchFlagError(_ *cobra.Command, err error) error {
 
 func printHits(o output, hits []search.Hit) {
 	for _, h := range hits {
+		label := ""
+		if settings.LinkName(h.Vault) != settings.OwnVault {
+			label = "[" + h.Vault + "] "
+		}
 		if h.Line == 0 {
-			o.line("%s", o.paint(bold, h.Path))
+			o.line("%s%s", label, o.paint(bold, h.Path))
 		} else {
-			o.line("%s%s %s", o.paint(bold, h.Path), o.paint(faint, fmt.Sprintf(":%d:", h.Line)), h.Text)
+			o.line("%s%s%s %s", label, o.paint(bold, h.Path), o.paint(faint, fmt.Sprintf(":%d:", h.Line)), h.Text)
 		}
 	}
 }

@@ -3,9 +3,11 @@ package main
 import (
 	"cmp"
 	"context"
+	"net/http"
 	"os"
 
 	"ohmem/cmd/internal/daemon"
+	"ohmem/cmd/internal/linked"
 	"ohmem/cmd/internal/settings"
 	"ohmem/sync"
 )
@@ -39,6 +41,11 @@ func findVault(dir string) (vault, error) {
 	}
 	project, err := home.Project(dir)
 	return vault{daemon.Client{Home: home, Project: project}}, err
+}
+
+// linked returns the vault with those that its project links. via gives the way to each one's plugin host.
+func (v vault) linked(via func(daemon.Client) http.RoundTripper) linked.Vaults {
+	return linked.Vaults{Own: v.Client, Via: via}
 }
 
 // call carries out an operation whose request names no note.

@@ -16,9 +16,15 @@ import (
 	"ohmem/cmd/internal/plugin"
 )
 
+// A Host offers tools, as a plugin.Client does.
+type Host interface {
+	Tools(context.Context) ([]plugin.Tool, error)
+	Call(ctx context.Context, tool string, call plugin.Call) (plugin.Result, error)
+}
+
 // Serve speaks the protocol on in and out, usually stdin and stdout, until the
 // agent closes in or ctx ends, neither of which is an error. version is ohmem's.
-func Serve(ctx context.Context, host *plugin.Client, version string, in io.ReadCloser, out io.WriteCloser) error {
+func Serve(ctx context.Context, host Host, version string, in io.ReadCloser, out io.WriteCloser) error {
 	b := &bridge{host: host, server: sdk.NewServer(
 		&sdk.Implementation{Name: "ohmem", Version: version},
 		&sdk.ServerOptions{Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}}},
@@ -33,7 +39,7 @@ func Serve(ctx context.Context, host *plugin.Client, version string, in io.ReadC
 
 // A bridge keeps the server's tools equal to the host's.
 type bridge struct {
-	host   *plugin.Client
+	host   Host
 	server *sdk.Server
 
 	mu    sync.Mutex

@@ -115,7 +115,7 @@ func TestAnActionOutlivesItsRequest(t *testing.T) {
 	d := newDesk(t)
 	aborted, abort := context.WithCancel(t.Context())
 	abort()
-	site := newSite(t.Context(), plugin.NewClient(d), "/", Options{Unsaved: d.drafts})
+	site := newSites(t.Context(), "/", Vault{Host: plugin.NewClient(d), Unsaved: d.drafts}, nil)
 	site.ServeHTTP(httptest.NewRecorder(), httptest.NewRequestWithContext(aborted, http.MethodPost, "/desk/take?items=a", nil))
 	d.wantCalls("a")
 }

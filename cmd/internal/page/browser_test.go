@@ -28,7 +28,7 @@ func serveHost(t *testing.T, host *plugin.Client, drafts unsaved.Folder) (addres
 	ctx, cancel := context.WithCancel(t.Context())
 	ready, stopped := make(chan struct{}), make(chan error, 1)
 	go func() {
-		stopped <- Serve(ctx, host, Options{Project: "atlas", Unsaved: drafts, Ready: func(a, l string) { address, launcher = a, l; close(ready) }})
+		stopped <- Serve(ctx, Vault{Name: "atlas", Host: host, Unsaved: drafts}, Options{Ready: func(a, l string) { address, launcher = a, l; close(ready) }})
 	}()
 	select {
 	case <-ready:

@@ -65,7 +65,7 @@ func TestOnlyThisRunsBrowserIsAdmitted(t *testing.T) {
 func TestWithNoPageServeSaysWhy(t *testing.T) {
 	m, _ := builtintest.Pair(t)
 	m.SetPlugins(`[{"id": "memory", "enabled": false}, {"id": "history", "enabled": false}]`)
-	if err := Serve(t.Context(), m.Client, Options{}); err == nil || !strings.Contains(err.Error(), "switched off") {
+	if err := Serve(t.Context(), Vault{Host: m.Client}, Options{}); err == nil || !strings.Contains(err.Error(), "switched off") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -17,21 +17,24 @@ var start = plugin.Target{}
 
 // A screen is everything in one answer to the browser.
 type screen struct {
-	Root, Project string
-	Pages         []plugin.Page
-	Here          plugin.Target
-	Notice        notice
-	View          plugin.View
-	Drafts        []unsaved.Draft // those that are in none of its editors
+	Root   string
+	Vault  Vault
+	Vaults []Vault // for the switch
+	Pages  []plugin.Page
+	Here   plugin.Target
+	Notice notice
+	View   plugin.View
+	Drafts []unsaved.Draft // those that are in none of its editors
 
 	ID      string          // set if an action answered with it
 	origin  *unsaved.Origin // of the text that was sent with that action
 	draft   *unsaved.Draft  // set if it was made from a draft alone
+	rootOf  func(vault string) string
 	editors map[*plugin.Editor]editor
 }
 
 func (s *site) show(w http.ResponseWriter, r *http.Request, status int, sc screen) {
-	sc.Root, sc.Project = s.root, s.project
+	sc.Root, sc.Vault, sc.Vaults, sc.rootOf = s.root, s.vault, s.all.vaults(), s.all.rootOf
 	sc.Pages, _ = s.host.Pages(r.Context()) // a failure here must not cost the user their text
 	s.drafts.fill(&sc)
 	var page bytes.Buffer
@@ -67,6 +70,7 @@ func (sc screen) funcs() template.FuncMap {
 	var list checklist
 	return template.FuncMap{
 		"href":      sc.href,
+		"rootOf":    func(vault string) string { return sc.rootOf(vault) },
 		"offered":   sc.offered,
 		"button":    sc.button,
 		"post":      sc.post,
@@ -91,7 +95,12 @@ func (sc screen) funcs() template.FuncMap {
 	}
 }
 
-func (sc screen) href(t plugin.Target) string { return sc.Root + t.Ref() }
+func (sc screen) href(t plugin.Target) string {
+	if vault := t.Params[vaultParam]; vault != "" {
+		return sc.rootOf(vault) + plugin.Target{Page: t.Page, Params: t.Params.Without(vaultParam)}.Ref()
+	}
+	return sc.Root + t.Ref()
+}
 
 func (sc screen) offered(t *plugin.Target) bool {
 	return t != nil && (t.Page == start.Page || slices.ContainsFunc(sc.Pages, func(p plugin.Page) bool { return p.ID == t.Page }))

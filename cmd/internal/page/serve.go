@@ -18,24 +18,22 @@ import (
 	"time"
 
 	"ohmem/cmd/internal/plugin"
-	"ohmem/cmd/internal/unsaved"
 )
 
 // Options say where to serve and whom to tell.
 type Options struct {
-	Port    int            // on 127.0.0.1; 0 takes a free one
-	Project string         // a name for the header, such as the project directory's
-	Unsaved unsaved.Folder // where typed text is kept until it is saved
+	Port    int     // on 127.0.0.1; 0 takes a free one
+	Machine Machine // nil offers no other vault
 	// Ready is called once the page answers. The address holds the token: print
 	// it, but never pass it to a program, since anyone can read a command line.
 	// Pass launcher instead, a file of this user's that leads a browser there.
 	Ready func(address, launcher string)
 }
 
-// Serve serves the host's pages until ctx ends, which is no error. It fails at
+// Serve serves the pages of a vault's host until ctx ends, which is no error. It fails at
 // once if the host does not answer or offers no page.
-func Serve(ctx context.Context, host *plugin.Client, o Options) error {
-	if _, err := offeredPages(ctx, host); err != nil {
+func Serve(ctx context.Context, first Vault, o Options) error {
+	if _, err := offeredPages(ctx, first.Host); err != nil {
 		return err
 	}
 	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: o.Port})
@@ -52,7 +50,7 @@ func Serve(ctx context.Context, host *plugin.Client, o Options) error {
 	defer os.RemoveAll(filepath.Dir(launcher))
 
 	server := &http.Server{
-		Handler:           g.protect(newSite(ctx, host, "/"+g.token+"/", o)),
+		Handler:           g.protect(newSites(ctx, "/"+g.token+"/", first, o.Machine)),
 		BaseContext:       func(net.Listener) context.Context { return ctx },
 		ReadHeaderTimeout: 10 * time.Second,
 	}

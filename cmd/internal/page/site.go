@@ -20,17 +20,19 @@ const (
 	noticeParam  = "_notice"  // the notice to show once
 	screenParam  = "_screen"  // the screen that an action answered with
 	unsavedParam = "_unsaved" // the draft to edit
+	vaultParam   = "_vault"   // the vault that a target is in; it never reaches the browser
 )
 
 // maxMoves ends a circle of views that each name another as their proper address.
 const maxMoves = 4
 
-// A site turns the browser's requests into calls on the host.
+// A site turns the browser's requests into calls on one vault's host.
 type site struct {
+	all     *sites
+	vault   Vault
 	running context.Context // outlives any one request
 	host    *plugin.Client
 	root    string // begins every address
-	project string
 	drafts  *drafts
 
 	notices *lru.Cache[string, notice]
@@ -51,9 +53,9 @@ func failure(err error) notice {
 	return notice{Message: e.Message, Hint: e.Next, Tone: plugin.Bad}
 }
 
-func newSite(running context.Context, host *plugin.Client, root string, o Options) http.Handler {
+func newSite(all *sites, v Vault) http.Handler {
 	s := &site{
-		running: running, host: host, root: root, project: o.Project, drafts: newDrafts(o.Unsaved),
+		all: all, vault: v, running: all.running, host: v.Host, root: all.rootOf(v.ID), drafts: newDrafts(v.Unsaved),
 		notices: recent[notice](64), screens: recent[screen](32), answers: recent[func() answer](256),
 	}
 	mux := http.NewServeMux()
@@ -104,7 +106,7 @@ func (s *site) view(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 	}
-	here := plugin.Target{Page: r.PathValue("page"), Params: params.Without(noticeParam, screenParam, unsavedParam)}
+	here := plugin.Target{Page: r.PathValue("page"), Params: params.Without(noticeParam, screenParam, unsavedParam, vaultParam)}
 	said, _ := s.notices.Get(params[noticeParam])
 	s.notices.Remove(params[noticeParam])
 	s.present(w, r, screen{Here: here, Notice: said})
@@ -120,6 +122,7 @@ func (s *site) present(w http.ResponseWriter, r *http.Request, sc screen) {
 		sc.Notice.moves++
 		s.redirect(w, r, answer{*v.At, sc.Notice})
 	default:
+		v.Blocks = append(v.Blocks, s.linkedBlocks(r.Context(), v)...)
 		sc.View = v
 		s.show(w, r, http.StatusOK, sc)
 	}

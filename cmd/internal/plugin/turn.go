@@ -22,6 +22,20 @@ type Turn struct {
 	Session string `json:"session"` // the agent's id for it; without one, nothing is remembered
 	Moment  Moment `json:"moment"`
 	Prompt  string `json:"prompt,omitempty"` // what the user has just typed; it is never kept
+
+	// A project with links asks each linked vault first, with Link set. It then asks its own, with the bytes
+	// that their texts have Taken of the room, and with Warnings of those that could not answer.
+	Link     *VaultLink `json:"link,omitempty"`
+	Taken    int        `json:"taken,omitempty"`
+	Warnings []string   `json:"warnings,omitempty"`
+}
+
+// A VaultLink says how another project has linked the vault that is asked.
+type VaultLink struct {
+	Name     string `json:"name"`
+	ReadOnly bool   `json:"read_only,omitempty"`
+	Command  string `json:"command"` // how ohmem is run on this vault from there
+	Among    int    `json:"among"`   // how many links share the room
 }
 
 func (s Section) tell(ctx context.Context, turn Turn) (string, error) {

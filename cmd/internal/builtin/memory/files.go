@@ -31,10 +31,16 @@ type Files struct {
 func (f Files) Plugin() plugin.Plugin {
 	t := tool{}.register()
 	t.Call = f.call
-	return plugin.Plugin{ID: ID, Tools: []plugin.Tool{t}, Sections: []plugin.Section{{ID: indexID, Render: f.index}}}
+	return plugin.Plugin{ID: ID, Tools: []plugin.Tool{t}, Sections: []plugin.Section{{ID: indexID, Render: f.index, Tell: f.tell}}}
 }
 
-func (f Files) index(ctx context.Context) (string, error) {
+func (f Files) index(ctx context.Context) (string, error) { return f.tell(ctx, plugin.Turn{}) }
+
+// tell gives the whole index at every turn, since nothing can be remembered of a session.
+func (f Files) tell(ctx context.Context, turn plugin.Turn) (string, error) {
+	if turn.Moment == plugin.Forgetting {
+		return "", nil
+	}
 	dir, err := f.Open(ctx)
 	if err != nil {
 		return "", err
@@ -43,7 +49,7 @@ func (f Files) index(ctx context.Context) (string, error) {
 		"list, search and read. To change a note, edit its file. For the rest, tell the user: %s\n",
 		note.Line(f.Why.Error(), troubleLength), note.Line(hint.Of(f.Why), troubleLength))
 	files := Folder{dir}
-	return index.Render(index.Vault{Notes: files.Notes(), Summary: reader{files}.summary, Trouble: trouble, Now: time.Now()}), nil
+	return index.Render(index.Vault{Notes: files.Notes(), Summary: reader{files}.summary, Trouble: trouble, Now: time.Now()}.For(turn)), nil
 }
 
 func (f Files) call(ctx context.Context, c plugin.Call) (string, error) {

@@ -58,11 +58,13 @@ type source interface {
 // A reader lists notes.
 type reader struct{ source source }
 
-func (n notes) index(ctx context.Context) (string, error) {
+func (n notes) index(ctx context.Context) (string, error) { return n.indexFor(ctx, plugin.Turn{}) }
+
+func (n notes) indexFor(ctx context.Context, turn plugin.Turn) (string, error) {
 	if err := n.settle(ctx); err != nil {
 		return "", err
 	}
-	return n.render(n.condition()), nil
+	return n.render(n.condition().For(turn)), nil
 }
 
 func (n notes) settle(ctx context.Context) error {

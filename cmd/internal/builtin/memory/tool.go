@@ -26,6 +26,9 @@ const toolDescription = `Read and keep this project's long-term notes: Markdown 
 - resolve path choice | path content revision: settle a conflict, or dropped lines
 Prefer append and replace, which are safe while others edit. Begin a new note with a heading, or front matter with a description: the index shows it.`
 
+// ToolName is what agents call the tool.
+const ToolName = "memory"
+
 // toolInstructions are all that a model knows of the tool, besides its name, until it asks for the rest.
 const toolInstructions = "The `memory` tool holds this project's long-term notes, shared across sessions and machines. " +
 	"Search it before a task or when stuck, and save what a later session should know: decisions, fixes, the user's preferences."
@@ -55,7 +58,7 @@ var actions = map[string]action{
 
 func (t tool) register() plugin.Tool {
 	return plugin.Tool{
-		Name: "memory", Description: toolDescription, InputSchema: toolSchema, Call: t.call,
+		Name: ToolName, Description: toolDescription, InputSchema: toolSchema, Call: t.call,
 		Instructions: toolInstructions,
 		// History can undo a deletion or a rewrite, but to a client only additions are not destructive.
 		Effects: &plugin.Effects{Destructive: true},

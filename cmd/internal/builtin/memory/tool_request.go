@@ -19,18 +19,19 @@ import (
 
 // A request is the tool's arguments. A pointer tells what is missing from what is empty.
 type request struct {
-	Action   string          `json:"action"`
-	Path     string          `json:"path"`
-	Content  *string         `json:"content"`
-	Revision sync.RevisionID `json:"revision"`
-	Query    string          `json:"query"`
-	Old      string          `json:"old"`
-	New      *string         `json:"new"`
-	To       string          `json:"to"`
-	Choice   sync.Choice     `json:"choice"`
-	Offset   uint            `json:"offset"`
-	Line     uint            `json:"line"`
-	EndLine  uint            `json:"end_line"`
+	Action   string            `json:"action"`
+	Vault    settings.LinkName `json:"vault"` // whoever follows links takes any other than the project's own out
+	Path     string            `json:"path"`
+	Content  *string           `json:"content"`
+	Revision sync.RevisionID   `json:"revision"`
+	Query    string            `json:"query"`
+	Old      string            `json:"old"`
+	New      *string           `json:"new"`
+	To       string            `json:"to"`
+	Choice   sync.Choice       `json:"choice"`
+	Offset   uint              `json:"offset"`
+	Line     uint              `json:"line"`
+	EndLine  uint              `json:"end_line"`
 	clientArguments
 
 	partial bool // Revision was given by a read of some lines
@@ -59,6 +60,9 @@ func parse(c plugin.Call) (request, error) {
 	if err := decoder.Decode(&r); err != nil && err != io.EOF {
 		return r, ops.WithHint(ops.Invalid("bad arguments: %v", err), "%s", argumentHint(err))
 	}
+	if r.Vault != "" && r.Vault != settings.OwnVault {
+		return r, ops.WithHint(ops.Invalid("only `ohmem mcp` can reach the linked vault %q, so nothing was done", r.Vault), "ask that vault's own socket")
+	}
 	r.Revision, r.partial = unmarkPartial(r.Revision)
 	return r, cmp.Or(r.checkNeeds(), r.checkLines())
 }
@@ -70,7 +74,7 @@ func argumentHint(err error) string {
 			return "did you mean " + strconv.Quote(meant) + "?"
 		}
 	}
-	return "offset, line and end_line are whole numbers, and action, path, content, revision, query, old, new, to and choice are strings"
+	return "offset, line and end_line are whole numbers, and action, vault, path, content, revision, query, old, new, to and choice are strings"
 }
 
 func (r request) checkNeeds() error {

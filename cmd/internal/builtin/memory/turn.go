@@ -13,7 +13,10 @@ import (
 	"ohmem/sync"
 )
 
-const suggestionsPerPrompt = 3
+const (
+	suggestionsPerPrompt = 3
+	suggestionsPerLink   = 1
+)
 
 // A teller tells each of an agent's sessions each thing once.
 type teller struct {
@@ -30,23 +33,23 @@ func (t teller) tell(ctx context.Context, turn plugin.Turn) (string, error) {
 		t.book.Forget(turn.Session)
 		return "", nil
 	case turn.Moment == plugin.Delegating || turn.Session == "":
-		return t.index(ctx)
+		return t.indexFor(ctx, turn)
 	}
 	if err := t.settle(ctx); err != nil {
 		return "", err
 	}
 	if turn.Moment == plugin.Starting || !t.book.Knows(turn.Session) {
-		return t.tellIndex(ctx, turn.Session)
+		return t.tellIndex(ctx, turn)
 	}
 	return t.tellNews(ctx, turn)
 }
 
 // The two ways of telling fail if the hook has gone, since then the session was told nothing.
 
-func (t teller) tellIndex(ctx context.Context, session string) (text string, err error) {
+func (t teller) tellIndex(ctx context.Context, turn plugin.Turn) (text string, err error) {
 	defer t.expectSearch()
-	err = t.book.Tell(session, true, func(s *told.Session, now told.Notes) error {
-		v := t.condition()
+	err = t.book.Tell(turn.Session, true, func(s *told.Session, now told.Notes) error {
+		v := t.condition().For(turn)
 		t.untold(s, v, now)
 		text = t.render(v)
 		return ctx.Err()
@@ -55,13 +58,17 @@ func (t teller) tellIndex(ctx context.Context, session string) (text string, err
 }
 
 func (t teller) tellNews(ctx context.Context, turn plugin.Turn) (text string, err error) {
-	hits, err := t.Index.Suggest(ctx, t.Vault, turn.Prompt, suggestionsPerPrompt)
+	limit := suggestionsPerPrompt
+	if turn.Link != nil {
+		limit = suggestionsPerLink
+	}
+	hits, err := t.Index.Suggest(ctx, t.Vault, turn.Prompt, limit)
 	if errors.Is(err, search.ErrBehind) {
 		t.expectSearch()
 	}
 	err = t.book.Tell(turn.Session, false, func(s *told.Session, now told.Notes) error {
 		news := comparison{t.Vault, ops.AgentOf(ctx), s.Behind, now}.news()
-		news.Vault, news.Countless = t.untold(s, t.condition(), now), s.FarBehind
+		news.Vault, news.Countless = t.untold(s, t.condition().For(turn), now), s.FarBehind
 		news.Suggestions = slices.DeleteFunc(hits, func(h search.Hit) bool { return slices.Contains(s.Suggested, told.KeyOf(h.Path)) })
 		text, hits = index.RenderNews(news)
 		for _, h := range hits {
@@ -81,6 +88,10 @@ func (t teller) untold(s *told.Session, v index.Vault, now told.Notes) index.Vau
 	v, all := v.Untold(func(c index.Concern) bool { return known[told.KeyOf(string(c))] },
 		func(path string) string { return t.rivals(path, now[path]) })
 	s.Concerns = nil
+	for _, warning := range v.Warnings {
+		all = append(all, index.Concern(warning))
+	}
+	v.Warnings = slices.DeleteFunc(slices.Clone(v.Warnings), func(warning string) bool { return known[told.KeyOf(warning)] })
 	for _, c := range all {
 		s.Concerns = append(s.Concerns, told.KeyOf(string(c)))
 	}

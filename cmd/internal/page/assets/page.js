@@ -53,16 +53,19 @@ function request(method, address, responseType, body) {
 // A later run on the same port refuses this run's token.
 const unanswered = ({ status }) => status === 0 || status === 403;
 
+// Two vaults can each have an editor for a new note of one name.
+const inVault = key => document.documentElement.dataset.vault + key;
+
 // remember keeps a value for this tab alone. If storage is full or forbidden, the server's copy has to do.
 function remember(key, value) {
   try {
-    sessionStorage.removeItem(key);
-    if (value) sessionStorage.setItem(key, JSON.stringify(value));
+    sessionStorage.removeItem(inVault(key));
+    if (value) sessionStorage.setItem(inVault(key), JSON.stringify(value));
   } catch {}
 }
 
 function recall(key) {
-  try { return JSON.parse(sessionStorage.getItem(key)); } catch { return null; }
+  try { return JSON.parse(sessionStorage.getItem(inVault(key))); } catch { return null; }
 }
 
 // keepText sends an editor's text as it is typed, one request at a time.

@@ -1,0 +1,48 @@
+package linked
+
+import (
+	"context"
+	"errors"
+
+	"ohmem/cmd/internal/builtin/index"
+	"ohmem/cmd/internal/daemon"
+	"ohmem/cmd/internal/plugin"
+	"ohmem/cmd/internal/settings"
+	"ohmem/sync/hint"
+)
+
+// Index returns the project's index, followed by those of its links.
+func (v Vaults) Index(ctx context.Context) (string, error) {
+	return v.Tell(ctx, plugin.Turn{Moment: plugin.Starting})
+}
+
+// Tell returns what a session has not been told of any of the vaults. Each remembers that for itself.
+// The project's own is asked last, because it has the room that the others leave, and tells of those
+// that are broken once, as it does of its own troubles.
+func (v Vaults) Tell(ctx context.Context, turn plugin.Turn) (string, error) {
+	links, warnings := linksOf(v.Own)
+	var texts []string
+	for _, a := range Ask(ctx, v.Own.Home, links, v.tellAsLink(turn, len(links))) {
+		if a.Err != nil {
+			warnings = append(warnings, a.Warning())
+		} else {
+			texts = append(texts, a.Value)
+		}
+	}
+	linked := index.JoinLinked(texts)
+	turn.Taken, turn.Warnings = len(linked), warnings
+	own, err := v.host(v.Own).Tell(ctx, turn)
+	return index.WithLinked(own, linked), err
+}
+
+func (v Vaults) tellAsLink(turn plugin.Turn, among int) func(context.Context, settings.Link, daemon.Client) (string, error) {
+	return func(ctx context.Context, l settings.Link, c daemon.Client) (string, error) {
+		turn := turn
+		turn.Link = &plugin.VaultLink{Name: string(l.Name), ReadOnly: l.ReadOnly, Command: Command(l), Among: among}
+		text, err := v.host(c).Tell(ctx, turn)
+		if err == nil && !index.IsLinked(text) {
+			err = hint.With(errors.New("an earlier version of ohmem has it mounted"), "run `%[1]s unmount`, then `%[1]s mount`", Command(l))
+		}
+		return text, err
+	}
+}
