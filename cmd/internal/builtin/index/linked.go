@@ -89,10 +89,11 @@ func JoinLinked(texts []string) string {
 	return all.String()
 }
 
-// WithLinked puts the links' text after the project's. Only an earlier version leaves no room for it.
+// WithLinked puts the links' text after the project's. There is room for it unless an earlier version wrote that,
+// or very long names need attention.
 func WithLinked(own, linked string) string {
 	if linked != "" && len(own)+len(linked) > budget {
-		return own + "\nThere is no room to list the linked vaults until this one is mounted again.\n"
+		return own + "\nThere is no room to list the linked vaults. If ohmem was upgraded, the notes must be mounted again.\n"
 	}
 	return strings.TrimPrefix(own+linked, "\n")
 }
