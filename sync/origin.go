@@ -17,6 +17,10 @@ import (
 type Origin struct {
 	Name string // the same in every clone; "" if there is none
 
+	// Label is what people call the project, or "". The store keeps the first that it is given, as the
+	// Name of a [StoredProject].
+	Label string
+
 	// Chosen says that the user gave the project's id, which settles whose notes the vault shares.
 	Chosen bool
 }

@@ -100,7 +100,10 @@ func (v *Vault) terms() engine.Terms {
 	}
 	t := s.terms(filepath.Join(v.options.State, "git"))
 	if origin := v.options.Origin; origin != nil {
-		t.RecordOrigin = func(ctx context.Context, remote store.Store) error { return s.recordOrigin(ctx, remote, origin()) }
+		t.RecordOrigin = func(ctx context.Context, remote store.Store) error {
+			o := origin()
+			return errors.Join(s.recordOrigin(ctx, remote, o), recordName(ctx, remote, o.Label))
+		}
 	}
 	return t
 }

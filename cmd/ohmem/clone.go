@@ -1,5 +1,117 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
 
-func (c *cli) cloneCommand() *cobra.Command { return &cobra.Command{Use: "clone", Hidden: true} }
+	"github.com/spf13/cobra"
+
+	"ohmem/cmd/internal/daemon"
+	"ohmem/cmd/internal/ops"
+	"ohmem/cmd/internal/settings"
+	"ohmem/cmd/internal/shell"
+	"ohmem/sync/hint"
+)
+
+func (c *cli) cloneCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "clone PROJECT DIR [--account NAME]",
+		Short: "get a project's notes from the store, without its code",
+		Long: `Make DIR a vault of a project that the store has, with its notes in
+DIR/.oharness/memory. PROJECT is a name or an id from ` + "`ohmem projects`" + `, or four or
+more of the id's first characters. DIR must be new or empty. Nothing is pushed,
+and a clone that was interrupted goes on when the command is repeated.`,
+		Example: `ohmem clone shop ~/notes/shop
+ohmem clone handbook ~/handbook --account team`,
+		Args: cobra.MatchAll(takes(2, 2), notEmpty("account")),
+		ValidArgsFunction: func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+			if len(args) != 1 {
+				return nil, offerWords
+			}
+			return completeDirectories(cmd, args, typed)
+		},
+	}
+	account := accountFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		switch {
+		case cmd.Flag("global").Value.String() == "true":
+			return usagef("--global cannot be used with clone; `ohmem clone global DIR` gets a copy of your global notes")
+		case args[0] == "" || args[1] == "":
+			return usagef("neither PROJECT nor DIR may be empty")
+		}
+		return cloning{cli: c, project: args[0], dir: args[1], account: *account}.run(cmd.Context())
+	}
+	return cmd
+}
+
+// A cloning is one run of `ohmem clone`, with its arguments as they were typed.
+type cloning struct {
+	*cli
+	project, dir, account string
+}
+
+func (c cloning) run(ctx context.Context) error {
+	home, err := settings.FindHome()
+	if err != nil {
+		return err
+	}
+	clone, err := home.CloneAt(c.dir)
+	if err != nil {
+		return err
+	}
+	list, err := listProjects(ctx, home, c.account)
+	if err != nil {
+		return err
+	}
+	found, err := list.find(c.project)
+	if err != nil {
+		return err
+	}
+	project, err := clone.Start(found.ID, list.account)
+	if err != nil {
+		return err
+	}
+	status, err := c.pull(ctx, daemon.Client{Home: home, Project: project})
+	if err != nil {
+		return err
+	}
+	c.stdout.line("cloned %s from %s: %s in %s", cmp.Or(found.Name, found.ID), list.place(), count(status.Notes, "note"), project.Memory)
+	c.printNext(clone, status)
+	if len(status.Held) > 0 {
+		return exitDecision
+	}
+	return clone.Finish()
+}
+
+func (c cloning) pull(ctx context.Context, client daemon.Client) (ops.Status, error) {
+	bar := newProgress(c.stderr)
+	synced, err := daemon.Call(daemon.WithProgress(ctx, bar.show), client, daemon.Sync, ops.SyncRequest{PullOnly: true})
+	bar.clear()
+	if err != nil {
+		c.stderr.line("the clone in %s is not finished; the same command goes on with it", client.Project.Root)
+	}
+	return synced.Status, err
+}
+
+func (c cloning) printNext(clone settings.Clone, status ops.Status) {
+	printTrouble(c.stderr, status.Status)
+	for _, state := range clone.Earlier() {
+		c.stderr.warning(earlierVault(clone.Dir, state))
+	}
+	dir, readOnly := shell.Quote(clone.Dir), ""
+	if status.ReadOnly {
+		readOnly = " --read-only"
+	}
+	c.stdout.line("to keep them in sync:")
+	c.stdout.line("  ohmem -C %s mount", dir)
+	c.stdout.line("to show them to a project's agents, in that project:")
+	c.stdout.line("  ohmem link NAME %s%s", dir, readOnly)
+}
+
+func earlierVault(dir, state string) error {
+	return hint.With(fmt.Errorf("another vault once stood in %s; the clone has nothing of it, and its history is kept", dir),
+		"to get back what it never published: `mkdir -p OTHER/.oharness && cp %s OTHER/.oharness && ohmem -C OTHER sync --pull`",
+		shell.Quote(filepath.Join(state, "identity.local")))
+}

@@ -66,7 +66,7 @@ func (v *Vault) Options() sync.Options {
 	return sync.Options{
 		Dir: v.Memory, State: v.State, Backups: v.Backups, Machine: hostname(), Placement: v.placement,
 		Belongs: v.Belongs, Cleaned: v.cleaned, Settings: v.Settings, SetPin: v.setPin,
-		Origin: v.syncOrigin, Authorship: v.authorship,
+		Origin: v.labelledOrigin, Authorship: v.authorship,
 	}
 }
 

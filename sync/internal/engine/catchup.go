@@ -27,7 +27,7 @@ func (r *round) catchUp(ctx context.Context, writing bool) error {
 }
 
 func (r *round) follow(ctx context.Context, at ledger.Position) error {
-	m, err := r.read(ctx, at.ETag)
+	m, err := r.reader().read(ctx, at.ETag)
 	if r.log, r.lost = nil, nil; errors.Is(err, store.ErrNotModified) {
 		r.tag = at.ETag
 		return r.pin(true)
@@ -41,7 +41,7 @@ func (r *round) follow(ctx context.Context, at ledger.Position) error {
 		return r.pin(false)
 	}
 	joining := at.Count == 0
-	err = r.since(ctx, m, at.Position, func(entries []manifest.Entry) error {
+	err = r.reader().since(ctx, m, at.Position, func(entries []manifest.Entry) error {
 		if err := r.pin(m.tag != ""); err != nil {
 			return err
 		}

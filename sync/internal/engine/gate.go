@@ -14,6 +14,14 @@ import (
 // segmentsAtOnce bounds the memory that reading a long log takes.
 const segmentsAtOnce = 8
 
+// A reader reads the log of a store, with so many requests in flight.
+type reader struct {
+	store    store.Store
+	requests int
+}
+
+func (r *round) reader() reader { return reader{r.link, r.Requests} }
+
 // A reading is manifest.json as the store has it. Without one it is the empty log.
 type reading struct {
 	manifest.Manifest
@@ -22,8 +30,8 @@ type reading struct {
 }
 
 // read returns the manifest, or store.ErrNotModified while its tag is the known one.
-func (r *round) read(ctx context.Context, known store.ETag) (m reading, err error) {
-	m.data, m.tag, err = r.link.Manifest(ctx, known)
+func (r reader) read(ctx context.Context, known store.ETag) (m reading, err error) {
+	m.data, m.tag, err = r.store.Manifest(ctx, known)
 	switch {
 	case errors.Is(err, store.ErrNotFound):
 		return reading{}, nil
@@ -36,7 +44,7 @@ func (r *round) read(ctx context.Context, known store.ETag) (m reading, err erro
 
 // since is the ancestor gate. It visits, in runs, the entries that follow a position, unless the log
 // does not pass through that position: then it visits none, and returns store.ErrRewritten.
-func (r *round) since(ctx context.Context, m reading, from manifest.Position, visit func([]manifest.Entry) error) error {
+func (r reader) since(ctx context.Context, m reading, from manifest.Position, visit func([]manifest.Entry) error) error {
 	if m.End().Count < from.Count {
 		return rewritten(m, from)
 	}
@@ -75,21 +83,21 @@ func rewritten(m reading, from manifest.Position) error {
 		"nothing here was changed; if the store was emptied or restored, `ohmem sync --resume` publishes what it lost again")
 }
 
-func (r *round) segments(ctx context.Context, m reading, segments []manifest.Segment) ([][]byte, error) {
+func (r reader) segments(ctx context.Context, m reading, segments []manifest.Segment) ([][]byte, error) {
 	packed := make([][]byte, len(segments))
-	return packed, r.inParallel(ctx, len(segments), func(ctx context.Context, i int) (err error) {
+	return packed, inParallel(ctx, r.requests, len(segments), func(ctx context.Context, i int) (err error) {
 		packed[i], err = r.segment(ctx, m.tag, segments[i])
 		return err
 	})
 }
 
 // segment takes a missing one for a lost race if the manifest has moved on: gc may have removed it.
-func (r *round) segment(ctx context.Context, of store.ETag, s manifest.Segment) ([]byte, error) {
-	packed, err := r.link.Get(ctx, s.Key(), manifest.MaxSegment)
+func (r reader) segment(ctx context.Context, of store.ETag, s manifest.Segment) ([]byte, error) {
+	packed, err := r.store.Get(ctx, s.Key(), manifest.MaxSegment)
 	if !lacks(err) {
 		return packed, err
 	}
-	if _, _, again := r.link.Manifest(ctx, of); again == nil {
+	if _, _, again := r.store.Manifest(ctx, of); again == nil {
 		return nil, store.ErrRace
 	} else if !errors.Is(again, store.ErrNotModified) && !errors.Is(again, store.ErrNotFound) {
 		return nil, again

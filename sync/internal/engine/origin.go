@@ -10,6 +10,6 @@ func (r *round) recordOrigin(ctx context.Context) {
 	}
 	r.originSent = r.link
 	if err := r.terms.RecordOrigin(ctx, r.link); err != nil && ctx.Err() == nil {
-		r.Log.Warn("cannot record the project's origin in the store", "error", err)
+		r.Log.Warn("cannot record the project's origin or name in the store", "error", err)
 	}
 }

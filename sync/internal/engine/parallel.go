@@ -9,9 +9,13 @@ import (
 	"ohmem/sync/internal/note"
 )
 
-// inParallel makes n requests, and stops at the first that fails.
 func (r *round) inParallel(ctx context.Context, n int, request func(context.Context, int) error) error {
-	if n == 1 || r.Requests == 1 {
+	return inParallel(ctx, r.Requests, n, request)
+}
+
+// inParallel makes n requests, so many at once, and stops at the first that fails.
+func inParallel(ctx context.Context, atOnce, n int, request func(context.Context, int) error) error {
+	if n == 1 || atOnce == 1 {
 		for i := range n {
 			if err := request(ctx, i); err != nil {
 				return err
@@ -20,7 +24,7 @@ func (r *round) inParallel(ctx context.Context, n int, request func(context.Cont
 		return nil
 	}
 	group, running := errgroup.WithContext(ctx)
-	group.SetLimit(r.Requests)
+	group.SetLimit(atOnce)
 	for i := 0; i < n && running.Err() == nil; i++ {
 		group.Go(func() error { return request(running, i) })
 	}

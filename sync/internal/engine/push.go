@@ -158,7 +158,7 @@ type shelf struct {
 }
 
 func (s shelf) Get(segment manifest.Segment) ([]byte, error) {
-	return s.round.segment(s.ctx, s.round.tag, segment)
+	return s.round.reader().segment(s.ctx, s.round.tag, segment)
 }
 
 func (s shelf) Put(segment manifest.Segment, packed []byte) error {

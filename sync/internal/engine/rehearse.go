@@ -64,17 +64,17 @@ func (r *round) preview(ctx context.Context, visit func(note.Revision)) (exists 
 	}
 	at := r.Replica.Position()
 	if !at.Resuming {
-		m, err := r.read(ctx, at.ETag)
+		m, err := r.reader().read(ctx, at.ETag)
 		if errors.Is(err, store.ErrNotModified) {
 			return true, nil
 		} else if err == nil {
-			err = r.since(ctx, m, at.Position, each)
+			err = r.reader().since(ctx, m, at.Position, each)
 		}
 		if !r.Resume || !errors.Is(err, store.ErrRewritten) {
 			return m.tag != "", err
 		}
 	}
-	m, err := r.read(ctx, "")
+	m, err := r.reader().read(ctx, "")
 	if err != nil {
 		return false, err
 	}

@@ -47,7 +47,7 @@ func (r *round) followAfresh(ctx context.Context, m reading, at ledger.Position)
 // present reads a whole log, and returns the ids in it.
 func (r *round) present(ctx context.Context, m reading, visit func([]manifest.Entry) error) (map[note.ID]bool, error) {
 	ids := map[note.ID]bool{}
-	return ids, r.since(ctx, m, manifest.Position{}, func(entries []manifest.Entry) error {
+	return ids, r.reader().since(ctx, m, manifest.Position{}, func(entries []manifest.Entry) error {
 		for _, entry := range entries {
 			rev, err := manifest.ParseEntry(entry)
 			if err != nil {

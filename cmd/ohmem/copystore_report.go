@@ -1,0 +1,89 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"ohmem/cmd/internal/settings"
+	"ohmem/cmd/internal/shell"
+	"ohmem/sync"
+	"ohmem/sync/hint"
+)
+
+func (s *storeCopy) printUnpublished() {
+	if n := s.standing.Pending; n > 0 {
+		err := fmt.Errorf("the copy leaves out the unpublished changes to %s here", count(n, "note"))
+		s.stderr.warning(hint.With(err, "`%s sync` publishes them; then copy again", s.ohmem()))
+	}
+	printHeld(s.stderr, "held, and so left out:", s.standing.Held, wholeStatus)
+}
+
+func (s *storeCopy) ohmem() string {
+	if s.client.Project.Global() {
+		return program + " --global"
+	}
+	return program
+}
+
+func (s *storeCopy) printCopied(c sync.Copied) {
+	s.stdout.line("copied and verified: %s has %s (%d new) and %s (%d new)", s.to.Remote.URL,
+		english.Plural(c.Entries, "log entry", "log entries"), c.NewEntries, count(c.Texts, "text"), c.NewTexts)
+	if c.Removed > 0 {
+		s.stdout.line("removed %s from it that forget or gc had removed from the source", count(c.Removed, "text"))
+		s.stderr.line("that cannot erase the history of a git store, or the old objects of a bucket with versioning")
+	}
+	for _, revision := range named(c.Damaged) {
+		s.stderr.line("%s the old text %s is damaged in the source", s.stderr.paint(yellow, "warning:"), revision)
+	}
+	if len(c.Damaged) > 0 {
+		s.stderr.hint(fmt.Sprintf("the copy lacks %s; `%s doctor --deep` on a machine that has the text sends it again; then copy again", count(len(c.Damaged), "text"), s.ohmem()))
+	}
+	if c.Behind {
+		s.stderr.warning(hint.With(errors.New("a machine pushed to the source during the copy"), "copy again before any machine moves"))
+	}
+}
+
+// printSteps says how each machine leaves the source for the destination.
+func (s *storeCopy) printSteps(derivedID string) {
+	step := func(words string) { s.stdout.line("  %s %s", s.ohmem(), words) }
+	s.stdout.line("Every machine still syncs with the source. To move, first publish what each has:")
+	step("sync")
+	s.stdout.line("If any of them pushed, copy again on one:")
+	step("copy-store --to " + s.to.Name)
+	s.stdout.line("Then on each, once it has the sign-in (`%s`):", loginFor(s.to))
+	step("detach")
+	step("config account " + s.to.Name)
+	if s.from.Project != derivedID {
+		step("config project_id " + shell.Quote(s.from.Project))
+	}
+	step("sync on")
+	step("init")
+	if s.from.Project == derivedID && !s.client.Project.Global() {
+		s.stderr.hint("in a directory from `ohmem clone`, or one whose id was set by hand, also set the id to " + s.from.Project + " before `sync on`")
+	}
+	if _, set, _ := settings.EnvironmentAccount(); set {
+		s.stderr.hint("run `unset OHMEM_REMOTE` before `sync on`, or it takes the place of " + s.to.Name)
+	}
+}
+
+// loginFor leaves out the credentials, and the key's path, which is this machine's.
+func loginFor(a settings.Account) string {
+	r := a.Remote
+	words := []string{program, "login", shell.Quote(r.URL), "--user", r.User, "--name", a.Name}
+	if r.Endpoint != "" {
+		words = append(words, "--endpoint", shell.Quote(r.Endpoint))
+	}
+	if r.Region != "" {
+		words = append(words, "--region", shell.Quote(r.Region))
+	}
+	if r.InsecureHTTP {
+		words = append(words, "--insecure-http")
+	}
+	if r.KeyFile != "" {
+		words = append(words, "--key-file", "FILE")
+	}
+	return strings.Join(words, " ")
+}
