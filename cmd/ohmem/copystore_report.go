@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
 	"ohmem/cmd/internal/settings"
@@ -29,8 +30,8 @@ func (s *storeCopy) ohmem() string {
 }
 
 func (s *storeCopy) printCopied(c sync.Copied) {
-	s.stdout.line("copied and verified: %s has %s (%d new) and %s (%d new)", s.to.Remote.URL,
-		english.Plural(c.Entries, "log entry", "log entries"), c.NewEntries, count(c.Texts, "text"), c.NewTexts)
+	s.stdout.line("copied and verified: %s has %s (%s new) and %s (%s new)", s.to.Remote.URL,
+		english.Plural(c.Entries, "log entry", "log entries"), humanize.Comma(int64(c.NewEntries)), count(c.Texts, "text"), humanize.Comma(int64(c.NewTexts)))
 	if c.Removed > 0 {
 		s.stdout.line("removed %s from it that forget or gc had removed from the source", count(c.Removed, "text"))
 		s.stderr.line("that cannot erase the history of a git store, or the old objects of a bucket with versioning")

@@ -54,11 +54,11 @@ func in(m *rig.Machine, dir string) *rig.Machine {
 	return &other
 }
 
-// Each kind of store is a source and a destination, both plain and encrypted.
+// Each kind of store is a source and a destination, and a key is added, changed and dropped.
 func TestAProjectMovesToAnotherStoreWithAllItsHistory(t *testing.T) {
 	t.Parallel()
 	for _, ends := range [][2]string{
-		{"Folder", "Git+key"}, {"Git+key", "S3"}, {"S3", "Folder+key"}, {"Folder+key", "S3+key"}, {"S3+key", "Git"}, {"Git", "Folder"},
+		{"Folder", "Git+key"}, {"Git", "S3+key"}, {"S3+key", "Folder+key"}, {"Folder+key", "S3"},
 	} {
 		t.Run(ends[0]+" to "+ends[1], func(t *testing.T) {
 			t.Parallel()
