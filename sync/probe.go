@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 
 	"ohmem/sync/internal/store"
 	"ohmem/sync/internal/store/folder"
@@ -73,6 +74,31 @@ func (r Remote) probeProject(ctx context.Context, home store.Home, project strin
 	defer s.Close()
 	_, _, err = s.Manifest(ctx, "")
 	return err
+}
+
+// LookUpUser reports whether r's user has no project in the store, and if so who has, as far as the
+// credentials may list them. It only reads, and a folder that Prepare has yet to make has no users.
+func LookUpUser(ctx context.Context, r Remote) (isNew bool, others []string, err error) {
+	scratch, err := os.MkdirTemp("", "ohmem-users-")
+	if err != nil {
+		return false, nil, err
+	}
+	defer os.RemoveAll(scratch)
+	home, err := r.home(ctx, scratch)
+	if err != nil {
+		return false, nil, err
+	}
+	if dir, ok := home.(folder.Home); ok && !r.ReadOnly {
+		if missing, err := dir.Missing(ctx); missing || err != nil {
+			return missing, nil, err
+		}
+	}
+	projects, err := retry.Do(ctx, func() ([]string, error) { return home.Projects(ctx) })
+	if err != nil || len(projects) > 0 {
+		return false, nil, err
+	}
+	users, _ := home.Users(ctx) // credentials are best confined to their own user
+	return true, slices.DeleteFunc(users, func(user string) bool { return user == r.User || !remoteUserName.MatchString(user) }), ctx.Err()
 }
 
 // ReachesOthers reports whether the credentials can list or read outside the user's own part of

@@ -91,4 +91,7 @@ func (f firstSync) ask(ctx context.Context, v *settings.Vault, s sync.Settings) 
 	return cmp.Or(ctx.Err(), hint.With(refusal, "%s; then run this command again", m.Remedy(false)))
 }
 
-func (f firstSync) attended() bool { return !f.dryRun && f.stderr.terminal && isTerminal(os.Stdin) }
+func (f firstSync) attended() bool { return !f.dryRun && canAsk(f.stderr) }
+
+// canAsk reports whether someone would see a question on o, and could answer it.
+func canAsk(o output) bool { return o.terminal && isTerminal(os.Stdin) }

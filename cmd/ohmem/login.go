@@ -16,7 +16,9 @@ func (c *cli) loginCommand() *cobra.Command {
 		Use:   "login URL --user NAME [FLAGS]",
 		Short: "sign in to a bucket, a folder or a git repository",
 		Long: `Check that a store can be reached, written to and safely shared, and remember it
-for every project on this machine. Running mounts start to sync at once.
+for every project on this machine. First it says which vaults will start to sync
+or will pause, and what it replaces; on a terminal it then asks. Running mounts
+start to sync at once.
 
     file:///PATH             a folder, on another disk or a NAS
     s3://BUCKET[/PREFIX]     R2, S3, MinIO and the like
@@ -40,17 +42,18 @@ ohmem login git@example.com:ada/notes.git --user ada --name work`,
 	f.StringVar(&r.KeyFile, "key-file", "", "encrypt end to end with the key in `FILE`; see keygen")
 	f.BoolVar(&r.ReadOnly, "read-only", false, "only ever read from the store")
 	f.BoolVar(&r.InsecureHTTP, "insecure-http", false, "allow plain HTTP to another machine")
+	yes := f.Bool("yes", false, "do not ask before vaults start or pause, or a sign-in is replaced")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		r.URL = args[0]
 		if r.User == "" {
 			return usagef("--user NAME is missing: it is the same on all your machines")
 		}
-		return c.login(cmd.Context(), *name, r)
+		return c.login(cmd.Context(), *name, r, *yes)
 	}
 	return cmd
 }
 
-func (c *cli) login(ctx context.Context, name string, r sync.Remote) error {
+func (c *cli) login(ctx context.Context, name string, r sync.Remote, confirmed bool) error {
 	home, err := settings.FindHome()
 	if err != nil {
 		return err
@@ -59,7 +62,7 @@ func (c *cli) login(ctx context.Context, name string, r sync.Remote) error {
 	if err != nil {
 		return err
 	}
-	if err := c.signIn(ctx, home, account); err != nil {
+	if err := (signInChange{c, home, confirmed}).signIn(ctx, account); err != nil {
 		return err
 	}
 	c.stdout.line("signed in to %s", describeSignIn(account.Remote))
@@ -67,6 +70,9 @@ func (c *cli) login(ctx context.Context, name string, r sync.Remote) error {
 		c.stderr.line("%s %s", c.stderr.paint(yellow, "warning:"), warning)
 	}
 	c.explainSignIns(home)
+	if command := home.GlobalAwaits(account); command != "" {
+		c.stderr.line("your global notes stay on this machine; if this store is your own, `%s` syncs them", command)
+	}
 	if err := daemon.NotifyAll(ctx, home); err != nil {
 		return err
 	}
@@ -85,8 +91,13 @@ func describeSignIn(r sync.Remote) string {
 	return text
 }
 
-func (c *cli) signIn(ctx context.Context, home *settings.Home, account settings.Account) error {
+// signIn asks before it probes, since even a probe writes to the store.
+func (c signInChange) signIn(ctx context.Context, account settings.Account) error {
+	home := c.home
 	if err := cmp.Or(home.CheckLocation(), home.CheckWritable()); err != nil {
+		return err
+	}
+	if err := c.announceLogin(ctx, account); err != nil {
 		return err
 	}
 	if made, err := sync.Prepare(account.Remote); err != nil {
@@ -97,7 +108,7 @@ func (c *cli) signIn(ctx context.Context, home *settings.Home, account settings.
 	if err := sync.Probe(ctx, account.Remote); err != nil {
 		return err
 	}
-	if err := (firstSync{cli: c, change: settings.Change{SignIn: account}}).checkAllRunning(ctx, home); err != nil {
+	if err := (firstSync{cli: c.cli, change: settings.Change{SignIn: account}}).checkAllRunning(ctx, home); err != nil {
 		return err
 	}
 	return home.Login(account)
@@ -118,15 +129,21 @@ func (c *cli) explainSignIns(home *settings.Home) {
 
 func (c *cli) logoutCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "logout [--name N]",
+		Use:   "logout [--name N] [--yes]",
 		Short: "forget a sign-in",
 		Long: `Forget a sign-in and its credentials. The vaults that used it stop syncing, and
-keep their notes and history. What is in the store stays there.`,
+keep their notes and history. What is in the store stays there. If that
+leaves one sign-in, vaults that have chosen none start to use it: they are
+listed first, and on a terminal it asks.`,
 	}
 	name := cmd.Flags().String("name", "", "the sign-in `N`, if there are several")
+	yes := cmd.Flags().Bool("yes", false, "do not ask before vaults start to use the sign-in that is left")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		home, err := settings.FindHome()
 		if err != nil {
+			return err
+		}
+		if err := (signInChange{c, home, *yes}).announceLogout(cmd.Context(), *name); err != nil {
 			return err
 		}
 		forgotten, err := home.Logout(*name)

@@ -42,6 +42,9 @@ func (c *cli) switchVault(ctx context.Context, on bool) error {
 	if err := (firstSync{cli: c, change: change}).checkRunning(ctx, v); err != nil {
 		return err
 	}
+	if s, ok := v.Joining(change); ok {
+		printJoining(c.stdout, v, s)
+	}
 	if err := v.SetOff(!on); err != nil {
 		return err
 	}
@@ -53,9 +56,15 @@ func (c *cli) switchMachine(ctx context.Context, on bool) error {
 	if err != nil {
 		return err
 	}
-	if on {
-		if err := (firstSync{cli: c, change: settings.Change{MachineOn: true}}).checkAllRunning(ctx, home); err != nil {
+	if change := (settings.Change{MachineOn: true}); on {
+		if err := (firstSync{cli: c, change: change}).checkAllRunning(ctx, home); err != nil {
 			return err
+		}
+		vaults, _ := home.Present(daemon.Held) // the check has listed them too
+		for _, v := range vaults {
+			if s, ok := v.Joining(change); ok {
+				printJoining(c.stdout, v, s)
+			}
 		}
 	}
 	if err := home.SetOff(!on); err != nil {
@@ -64,7 +73,11 @@ func (c *cli) switchMachine(ctx context.Context, on bool) error {
 	return daemon.NotifyAll(ctx, home)
 }
 
-// stillOff says which other switch keeps this project's vault off, if one does.
+func printJoining(o output, v *settings.Vault, s sync.Settings) {
+	o.line("%s has no pin yet: its first sync will join project %s as %s at %s", v.Root, s.Project, s.Remote.User, settings.Place(s.Remote))
+}
+
+// stillOff says which other switch keeps this project's vault off, or what its first sync waits for.
 func (c *cli) stillOff() *ops.Failure {
 	vault, err := c.vault()
 	if err != nil {
@@ -74,7 +87,7 @@ func (c *cli) stillOff() *ops.Failure {
 	if err != nil {
 		return nil
 	}
-	if s, _ := v.Settings(); errors.Is(s.Blocked, sync.ErrOff) {
+	if s, _ := v.Settings(); errors.Is(s.Blocked, sync.ErrOff) || s.Blocked != nil && s.Pin == (sync.Pin{}) {
 		return ops.Describe(s.Blocked)
 	}
 	return nil

@@ -26,7 +26,7 @@ func TestUnderAnotherSignInNotOneRequestIsMade(t *testing.T) {
 			a.Must(login...)
 			wantNoneToFirst, wantNoneToOther := watchRequests(t, first), watchRequests(t, other)
 			a.Write("plan.md", "private to "+name)
-			wantMentions(t, a.Exits(exitDecision, "sync").Stderr, "first synced", "separate directory")
+			wantMentions(t, a.Exits(exitDecision, "sync").Stderr, "first synced", " detach`")
 			a.Exits(exitDecision, "sync", "--resume")
 			a.Exits(exitDecision, "forget", "plan.md", "--yes")
 			a.Exits(exitFailed, "doctor", "--deep")

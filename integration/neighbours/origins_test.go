@@ -5,7 +5,6 @@ package neighbours
 import (
 	"encoding/json"
 	"maps"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -105,12 +104,14 @@ func offeredCommands(t *testing.T, remedy string) (change, keep string) {
 	return found[0][1], found[1][1]
 }
 
-// changeIDAfterSyncing follows a warning's first remedy.
+// changeIDAfterSyncing follows a warning's first remedy, and brings the notes over as detach says.
 func changeIDAfterSyncing(t *testing.T, m *rig.Machine, remedy string) {
 	t.Helper()
-	mustSay(t, remedy, "delete the `pin` block in "+filepath.Join(m.Dir, ".oharness", "identity.local"), "`vault_id` any new value")
-	change, _ := offeredCommands(t, remedy)
-	m.Sh(`sed -i '/^pin:/,/^[^ ]/{/^pin:/d;/^ /d}; s/^vault_id:.*/vault_id: second/' .oharness/identity.local; ` + change)
+	steps := regexp.MustCompile("`(ohmem -C [^`]* detach)`, then `([^`]*)`, then `([^`]*)`").FindStringSubmatch(remedy)
+	if steps == nil {
+		t.Fatalf("%q does not offer to detach", remedy)
+	}
+	m.Sh(steps[1] + " --yes | sed -n 's/^to bring the notes over: //p' | sh -e; " + steps[2] + "; " + steps[3])
 }
 
 func onEveryKindOfStore(t *testing.T, test func(*testing.T, rig.Store)) {
@@ -229,7 +230,7 @@ func TestWhatLetsARunningMountSyncAsksFirst(t *testing.T) {
 			t.Fatalf("after declining %q: %+v", args, s)
 		}
 	}
-	declines(store.LoginArgs()...)
+	declines(append(store.LoginArgs(), "--yes")...)
 	blog.Must("sync", "off")
 	blog.Login(store)
 	declines("sync", "on")

@@ -38,7 +38,7 @@ func (v *Vault) account(i identity) (Account, error) {
 	if v.Global() {
 		return v.home.globalAccount(i.values[AccountName])
 	}
-	return v.home.choose(i.values[AccountName], func(accounts []Account) []Account {
+	return v.home.choose(i.values[AccountName], v.Command("config", string(AccountName), "NAME"), func(accounts []Account) []Account {
 		if chosen := i.choice(accounts); len(chosen) > 0 {
 			return chosen
 		}
@@ -52,13 +52,14 @@ func (h *Home) SoleAccount() (Account, error) {
 	if err := h.switchedOff(); err != nil {
 		return Account{}, err
 	}
-	a, err := h.choose("", slices.Clone)
+	a, err := h.choose("", "ohmem config account NAME", slices.Clone)
 	return a, cmp.Or(err, checkStore(a.Remote))
 }
 
 // choose returns the environment's sign-in, else the named one, else the only one that narrow leaves.
-func (h *Home) choose(name string, narrow func([]Account) []Account) (Account, error) {
-	if a, ok, err := EnvironmentAccount(); ok {
+// The command is that by which the user would name one.
+func (h *Home) choose(name, command string, narrow func([]Account) []Account) (Account, error) {
+	if a, ok, err := EnvironmentAccount(); ok && !h.supposing() {
 		return a, err
 	}
 	if name != "" {
@@ -77,20 +78,40 @@ func (h *Home) choose(name string, narrow func([]Account) []Account) (Account, e
 		return chosen[0], nil
 	}
 	return Account{}, hint.With(fmt.Errorf("%w: there are several sign-ins (%s) and none is chosen for these notes", sync.ErrDecision, names(accounts)),
-		"run `ohmem config account NAME`")
+		"run `%s`", command)
 }
 
-// choice returns the sign-ins that a vault has chosen, by name or by having synced with them.
+// choice returns the sign-ins that a vault has chosen, by name or by having synced with them. Of several
+// for the pinned place, those with the pinned key are preferred.
 func (i identity) choice(accounts []Account) []Account {
-	return slices.DeleteFunc(slices.Clone(accounts), func(a Account) bool {
-		if name := i.values[AccountName]; name != "" {
-			return a.Name != name
-		}
-		return a.Remote.User != i.pin.User || a.Remote.URL != i.pin.URL || a.Remote.Endpoint != i.pin.Endpoint
-	})
+	if name := i.values[AccountName]; name != "" {
+		return filter(accounts, func(a Account) bool { return a.Name == name })
+	}
+	there := filter(accounts, func(a Account) bool { return a.leadsTo(i.pin) })
+	if len(there) < 2 {
+		return there
+	}
+	if fitting := filter(there, func(a Account) bool { return a.hasKeyOf(i.pin) }); len(fitting) > 0 {
+		return fitting
+	}
+	return there
+}
+
+func (a Account) leadsTo(pin sync.Pin) bool {
+	return a.Remote.User == pin.User && a.Remote.URL == pin.URL && a.Remote.Endpoint == pin.Endpoint
+}
+
+func (a Account) hasKeyOf(pin sync.Pin) bool {
+	key, err := a.Remote.KeyFingerprint()
+	return err == nil && key == pin.Key
+}
+
+func filter(accounts []Account, keep func(Account) bool) []Account {
+	return slices.DeleteFunc(slices.Clone(accounts), func(a Account) bool { return !keep(a) })
 }
 
 // neighboursChoice returns the sign-ins that this home's other vaults of the same project have chosen.
+// One that was set aside has no say, since its choice is what the user left behind.
 func (v *Vault) neighboursChoice(i identity, accounts []Account) (chosen []Account) {
 	project, err := v.projectID(i, true)
 	if err != nil {
@@ -99,7 +120,7 @@ func (v *Vault) neighboursChoice(i identity, accounts []Account) (chosen []Accou
 	vaults, _ := v.home.recorded()
 	for _, other := range vaults {
 		theirs, _ := other.loadCopy()
-		if id, _ := other.storedProjectID(theirs); id == project {
+		if id, _ := other.storedProjectID(theirs); id == project && !other.setAside() {
 			chosen = append(chosen, theirs.choice(accounts)...)
 		}
 	}

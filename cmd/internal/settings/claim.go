@@ -18,11 +18,20 @@ import (
 // was moved, copied, cleaned or cloned again, and brings the files up to date. When nothing has
 // changed it takes no lock, writes nothing and does not run git.
 func (p *Project) Vault() (*Vault, error) {
+	v, err := p.find()
+	if err == nil && v.detached() {
+		return nil, v.errUnfinished()
+	}
+	return v, err
+}
+
+// find is Vault for detach, which also takes a vault that it has not finished with.
+func (p *Project) find() (*Vault, error) {
 	if err := p.home.CheckLocation(); err != nil {
 		return nil, err
 	}
 	v, ok := p.unchanged()
-	if !ok {
+	if !ok || v.detached() { // a detach that is still at work has the lock
 		if err := p.refuseOthersMount(); err != nil {
 			return nil, err
 		}
@@ -171,7 +180,8 @@ func (p *Project) separate(i identity) (identity, error) {
 	if err != nil {
 		return i, err
 	}
-	if r.Root != "" && r.Root != p.Root && p.isCopyOf(r.Root, i.id) {
+	retired := r.Root == "" && v.detached() // so this is a copy or a backup from before the detach
+	if retired || r.Root != "" && r.Root != p.Root && p.isCopyOf(r.Root, i.id) {
 		return p.install(i, VaultID(token()), earlier)
 	}
 	return p.install(i, i.id, earlier)

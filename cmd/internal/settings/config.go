@@ -88,7 +88,7 @@ func (v *Vault) Set(key Key, value string) error {
 	return v.change(func(i identity) (identity, error) {
 		if r.key == ProjectID && i.pinned() && value != "" && value != i.pin.Project {
 			return i, hint.With(fmt.Errorf("%w: the first sync fixed the project id as %s", sync.ErrDecision, i.pin.Project),
-				"use a separate directory for another project's notes")
+				"to give it another, run %s", v.startAfresh(v.accountName(i), value))
 		}
 		return i.with(func(d *document) { d.set(string(r.key), value) })
 	})
@@ -117,7 +117,7 @@ func (v *Vault) setPin(pin sync.Pin) error {
 	return v.change(func(i identity) (identity, error) {
 		if i.pinned() && i.pin != pin {
 			return i, hint.With(fmt.Errorf("%w: these notes were first synced as %s to %s", sync.ErrDecision, i.pin.User, i.pin.URL),
-				"use a separate directory to sync elsewhere")
+				"%s", v.WaysOut(i.pin, pin))
 		}
 		return i.with(func(d *document) { d.setPin(pin) })
 	})

@@ -67,7 +67,10 @@ func write(path string, text []byte) error {
 
 // parsed remembers what a file last said. It compares bytes rather than stat data, which can miss
 // a quick second change.
-type parsed[T any] struct{ last atomic.Pointer[parse[T]] }
+type parsed[T any] struct {
+	last     atomic.Pointer[parse[T]]
+	supposed *T // if set, it stands for the file
+}
 
 type parse[T any] struct {
 	text  []byte
@@ -77,6 +80,9 @@ type parse[T any] struct {
 
 // load returns what the file says now, which the caller must not change. A missing file is nil text.
 func (p *parsed[T]) load(path string, decode func([]byte) (T, error)) (T, error) {
+	if p.supposed != nil {
+		return *p.supposed, nil
+	}
 	text, err := read(path)
 	if err != nil {
 		var none T

@@ -69,9 +69,8 @@ func (h *Home) Login(a Account) error {
 	})
 }
 
-// Logout forgets a sign-in and returns its name. With "" that is the only one, or else the default.
-// If there is no such sign-in, the error is a sync.ErrSignedOut.
-func (h *Home) Logout(name string) (string, error) {
+// signInToForget returns the name that Logout takes a name for.
+func (h *Home) signInToForget(name string) (string, error) {
 	name = strings.ToLower(name)
 	accounts, err := h.Accounts()
 	if name == "" && len(accounts) == 1 {
@@ -83,6 +82,16 @@ func (h *Home) Logout(name string) (string, error) {
 	if _, err := h.accountNamed(name); errors.Is(err, sync.ErrSignedOut) {
 		return "", hint.With(err, "give --name one of %s", names(accounts))
 	}
+	return name, nil
+}
+
+// Logout forgets a sign-in and returns its name. With "" that is the only one, or else the default.
+// If there is no such sign-in, the error is a sync.ErrSignedOut.
+func (h *Home) Logout(name string) (string, error) {
+	name, err := h.signInToForget(name)
+	if err != nil {
+		return "", err
+	}
 	return name, h.edit(h.AccountsFile(), func(d *document) error {
 		for _, f := range d.fields() {
 			if strings.HasPrefix(f.key, "accounts."+name+".") {
@@ -91,4 +100,14 @@ func (h *Home) Logout(name string) (string, error) {
 		}
 		return nil
 	})
+}
+
+// GlobalAwaits returns the command that would sync the global vault with a sign-in, or "" if there is no
+// such vault or it has chosen one.
+func (h *Home) GlobalAwaits(a Account) string {
+	global := h.projectAt(h.GlobalRoot())
+	if i, err := loadIdentity(global.IdentityFile()); err != nil || !hasMemory(global.Root) || i.values[AccountName] != "" {
+		return ""
+	}
+	return global.Command("config", string(AccountName), a.Name)
 }

@@ -3,12 +3,10 @@ package settings
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"strings"
 
-	"ohmem/cmd/internal/shell"
 	"ohmem/sync"
 )
 
@@ -41,21 +39,20 @@ func (m Mismatch) Cause() string {
 // Remedy gives both ways out: another id, or the present one as the user's choice. Once the vault has
 // synced, only a new vault in its place can have another id.
 func (m Mismatch) Remedy(synced bool) string {
-	command := func(id string) string {
-		return fmt.Sprintf("`ohmem -C %s config project_id %s`", shell.Quote(m.vault.Checkout), shell.Quote(id))
-	}
+	choose := func(id string) string { return "`" + m.vault.Command("config", string(ProjectID), id) + "`" }
 	goal, other, stay := "keep the projects apart", m.apart, "share the notes"
 	if len(m.Projects) > 0 {
 		goal, other, stay = "use that project's notes", m.Projects[0], "keep this id"
 	}
-	first, last := "", ""
-	if synced && len(m.Projects) == 0 {
-		last = ", and only after that remove from each project the notes that belong to the other"
-	}
+	change := choose(other)
 	if synced {
-		first = fmt.Sprintf("unmount, delete the `pin` block in %s and give its `vault_id` any new value, then ", m.vault.IdentityFile())
+		i, _, _ := m.vault.identity() // the sync has read it
+		change = m.vault.startAfresh(m.vault.accountName(i), other)
 	}
-	return fmt.Sprintf("to %s, %srun %s%s; to %s, run %s", goal, first, command(other), last, stay, command(m.ID))
+	if synced && len(m.Projects) == 0 {
+		change += ", and only after that remove from each project the notes that belong to the other"
+	}
+	return fmt.Sprintf("to %s, run %s; to %s, run %s", goal, change, stay, choose(m.ID))
 }
 
 // CheckOrigin asks the store whether the project's id misleads, as far as s allows requests. An error
@@ -91,25 +88,41 @@ type Change struct {
 	MachineOn bool // the machine's switch
 }
 
-// FirstSync returns the settings that the vault's first sync would have after a change. ok is false
-// if the vault has synced already, would still be unable to, or would have an id that the user chose.
+// FirstSync is Joining for a vault whose project id the user did not choose.
 func (v *Vault) FirstSync(c Change) (s sync.Settings, ok bool) {
-	i, err := v.validIdentity()
-	if err == nil && c.Key != "" {
-		i, err = i.with(func(d *document) { d.set(string(c.Key), c.Value) })
-	}
-	if err != nil || i.fault != nil || i.pinned() || i.idChosen() || !v.switchedOnAfter(i, c) {
+	if i, err := v.identityAfter(c); err != nil || i.idChosen() {
 		return s, false
+	}
+	return v.Joining(c)
+}
+
+// Joining returns the settings that the vault's first sync would have after a change. ok is false
+// if the vault has synced already, would still be unable to, or would not use the change's sign-in.
+func (v *Vault) Joining(c Change) (s sync.Settings, ok bool) {
+	i, err := v.identityAfter(c)
+	if err != nil || i.pinned() || !v.switchedOnAfter(i, c) {
+		return s, false
+	}
+	if c.SignIn.Name != "" {
+		accounts, _ := v.home.Accounts() // signing in reports a broken file
+		if v = v.in(v.home.suppose(with(accounts, c.SignIn))); v.accountName(i) != c.SignIn.Name {
+			return s, false
+		}
 	}
 	s.Pattern = i.pattern
 	s.Remote, err = v.remote(i)
-	if c.SignIn.Name != "" {
-		s.Remote, err = v.remoteAfter(i, c.SignIn)
-	}
 	if err == nil {
 		s.Project, err = v.projectID(i, true)
 	}
 	return s, err == nil
+}
+
+func (v *Vault) identityAfter(c Change) (identity, error) {
+	i, err := v.validIdentity()
+	if err == nil && c.Key != "" {
+		i, err = i.with(func(d *document) { d.set(string(c.Key), c.Value) })
+	}
+	return i, cmp.Or(err, i.fault)
 }
 
 func (v *Vault) switchedOnAfter(i identity, c Change) bool {
@@ -118,20 +131,4 @@ func (v *Vault) switchedOnAfter(i identity, c Change) bool {
 	}
 	plugins, err := v.home.Plugins()
 	return err == nil && plugins.Enabled("memory") && i.get(Enabled) == "true"
-}
-
-// remoteAfter returns the remote of a sign-in that is about to be stored, if the vault would use it.
-func (v *Vault) remoteAfter(i identity, signIn Account) (sync.Remote, error) {
-	present, err := v.account(i)
-	if errors.Is(err, sync.ErrSignedOut) && (i.values[AccountName] != "" || !v.Global()) {
-		present.Name = cmp.Or(i.values[AccountName], signIn.Name)
-	}
-	if present.Name != signIn.Name {
-		return sync.Remote{}, sync.ErrSignedOut
-	}
-	r := signIn.Remote
-	if i.get(SignedPull) == "true" {
-		r.TrustedKeys = v.trustedKeys(i)
-	}
-	return r, nil
 }

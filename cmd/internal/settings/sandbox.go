@@ -48,7 +48,11 @@ func (p *Project) despiteReadOnlyHome(failure error) (*Vault, error) {
 
 // CheckWritable fails with an ErrReadOnlyHome if this process could not open the vault's cache.
 // It opens a file, because access(2) does not know of every sandbox's rules.
+// It also fails if the vault was detached after it was found.
 func (v *Vault) CheckWritable() error {
+	if v.detached() {
+		return hint.With(fmt.Errorf("the notes of %s were detached meanwhile", v.Root), "run this again")
+	}
 	f, err := os.OpenFile(filepath.Join(v.State, "lock"), os.O_RDWR|os.O_CREATE, 0o600)
 	if err == nil {
 		return f.Close()

@@ -39,7 +39,24 @@ func (p *Project) SecondPath() (SecondPath, bool) {
 }
 
 func (h *Home) secondPath(id VaultID) SecondPath {
-	return SecondPath{filepath.Join(paths.Resolve(h.Dir), secondPathsDir, string(id))}
+	dir := h.secondPathName(id)
+	if inherited, err := os.Readlink(dir); err == nil {
+		dir = h.secondPathName(VaultID(filepath.Base(inherited)))
+	}
+	return SecondPath{dir}
+}
+
+func (h *Home) secondPathName(id VaultID) string {
+	return filepath.Join(paths.Resolve(h.Dir), secondPathsDir, string(id))
+}
+
+// passOnSecondPath gives a vault's second path, if it has one, to the vault that takes its place. The path
+// keeps its name, which is in an agent's settings and may be in use.
+func (v *Vault) passOnSecondPath(to VaultID) error {
+	if path := v.SecondPath(); path.Exists() {
+		return renameio.Symlink(filepath.Base(path.dir), v.home.secondPathName(to))
+	}
+	return nil
 }
 
 // SecondPathOf returns the second path, of any vault and home, that a path is in.

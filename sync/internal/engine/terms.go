@@ -31,6 +31,9 @@ type Terms struct {
 	Pin     Pin // zero before the first sync
 	Pattern *regexp.Regexp
 
+	// WaysOut, if set, says what the user can do when the notes would go to another place than their pin.
+	WaysOut func(pinned, to Pin) string
+
 	ReadOnly, ManualPush, AutoMerge, Anonymous bool
 	SlowHost                                   bool
 }
@@ -43,7 +46,7 @@ func (t Terms) refusal() error {
 	}
 	t.Target.Destination, t.Target.Key = t.Pin.Destination, t.Pin.Key
 	// Rule: Nothing is sent under another pin.
-	if err := t.Pin.admit(t.Target); err != nil {
+	if err := t.checkPin(t.Target); err != nil {
 		return err
 	}
 	return nil
@@ -63,34 +66,35 @@ func (t Terms) Admit(ctx context.Context, s store.Store, key string) (to Pin, er
 			"sign in to the store that these notes belong in, or change the pattern with `ohmem config`")
 	}
 	// Rule: Nothing is sent under another pin.
-	if err := t.Pin.admit(to); err != nil {
+	if err := t.checkPin(to); err != nil {
 		return to, err
 	}
 	return to, nil
 }
 
-func (p Pin) admit(to Pin) error {
-	differ := func(next, format string, args ...any) error {
-		return hint.With(fmt.Errorf("%w: these notes were first synced %s", ErrDecision, fmt.Sprintf(format, args...)), "%s", next)
-	}
-	switch {
-	case p == Pin{} || p == to:
+func (t Terms) checkPin(to Pin) error {
+	if t.Pin == (Pin{}) || t.Pin == to {
 		return nil
-	case p.User != to.User:
-		return differ(fmt.Sprintf("sign in as %s again, or use a separate directory for %s's notes", p.User, to.User),
-			"as %s to %s, and you are signed in as %s", p.User, p.place(), to.User)
-	case p.place() != to.place():
-		return differ("sign in to the first store again, or use a separate directory for the other",
-			"to %s, and you are signed in to %s", p.place(), to.place())
-	case p.Project != to.Project:
-		return differ("give them their first id again, or use a separate directory for the other project",
-			"as project %s, and the project is now %s", p.Project, to.Project)
-	case p.Key != to.Key:
-		return differ("sign in with the --key-file that you first used, if any, or use a separate directory",
-			"with %s, and this sign-in has %s", p.key(), to.key())
 	}
-	return differ("undo the insteadOf or pushInsteadOf rule in your git configuration, or use a separate directory",
-		"to %s, and a push would now go to %s", p.Destination, to.Destination)
+	err := fmt.Errorf("%w: these notes were first synced %s", ErrDecision, t.Pin.difference(to))
+	if t.WaysOut == nil {
+		return hint.With(err, "go back to the settings of the first sync, or run `ohmem detach` to start afresh")
+	}
+	return hint.With(err, "%s", t.WaysOut(t.Pin, to))
+}
+
+func (p Pin) difference(to Pin) string {
+	switch {
+	case p.User != to.User:
+		return fmt.Sprintf("as %s to %s, and you are signed in as %s", p.User, p.place(), to.User)
+	case p.place() != to.place():
+		return fmt.Sprintf("to %s, and you are signed in to %s", p.place(), to.place())
+	case p.Project != to.Project:
+		return fmt.Sprintf("as project %s, and the project is now %s", p.Project, to.Project)
+	case p.Key != to.Key:
+		return fmt.Sprintf("with %s, and this sign-in has %s", p.key(), to.key())
+	}
+	return fmt.Sprintf("to %s, and a push would now go to %s", p.Destination, to.Destination)
 }
 
 func (p Pin) place() string {

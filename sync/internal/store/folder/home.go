@@ -41,12 +41,20 @@ func (h Home) Prepare() (made bool, err error) {
 	return await(context.Background(), shareAt(h.Dir), work, func(context.Context) (bool, error) { return h.mark() })
 }
 
+// Missing reports whether the directory has yet to be made a store.
+func (h Home) Missing(ctx context.Context) (bool, error) {
+	return await(ctx, shareAt(h.Dir), work, func(context.Context) (bool, error) {
+		_, err := os.Lstat(filepath.Join(h.Dir, markerName))
+		return err != nil, nil // Prepare reports any other cause
+	})
+}
+
 func (h Home) mark() (made bool, err error) {
 	marker := filepath.Join(h.Dir, markerName)
 	if _, err := os.Lstat(marker); err == nil {
 		return false, nil
 	}
-	if err := os.MkdirAll(filepath.Join(h.Dir, "users"), 0o777); err != nil {
+	if err := os.MkdirAll(filepath.Join(h.Dir, store.UsersDir), 0o777); err != nil {
 		return false, h.classify(err)
 	}
 	text := fmt.Appendf(nil, "{\"version\":%d}\n", markerVersion)
@@ -67,6 +75,19 @@ func (h Home) Projects(ctx context.Context) ([]string, error) {
 			}
 		}
 		return projects, unlessMissing(err)
+	})
+}
+
+// Users implements store.Home. A probe leaves a user's folder behind, so only one with a project counts.
+func (h Home) Users(ctx context.Context) ([]string, error) {
+	return within(ctx, h, work, func(v visit) (users []string, err error) {
+		entries, err := fs.ReadDir(v.FS(), store.UsersDir)
+		for _, entry := range entries {
+			if projects, _ := fs.ReadDir(v.FS(), store.ProjectsDir(entry.Name())); len(projects) > 0 {
+				users = append(users, entry.Name())
+			}
+		}
+		return users, unlessMissing(err)
 	})
 }
 

@@ -17,6 +17,9 @@ import (
 	"ohmem/sync/internal/store"
 )
 
+// allRefs starts the name of every branch of a store.
+const allRefs = "refs/heads/ohmem/"
+
 // A Config is one user's part of a repository, and implements store.Home.
 type Config struct {
 	URL, Credentials string // as ParseURL returns them
@@ -29,7 +32,7 @@ type Config struct {
 
 func (c Config) gitURL() string     { return strings.TrimPrefix(c.URL, "git+") }
 func (c Config) repository() string { return filepath.Join(c.Scratch, "store.git") }
-func (c Config) refPrefix() string  { return "refs/heads/ohmem/" + refPart(c.User) + "/" }
+func (c Config) refPrefix() string  { return allRefs + refPart(c.User) + "/" }
 
 // Open implements store.Home.
 func (c Config) Open(project string) store.Store {
@@ -42,19 +45,28 @@ func (c Config) Open(project string) store.Store {
 }
 
 // Projects implements store.Home.
-func (c Config) Projects(ctx context.Context) (projects []string, err error) {
+func (c Config) Projects(ctx context.Context) ([]string, error) {
+	return c.firstParts(ctx, c.refPrefix(), 1)
+}
+
+// Users implements store.Home.
+func (c Config) Users(ctx context.Context) ([]string, error) { return c.firstParts(ctx, allRefs, 2) }
+
+// firstParts returns the names that follow a prefix, in the branches that have so many parts after it.
+func (c Config) firstParts(ctx context.Context, prefix string, parts int) (names []string, err error) {
 	r, err := openRepo(ctx, c)
 	if err != nil {
 		return nil, err
 	}
 	defer r.hangUp()
-	found, err := r.branches(ctx, c.refPrefix()+"*")
+	found, err := r.branches(ctx, prefix+"*")
 	for _, ref := range slices.Sorted(maps.Keys(found)) {
-		if part, ok := strings.CutPrefix(ref, c.refPrefix()); ok && !strings.Contains(part, "/") {
-			projects = append(projects, strings.ReplaceAll(part, "%2E", "."))
+		if rest, ok := strings.CutPrefix(ref, prefix); ok && strings.Count(rest, "/") == parts-1 {
+			first, _, _ := strings.Cut(rest, "/")
+			names = append(names, strings.ReplaceAll(first, "%2E", "."))
 		}
 	}
-	return projects, err
+	return slices.Compact(names), err
 }
 
 // ProbeWrites implements store.Home. Compare-and-swap is part of git's protocol, so a dry run is

@@ -45,15 +45,22 @@ func (h *Home) name(dir string) string { return path.Join(h.Prefix, dir) }
 func (h *Home) Open(project string) store.Store { return h.at(store.MemoryDir(h.User, project)) }
 
 // Projects implements store.Home.
-func (h *Home) Projects(ctx context.Context) (projects []string, err error) {
+func (h *Home) Projects(ctx context.Context) ([]string, error) {
+	return h.folders(ctx, store.ProjectsDir(h.User))
+}
+
+// Users implements store.Home.
+func (h *Home) Users(ctx context.Context) ([]string, error) { return h.folders(ctx, store.UsersDir) }
+
+func (h *Home) folders(ctx context.Context, dir string) (names []string, err error) {
 	defer h.transport.pool.CloseIdleConnections()
-	prefix := h.name(store.ProjectsDir(h.User)) + "/"
+	prefix := h.name(dir) + "/"
 	err = h.eachPage(ctx, prefix, aws.String("/"), func(page *s3.ListObjectsV2Output) {
 		for _, folder := range page.CommonPrefixes {
-			projects = append(projects, path.Base(aws.ToString(folder.Prefix)))
+			names = append(names, path.Base(aws.ToString(folder.Prefix)))
 		}
 	})
-	return projects, h.classify(ctx, prefix, err)
+	return names, h.classify(ctx, prefix, err)
 }
 
 // ReachesOthers reports whether the credentials may list or read another user's notes. It asks
