@@ -54,6 +54,7 @@ func (d detacher) run(ctx context.Context, confirmed bool) error {
 	if !d.work.Begun() {
 		if d.hasNothing(ctx) {
 			d.stdout.line("nothing to set aside: %s is empty, has no pin, and has sync off", d.client.Project.Memory)
+			d.stdout.line("whatever was set aside earlier is in %s", d.client.Home.DetachedDir())
 			d.printJoin(d.work.Vault)
 			return nil
 		}

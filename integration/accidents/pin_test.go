@@ -108,7 +108,7 @@ func TestWithSeveralSignInsEachProjectWaitsForAChoice(t *testing.T) {
 	wantPersonalUnchanged, wantWorkUnchanged := watchStore(t, personal), watchStore(t, work)
 	a.Mount()
 	a.Write("plan.md", "for work\n")
-	wantMentions(t, a.Exits(exitDecision, "sync").Stderr, "personal, work", "ohmem config account")
+	wantMentions(t, a.Exits(exitDecision, "sync").Stderr, "personal, work", "config account NAME")
 	wantWorkUnchanged()
 
 	a.Must("config", "account", "work")

@@ -2,6 +2,7 @@ package settings
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -38,12 +39,16 @@ func (v *Vault) account(i identity) (Account, error) {
 	if v.Global() {
 		return v.home.globalAccount(i.values[AccountName])
 	}
-	return v.home.choose(i.values[AccountName], v.Command("config", string(AccountName), "NAME"), func(accounts []Account) []Account {
+	a, err := v.home.choose(i.values[AccountName], func(accounts []Account) []Account {
 		if chosen := i.choice(accounts); len(chosen) > 0 {
 			return chosen
 		}
 		return v.neighboursChoice(i, accounts)
 	})
+	if errors.Is(err, sync.ErrDecision) {
+		err = hint.With(err, "%s", v.howToChoose(i))
+	}
+	return a, err
 }
 
 // SoleAccount returns the sign-in that a vault without settings would sync with. Where such a vault
@@ -52,13 +57,12 @@ func (h *Home) SoleAccount() (Account, error) {
 	if err := h.switchedOff(); err != nil {
 		return Account{}, err
 	}
-	a, err := h.choose("", "ohmem config account NAME", slices.Clone)
+	a, err := h.choose("", slices.Clone)
 	return a, cmp.Or(err, checkStore(a.Remote))
 }
 
 // choose returns the environment's sign-in, else the named one, else the only one that narrow leaves.
-// The command is that by which the user would name one.
-func (h *Home) choose(name, command string, narrow func([]Account) []Account) (Account, error) {
+func (h *Home) choose(name string, narrow func([]Account) []Account) (Account, error) {
 	if a, ok, err := EnvironmentAccount(); ok && !h.supposing() {
 		return a, err
 	}
@@ -78,7 +82,7 @@ func (h *Home) choose(name, command string, narrow func([]Account) []Account) (A
 		return chosen[0], nil
 	}
 	return Account{}, hint.With(fmt.Errorf("%w: there are several sign-ins (%s) and none is chosen for these notes", sync.ErrDecision, names(accounts)),
-		"run `%s`", command)
+		"run `ohmem config account NAME`")
 }
 
 // choice returns the sign-ins that a vault has chosen, by name or by having synced with them. Of several

@@ -18,28 +18,34 @@ import (
 // was moved, copied, cleaned or cloned again, and brings the files up to date. When nothing has
 // changed it takes no lock, writes nothing and does not run git.
 func (p *Project) Vault() (*Vault, error) {
-	v, err := p.find()
-	if err == nil && v.detached() {
+	v, unfinished, err := p.find()
+	if unfinished {
 		return nil, v.errUnfinished()
 	}
 	return v, err
 }
 
 // find is Vault for detach, which also takes a vault that it has not finished with.
-func (p *Project) find() (*Vault, error) {
+func (p *Project) find() (v *Vault, unfinished bool, err error) {
 	if err := p.home.CheckLocation(); err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	v, ok := p.unchanged()
-	if !ok || v.detached() { // a detach that is still at work has the lock
+	if !ok || v.detached() {
 		if err := p.refuseOthersMount(); err != nil {
-			return nil, err
+			return nil, false, err
 		}
-		if err := p.home.locked(func() (err error) { v, err = p.claim(); return err }); err != nil {
-			return p.despiteReadOnlyHome(err)
+		err := p.home.locked(func() (err error) { // which waits for a detach that is still at work
+			v, err = p.claim()
+			unfinished = err == nil && v.detached()
+			return err
+		})
+		if err != nil {
+			v, err = p.despiteReadOnlyHome(err)
+			return v, false, err
 		}
 	}
-	return v, cmp.Or(v.SecondPath().follow(p.Memory), p.linkWorktree())
+	return v, unfinished, cmp.Or(v.SecondPath().follow(p.Memory), p.linkWorktree())
 }
 
 // Existing is Vault for commands that only read. Where there is neither a memory directory nor a

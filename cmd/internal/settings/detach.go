@@ -68,7 +68,7 @@ func (p *Project) Detachment() (*Detachment, error) {
 	if !p.hasOrHadMemory() {
 		return nil, cmp.Or(p.checkNew(), p.noVault())
 	}
-	v, err := p.find()
+	v, _, err := p.find()
 	if err != nil {
 		return nil, err
 	}

@@ -106,3 +106,25 @@ the stored access keys are replaced
 the stored git credentials are forgotten
 the encryption key changes from none to the one in /key`)
 }
+
+func TestThePinsHintsFitWhatHasChanged(t *testing.T) {
+	w := newWorld(t)
+	w.sh("mkdir shop")
+	w.login("default", "ada")
+	v := w.vault("shop")
+	w.pinFully(v)
+	pin, shop := w.settings(v).Pin, "`ohmem -C "+v.Root
+	refusal := func() error { return w.settings(v).Admit(t.Context()) }
+
+	t.Setenv("OHMEM_PROJECT_ID", "other")
+	w.explains(refusal(), sync.ErrDecision, "`export OHMEM_PROJECT_ID="+pin.Project+"`", shop+" detach`, then "+shop+" sync on`")
+	t.Setenv("OHMEM_PROJECT_ID", "")
+
+	w.login("default", "bob")
+	w.login("team", "eve")
+	w.explains(refusal(), sync.ErrDecision, "`ohmem login "+pin.URL+" --user ada --name earlier`", shop+" config account NAME`")
+
+	t.Setenv("OHMEM_REMOTE", pin.URL)
+	t.Setenv("OHMEM_USER", "bob")
+	w.explains(refusal(), sync.ErrDecision, "`export OHMEM_REMOTE="+pin.URL+" OHMEM_USER=ada ")
+}

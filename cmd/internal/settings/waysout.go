@@ -52,20 +52,41 @@ func (v *Vault) wayBack(i identity, pinned, now sync.Pin, present Account) strin
 	case present.leadsTo(pinned) && now.Key == pinned.Key:
 		return "undo the insteadOf or pushInsteadOf rule that `git config --show-origin --get-regexp '^url[.]'` shows"
 	}
-	keyFile, explanation := present.Remote.KeyFile, ""
-	if pinned.Key == "" {
-		keyFile = ""
-	} else if !present.hasKeyOf(pinned) {
-		keyFile, explanation = "FILE", ", where FILE has the key "+pinned.Key
-	}
 	if present.Name == "" {
+		keyFile, explanation := keyFileFor(pinned, present)
 		return fmt.Sprintf("run `export OHMEM_REMOTE=%s OHMEM_USER=%s OHMEM_ENDPOINT=%s OHMEM_KEY_FILE=%s`%s",
 			shell.Quote(pinned.URL), shell.Quote(pinned.User), shell.Quote(pinned.Endpoint), shell.Quote(keyFile), explanation)
 	}
-	accounts, _ := v.home.Accounts() // the present one came from there
+	return v.signInAgain(i, pinned, present)
+}
+
+// howToChoose is the hint for a vault among several sign-ins. If none leads to its pin, a choice would not help.
+func (v *Vault) howToChoose(i identity) string {
+	accounts, _ := v.home.Accounts() // they have just been read
+	if i.pinned() && len(i.choice(accounts)) == 0 {
+		return fmt.Sprintf("none is for %s at %s, where they were first synced; to go back, %s; to move on with the sign-in NAME, run %s",
+			i.pin.User, i.pin.URL, v.signInAgain(i, i.pin, Account{}), v.startAfresh("NAME", i.values[ProjectID]))
+	}
+	return "run `" + v.Command("config", string(AccountName), "NAME") + "`"
+}
+
+// keyFileFor returns the file of a pin's key, or a word that stands for it, since a pin has only a fingerprint.
+func keyFileFor(pin sync.Pin, present Account) (file, explanation string) {
+	switch {
+	case pin.Key == "":
+		return "", ""
+	case present.hasKeyOf(pin):
+		return present.Remote.KeyFile, ""
+	}
+	return "FILE", ", where FILE has the key " + pin.Key
+}
+
+func (v *Vault) signInAgain(i identity, pinned sync.Pin, present Account) string {
+	accounts, _ := v.home.Accounts() // they have just been read
 	if fitting := filter(accounts, func(a Account) bool { return a.leadsTo(pinned) && a.hasKeyOf(pinned) }); len(fitting) > 0 {
 		return "run `" + v.Command("config", string(AccountName), fitting[0].Name) + "`"
 	}
+	keyFile, explanation := keyFileFor(pinned, present)
 	name := unusedName(accounts) // other vaults may need the present sign-in, and copy-store does
 	commands := []string{loginLine(pinned, present.Remote, keyFile, name)}
 	if i.values[AccountName] != "" {
