@@ -22,6 +22,7 @@ type Settings struct {
 	Project string
 	Pin     Pin            // zero until the first sync
 	Pattern *regexp.Regexp // if set, the URL that a push would reach must match it
+	Guide   PinGuide       // if set, gives the hint when the pin refuses a sync
 
 	ManualPush bool // Run only pulls
 	AutoMerge  bool // conflicts that merge cleanly are merged unasked
@@ -65,7 +66,7 @@ func (s Settings) connect(ctx context.Context, use func(store.Store) error) erro
 
 func (s Settings) terms(scratch string) engine.Terms {
 	t := engine.Terms{
-		Blocked: s.Blocked, Pin: engine.Pin(s.Pin), Pattern: s.Pattern,
+		Blocked: s.Blocked, Pin: engine.Pin(s.Pin), Pattern: s.Pattern, WaysOut: waysOut(s.Guide),
 		ReadOnly: s.Remote.ReadOnly, ManualPush: s.ManualPush, AutoMerge: s.AutoMerge, Anonymous: s.Anonymous,
 	}
 	if s.Remote.URL == "" {

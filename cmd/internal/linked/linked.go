@@ -13,7 +13,6 @@ import (
 	"ohmem/cmd/internal/daemon"
 	"ohmem/cmd/internal/plugin"
 	"ohmem/cmd/internal/settings"
-	"ohmem/cmd/internal/shell"
 	"ohmem/sync/hint"
 )
 
@@ -60,7 +59,7 @@ func Ask[T any](ctx context.Context, home *settings.Home, links []settings.Link,
 
 // askOne abandons a question that takes too long, since one that waits on a disk cannot be cancelled.
 func askOne[T any](ctx context.Context, home *settings.Home, l settings.Link, ask func(context.Context, settings.Link, daemon.Client) (T, error)) Answer[T] {
-	late := hint.With(fmt.Errorf("it did not answer within %v", patience), "see `%s status`", Command(l))
+	late := hint.With(fmt.Errorf("it did not answer within %v", patience), "see `%s`", l.Command("status"))
 	ctx, cancel := context.WithTimeoutCause(ctx, patience, late)
 	defer cancel()
 	answered := make(chan Answer[T], 1)
@@ -88,14 +87,6 @@ func follow(home *settings.Home, l settings.Link) (daemon.Client, error) {
 		err = project.CheckHome() // a link must not give another home's vault a second cache
 	}
 	return daemon.Client{Home: home, Project: project}, err
-}
-
-// Command returns how ohmem is run on a linked vault from anywhere.
-func Command(l settings.Link) string {
-	if l.Name == settings.GlobalVault {
-		return "ohmem --global"
-	}
-	return "ohmem -C " + shell.Quote(l.Dir)
 }
 
 // linksOf turns a broken list of links into a warning, since that must not break the project's own memory.

@@ -38,10 +38,10 @@ func (v Vaults) Tell(ctx context.Context, turn plugin.Turn) (string, error) {
 func (v Vaults) tellAsLink(turn plugin.Turn, among int) func(context.Context, settings.Link, daemon.Client) (string, error) {
 	return func(ctx context.Context, l settings.Link, c daemon.Client) (string, error) {
 		turn := turn
-		turn.Link = &plugin.VaultLink{Name: string(l.Name), ReadOnly: l.ReadOnly, Command: Command(l), Among: among}
+		turn.Link = &plugin.VaultLink{Name: string(l.Name), ReadOnly: l.ReadOnly, Command: l.Command(), Among: among}
 		text, err := v.host(c).Tell(ctx, turn)
 		if err == nil && !index.IsLinked(text) {
-			err = hint.With(errors.New("an earlier version of ohmem has it mounted"), "run `%[1]s unmount`, then `%[1]s mount`", Command(l))
+			err = hint.With(errors.New("an earlier version of ohmem has it mounted"), "run `%s`, then `%s`", l.Command("unmount"), l.Command("mount"))
 		}
 		return text, err
 	}

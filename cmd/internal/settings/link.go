@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"ohmem/cmd/internal/shell"
 	"ohmem/sync/hint"
 )
 
@@ -53,7 +52,7 @@ func (v *Vault) newLink(text, dir string) (Link, *Vault, error) {
 		return Link{}, nil, usage{hint.With(errors.New("only your global notes can be linked as global, and by no other name"), "run `ohmem link global`, or choose another name")}
 	case !p.Global() && !p.hasOrHadMemory():
 		return Link{}, nil, hint.With(fmt.Errorf("%w: %s has no vault", ErrNoVault, p.Root),
-			"start one with `ohmem -C %s init`, or fetch one from a store with `ohmem clone`", shell.Quote(p.Root))
+			"start one with `%s`, or fetch one from a store with `ohmem clone`", p.Command("init"))
 	}
 	target, err := p.Existing()
 	if err != nil {
@@ -88,7 +87,7 @@ func (v *Vault) checkCycle(l Link, target *Vault) error {
 		steps = append(steps, step.Dir)
 	}
 	return hint.With(fmt.Errorf("that would make a cycle of links: %s", strings.Join(steps, " -> ")),
-		"first run `ohmem -C %s unlink %s`", shell.Quote(l.Dir), way[0].Name)
+		"first run `%s`", l.Command("unlink", string(way[0].Name)))
 }
 
 // wayFrom returns the links that lead from another vault to v, or nil. A broken link leads nowhere.

@@ -96,7 +96,7 @@ func (v *Vault) Settings() (sync.Settings, error) {
 	}
 	s := sync.Settings{
 		Pin: i.pin, Pattern: i.pattern, ManualPush: i.get(AutoPush) == "false", AutoMerge: i.get(Merge) == "auto",
-		Anonymous: preferences.get(Attribution) == "false",
+		Anonymous: preferences.get(Attribution) == "false", Guide: v,
 	}
 	off := v.switchedOff(i)
 	if off != nil && !errors.Is(off, sync.ErrOff) {

@@ -12,11 +12,16 @@ import (
 )
 
 // Command returns a command line that works on this project from any directory.
-func (p *Project) Command(args ...string) string {
-	if p.Global() {
+func (p *Project) Command(args ...string) string { return commandIn(p.Root, p.Global(), args) }
+
+// Command returns a command line that works on the linked vault from any directory.
+func (l Link) Command(args ...string) string { return commandIn(l.Dir, l.Name == GlobalVault, args) }
+
+func commandIn(root string, global bool, args []string) string {
+	if global {
 		return commandLine(append([]string{"--global"}, args...))
 	}
-	return commandLine(append([]string{"-C", p.Root}, args...))
+	return commandLine(append([]string{"-C", root}, args...))
 }
 
 func commandLine(args []string) string {
