@@ -56,6 +56,8 @@ type Status struct {
 	Dropped   []Dropped `json:"dropped"`
 	Strays    []string  `json:"strays"` // the user's own files that are named like siblings, and so stay local
 
+	DeletedByOthers []Wipe `json:"deleted_by_others"` // oldest first
+
 	Transitions []Transition `json:"transitions"` // the last 256, oldest first
 }
 
@@ -68,7 +70,8 @@ func (v *Vault) Status() Status {
 	return Status{
 		State: State(c.State), Cause: c.Cause, Hint: c.Hint, LastSync: c.LastSync,
 		Notes: notes.Notes, Pending: notes.Pending, Conflicts: notes.Conflicts, Held: convert(notes.Held, heldOf), Strays: notes.Strays,
-		Dropped: convert(notes.Dropped, func(d replica.Dropped) Dropped { return Dropped{d.Path, RevisionID(d.Revision.String()), d.Lines} }),
+		Dropped:         convert(notes.Dropped, func(d replica.Dropped) Dropped { return Dropped{d.Path, RevisionID(d.Revision.String()), d.Lines} }),
+		DeletedByOthers: convert(notes.Wipes, wipeOf),
 		Transitions: convert(c.Transitions, func(t engine.Transition) Transition {
 			return Transition{t.Time, State(t.From), State(t.To), t.Cause}
 		}),

@@ -125,6 +125,8 @@ func (c *cli) completeKeys(cmd *cobra.Command, _ []string, _ string) (keys []str
 		return nil, offerWords
 	}
 	list, _ := v.List()
+	notify, _ := v.NotifySetting()
+	list = append(list, notify)
 	for _, s := range list {
 		keys = append(keys, cobra.CompletionWithDesc(string(s.Key), s.Help))
 	}

@@ -14,13 +14,22 @@ func (c *cli) configCommand() *cobra.Command {
 		Use:   "config [KEY [VALUE]]",
 		Short: "read or change this vault's settings",
 		Long: `List this vault's settings with what each is for, print one, or set one. An empty
-VALUE brings back the default. A running mount applies the change at once.`,
+VALUE brings back the default. A running mount applies the change at once.
+
+The key notify is the machine's, and works from any directory: a shell command
+that a mount, a watcher or a sync runs once when a conflict, a hold, dropped
+lines, a halt or many deletions by someone else appear. It reads the message on
+stdin and has a minute to finish. If it fails, the vault's log says so.`,
 		Example: `ohmem config
 ohmem config sync.merge auto
-ohmem config account work`,
+ohmem config account work
+ohmem config notify 'notify-send ohmem "$(cat)"'`,
 		Args:              takes(0, 2),
 		ValidArgsFunction: upTo(1, c.completeKeys),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 && settings.IsNotify(args[0]) {
+				return configNotify(c.stdout, args[1:])
+			}
 			v, err := c.settings()
 			switch {
 			case err != nil:
@@ -46,8 +55,27 @@ ohmem config account work`,
 	}
 }
 
+// configNotify prints the machine's command or, given one, sets it. It needs no vault.
+func configNotify(o output, command []string) error {
+	home, err := settings.FindHome()
+	if err != nil {
+		return err
+	}
+	if len(command) > 0 {
+		return home.SetNotify(command[0])
+	}
+	setting, err := home.NotifySetting()
+	if err != nil {
+		return err
+	}
+	return o.text(setting.Value + "\n")
+}
+
 func printSettings(o output, v *settings.Vault) error {
 	list, err := v.List()
+	if notify, broken := v.NotifySetting(); err == nil {
+		list, err = append(list, notify), broken
+	}
 	var rows [][]string
 	for _, s := range list {
 		rows = append(rows, []string{string(s.Key), cmp.Or(s.Value, "(none)"), s.Help})

@@ -71,13 +71,26 @@ func printPaths(o output, h heading, paths []string, words string) {
 	printList(o, h, paths, func(path string) { o.line("%s %s%s", h.label, path, words) })
 }
 
-// printTrouble lists the conflicts and the held notes.
+// printTrouble lists the conflicts, the held notes, and many deletions by someone else.
 func printTrouble(o output, s sync.Status) {
 	printPaths(o, heading{
 		label: o.paint(red, "conflict:"), summary: count(len(s.Conflicts), "note"), whole: "ohmem conflicts",
 		hints: []string{"`ohmem conflicts` shows the versions, and `ohmem resolve` settles them"},
 	}, s.Conflicts, "")
 	printHeld(o, "held:", s.Held, wholeStatus)
+	for _, w := range s.DeletedByOthers {
+		o.line("%s %s: %s", o.paint(yellow, "deleted:"), ops.DescribeWipe(w), someNames(w.Notes, wholeStatus))
+		o.hint(ops.WipeHint(w))
+	}
+}
+
+// someNames gives the first few paths in one line.
+func someNames(paths []string, whole string) string {
+	names := slices.Clone(paths[:min(len(paths), examples)])
+	if more := len(paths) - len(names); more > 0 {
+		names = append(names, andMore(more, whole))
+	}
+	return strings.Join(names, ", ")
 }
 
 // printApart lists siblings that do not merge with their notes, and why.
@@ -113,13 +126,10 @@ func reasonOf(h sync.Held) string { return strings.ReplaceAll(string(h.Reason), 
 func printOthers(o output, label string, others []sync.OtherFile, whole string) {
 	for _, files := range ops.Group(others, func(f sync.OtherFile) sync.OtherKind { return f.Kind }) {
 		var names []string
-		for _, f := range files[:min(len(files), examples)] {
+		for _, f := range files {
 			names = append(names, f.Path)
 		}
-		if more := len(files) - len(names); more > 0 {
-			names = append(names, andMore(more, whole))
-		}
-		o.line("%s %s: %s", o.paint(yellow, label), countOthers(len(files), files[0].Kind), strings.Join(names, ", "))
+		o.line("%s %s: %s", o.paint(yellow, label), countOthers(len(files), files[0].Kind), someNames(names, whole))
 	}
 }
 

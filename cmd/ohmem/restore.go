@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -15,12 +16,15 @@ import (
 func (c *cli) restoreCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: `restore NOTE[@REV]
-restore --deleted
+restore --deleted [ID]
 restore --at TIME [--dry-run]`,
 		Short: "bring back a note, the deleted notes, or an earlier day",
 		Long: `Give a note the text of a revision. Without one, bring the note back if it is
 deleted, and otherwise undo its last change. No text is lost by a restore: the
 log keeps what it replaces.
+
+ID is that of many deletions by someone else, as status and sync report them.
+Just those notes come back.
 
 TIME is an age (90m, 2h, 3d, 1w), yesterday (at this hour), today (at midnight),
 a time of day (14:30), or a date with an optional time (2025-03-01 14:30).`,
@@ -34,13 +38,20 @@ ohmem restore --at 2h`,
 	at := cmd.Flags().String("at", "", "return every note to how it was at `TIME`, deleting those made since")
 	dryRun := cmd.Flags().Bool("dry-run", false, "with --at, list what would change, and change nothing")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		var wipe sync.RevisionID
+		if *deleted && len(args) > 0 {
+			if wipe, err = wipeArgument(args[0], "--deleted"); err != nil {
+				return err
+			}
+			args = nil
+		}
 		if (len(args) > 0) == (*deleted || cmd.Flags().Changed("at")) {
 			return usagef("give one of NOTE, --deleted and --at TIME")
 		}
 		if *dryRun && !cmd.Flags().Changed("at") {
 			return usagef("--dry-run goes with --at TIME")
 		}
-		r := ops.RestoreRequest{Deleted: *deleted, Program: program}
+		r := ops.RestoreRequest{Deleted: *deleted, Wipe: wipe, Program: program}
 		if cmd.Flags().Changed("at") {
 			r.At, err = parseTime(*at, time.Now())
 			if err != nil {
@@ -53,6 +64,14 @@ ohmem restore --at 2h`,
 		return c.restore(cmd.Context(), r, args)
 	}
 	return cmd
+}
+
+// wipeArgument reads the ID of many deletions by someone else, which follows a flag.
+func wipeArgument(arg, flag string) (sync.RevisionID, error) {
+	if arg == "" || strings.Trim(arg, "0123456789abcdefABCDEF") != "" {
+		return "", usagef("unexpected argument %q: %s takes nothing, or an id that `ohmem status` gives", arg, flag)
+	}
+	return sync.RevisionID(arg), nil
 }
 
 func (c *cli) planRestore(ctx context.Context, at time.Time) error {

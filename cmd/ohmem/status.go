@@ -16,15 +16,30 @@ import (
 
 func (c *cli) statusCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "status [--json]",
+		Use: `status [--all] [--json]
+status --short`,
 		Short: "say where sync stands and what waits for you",
 		Long: `Say whether the notes are mounted, where sync stands, and which notes are
 pending, in conflict, held or have had lines dropped, each with its way out. It
 also counts the files that are not notes, and so stay on this machine. A long
-list is summed up, and --json has all of it. It makes no request.`,
+list is summed up, and --json has all of it. It makes no request.
+
+--all gives each vault on this machine a row, from any directory, and exits 1 if
+one that is there cannot be asked. --short prints what the last command, mount or
+watcher found, as one line for a shell's prompt, or nothing if all is well.`,
+		Args: cobra.MatchAll(takes(0, 0), exclusive("short", "all"), exclusive("short", "json")),
 	}
 	asJSON := jsonFlag(cmd)
+	all := cmd.Flags().Bool("all", false, "every vault on this machine")
+	short := cmd.Flags().Bool("short", false, "one line for a shell's prompt, empty when all is well")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if *short {
+			printShortStatus(cmd.Context(), c.stdout, c.here)
+			return nil
+		}
+		if *all {
+			return statusAll(cmd.Context(), c, *asJSON)
+		}
 		vault, err := c.vault()
 		if err != nil {
 			return err

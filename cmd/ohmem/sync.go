@@ -14,7 +14,8 @@ import (
 func (c *cli) syncCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: `sync [--dry-run] [--pull | --push] [--resume]
-sync [--confirm-deletes] [--allow NOTE]
+sync [--confirm-deletes [ID]] [--allow NOTE]
+sync --all [--dry-run] [--pull | --push]
 sync --watch
 sync on | off [--all]`,
 		Short: "sync now, keep syncing without a mount, or switch sync on or off",
@@ -22,6 +23,11 @@ sync on | off [--all]`,
 this by itself. The exit status is 3 when conflicts wait, and 6 when notes are
 held; the other notes have synced either way. --allow prints what it allowed,
 and refuses a note that has gained findings since they were last shown.
+With the ID of many deletions by someone else, --confirm-deletes ends their
+report and releases nothing that is held here.
+
+--all syncs every vault on this machine, from any directory. It skips those that
+are off or signed out, and those that have never synced and have no account set.
 
 ` + "`sync off`" + ` cancels requests in flight and refuses automatic and manual sync
 until ` + "`sync on`" + `, through restarts and logins. What the store has already
@@ -32,6 +38,7 @@ ohmem sync off --all`,
 		Args: cobra.MatchAll(
 			takes(0, 1), exclusive("watch", "pull", "push"), exclusive("watch", "resume"),
 			exclusive("watch", "dry-run", "confirm-deletes"), exclusive("watch", "dry-run", "allow"),
+			exclusive("all", "watch"), exclusive("all", "resume"), exclusive("all", "allow"), exclusive("all", "confirm-deletes"),
 		),
 		ValidArgs: []string{"on", "off"},
 	}
@@ -44,14 +51,21 @@ ohmem sync off --all`,
 	f.BoolVar(&r.Resume, "resume", false, "go on after a pause, publishing again what the store has lost")
 	f.BoolVar(&r.ConfirmDeletes, "confirm-deletes", false, "publish deletions that were held as a wipe")
 	f.StringArrayVar(&r.Allow, "allow", nil, "publish a `NOTE` that was held for its text; may be repeated")
-	all := f.Bool("all", false, "with on or off: every vault on this machine")
+	all := f.Bool("all", false, "every vault on this machine")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		switch {
 		case len(args) == 0 && *all:
-			return usagef("--all goes with `sync on` or `sync off`")
+			return syncAllVaults(cmd.Context(), c, r)
 		case len(args) == 0 && *watch:
 			return c.runInForeground(cmd.Context(), c.here, watching)
 		case len(args) == 0:
+			return c.sync(cmd.Context(), r)
+		case r.ConfirmDeletes && !*watch && args[0] != "on" && args[0] != "off":
+			wipe, err := wipeArgument(args[0], "--confirm-deletes")
+			if err != nil {
+				return err
+			}
+			r.ConfirmDeletes, r.AcceptWipe = false, wipe
 			return c.sync(cmd.Context(), r)
 		case args[0] != "on" && args[0] != "off":
 			return usagef("unexpected argument %q: sync takes on, off or nothing", args[0])
@@ -85,13 +99,17 @@ func (c *cli) sync(ctx context.Context, r ops.SyncRequest) error {
 	printTrouble(c.stderr, synced.Status.Status)
 	printDropped(c.stderr, synced.Status.Status, false)
 	c.markShown(ctx, vault.Client, synced.Status.Held)
+	return syncExit(synced.Status)
+}
+
+func syncExit(s ops.Status) exitCode {
 	switch {
-	case slices.ContainsFunc(synced.Status.Held, func(h sync.Held) bool { return h.Reason != sync.HoldOpen }): // that needs no decision
+	case len(ops.AwaitingDecision(s.Held)) > 0:
 		return exitDecision
-	case len(synced.Status.Conflicts) > 0:
+	case len(s.Conflicts) > 0:
 		return exitConflicts
 	}
-	return nil
+	return exitDone
 }
 
 func printSynced(o output, s ops.Synced, dryRun bool) {

@@ -13,18 +13,27 @@ import (
 
 func (c *cli) unmountCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "unmount [DIR] [--no-push] [--lazy]",
+		Use:   "unmount [DIR | --all] [--no-push] [--lazy]",
 		Short: "stop, and leave the plain files",
 		Long: `Unmount the notes, push what is pending for at most 10 seconds, and say what is
 still pending. Once it returns, nothing uses the network until you run a command
-that needs it. There is no push when sync is off, read-only or manual.`,
+that needs it. There is no push when sync is off, read-only or manual.
+
+--all goes on after a vault that cannot be unmounted, and then fails.`,
 		Args:              takes(0, 1),
 		ValidArgsFunction: upTo(1, completeDirectories),
 	}
 	var r daemon.UnmountRequest
 	cmd.Flags().BoolVar(&r.NoPush, "no-push", false, "leave pending notes for a later sync")
 	cmd.Flags().BoolVar(&r.Lazy, "lazy", false, "unmount even if programs are inside; they are served until they leave")
+	all := cmd.Flags().Bool("all", false, "every vault on this machine")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		switch {
+		case *all && len(args) > 0:
+			return usagef("--all takes no directory")
+		case *all:
+			return unmountAll(cmd.Context(), c, r)
+		}
 		return c.unmount(cmd.Context(), c.dirArgument(args), r)
 	}
 	return cmd

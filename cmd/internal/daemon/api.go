@@ -74,6 +74,7 @@ var (
 	})
 	environment = define("environment", immediate, compareEnvironment)
 	Status      = define("status", 0, func(_ context.Context, h *holder, _ None) (ops.Status, error) {
+		defer h.lookout.refresh()
 		status := h.Status()
 		status.OtherFiles = h.Vault.OtherFiles()
 		return status, nil
@@ -83,6 +84,9 @@ var (
 			if err := h.Vault.Settle(ctx); err != nil {
 				return ops.Synced{}, err
 			}
+		}
+		if !r.DryRun {
+			h.lookout.synced.Store(true)
 		}
 		return h.Sync(ctx, r, progressOf(ctx))
 	})

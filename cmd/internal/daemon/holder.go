@@ -50,14 +50,16 @@ var (
 // A holder has a vault open and serves its socket.
 type holder struct {
 	ops.Memory
-	home     *settings.Home
-	settings *settings.Vault
-	host     *plugin.Host
-	log      *slog.Logger
-	role     atomic.Value // of Role
-	lastDir  atomic.Value // of string
-	mount    *fs.Server   // nil without one; set before serve
-	unmounts chan unmountCall
+	home      *settings.Home
+	settings  *settings.Vault
+	host      *plugin.Host
+	log       *slog.Logger
+	role      atomic.Value // of Role
+	lastDir   atomic.Value // of string
+	mount     *fs.Server   // nil without one; set before serve
+	unmounts  chan unmountCall
+	lookout   *lookout
+	messenger <-chan struct{} // closed when the one that a command started has ended; nil without one
 
 	changingSecond gosync.Mutex
 
@@ -97,6 +99,7 @@ func hold(home *settings.Home, v *settings.Vault, role Role, echo io.Writer) (*h
 	h.lastDir.Store(v.Memory)
 	h.adoptSecondPath()
 	h.leaving, h.leave = context.WithCancel(context.Background())
+	h.lookout = newLookout(h)
 	h.release = gosync.OnceValue(h.closeVault)
 	h.host = plugin.NewHost(builtin.Plugins(&h.Memory), enabledIn(home))
 	h.server = &http.Server{Handler: h.handler(), ConnContext: withConn, ErrorLog: slog.NewLogLogger(h.log.Handler(), slog.LevelError)}
@@ -127,11 +130,28 @@ func requirePlain(dir string) error {
 	return nil
 }
 
-func (h *holder) serve() { close(h.ready) }
+func (h *holder) serve() {
+	if h.role.Load() != RoleCommand {
+		h.lookout.start()
+	}
+	close(h.ready)
+}
+
+func (h *holder) served() bool {
+	select {
+	case <-h.ready:
+		return true
+	default:
+		return false
+	}
+}
 
 // closeVault gives up the socket before the lock, so that it never removes the next holder's.
 func (h *holder) closeVault() error {
 	h.closeSocket()
+	if h.served() {
+		h.messenger = h.lookout.finish()
+	}
 	return h.Vault.Close()
 }
 
@@ -146,8 +166,10 @@ func (h *holder) closeSocket() {
 }
 
 func (h *holder) close() error {
-	defer h.drain()
-	return h.release()
+	err := h.release()
+	h.drain()
+	awaitMessenger(h.messenger)
+	return err
 }
 
 // drain lets the last answers go out.

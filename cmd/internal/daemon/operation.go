@@ -112,6 +112,9 @@ func (op Operation[Request, Result]) settleAndRun(ctx context.Context, h *holder
 	if ctx.Err() != nil && !errors.Is(context.Cause(ctx), errLeaving) {
 		return none, ctx.Err()
 	}
+	if op.traits&once != 0 {
+		defer h.lookout.refresh()
+	}
 	return op.run(ctx, h, request)
 }
 

@@ -3,6 +3,7 @@ package daemon
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"ohmem/cmd/internal/ops"
 	"ohmem/sync"
@@ -41,6 +42,14 @@ func (h *holder) SetOff(off, all bool) error {
 		return err
 	}
 	return notifyOthers(context.Background(), h.home, h.settings.ID)
+}
+
+// projectDir returns the directory from which commands reach the vault.
+func (h *holder) projectDir() string {
+	if project, standard := strings.CutSuffix(h.dir(), "/.oharness/memory"); standard {
+		return project
+	}
+	return h.settings.Root
 }
 
 // dir returns the memory directory: for a mount whose project was moved, where it was last seen.

@@ -9,11 +9,12 @@ import (
 )
 
 // A RestoreRequest names one of three things: a note (at a revision, or else before its last
-// change), the notes deleted lately, or the whole vault at a time.
+// change), the notes deleted lately (or those of one wipe by someone else), or the whole vault at a time.
 type RestoreRequest struct {
 	Path     string          `json:"path"`
 	Revision sync.RevisionID `json:"revision"`
 	Deleted  bool            `json:"deleted"`
+	Wipe     sync.RevisionID `json:"wipe,omitempty"` // with Deleted
 	At       time.Time       `json:"at,omitzero"`
 	Program  string          `json:"program"`
 }
@@ -22,6 +23,11 @@ type RestoreRequest struct {
 func (m *Memory) Restore(ctx context.Context, r RestoreRequest) ([]sync.Revision, error) {
 	note, timed := r.Path != "", !r.At.IsZero()
 	switch {
+	case r.Wipe != "" && r.Deleted && !note && !timed:
+		back, err := m.Vault.UndoWipe(ctx, r.Wipe, r.Program)
+		return back, Partly(back, err)
+	case r.Wipe != "":
+		return nil, Invalid("wipe goes with deleted, and with no note or time")
 	case note && !r.Deleted && !timed:
 		return m.Vault.Restore(ctx, sync.Edit{Path: r.Path, Program: r.Program}, r.Revision)
 	case r.Deleted && !note && !timed:

@@ -16,6 +16,8 @@ type SyncRequest struct {
 	Resume         bool     `json:"resume"`
 	ConfirmDeletes bool     `json:"confirm_deletes"`
 	Allow          []string `json:"allow"`
+
+	AcceptWipe sync.RevisionID `json:"accept_wipe,omitempty"` // ends the report of one by someone else
 }
 
 // Synced says what a sync did and what it left.
@@ -48,8 +50,13 @@ func (m *Memory) Sync(ctx context.Context, r SyncRequest, progress func(sync.Pro
 }
 
 func (m *Memory) release(r SyncRequest) (released []string, allowed []sync.Held, err error) {
-	if r.DryRun && (r.ConfirmDeletes || len(r.Allow) > 0) {
-		return nil, nil, Invalid("a dry run cannot release held notes")
+	if r.DryRun && (r.ConfirmDeletes || len(r.Allow) > 0 || r.AcceptWipe != "") {
+		return nil, nil, Invalid("a dry run cannot release held notes or accept deletions")
+	}
+	if r.AcceptWipe != "" {
+		if err := m.Vault.AcceptWipe(r.AcceptWipe); err != nil {
+			return nil, nil, err
+		}
 	}
 	for _, path := range r.Allow {
 		held, err := m.Vault.AllowShown(sync.Held{Path: path})

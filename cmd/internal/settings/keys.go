@@ -64,7 +64,10 @@ func ruleFor(key string) (rule, error) {
 		}
 		known = append(known, string(r.key))
 	}
-	return rule{}, unknownKey(key, known)
+	if key == string(Notify) {
+		return rule{}, hint.With(fmt.Errorf("%s is a setting of the machine, not of a vault", key), "delete that line, and set it with `ohmem config notify COMMAND`")
+	}
+	return rule{}, unknownKey(key, append(known, string(Notify)))
 }
 
 func (r rule) parse(value string) (string, error) {

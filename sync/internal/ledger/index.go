@@ -39,7 +39,7 @@ func (s Set) Sorted() []*Record {
 
 // An index finds records. All of it but Due follows from what is stored.
 type index struct {
-	records, pending, conflicts, behind, due, losses, wipe, linked, dropped set
+	records, pending, conflicts, behind, due, losses, wipe, linked, dropped, removed set
 
 	owners    map[string]*Record // by sibling
 	inodes    map[uint64]*Record
@@ -63,7 +63,7 @@ type indexed struct {
 func newIndex() index {
 	return index{
 		records: set{}, pending: set{}, conflicts: set{}, behind: set{}, due: set{}, losses: set{}, wipe: set{}, linked: set{},
-		dropped: set{}, owners: map[string]*Record{}, inodes: map[uint64]*Record{}, folders: map[string]bool{"": true},
+		dropped: set{}, removed: set{}, owners: map[string]*Record{}, inodes: map[uint64]*Record{}, folders: map[string]bool{"": true},
 	}
 }
 

@@ -45,6 +45,7 @@ type Ledger struct {
 	unsaved  set
 	absences map[note.ID]Absence
 	shown    map[note.ID][]note.ID
+	joined   *bool     // nil until hasJoined has looked
 	since    time.Time // of the oldest uncommitted change, or zero
 	failure  error     // of the last commit
 }
@@ -88,6 +89,7 @@ func Open(parts Parts) (*Ledger, error) {
 		}
 	})
 	l.loadDropped()
+	l.loadRemovals()
 	l.recoverBylines()
 	return l, l.batch.broken
 }
@@ -118,6 +120,7 @@ func (l *Ledger) putRecords() {
 	for name, rec := range l.unsaved {
 		l.put(cache.Notes, rec.key(nil), encode(&stored{rec.State(), rec.intents, rec.loss}, with(l.bylines, codeRecord)))
 		l.expireShown(rec)
+		l.expireRemoval(rec)
 		delete(l.unsaved, name)
 	}
 }

@@ -42,7 +42,7 @@ func (l *Ledger) Manifest() []byte {
 
 // SetPosition stores a position with its manifest, and makes every change durable.
 func (l *Ledger) SetPosition(at Position, manifest []byte) error {
-	l.meta.Position = at
+	l.meta.Position, l.joined = at, new(len(manifest) > 0)
 	l.put(cache.Meta, manifestKey, append([]byte{}, manifest...))
 	return l.Flush()
 }
@@ -66,6 +66,9 @@ func (l *Ledger) Ingest(entry Entry) (news bool, err error) {
 	}
 	if !rev.ID.IsZero() {
 		l.put(cache.Entries, string(binary.BigEndian.AppendUint64(nil, rev.Seq)), entry.Entry)
+	}
+	if news {
+		l.recordRemoval(rec, entry.Revision)
 	}
 	if !l.meta.Resuming {
 		l.meta.Position = Position{Position: l.meta.After(entry.Entry)}

@@ -24,6 +24,7 @@ type Record struct {
 	intents []Intent
 	loss    hold.Loss
 	dropped Dropped
+	removal *hold.Removal
 	changes uint64
 	indexed indexed
 }

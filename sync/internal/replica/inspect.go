@@ -21,6 +21,7 @@ type Summary struct {
 	Conflicts, Strays []string
 	Held              []hold.Held
 	Dropped           []Dropped
+	Wipes             []*Wipe
 	Trouble           error // why nothing can be recorded just now
 }
 
@@ -30,7 +31,7 @@ func (r *Replica) Summary() Summary {
 	defer r.mu.Unlock()
 	s := Summary{
 		Notes: int(r.ledger.Total().Files), Conflicts: []string{}, Strays: append([]string{}, r.tree.Strays()...),
-		Held: r.heldNotes(), Dropped: r.droppedLines(), Trouble: r.ledger.Trouble(),
+		Held: r.heldNotes(), Dropped: r.droppedLines(), Wipes: r.wipes(), Trouble: r.ledger.Trouble(),
 	}
 	for rec := range r.ledger.Pending().All() {
 		if len(rec.Publishable()) > 0 {

@@ -84,7 +84,7 @@ func (l Link) Ingest(lines []manifest.Entry) (news []note.Revision, err error) {
 }
 
 // Arrive records that everything in a manifest has been taken in. Only now can a file of unknown origin
-// be told from a new note.
+// be told from a new note, or a wipe from a few deletions.
 func (l Link) Arrive(at ledger.Position, manifest []byte) error {
 	err := l.eachOf(l.ledger.Pending(), func(rec *ledger.Record) error {
 		return l.ledger.Update(rec, func(e ledger.Editor) {
@@ -97,7 +97,12 @@ func (l Link) Arrive(at ledger.Position, manifest []byte) error {
 	if err != nil {
 		return err
 	}
-	return l.locked(func() error { return l.ledger.SetPosition(at, manifest) })
+	return l.locked(func() error {
+		if err := l.ledger.MarkWipes(); err != nil {
+			return err
+		}
+		return l.ledger.SetPosition(at, manifest)
+	})
 }
 
 // CheckOut makes the files what the heads call for, as far as the bodies are here. With retry it does

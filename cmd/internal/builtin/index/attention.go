@@ -21,7 +21,8 @@ const (
 
 // attention lists what needs it, with so much room for each list of notes.
 func (v Vault) attention(room int) string {
-	text := conflicts(v.Status.Conflicts, room) + dropped(v.Status.Dropped, room) + held(v.Status.Held, room) + v.syncTrouble()
+	text := deletedByOthers(v.Status.DeletedByOthers, room) +
+		conflicts(v.Status.Conflicts, room) + dropped(v.Status.Dropped, room) + held(v.Status.Held, room) + v.syncTrouble()
 	if v.Overlong != "" {
 		text += "- " + v.Overlong + "\n"
 	}
@@ -35,6 +36,16 @@ func (v Vault) syncTrouble() string {
 		return text
 	}
 	return text + fmt.Sprintf("- The %s. Tell the user: %s\n", note.Line(v.Stopped.Error(), 300), note.Line(hint.Of(v.Stopped), 300))
+}
+
+// deletedByOthers names no note, since the agent cannot read them, and always has room for the latest wipe.
+func deletedByOthers(wipes []sync.Wipe, room int) string {
+	const roomForOne = 600
+	wipes = slices.Clone(wipes)
+	slices.Reverse(wipes)
+	return some(wipes, max(room, roomForOne), "- ", func(w sync.Wipe) string {
+		return fmt.Sprintf("%s. Leave the choice to the user, and tell them: %s.", note.Line(ops.DescribeWipe(w), 100), ops.WipeHint(w))
+	})
 }
 
 func conflicts(paths []string, room int) string {
@@ -64,7 +75,7 @@ func held(notes []sync.Held, room int) string {
 		return ""
 	}
 	var advice string // an open note has nothing wrong with it, and cannot be released
-	if slices.ContainsFunc(notes, func(h sync.Held) bool { return h.Reason != sync.HoldOpen }) {
+	if len(ops.AwaitingDecision(notes)) > 0 {
 		advice = " Fix what you can, and leave releasing a note to the user."
 	}
 	text := fmt.Sprintf("- %s held back from sync.%s\n", count(len(notes), "note"), advice)
@@ -90,7 +101,7 @@ func syncTrouble(s ops.Status, today time.Time) string {
 	const apart = "Notes are saved here, but other machines' changes are not arriving."
 	synced := !s.LastSync.IsZero()
 	switch {
-	case s.State == sync.AuthRequired || s.State == sync.NeedsDecision:
+	case ops.Halted(s.State):
 		return fmt.Sprintf("- Sync has stopped: %s. %s Tell the user: %s\n", note.Line(s.Cause, 300), apart, advice(s))
 	case s.State == sync.Disabled && !synced:
 		return "" // a vault that was always local has nothing to miss

@@ -1,7 +1,6 @@
 package index
 
 import (
-	"slices"
 	"strings"
 
 	"ohmem/cmd/internal/ops"
@@ -18,15 +17,19 @@ func (v Vault) Untold(known func(Concern) bool, rivals func(path string) string)
 		all = append(all, Concern(strings.Join(parts, "\x00")))
 		return known(all[len(all)-1])
 	}
-	s := &v.Status
-	s.Conflicts = slices.DeleteFunc(slices.Clone(s.Conflicts), func(path string) bool { return isKnown("conflict", path, rivals(path)) })
-	s.Held = slices.DeleteFunc(slices.Clone(s.Held), func(h sync.Held) bool { return isKnown("held", h.Path, string(h.Reason), h.Detail) })
-	s.Dropped = slices.DeleteFunc(slices.Clone(s.Dropped), func(d sync.Dropped) bool { return isKnown("dropped", d.Path, string(d.Revision)) })
+	s := ops.WithoutConcerns(v.Status.Status, func(c ops.Concern) bool {
+		if c.Kind == ops.ConcernConflict {
+			c.Detail = rivals(c.Subject)
+		}
+		return isKnown(string(c.Kind), c.Subject, c.Detail)
+	})
+	v.Status.Status = s
 	if v.Overlong != "" && isKnown("overlong") {
 		v.Overlong = ""
 	}
 	if trouble := v.syncTrouble(); trouble != "" && isKnown("sync", trouble) {
-		v.Stopped, v.Status = nil, ops.Status{Status: sync.Status{Conflicts: s.Conflicts, Held: s.Held, Dropped: s.Dropped}}
+		lists := sync.Status{Conflicts: s.Conflicts, Held: s.Held, Dropped: s.Dropped, DeletedByOthers: s.DeletedByOthers}
+		v.Stopped, v.Status = nil, ops.Status{Status: lists}
 	}
 	return v, all
 }

@@ -20,6 +20,7 @@ import (
 const (
 	recentChanges     = 5
 	fewestInAWipe     = 3
+	alwaysReported    = 10 // this many deletions by someone else are in the status, until they are accepted
 	recentTransitions = 10
 )
 
@@ -38,7 +39,7 @@ var states = map[sync.State]plugin.Tag{
 
 func (p page) overview(_ context.Context, _ plugin.Params) (plugin.View, error) {
 	s := p.Status()
-	status, alerts := p.standing(s), slices.Concat(waiting(s), droppedAlert(s), p.recentWipes())
+	status, alerts := p.standing(s), slices.Concat(waiting(s), droppedAlert(s), p.recentWipes(s))
 	if status.Facts = facts(s); status.Tone == plugin.Good && len(alerts) > 0 {
 		status.Label, status.Tone = "Synced, but something needs a look", plugin.Warning
 	}
@@ -58,14 +59,24 @@ func waiting(s ops.Status) (blocks []plugin.Block) {
 	if n := len(s.Held); n > 0 {
 		blocks = append(blocks, views.Alert(views.Count(n, "held note"), "They are kept out of sync until you decide.", "Review held notes", views.Memory("held", "")))
 	}
+	for _, w := range s.DeletedByOthers {
+		blocks = append(blocks, review.WipeAlert(w))
+	}
 	return blocks
 }
 
 // recentWipes tells of the notes that were deleted together in the last day, on any machine, and are not held.
-func (p page) recentWipes() (blocks []plugin.Block) {
-	recent := slices.DeleteFunc(p.Vault.Deletions(), func(d sync.Deletion) bool { return d.Held || time.Since(d.Revision.Time) > 24*time.Hour })
+// It leaves to the status what that reports, or has reported.
+func (p page) recentWipes(s ops.Status) (blocks []plugin.Block) {
+	recent := slices.DeleteFunc(p.Vault.Deletions(), func(d sync.Deletion) bool {
+		reported := slices.ContainsFunc(s.DeletedByOthers, func(w sync.Wipe) bool {
+			_, found := slices.BinarySearch(w.Notes, d.Revision.Path)
+			return found
+		})
+		return d.Held || reported || time.Since(d.Revision.Time) > 24*time.Hour
+	})
 	for _, burst := range review.Bursts(recent) {
-		if len(burst) >= fewestInAWipe {
+		if len(burst) >= fewestInAWipe && (burst[0].Revision.Local || len(burst) < alwaysReported && s.Notes > 0) {
 			label := views.Count(len(burst), "note") + " deleted on " + burst[0].Revision.Machine
 			blocks = append(blocks, views.Alert(label, "If that was not meant, they can be brought back together.", "Review deleted notes", views.Memory("deleted", "")))
 		}

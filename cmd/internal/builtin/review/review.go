@@ -14,7 +14,7 @@ type Views struct{ Memory *ops.Memory }
 
 // Actions returns a page's own actions together with those that these views offer.
 func (v Views) Actions(own map[string]plugin.Handler) map[string]plugin.Handler {
-	all := map[string]plugin.Handler{undoAction: v.undo, bringBackAction: v.bringBack}
+	all := map[string]plugin.Handler{undoAction: v.undo, bringBackAction: v.bringBack, undoWipeAction: v.undoWipe, acceptWipeAction: v.acceptWipe}
 	maps.Copy(all, own)
 	return all
 }

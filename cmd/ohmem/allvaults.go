@@ -1,0 +1,109 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"ohmem/cmd/internal/attention"
+	"ohmem/cmd/internal/daemon"
+	"ohmem/cmd/internal/ops"
+	"ohmem/cmd/internal/settings"
+)
+
+const (
+	// projectIDVariable names one project, which a command for all of them cannot mean.
+	projectIDVariable = "OHMEM_PROJECT_ID"
+	// vaultsAtOnce bounds the caches that are open together.
+	vaultsAtOnce = 8
+	// findLimit is how long a project's disk may take to answer, as a network share may never.
+	findLimit = 10 * time.Second
+)
+
+// allVaults are those of the home, for a command that must go on when one of them fails.
+type allVaults struct {
+	*cli
+	home *settings.Home
+	list []settings.Listed
+}
+
+func findAllVaults(c *cli) (allVaults, error) {
+	if err := os.Unsetenv(projectIDVariable); err != nil {
+		return allVaults{}, err
+	}
+	home, err := settings.FindHome()
+	if err != nil {
+		return allVaults{}, err
+	}
+	list, err := home.List()
+	return allVaults{c, home, list}, err
+}
+
+// client leads to a vault that is still in its place, and else fails with settings.ErrGone.
+func (a allVaults) client(ctx context.Context, v settings.Listed) (daemon.Client, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, findLimit, fmt.Errorf("its disk did not answer within %v", findLimit))
+	defer cancel()
+	project, err := inBackground(v.Project).await(ctx)
+	return daemon.Client{Home: a.home, Project: project}, err
+}
+
+// fail prints one vault's failure, and returns the code that it calls for.
+func (a allVaults) fail(v settings.Listed, err error) exitCode {
+	if errors.Is(err, context.Canceled) {
+		return exitInterrupted
+	}
+	f := ops.Describe(err)
+	f.Message, f.Next = v.Root+": "+f.Message, attention.From(v.Root, f.Next)
+	return a.report(f)
+}
+
+// forEachVault works on several vaults at once, so that one that hangs holds up no other, and reports on
+// them in order. It stops reporting when ctx ends, and still waits for the work to let go of its vaults.
+func forEachVault[T any](ctx context.Context, a allVaults, work func(settings.Listed) (T, error), report func(settings.Listed, T, error)) {
+	turns := make(chan struct{}, vaultsAtOnce)
+	var all []future[T]
+	for _, v := range a.list {
+		all = append(all, inBackground(func() (none T, err error) {
+			turns <- struct{}{}
+			defer func() { <-turns }()
+			if ctx.Err() != nil {
+				return none, ctx.Err()
+			}
+			return work(v)
+		}))
+	}
+	for i, v := range a.list {
+		if result, err := all[i].await(context.WithoutCancel(ctx)); ctx.Err() == nil {
+			report(v, result, err)
+		}
+	}
+}
+
+// A future is the outcome of work that goes on in the background.
+type future[T any] chan outcome[T]
+
+type outcome[T any] struct {
+	result T
+	err    error
+}
+
+func inBackground[T any](work func() (T, error)) future[T] {
+	f := make(future[T], 1)
+	go func() {
+		result, err := work()
+		f <- outcome[T]{result, err}
+	}()
+	return f
+}
+
+// await gives the work up when ctx ends, since a system call cannot be cancelled.
+func (f future[T]) await(ctx context.Context) (none T, err error) {
+	select {
+	case o := <-f:
+		return o.result, o.err
+	case <-ctx.Done():
+		return none, context.Cause(ctx)
+	}
+}
