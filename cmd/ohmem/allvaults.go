@@ -45,7 +45,13 @@ func findAllVaults(c *cli) (allVaults, error) {
 func (a allVaults) client(ctx context.Context, v settings.Listed) (daemon.Client, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, findLimit, fmt.Errorf("its disk did not answer within %v", findLimit))
 	defer cancel()
-	project, err := inBackground(v.Project).await(ctx)
+	project, err := inBackground(func() (*settings.Project, error) {
+		project, err := v.Project()
+		if err == nil {
+			_, err = project.Existing() // which brings the home's record up to date, here within the limit
+		}
+		return project, err
+	}).await(ctx)
 	return daemon.Client{Home: a.home, Project: project}, err
 }
 

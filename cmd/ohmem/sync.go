@@ -99,7 +99,10 @@ func (c *cli) sync(ctx context.Context, r ops.SyncRequest) error {
 	printTrouble(c.stderr, synced.Status.Status)
 	printDropped(c.stderr, synced.Status.Status, false)
 	c.markShown(ctx, vault.Client, synced.Status.Held)
-	return syncExit(synced.Status)
+	if code := syncExit(synced.Status); code != exitDone {
+		return code
+	}
+	return nil
 }
 
 func syncExit(s ops.Status) exitCode {

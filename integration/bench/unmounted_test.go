@@ -69,3 +69,30 @@ func BenchmarkIndex(b *testing.B) {
 	m.Unmount()
 	index("unmounted")
 }
+
+func BenchmarkShortStatus(b *testing.B) {
+	notes, m, peer := corpus(b, sized(5000)), rig.NewProject(b).Machine("first"), plain(b)
+	fill(b, m.Path(""), notes)
+	fill(b, peer.Path(""), notes)
+	m.Write("merge.md", "<<<<<<< HEAD\none\n=======\nuno\n>>>>>>> main\n")
+	run(b, peer.Command("sh", "-ec", `git add "$M"; git commit -qm notes`))
+	short := func(how string) {
+		run(b, m.Command("ohmem", "status"))
+		if line := m.Must("status", "--short"); line == "" {
+			b.Fatal("the prompt does not show the held note")
+		}
+		var ours, theirs sample
+		for range 31 {
+			ours.add(run(b, m.Command("ohmem", "status", "--short")))
+			theirs.add(run(b, peer.Command("git", "status", "--short")))
+		}
+		report(b, row{
+			work: fmt.Sprintf("`ohmem status --short`, %s notes, %s", count(len(notes)), how), ours: ours.median(),
+			peer: "`git status --short`", theirs: theirs.median(), limit: elapsed(30 * time.Millisecond),
+		})
+	}
+	m.Mount()
+	short("mounted")
+	m.Unmount()
+	short("unmounted")
+}
