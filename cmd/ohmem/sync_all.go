@@ -31,9 +31,8 @@ func (s skipped) Unwrap() error { return s.error }
 // syncAllVaults exits with the first failure's code, and otherwise as one sync would for all the notes together.
 func syncAllVaults(ctx context.Context, c *cli, r ops.SyncRequest) error {
 	if os.Getenv(projectIDVariable) != "" {
-		refusal := fmt.Errorf("%s is set, and would put the notes of every vault in one project", projectIDVariable)
-		c.report(hint.With(refusal, "run `env -u %s ohmem sync --all`", projectIDVariable))
-		return exitUsage
+		refusal := fmt.Errorf("%w: %s is set, and would put the notes of every vault in one project", settings.ErrUsage, projectIDVariable)
+		return hint.With(refusal, "run `env -u %s ohmem sync --all`", projectIDVariable)
 	}
 	a, err := findAllVaults(c)
 	if err != nil {
