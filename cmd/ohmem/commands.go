@@ -35,7 +35,7 @@ func (c *cli) rootCommand() *cobra.Command {
 	addGroup(root, "Agents and the page", c.setupCommand(), c.searchCommand(), c.indexCommand(), c.hookCommand(), c.mcpCommand(), c.pageCommand())
 	addGroup(root, "Many vaults", c.linkCommand(), c.unlinkCommand(), c.projectsCommand(), c.cloneCommand(), c.detachCommand(), c.copyStoreCommand())
 	addGroup(root, "Upkeep", c.doctorCommand(), c.configCommand(), c.importCommand(), c.keygenCommand(), c.gcCommand(), c.forgetCommand())
-	addGroup(root, "About", c.versionCommand(), c.completionCommand(), c.manCommand(), help, c.completeCommand(), c.daemonCommand(), guardCommand(), relayCommand())
+	addGroup(root, "About", c.versionCommand(), c.completionCommand(), c.manCommand(), help, c.completeCommand(), c.daemonCommand(), guardCommand(), relayCommand(), messengerCommand())
 	return root
 }
 

@@ -48,7 +48,6 @@ func stopSignals() []os.Signal {
 // there, and would not look for the name after "--".
 func (c *cli) run(ctx context.Context, args []string) error {
 	root := c.rootCommand()
-	root.AddCommand(messengerCommand())
 	showVersion := root.Flags().Bool("version", false, "")
 	root.Flags().SetInterspersed(false)
 	if err := root.ParseFlags(args); err != nil {
