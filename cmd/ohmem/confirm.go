@@ -1,9 +1,9 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 )
@@ -12,10 +12,7 @@ import (
 func (c *cli) confirm(ctx context.Context, question string) bool {
 	fmt.Fprintf(c.stderr, "%s [y/N] ", escapeLine(question))
 	answers := make(chan string, 1)
-	go func() {
-		answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')
-		answers <- answer
-	}()
+	go func() { answers <- readOneLine(os.Stdin) }()
 	var answer string
 	select {
 	case answer = <-answers:
@@ -26,4 +23,15 @@ func (c *cli) confirm(ctx context.Context, question string) bool {
 	}
 	answer = strings.ToLower(strings.TrimSpace(answer))
 	return answer == "y" || answer == "yes"
+}
+
+// readOneLine has no buffer, which would take the answers to later questions too.
+func readOneLine(r io.Reader) string {
+	var line strings.Builder
+	for !strings.HasSuffix(line.String(), "\n") {
+		if _, err := io.CopyN(&line, r, 1); err != nil {
+			break
+		}
+	}
+	return line.String()
 }

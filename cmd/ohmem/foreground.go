@@ -15,23 +15,28 @@ import (
 
 // A foregroundMode is a way for this process to hold a vault until it is stopped.
 type foregroundMode struct {
-	run              func(context.Context, daemon.Client, daemon.Options) (daemon.StopReport, error)
+	run              daemon.Runner
 	command          []string
 	started, stopped string
 	allowOther       *bool
+	background       bool
 }
 
 func mounting(allowOther *bool) foregroundMode {
-	return foregroundMode{daemon.Mount, []string{"mount", "--foreground"}, "mounted", "unmounted", allowOther}
+	return foregroundMode{daemon.Mount, []string{"mount", "--foreground"}, "mounted", "unmounted", allowOther, false}
 }
 
-var watching = foregroundMode{daemon.Watch, []string{"sync", "--watch"}, "watching", "stopped watching", nil}
+var (
+	watching             = foregroundMode{daemon.Watch, []string{"sync", "--watch"}, "watching", "stopped watching", nil, false}
+	watchingInBackground = foregroundMode{daemon.Watch, []string{"daemon", ".", "--watch", "--restarted"}, "watching", "stopped watching", nil, true}
+)
 
 func (r foregroundMode) options() (daemon.Options, error) {
 	self, err := os.Executable()
 	restart := func(project string) []string { return append([]string{self, "-C", project}, r.command...) }
 	return daemon.Options{
 		Guard: []string{self, "guard"}, Relay: []string{self, "relay"}, AllowOther: r.allowOther, RestartCommand: restart,
+		Background: r.background,
 	}, err
 }
 
@@ -65,26 +70,35 @@ func (c *cli) printStarted(verb string, s ops.Status) {
 }
 
 func (c *cli) daemonCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:    "daemon DIR [ALLOW_OTHER]",
+	cmd := &cobra.Command{
+		Use:    "daemon DIR [ALLOW_OTHER] [--watch] [--restarted]",
 		Hidden: true,
-		Long:   "Serve a mount for `ohmem mount`, which starts this.",
+		Long:   "Serve a mount or a watcher for `ohmem mount` or `ohmem init`, which start this.",
 		Args:   takes(1, 2),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			var allowOther *bool
-			if len(args) > 1 {
-				allowOther = new(args[1] == "true")
-			}
-			o, err := mounting(allowOther).options()
-			if err != nil {
-				return err
-			}
-			return daemon.MountForParent(cmd.Context(), func() (daemon.Client, error) {
-				vault, err := c.vaultAt(args[0], true)
-				return vault.Client, err
-			}, o)
-		},
 	}
+	watch := cmd.Flags().Bool("watch", false, "sync the plain files, and mount nothing")
+	restarted := cmd.Flags().Bool("restarted", false, "no parent waits to hear that it is ready")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		mode := mounting(nil)
+		switch {
+		case *watch:
+			mode = watchingInBackground
+		case len(args) > 1:
+			mode = mounting(new(args[1] == "true"))
+		}
+		if *restarted {
+			return c.runInForeground(cmd.Context(), args[0], mode)
+		}
+		o, err := mode.options()
+		if err != nil {
+			return err
+		}
+		return daemon.RunForParent(cmd.Context(), mode.run, func() (daemon.Client, error) {
+			vault, err := c.vaultAt(args[0], true)
+			return vault.Client, err
+		}, o)
+	}
+	return cmd
 }
 
 func guardCommand() *cobra.Command {

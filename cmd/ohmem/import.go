@@ -42,11 +42,15 @@ func (c *cli) importFolder(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	c.stdout.line("imported %s, %d already here, %d in conflict",
-		count(len(imported.Added), "note"), len(imported.Unchanged), len(imported.Conflicts))
-	printTrouble(c.stderr, sync.Status{Conflicts: imported.Conflicts})
-	printLeftBehind(c.stderr, imported, "ohmem import "+shell.Quote(dir)+" --json")
+	printImported(c.stdout, c.stderr, imported, dir)
 	return nil
+}
+
+func printImported(stdout, stderr output, imported sync.Imported, dir string) {
+	stdout.line("imported %s, %d already here, %d in conflict",
+		count(len(imported.Added), "note"), len(imported.Unchanged), len(imported.Conflicts))
+	printTrouble(stderr, sync.Status{Conflicts: imported.Conflicts})
+	printLeftBehind(stderr, imported, "ohmem import "+shell.Quote(dir)+" --json")
 }
 
 func (c *cli) callImport(ctx context.Context, dir string) (sync.Imported, error) {

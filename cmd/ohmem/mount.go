@@ -5,13 +5,10 @@ import (
 	"context"
 	"errors"
 	iofs "io/fs"
-	"os"
 	"slices"
-	"strconv"
 
 	"github.com/spf13/cobra"
 
-	"ohmem/cmd/internal/daemon"
 	"ohmem/cmd/internal/settings"
 )
 
@@ -31,7 +28,7 @@ ohmem mount ~/src/shop`,
 		ValidArgsFunction: upTo(1, completeDirectories),
 	}
 	foreground := cmd.Flags().BoolP("foreground", "f", false, "stay in the foreground and print the log; Ctrl-C unmounts")
-	all := cmd.Flags().Bool("all", false, "mount every vault that was left mounted, as after a reboot")
+	all := cmd.Flags().Bool("all", false, "start every mount and background watcher that was left running, as after a reboot")
 	allowOther := cmd.Flags().Bool("allow-other", false, "let root and other users in, as file modes allow; kept until --allow-other=false")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if !cmd.Flags().Changed("allow-other") {
@@ -40,6 +37,8 @@ ohmem mount ~/src/shop`,
 		switch {
 		case *all && len(args) > 0:
 			return usagef("--all takes no directory")
+		case len(args) > 0 && cmd.Flag("global").Value.String() == "true":
+			return usagef("--global takes no directory")
 		case *all:
 			return c.mountAll(cmd.Context())
 		case *foreground:
@@ -55,24 +54,11 @@ func (c *cli) mount(ctx context.Context, dir string, allowOther *bool) error {
 	if err != nil {
 		return err
 	}
-	if err := vault.Home.CheckWritable(); err != nil {
+	s := starter{c, vault.Client}
+	if err := s.check(ctx); err != nil {
 		return err
 	}
-	if err := (firstSync{cli: c}).check(ctx, vault.Project); err != nil {
-		return err
-	}
-	self, err := os.Executable()
-	if err != nil {
-		return err
-	}
-	command := []string{self, "daemon", vault.Project.Checkout}
-	if allowOther != nil {
-		command = append(command, strconv.FormatBool(*allowOther))
-	}
-	status, err := daemon.Start(ctx, vault.Client, command)
-	if err == nil {
-		c.printStarted("mounted", status)
-	}
+	_, err = s.mount(ctx, allowOther)
 	return err
 }
 
@@ -85,7 +71,7 @@ func (c *cli) mountAll(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	vaults = slices.DeleteFunc(vaults, func(v settings.Known) bool { return !v.Mounted })
+	vaults = slices.DeleteFunc(vaults, func(v settings.Known) bool { return !v.Mounted && !v.Watched })
 	if len(vaults) == 0 {
 		c.stderr.line("no vault was left mounted")
 	}
@@ -101,7 +87,11 @@ func (c *cli) mountAgain(ctx context.Context, v settings.Known) error {
 		c.stderr.line("skipped %s: the project is no longer there", v.Root)
 		return nil
 	}
-	switch err := c.mount(ctx, v.Root, nil); {
+	vault, err := c.vaultAt(v.Root, true)
+	if err == nil {
+		err = starter{c, vault.Client}.startAgain(ctx, v.Watched)
+	}
+	switch {
 	case errors.Is(err, iofs.ErrExist):
 		c.stderr.line("%s is already mounted", v.Root)
 	case err != nil && ctx.Err() == nil:

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -23,7 +24,8 @@ ignore the notes, unless it tracks some. With --user the agent is wired once for
 every project, and ohmem does nothing in those that have no memory.
 For systemd, write a user unit that runs ` + "`ohmem mount --all`" + `.
 
-Your other settings are kept, each change is shown, and a second run does nothing.`,
+Your other settings are kept, each change is shown, and a second run does nothing.
+` + "`ohmem init`" + ` does this for every agent that is installed.`,
 		Example: `ohmem setup claude-code
 ohmem setup gemini --user
 ohmem setup codex --undo`,
@@ -34,6 +36,9 @@ ohmem setup codex --undo`,
 	cmd.Flags().BoolVar(&o.User, "user", false, "wire the agent for every project, in your own settings")
 	cmd.Flags().BoolVar(&o.Undo, "undo", false, "take out what setup put in")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if cmd.Flag("global").Value.String() == "true" && !strings.EqualFold(args[0], string(setup.Systemd)) {
+			return usagef("--global cannot be used to set up an agent: one that is wired into a project sees your global notes there")
+		}
 		return c.setup(cmd.Context(), setup.Target(args[0]), o)
 	}
 	return cmd

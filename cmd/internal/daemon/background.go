@@ -17,8 +17,8 @@ import (
 // reportFD is where a background daemon writes one reply for its parent: ready, or why not.
 const reportFD = 3
 
-// Start runs a command line that calls [MountForParent], in a session of its own, and returns when
-// it has mounted or failed. If ctx ends first, the daemon is told to stop.
+// Start runs a command line that calls [RunForParent], in a session of its own, and returns when
+// it is ready or has failed. If ctx ends first, the daemon is told to stop.
 func Start(ctx context.Context, c Client, command []string) (ops.Status, error) {
 	c.warn(c.Project.WarnOfNewCache()) // nobody sees the daemon's own warning
 	if err := keepDescriptorsFromChildren(); err != nil {
@@ -51,7 +51,8 @@ func awaitReport(ctx context.Context, c Client, child *exec.Cmd, reports io.Read
 	}
 	exit := child.Wait()
 	if errors.Is(err, errLost) {
-		err = ops.WithHint(fmt.Errorf("the daemon ended before it had mounted: %w", exit), "run `ohmem mount --foreground` to see why")
+		err = ops.WithHint(fmt.Errorf("the daemon ended before it was ready: %w", exit),
+			"run `ohmem mount --foreground`, or without FUSE `ohmem sync --watch`, to see why")
 	}
 	return status, cmp.Or(ctx.Err(), err)
 }
@@ -68,8 +69,11 @@ func keepDescriptorsFromChildren() error {
 	return err
 }
 
-// MountForParent is Mount in a process that [Start] began. find gives the project.
-func MountForParent(ctx context.Context, find func() (Client, error), o Options) error {
+// A Runner is [Mount] or [Watch].
+type Runner func(context.Context, Client, Options) (StopReport, error)
+
+// RunForParent calls run in a process that [Start] began. find gives the project.
+func RunForParent(ctx context.Context, run Runner, find func() (Client, error), o Options) error {
 	syscall.CloseOnExec(reportFD)
 	parent := os.NewFile(reportFD, "parent")
 	tell := func(r reply[ops.Status]) {
@@ -79,7 +83,7 @@ func MountForParent(ctx context.Context, find func() (Client, error), o Options)
 	c, err := find()
 	if err == nil {
 		o.Echo, o.Ready = io.Discard, func(s ops.Status) { tell(reply[ops.Status]{Result: &s}) }
-		_, err = Mount(ctx, c, o)
+		_, err = run(ctx, c, o)
 	}
 	if err != nil {
 		tell(reply[ops.Status]{Error: ops.Describe(err)})

@@ -3,7 +3,6 @@ package daemon
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	gosync "sync"
@@ -27,6 +26,10 @@ type Options struct {
 	AllowOther *bool
 	// RestartCommand returns the command line that takes this process's place if its state directory is deleted.
 	RestartCommand func(project string) []string
+	// Background says that a watcher has no terminal to be started from again, so `mount --all` is to do that.
+	Background bool
+
+	stranded chan<- error // if set, is told why the process could not restart
 }
 
 // Mount serves the project's notes as a mount, and syncs them, until it is unmounted or ctx ends.
@@ -70,24 +73,6 @@ func (h *holder) remember(o Options) {
 	}
 }
 
-// Watch syncs the project's plain files until ctx ends. It takes over the process as Mount does.
-func Watch(ctx context.Context, c Client, o Options) (StopReport, error) {
-	h, err := c.acquire(ctx, RoleWatch, o.Echo)
-	if err != nil {
-		return StopReport{}, err
-	}
-	if err := h.Vault.Settle(ctx); err != nil {
-		return StopReport{}, errors.Join(err, h.close())
-	}
-	defer h.markRunning(ctx, h.settings.SetWatched)()
-	stopServices := h.start(o)
-	<-ctx.Done()
-	h.role.Store(RoleStopping)
-	stopServices()
-	defer h.drain()
-	return h.releaseVault(h.lastPush(true)), nil
-}
-
 // acquire takes the vault for good, waiting for commands to finish but not for another mount or watcher.
 func (c Client) acquire(ctx context.Context, role Role, echo io.Writer) (*holder, error) {
 	v, err := c.vault()
@@ -121,8 +106,7 @@ func (c Client) tryAcquire(ctx context.Context, v *settings.Vault, role Role, ec
 	case other.Role == RoleMount, other.Role == RoleDetached:
 		return nil, takeOver(ctx, v, other)
 	case other.Role == RoleWatch:
-		return nil, ops.WithHint(fmt.Errorf("`ohmem sync --watch` is already running on %s, as process %d", other.Dir, other.PID),
-			"stop it first, with Ctrl-C or `kill %d`", other.PID)
+		return nil, errAlreadyWatched(other)
 	}
 	return nil, errBusy
 }
@@ -159,7 +143,11 @@ func (h *holder) monitor(ctx context.Context, o Options) {
 		}
 		if h.stateLost() {
 			h.remember(o) // the record went with the state directory
-			h.warn("cannot restart", h.restart(o))
+			err := h.restart(o)
+			h.warn("cannot restart", err)
+			if o.stranded != nil {
+				o.stranded <- err
+			}
 			return
 		}
 		heap.trim()

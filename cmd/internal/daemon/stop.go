@@ -20,6 +20,7 @@ type StopReport struct {
 	RecordError *ops.Failure  `json:"record_error,omitzero"` // why the last saves may be in the plain files alone
 	Lingering   bool          `json:"lingering"`             // programs are still inside
 	Status      ops.Status    `json:"status"`
+	Watcher     bool          `json:"-"` // what [Unmount] ended was a watcher
 }
 
 // lastPush captures the last saves and, if push and the vault would push by itself, publishes them.

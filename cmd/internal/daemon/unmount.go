@@ -13,18 +13,18 @@ import (
 // mountExitTimeout is how long a mount that is gone from its directory gets to end by itself.
 const mountExitTimeout = time.Second
 
-// An UnmountRequest says how a mount is to end.
+// An UnmountRequest says how a mount or a watcher is to end.
 type UnmountRequest struct {
 	NoPush bool `json:"no_push"`
 	Lazy   bool `json:"lazy"` // even if programs are inside, which are served until they leave
 }
 
-// ErrNotMounted is the failure of Unmount where no daemon serves a mount.
+// ErrNotMounted is the failure of Unmount where there is neither a mount nor a watcher.
 var ErrNotMounted = &ops.Failure{Kind: kindNotMounted, Message: "the notes are not mounted"}
 
 const kindNotMounted ops.Kind = "not_mounted"
 
-// An unmountCall hands a request to the goroutine that owns the mount.
+// An unmountCall hands a request to the goroutine that owns the mount or the watcher.
 type unmountCall struct {
 	UnmountRequest
 	forNextMount bool // end nothing that is still mounted here, but give up the vault
@@ -32,7 +32,7 @@ type unmountCall struct {
 }
 
 var unmount = define("unmount", immediate|outlastsGate, func(ctx context.Context, h *holder, request UnmountRequest) (StopReport, error) {
-	if h.role.Load() != RoleMount {
+	if !h.role.Load().(Role).syncs() {
 		return StopReport{}, ErrNotMounted
 	}
 	return h.callMount(ctx, unmountCall{UnmountRequest: request})
@@ -52,7 +52,7 @@ func (h *holder) callMount(ctx context.Context, call unmountCall) (report StopRe
 	}
 }
 
-// Unmount ends the project's mount, and returns once its daemon will make no more requests.
+// Unmount ends the project's mount or watcher, and returns once its daemon will make no more requests.
 // A dead mount is cleared, and then reported as ErrNotMounted.
 func Unmount(ctx context.Context, c Client, r UnmountRequest) (StopReport, error) {
 	v, err := c.vault()
@@ -73,18 +73,20 @@ func Unmount(ctx context.Context, c Client, r UnmountRequest) (StopReport, error
 }
 
 func tryUnmount(ctx context.Context, v *settings.Vault, r UnmountRequest) (StopReport, error) {
-	switch holder, err := askWithRetry(ctx, Identify, v.State, None{}); {
+	holder, err := askWithRetry(ctx, Identify, v.State, None{})
+	switch {
 	case err != nil && !errors.Is(err, errNobody):
 		return StopReport{}, err
 	case holder.Role == RoleStopping:
 		return StopReport{}, errBusy
-	case holder.Role != RoleMount:
+	case !holder.Role.syncs():
 		return StopReport{}, notMounted(v)
 	}
 	report, err := unmount.ask(ctx, v.State, r)
 	if errors.Is(err, errNobody) || err != nil && ops.Describe(err).Kind == kindNotMounted {
-		err = errBusy // it began to stop meanwhile
+		return report, whyNotEnded(ctx, v, holder)
 	}
+	report.Watcher = holder.Role == RoleWatch
 	return report, err
 }
 

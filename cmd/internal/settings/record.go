@@ -13,15 +13,16 @@ import (
 
 // A record is what the home knows of a vault's project. The zero value is a vault it has not seen.
 type record struct {
-	Version   int    `yaml:"version"`
-	Root      string `yaml:"path"`
-	Inode     uint64 `yaml:"inode"`     // of .oharness
-	Born      int64  `yaml:"born"`      // likewise
-	Placement string `yaml:"placement"` // see sync.Options
-	Mounted   bool   `yaml:"mounted"`
-	Watched   bool   `yaml:"watched,omitempty"`
-	Checked   string `yaml:"checked"` // the index's stamp when git last did not track the identity file
-	Origin    origin `yaml:"origin"`
+	Version    int    `yaml:"version"`
+	Root       string `yaml:"path"`
+	Inode      uint64 `yaml:"inode"`     // of .oharness
+	Born       int64  `yaml:"born"`      // likewise
+	Placement  string `yaml:"placement"` // see sync.Options
+	Mounted    bool   `yaml:"mounted"`
+	Watched    bool   `yaml:"watched,omitempty"`
+	Background bool   `yaml:"watched_in_background,omitempty"`
+	Checked    string `yaml:"checked"` // the index's stamp when git last did not track the identity file
+	Origin     origin `yaml:"origin"`
 }
 
 // describes reports whether the baselines were taken in this very directory, and not in one of which
@@ -76,7 +77,7 @@ func (v *Vault) updateRecord(change func(*record)) error {
 // SetMounted records whether `mount --all` should mount the vault: true on mounting, false when the
 // user unmounts, and left alone when the daemon is killed or the machine shuts down.
 func (v *Vault) SetMounted(mounted bool) error {
-	return v.updateRecord(func(r *record) { r.Mounted, r.Watched = mounted, false })
+	return v.updateRecord(func(r *record) { r.Mounted, r.Watched, r.Background = mounted, false, false })
 }
 
 // Follow tells a daemon's vault where its memory directory is now, after the project was moved
@@ -98,6 +99,7 @@ type Known struct {
 	Root    string // where the project was last seen
 	State   string
 	Mounted bool // it was left mounted; see Vault.SetMounted
+	Watched bool // it was left with a watcher in the background; see Vault.SetWatchedInBackground
 	Gone    bool // Root no longer has its identity file: the project was moved, cleaned or deleted
 }
 
@@ -108,7 +110,7 @@ func (h *Home) Vaults() ([]Known, error) {
 	for _, v := range vaults {
 		r, _ := v.loadRecord()
 		i, err := loadIdentity(filepath.Join(r.Root, dotDir, identityName))
-		known = append(known, Known{v.ID, r.Root, v.State, r.Mounted, err == nil && i.id != v.ID})
+		known = append(known, Known{v.ID, r.Root, v.State, r.Mounted, r.Background, err == nil && i.id != v.ID})
 	}
 	slices.SortStableFunc(known, func(a, b Known) int { return strings.Compare(a.Root, b.Root) })
 	return known, err

@@ -1,7 +1,7 @@
 package settings
 
 import (
-	"errors"
+	"fmt"
 
 	"ohmem/sync/hint"
 )
@@ -11,16 +11,28 @@ func (v *Vault) SetWatched(watched bool) error {
 	return v.updateRecord(func(r *record) { r.Watched = watched })
 }
 
+// SetWatchedInBackground is SetMounted for the watcher that stands in for a mount where there is no FUSE.
+func (v *Vault) SetWatchedInBackground(watched bool) error {
+	return v.updateRecord(func(r *record) { r.Mounted, r.Watched, r.Background = false, false, watched })
+}
+
 // Stopped is for a caller who knows that no mount or watcher is running. It says so if one should be.
 func (v *Vault) Stopped() error {
-	const dismiss = "`ohmem unmount` says that you meant it to stop"
+	ohmem := "ohmem"
+	if v.Global() {
+		ohmem += " --global"
+	}
+	stopped := func(what, next string) error {
+		return hint.With(fmt.Errorf("background sync has stopped: %s was ended, as by a reboot", what),
+			"%s; `%s unmount` says that you meant it to stop", next, ohmem)
+	}
 	switch r, _ := v.loadRecord(); {
 	case r.Watched:
-		return hint.With(errors.New("background sync has stopped: `ohmem sync --watch` was ended, as by a reboot"),
-			"run `ohmem sync --watch` again; "+dismiss)
+		return stopped("`ohmem sync --watch`", "run `"+ohmem+" sync --watch` again")
+	case r.Background:
+		return stopped("the watcher", "run `ohmem mount --all`, which needs no FUSE for that")
 	case r.Mounted:
-		return hint.With(errors.New("background sync has stopped: the mount was ended, as by a reboot"),
-			"run `ohmem mount`, and `ohmem setup systemd` to have that done at every login; "+dismiss)
+		return stopped("the mount", "run `"+ohmem+" mount`, and `ohmem setup systemd` to have that done at every login")
 	}
 	return nil
 }

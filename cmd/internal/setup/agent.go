@@ -13,16 +13,17 @@ import (
 type agent struct {
 	name    hook.Agent
 	title   string
+	program string // its name on PATH
 	tools   string // what its permission covers
 	wire    func(Options) (Result, error)
 	inspect func(Options) wiring // reads the user's settings, and the project's if there is one
 }
 
 var agents = []agent{
-	{hook.ClaudeCode, "Claude Code", "its memory tool", claudeCode, inspectClaude},
-	{hook.Codex, "Codex", "all its tools", codex, inspectCodex},
-	{hook.Gemini, "Gemini CLI", "all its tools", gemini, inspectGemini},
-	{hook.OpenCode, "OpenCode", "its memory tool", openCode, inspectOpenCode},
+	{hook.ClaudeCode, "Claude Code", "claude", "its memory tool", claudeCode, inspectClaude},
+	{hook.Codex, "Codex", "codex", "all its tools", codex, inspectCodex},
+	{hook.Gemini, "Gemini CLI", "gemini", "all its tools", gemini, inspectGemini},
+	{hook.OpenCode, "OpenCode", "opencode", "its memory tool", openCode, inspectOpenCode},
 }
 
 func findAgent(name hook.Agent) (agent, bool) {

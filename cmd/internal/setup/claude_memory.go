@@ -11,7 +11,6 @@ import (
 
 	"ohmem/cmd/internal/paths"
 	"ohmem/cmd/internal/settings"
-	"ohmem/sync"
 	"ohmem/sync/hint"
 )
 
@@ -143,15 +142,4 @@ func projectFolder(root string) string {
 		name = append(name, byte(c))
 	}
 	return string(name)
-}
-
-func hasNotes(dir string) (found bool) {
-	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() && sync.IsNote(name) {
-			found = true
-			return fs.SkipAll
-		}
-		return nil
-	})
-	return found
 }

@@ -6,6 +6,9 @@ import (
 	"ohmem/cmd/internal/settings"
 )
 
+// IgnoreNotes has git ignore the notes, as wiring any agent does.
+func IgnoreNotes(o Options) (Result, error) { return wire(o, nil) }
+
 // wire is apply for an agent. It also has git ignore the notes of a vault that is older than that rule, and
 // so must keep them readable for a Gemini CLI that was wired before. Undoing leaves them ignored.
 func wire(o Options, advice []string, edits ...edit) (Result, error) {

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"ohmem/cmd/internal/paths"
 	"ohmem/cmd/internal/settings"
 	"ohmem/sync/hint"
 )
@@ -33,11 +34,24 @@ ExecStart=-%s mount --all
 WantedBy=default.target
 `
 
+func unitFile() (string, error) {
+	config, err := os.UserConfigDir()
+	return filepath.Join(config, "systemd", "user", unitName), err
+}
+
+// LacksUnit reports whether systemd runs units for this user, and has none of ohmem's name. Its manager
+// for a user keeps a folder in the runtime directory, which containers and other systems lack.
+func LacksUnit() bool {
+	running := os.Getenv("XDG_RUNTIME_DIR")
+	file, err := unitFile()
+	return runtime.GOOS == "linux" && running != "" && paths.Exists(filepath.Join(running, "systemd")) && err == nil && !paths.Exists(file)
+}
+
 func systemd(o Options) (Result, error) {
 	if runtime.GOOS != "linux" {
-		return Result{}, hint.With(errors.New("systemd needs Linux"), "have this system start `ohmem sync --watch` in each project")
+		return Result{}, hint.With(errors.New("systemd needs Linux"), "have this system run `ohmem mount --all` at login, which starts the watchers of `ohmem init` again")
 	}
-	config, noConfig := os.UserConfigDir()
+	file, noConfig := unitFile()
 	home, noHome := settings.FindHome()
 	if err := errors.Join(noConfig, noHome); err != nil {
 		return Result{}, err
@@ -45,7 +59,6 @@ func systemd(o Options) (Result, error) {
 	if !o.Undo && strings.ContainsAny(o.Executable, "\"'\\\n") {
 		return Result{}, hint.With(fmt.Errorf("systemd cannot run a program at %q", o.Executable), "install ohmem at a path without quotes or backslashes")
 	}
-	file := filepath.Join(config, "systemd", "user", unitName)
 	advice := []string{"Vaults will be mounted at your next login. To have that at boot instead, run `loginctl enable-linger`."}
 	r, err := apply(o, advice, edit{file, func(old string) (string, error) {
 		if old != "" && !strings.HasPrefix(old, unitMark) {

@@ -1,0 +1,83 @@
+package main
+
+import (
+	"context"
+	"os"
+	"runtime"
+	"strconv"
+
+	"ohmem/cmd/internal/daemon"
+	"ohmem/cmd/internal/ops"
+	"ohmem/fs"
+)
+
+// A starter starts a vault's mount or watcher in the background, and says so once it is ready.
+type starter struct {
+	*cli
+	client daemon.Client
+}
+
+// check comes before any start.
+func (s starter) check(ctx context.Context) error {
+	if err := s.client.Home.CheckWritable(); err != nil {
+		return err
+	}
+	return firstSync{cli: s.cli}.check(ctx, s.client.Project)
+}
+
+func (s starter) mount(ctx context.Context, allowOther *bool) (ops.Status, error) {
+	if allowOther == nil {
+		return s.start(ctx, "mounted")
+	}
+	return s.start(ctx, "mounted", strconv.FormatBool(*allowOther))
+}
+
+// mountOrWatch tries a mount beside the notes first, so that only the system's refusal leads to a watcher.
+func (s starter) mountOrWatch(ctx context.Context) (ops.Status, error) {
+	refusal := fs.TryMount(s.client.Project.Memory, fs.Options{})
+	if refusal == nil {
+		return s.mount(ctx, nil)
+	}
+	status, err := s.start(ctx, "watching", "--watch")
+	if err == nil {
+		s.stderr.line("a watcher in the background stands in for the mount, until `ohmem unmount`: %s", refusal.Error())
+		if runtime.GOOS == "linux" {
+			s.stderr.hint("only a mount keeps both versions after a save from an old read; `ohmem doctor` says how to get one")
+		}
+	}
+	return status, err
+}
+
+// startAgain brings back what was left running. A watcher comes back as a mount if the system now allows one.
+func (s starter) startAgain(ctx context.Context, watched bool) error {
+	holder, running, err := daemon.Running(ctx, s.client)
+	if running {
+		s.stderr.line("%s is already %s", s.client.Project.Root, servedAs[holder.Role])
+	}
+	if running || err != nil {
+		return err
+	}
+	if err := s.check(ctx); err != nil {
+		return err
+	}
+	if watched {
+		_, err = s.mountOrWatch(ctx)
+	} else {
+		_, err = s.mount(ctx, nil)
+	}
+	return err
+}
+
+var servedAs = map[daemon.Role]string{daemon.RoleMount: "mounted", daemon.RoleWatch: "watched"}
+
+func (s starter) start(ctx context.Context, verb string, arguments ...string) (ops.Status, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return ops.Status{}, err
+	}
+	status, err := daemon.Start(ctx, s.client, append([]string{self, "daemon", s.client.Project.Checkout}, arguments...))
+	if err == nil {
+		s.printStarted(verb, status)
+	}
+	return status, err
+}
