@@ -1,5 +1,141 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
 
-func (c *cli) initCommand() *cobra.Command { return &cobra.Command{Use: "init", Hidden: true} }
+	"github.com/spf13/cobra"
+
+	"ohmem/cmd/internal/daemon"
+	"ohmem/cmd/internal/paths"
+	"ohmem/cmd/internal/settings"
+	"ohmem/cmd/internal/setup"
+	"ohmem/sync/hint"
+)
+
+func (c *cli) initCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "init [--agent NAME]... [--yes]",
+		Short: "set a project up: mount its notes and wire your agents",
+		Long: `Give the project a memory, have git ignore it, wire the agents that are on PATH,
+and mount it. Where there is no FUSE, a watcher in the background syncs the plain
+files instead. It says where the notes sync to before any is sent.
+
+It offers to import the agents' own notes for this project, to merge edits that
+do not overlap, and to start again at login. Without a terminal it asks nothing,
+and prints the commands for those. A second run changes nothing.`,
+		Example: `ohmem init
+ohmem init --agent codex --yes
+ohmem --global init`,
+	}
+	names := cmd.Flags().StringArray("agent", nil, "wire only `NAME`: claude-code, codex, gemini or opencode; may be repeated")
+	yes := cmd.Flags().BoolP("yes", "y", false, "accept the offers without being asked")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		run := initRun{cli: c, yes: *yes}
+		if err := run.prepare(*names); err != nil {
+			return err
+		}
+		return run.all(cmd.Context())
+	}
+	return cmd
+}
+
+// An initRun is one run of init.
+type initRun struct {
+	*cli
+	yes     bool
+	agents  []setup.Target
+	client  daemon.Client
+	options setup.Options
+	config  *settings.Vault
+	wired   []setup.Target // by this run
+	changed bool
+	code    exitCode // of the first step that failed
+}
+
+// prepare starts the vault, once nothing is found wrong with the command or the place.
+func (r *initRun) prepare(agentNames []string) (err error) {
+	if r.agents, err = setup.ChooseAgents(agentNames); err != nil {
+		return usageError(err.Error())
+	}
+	vault, err := r.startVault()
+	if err != nil {
+		return err
+	}
+	project := vault.Project
+	if project.Global() && len(agentNames) > 0 {
+		return usagef("--agent cannot be used with --global: an agent that is wired into a project sees your global notes there")
+	}
+	if err := cmp.Or(checkIsProject(vault.Home, project), vault.Home.CheckWritable()); err != nil {
+		return err
+	}
+	r.client, r.options.Project, r.changed = vault.Client, project, project.Identified() != nil
+	if r.options.Executable, err = os.Executable(); err != nil {
+		return err
+	}
+	r.stderr.warning(project.WarnOfNewCache())
+	r.config, err = project.Vault()
+	return err
+}
+
+// checkIsProject refuses the places whose memory every folder below them would take for its own.
+func checkIsProject(home *settings.Home, p *settings.Project) error {
+	var what string
+	switch user, _ := os.UserHomeDir(); {
+	case p.Root == "/":
+		what = "is the root directory"
+	case user != "" && p.Root == paths.Resolve(user):
+		what = "is your home directory"
+	case p.Root == paths.Resolve(home.Dir), filepath.Dir(p.IdentityFile()) == paths.Resolve(home.Dir):
+		what = "holds ohmem's own settings"
+	default:
+		return nil
+	}
+	return hint.With(fmt.Errorf("%s %s, and not a project", p.Root, what),
+		"run `ohmem init` in a project's directory, or `ohmem --global init` for notes that every project sees")
+}
+
+// all starts to sync last, so that whoever sees the wrong destination can stop at any question with nothing sent.
+func (r *initRun) all(ctx context.Context) error {
+	r.step(ctx, r.offerAccount)
+	holder, running, err := daemon.Running(ctx, r.client)
+	if err == nil && !running {
+		err = starter{r.cli, r.client}.check(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	r.step(ctx, r.showDestination)
+	r.step(ctx, r.ignoreNotes)
+	r.wireAgents(ctx)
+	r.step(ctx, r.offerMerging)
+	r.step(ctx, r.offerUnit)
+	if running {
+		r.step(ctx, func(ctx context.Context) error { return r.keep(ctx, holder) })
+	} else {
+		r.step(ctx, r.start)
+	}
+	if ctx.Err() == nil && !r.changed {
+		r.stdout.line("nothing was changed")
+	}
+	return cmp.Or[error](ctx.Err(), r.code)
+}
+
+// step reports a failure and lets the run go on, unless it has been interrupted.
+func (r *initRun) step(ctx context.Context, do func(context.Context) error) {
+	if ctx.Err() != nil {
+		return
+	}
+	if err := do(ctx); ctx.Err() == nil {
+		r.code = cmp.Or(r.code, r.report(err))
+	}
+}
+
+// did prints a change that was made.
+func (r *initRun) did(format string, args ...any) {
+	r.changed = true
+	r.stdout.line(format, args...)
+}

@@ -58,8 +58,7 @@ func (c *cli) mount(ctx context.Context, dir string, allowOther *bool) error {
 	if err := s.check(ctx); err != nil {
 		return err
 	}
-	_, err = s.mount(ctx, allowOther)
-	return err
+	return s.mount(ctx, allowOther)
 }
 
 func (c *cli) mountAll(ctx context.Context) error {

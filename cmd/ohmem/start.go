@@ -7,7 +7,6 @@ import (
 	"strconv"
 
 	"ohmem/cmd/internal/daemon"
-	"ohmem/cmd/internal/ops"
 	"ohmem/fs"
 )
 
@@ -25,7 +24,7 @@ func (s starter) check(ctx context.Context) error {
 	return firstSync{cli: s.cli}.check(ctx, s.client.Project)
 }
 
-func (s starter) mount(ctx context.Context, allowOther *bool) (ops.Status, error) {
+func (s starter) mount(ctx context.Context, allowOther *bool) error {
 	if allowOther == nil {
 		return s.start(ctx, "mounted")
 	}
@@ -33,19 +32,19 @@ func (s starter) mount(ctx context.Context, allowOther *bool) (ops.Status, error
 }
 
 // mountOrWatch tries a mount beside the notes first, so that only the system's refusal leads to a watcher.
-func (s starter) mountOrWatch(ctx context.Context) (ops.Status, error) {
+func (s starter) mountOrWatch(ctx context.Context) error {
 	refusal := fs.TryMount(s.client.Project.Memory, fs.Options{})
 	if refusal == nil {
 		return s.mount(ctx, nil)
 	}
-	status, err := s.start(ctx, "watching", "--watch")
+	err := s.start(ctx, "watching", "--watch")
 	if err == nil {
 		s.stderr.line("a watcher in the background stands in for the mount, until `ohmem unmount`: %s", refusal.Error())
 		if runtime.GOOS == "linux" {
 			s.stderr.hint("only a mount keeps both versions after a save from an old read; `ohmem doctor` says how to get one")
 		}
 	}
-	return status, err
+	return err
 }
 
 // startAgain brings back what was left running. A watcher comes back as a mount if the system now allows one.
@@ -61,23 +60,21 @@ func (s starter) startAgain(ctx context.Context, watched bool) error {
 		return err
 	}
 	if watched {
-		_, err = s.mountOrWatch(ctx)
-	} else {
-		_, err = s.mount(ctx, nil)
+		return s.mountOrWatch(ctx)
 	}
-	return err
+	return s.mount(ctx, nil)
 }
 
 var servedAs = map[daemon.Role]string{daemon.RoleMount: "mounted", daemon.RoleWatch: "watched"}
 
-func (s starter) start(ctx context.Context, verb string, arguments ...string) (ops.Status, error) {
+func (s starter) start(ctx context.Context, verb string, arguments ...string) error {
 	self, err := os.Executable()
 	if err != nil {
-		return ops.Status{}, err
+		return err
 	}
 	status, err := daemon.Start(ctx, s.client, append([]string{self, "daemon", s.client.Project.Checkout}, arguments...))
 	if err == nil {
 		s.printStarted(verb, status)
 	}
-	return status, err
+	return err
 }

@@ -72,7 +72,7 @@ func worldWith(t *testing.T, a agent) *world {
 	a.installed(t)
 	w := newWorld(t)
 	w.agent = a
-	w.here.Must("setup", a.target)
+	w.here.Must("init", "--agent", a.target)
 	return w
 }
 

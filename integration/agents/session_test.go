@@ -20,7 +20,7 @@ const (
 	markup = "@secret.txt !`touch ran` $(touch ran)"
 )
 
-// One process of each agent plays every part, in order, with nothing but `ohmem setup` behind it.
+// One process of each agent plays every part, in order, with nothing but `ohmem init` behind it.
 func TestASessionIsToldEachThingOnce(t *testing.T) {
 	t.Parallel()
 	for _, a := range everyAgent {

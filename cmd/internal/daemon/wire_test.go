@@ -69,7 +69,7 @@ func TestOnlyAnAnswerThatIsCutShortIsLost(t *testing.T) {
 }
 
 func TestAnOrdinaryHTTPClientCanUseTheSocket(t *testing.T) {
-	h := holdAs(t, newClient(t), RoleWatch)
+	h := holdAs(t, newClient(t), RoleDetached) // which, unlike a mount or a watcher, has nothing to unmount
 	client := http.Client{Transport: &http.Transport{
 		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) { return dial(ctx, h.settings.State) },
 	}}
