@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -28,7 +29,7 @@ func mounting(allowOther *bool) foregroundMode {
 
 var (
 	watching             = foregroundMode{daemon.Watch, []string{"sync", "--watch"}, "watching", "stopped watching", nil, false}
-	watchingInBackground = foregroundMode{daemon.Watch, []string{"daemon", ".", "--watch", "--restarted"}, "watching", "stopped watching", nil, true}
+	watchingInBackground = foregroundMode{daemon.Watch, []string{"daemon", ".", daemonWatchesAgain}, "watching", "stopped watching", nil, true}
 )
 
 func (r foregroundMode) options() (daemon.Options, error) {
@@ -69,36 +70,43 @@ func (c *cli) printStarted(verb string, s ops.Status) {
 	}
 }
 
+// The daemon's second argument is one of these, or says whether a mount lets other users in.
+const (
+	daemonWatches      = "watch"
+	daemonWatchesAgain = "watch-again" // after a restart, when no parent waits to hear that it is ready
+)
+
+func daemonMode(args []string) foregroundMode {
+	switch {
+	case len(args) == 0:
+		return mounting(nil)
+	case args[0] == daemonWatches, args[0] == daemonWatchesAgain:
+		return watchingInBackground
+	}
+	return mounting(new(args[0] == "true"))
+}
+
 func (c *cli) daemonCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:    "daemon DIR [ALLOW_OTHER] [--watch] [--restarted]",
+	return &cobra.Command{
+		Use:    "daemon DIR [ALLOW_OTHER | watch | watch-again]",
 		Hidden: true,
 		Long:   "Serve a mount or a watcher for `ohmem mount` or `ohmem init`, which start this.",
 		Args:   takes(1, 2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			mode := daemonMode(args[1:])
+			if slices.Contains(args[1:], daemonWatchesAgain) {
+				return c.runInForeground(cmd.Context(), args[0], mode)
+			}
+			o, err := mode.options()
+			if err != nil {
+				return err
+			}
+			return daemon.RunForParent(cmd.Context(), mode.run, func() (daemon.Client, error) {
+				vault, err := c.vaultAt(args[0], true)
+				return vault.Client, err
+			}, o)
+		},
 	}
-	watch := cmd.Flags().Bool("watch", false, "sync the plain files, and mount nothing")
-	restarted := cmd.Flags().Bool("restarted", false, "no parent waits to hear that it is ready")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		mode := mounting(nil)
-		switch {
-		case *watch:
-			mode = watchingInBackground
-		case len(args) > 1:
-			mode = mounting(new(args[1] == "true"))
-		}
-		if *restarted {
-			return c.runInForeground(cmd.Context(), args[0], mode)
-		}
-		o, err := mode.options()
-		if err != nil {
-			return err
-		}
-		return daemon.RunForParent(cmd.Context(), mode.run, func() (daemon.Client, error) {
-			vault, err := c.vaultAt(args[0], true)
-			return vault.Client, err
-		}, o)
-	}
-	return cmd
 }
 
 func guardCommand() *cobra.Command {

@@ -37,7 +37,7 @@ func (s starter) mountOrWatch(ctx context.Context) error {
 	if refusal == nil {
 		return s.mount(ctx, nil)
 	}
-	err := s.start(ctx, "watching", "--watch")
+	err := s.start(ctx, "watching", daemonWatches)
 	if err == nil {
 		s.stderr.line("a watcher in the background stands in for the mount, until `ohmem unmount`: %s", refusal.Error())
 		if runtime.GOOS == "linux" {

@@ -192,7 +192,7 @@ func TestKnownVaults(t *testing.T) {
 	w.vault("a2")
 	known, err := w.home().Vaults()
 	w.ok(err)
-	if want := []Known{{a.ID, w.path("a2"), a.State, true, false}, {b.ID, w.path("b"), b.State, false, true}}; !slices.Equal(known, want) {
+	if want := []Known{{a.ID, w.path("a2"), a.State, true, false, false}, {b.ID, w.path("b"), b.State, false, false, true}}; !slices.Equal(known, want) {
 		t.Errorf("got %v, want %v", known, want)
 	}
 }
