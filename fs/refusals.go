@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	withoutFUSE = "; without FUSE, `ohmem sync --watch` keeps the plain files in sync"
+	withoutFUSE = "; without FUSE, `ohmem init` or `ohmem sync --watch` keeps the plain files in sync"
 	inContainer = "a container needs `--cap-add SYS_ADMIN`, and under AppArmor also `--security-opt apparmor=unconfined`"
 )
 

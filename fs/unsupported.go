@@ -9,7 +9,7 @@ import (
 	"ohmem/sync/hint"
 )
 
-var errNoFUSE = hint.With(errors.New("mounting needs Linux"), "run `ohmem sync --watch`, which keeps the plain files in sync")
+var errNoFUSE = hint.With(errors.New("mounting needs Linux"), "run `ohmem init` or `ohmem sync --watch`, which keep the plain files in sync")
 
 // A Server is a running mount, which only Linux can have.
 type Server struct{}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"time"
 
+	"ohmem/cmd/internal/abandon"
 	"ohmem/cmd/internal/attention"
 	"ohmem/cmd/internal/daemon"
 	"ohmem/cmd/internal/ops"
@@ -45,13 +46,13 @@ func findAllVaults(c *cli) (allVaults, error) {
 func (a allVaults) client(ctx context.Context, v settings.Listed) (daemon.Client, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, findLimit, fmt.Errorf("its disk did not answer within %v", findLimit))
 	defer cancel()
-	project, err := inBackground(func() (*settings.Project, error) {
+	project, err := abandon.Start(func() (*settings.Project, error) {
 		project, err := v.Project()
 		if err == nil {
 			_, err = project.Existing() // which brings the home's record up to date, here within the limit
 		}
 		return project, err
-	}).await(ctx)
+	}).Await(ctx)
 	return daemon.Client{Home: a.home, Project: project}, err
 }
 
@@ -69,9 +70,9 @@ func (a allVaults) fail(v settings.Listed, err error) exitCode {
 // them in order. It stops reporting when ctx ends, and still waits for the work to let go of its vaults.
 func forEachVault[T any](ctx context.Context, a allVaults, work func(settings.Listed) (T, error), report func(settings.Listed, T, error)) {
 	turns := make(chan struct{}, vaultsAtOnce)
-	var all []future[T]
+	var all []abandon.Future[T]
 	for _, v := range a.list {
-		all = append(all, inBackground(func() (none T, err error) {
+		all = append(all, abandon.Start(func() (none T, err error) {
 			turns <- struct{}{}
 			defer func() { <-turns }()
 			if ctx.Err() != nil {
@@ -81,35 +82,8 @@ func forEachVault[T any](ctx context.Context, a allVaults, work func(settings.Li
 		}))
 	}
 	for i, v := range a.list {
-		if result, err := all[i].await(context.WithoutCancel(ctx)); ctx.Err() == nil {
+		if result, err := all[i].Await(context.WithoutCancel(ctx)); ctx.Err() == nil {
 			report(v, result, err)
 		}
-	}
-}
-
-// A future is the outcome of work that goes on in the background.
-type future[T any] chan outcome[T]
-
-type outcome[T any] struct {
-	result T
-	err    error
-}
-
-func inBackground[T any](work func() (T, error)) future[T] {
-	f := make(future[T], 1)
-	go func() {
-		result, err := work()
-		f <- outcome[T]{result, err}
-	}()
-	return f
-}
-
-// await gives the work up when ctx ends, since a system call cannot be cancelled.
-func (f future[T]) await(ctx context.Context) (none T, err error) {
-	select {
-	case o := <-f:
-		return o.result, o.err
-	case <-ctx.Done():
-		return none, context.Cause(ctx)
 	}
 }

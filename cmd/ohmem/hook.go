@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"ohmem/cmd/internal/abandon"
 	"ohmem/cmd/internal/builtin/memory"
 	"ohmem/cmd/internal/daemon"
 	"ohmem/cmd/internal/hook"
@@ -93,24 +94,14 @@ func (c *cli) hookText(ctx context.Context, cmd *cobra.Command, agent hook.Agent
 // withinHookWait abandons a call that takes too long, since one that waits on a mount cannot be
 // cancelled. It also catches a panic, whose exit status is that of a usageError.
 func withinHookWait(ctx context.Context, call func(context.Context) (string, error)) (string, error) {
-	type outcome struct {
-		text string
-		err  error
-	}
-	done := make(chan outcome, 1)
-	go func() {
+	limited, cancel := context.WithTimeoutCause(ctx, hookWait, fmt.Errorf("the vault did not answer within %v, so the agent is told nothing this turn", hookWait))
+	defer cancel()
+	return abandon.Start(func() (text string, err error) {
 		defer func() {
 			if cause := recover(); cause != nil {
-				done <- outcome{err: fmt.Errorf("cannot answer the hook: %v", cause)}
+				err = fmt.Errorf("cannot answer the hook: %v", cause)
 			}
 		}()
-		text, err := call(ctx)
-		done <- outcome{text, err}
-	}()
-	select {
-	case o := <-done:
-		return o.text, o.err
-	case <-time.After(hookWait):
-		return "", fmt.Errorf("the vault did not answer within %v, so the agent is told nothing this turn", hookWait)
-	}
+		return call(ctx)
+	}).Await(limited)
 }

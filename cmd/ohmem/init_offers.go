@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"os"
 
 	"ohmem/cmd/internal/daemon"
 	"ohmem/cmd/internal/settings"
@@ -19,7 +18,7 @@ type offer struct {
 
 func (r *initRun) accepts(ctx context.Context, o offer) bool {
 	accepted := r.yes && !o.personal
-	if !r.yes && r.stderr.terminal && isTerminal(os.Stdin) {
+	if !r.yes && canAsk(r.stderr) {
 		accepted = r.confirm(ctx, o.question)
 	}
 	if !accepted && ctx.Err() == nil {

@@ -15,7 +15,7 @@ func (c *cli) unmountCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "unmount [DIR | --all] [--no-push] [--lazy]",
 		Short: "stop, and leave the plain files",
-		Long: `Unmount the notes, push what is pending for at most 10 seconds, and say what is
+		Long: `Unmount the notes or end their watcher, push what is pending for at most 10 seconds, and say what is
 still pending. Once it returns, nothing uses the network until you run a command
 that needs it. There is no push when sync is off, read-only or manual.
 
@@ -53,10 +53,17 @@ func (c *cli) unmount(ctx context.Context, dir string, r daemon.UnmountRequest) 
 		return nil
 	}
 	if err == nil {
-		c.printStopped("unmounted", report)
+		c.printStopped(stoppedVerb(report), report)
 		c.markShown(ctx, vault.Client, report.Status.Held)
 	}
 	return err
+}
+
+func stoppedVerb(r daemon.StopReport) string {
+	if r.Watcher {
+		return watching.stopped
+	}
+	return "unmounted"
 }
 
 func (c *cli) printStopped(verb string, r daemon.StopReport) {

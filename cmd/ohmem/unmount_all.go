@@ -57,6 +57,6 @@ func (a allVaults) printUnmounted(root string, r daemon.StopReport) {
 	if r.PushError != nil {
 		r.PushError.Next = attention.From(root, r.PushError.Next)
 	}
-	a.printStopped("unmounted", r)
+	a.printStopped(stoppedVerb(r), r)
 	printWaiting(a.stderr, root, status)
 }

@@ -32,7 +32,7 @@ func (e *exam) fuse() {
 	case err == nil:
 		e.ok(FUSE, "FUSE is available")
 	case runtime.GOOS != "linux":
-		e.ok(FUSE, "this system syncs plain files, with `ohmem sync --watch`")
+		e.ok(FUSE, "this system syncs plain files, with the watcher of `ohmem init` or `ohmem sync --watch`")
 	default:
 		e.add(FUSE, Warn, err.Error(), remedy(err))
 	}

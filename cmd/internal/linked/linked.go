@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"ohmem/cmd/internal/abandon"
 	"ohmem/cmd/internal/daemon"
 	"ohmem/cmd/internal/plugin"
 	"ohmem/cmd/internal/settings"
@@ -57,28 +58,18 @@ func Ask[T any](ctx context.Context, home *settings.Home, links []settings.Link,
 	return answers
 }
 
-// askOne abandons a question that takes too long, since one that waits on a disk cannot be cancelled.
 func askOne[T any](ctx context.Context, home *settings.Home, l settings.Link, ask func(context.Context, settings.Link, daemon.Client) (T, error)) Answer[T] {
 	late := hint.With(fmt.Errorf("it did not answer within %v", patience), "see `%s`", l.Command("status"))
 	ctx, cancel := context.WithTimeoutCause(ctx, patience, late)
 	defer cancel()
-	answered := make(chan Answer[T], 1)
-	go func() {
-		a := Answer[T]{Link: l}
-		var c daemon.Client
-		if c, a.Err = follow(home, l); a.Err == nil {
-			a.Value, a.Err = ask(ctx, l, c)
+	value, err := abandon.Start(func() (none T, err error) {
+		c, err := follow(home, l)
+		if err != nil {
+			return none, err
 		}
-		if ctx.Err() == nil || a.Err == nil {
-			answered <- a
-		}
-	}()
-	select {
-	case a := <-answered:
-		return a
-	case <-ctx.Done():
-		return Answer[T]{Link: l, Err: context.Cause(ctx)}
-	}
+		return ask(ctx, l, c)
+	}).Await(ctx)
+	return Answer[T]{l, value, err}
 }
 
 func follow(home *settings.Home, l settings.Link) (daemon.Client, error) {

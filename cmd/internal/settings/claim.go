@@ -88,7 +88,7 @@ func (p *Project) noVault() error {
 	if p.Global() {
 		return hint.With(fmt.Errorf("%w: you have no global notes yet", ErrNoVault), "run `ohmem --global init` to start them")
 	}
-	return hint.With(fmt.Errorf("%w: %s has no vault", ErrNoVault, p.Root), "run `ohmem mount` or `ohmem sync` to start one")
+	return hint.With(fmt.Errorf("%w: %s has no vault", ErrNoVault, p.Root), "run `ohmem init` to start one")
 }
 
 func (p *Project) vault(id VaultID) *Vault {

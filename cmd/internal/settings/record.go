@@ -3,7 +3,6 @@ package settings
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"syscall"
@@ -103,16 +102,15 @@ type Known struct {
 	Gone    bool // Root no longer has its identity file: the project was moved, cleaned or deleted
 }
 
-// Vaults lists the vaults of this home by their projects' paths.
+// Vaults is List with a look at each project.
 func (h *Home) Vaults() ([]Known, error) {
-	vaults, err := h.recorded()
+	list, err := h.List()
 	var known []Known
-	for _, v := range vaults {
-		r, _ := v.loadRecord()
-		i, err := loadIdentity(filepath.Join(r.Root, dotDir, identityName))
-		known = append(known, Known{v.ID, r.Root, v.State, r.Mounted, r.Background, err == nil && i.id != v.ID})
+	for _, l := range list {
+		r, _ := l.vault.loadRecord()
+		i, err := loadIdentity(filepath.Join(l.Root, dotDir, identityName))
+		known = append(known, Known{l.vault.ID, l.Root, l.State, r.Mounted, r.Background, err == nil && i.id != l.vault.ID})
 	}
-	slices.SortStableFunc(known, func(a, b Known) int { return strings.Compare(a.Root, b.Root) })
 	return known, err
 }
 

@@ -1,0 +1,79 @@
+//go:build linux
+
+package integration
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"ohmem/integration/internal/rig"
+)
+
+// teamsPage returns the blocks of code in docs/teams.md, in order, for a server at endpoint.
+func teamsPage(t *testing.T, endpoint string) (blocks []string) {
+	text, err := os.ReadFile("../docs/teams.md")
+	rig.Check(t, err)
+	for _, block := range regexp.MustCompile("(?s)```\\w+\n(.*?)```").FindAllStringSubmatch(string(text), -1) {
+		blocks = append(blocks, strings.ReplaceAll(block[1], "https://minio.example.com", endpoint))
+	}
+	return blocks
+}
+
+func TestThreePeopleFollowThePageOnTeams(t *testing.T) {
+	t.Parallel()
+	rig.Need(t, "mc")
+	rig.NeedFUSE(t)
+	server, project := rig.StartMinIO(t), rig.NewProject(t)
+	blocks := teamsPage(t, server.Endpoint)
+	if len(blocks) != 8 {
+		t.Fatalf("the page has %d blocks of code, and this test knows 8", len(blocks))
+	}
+	policy, members, writer, reader, start, fetch, authors, remove := blocks[0], blocks[1], blocks[2], blocks[3], blocks[4], blocks[5], blocks[6], blocks[7]
+	admin := project.Machine("admin")
+	admin.Env = []string{"MC_UPDATE=off", "MC_HOST_home=" + strings.Replace(server.Endpoint, "//", "//"+rig.AccessKey+":"+rig.SecretKey+"@", 1)}
+	rig.Check(t, os.WriteFile(filepath.Join(admin.Dir, "writer.json"), []byte(policy), 0o600))
+	admin.Sh(members)
+	person := func(name, signIn string) *rig.Machine {
+		m := project.Machine(name + "-laptop")
+		m.Env = []string{"AWS_ACCESS_KEY_ID=", "AWS_SECRET_ACCESS_KEY="}
+		m.Sh("git config --global user.name " + name + "\n" + strings.ReplaceAll(signIn, "ada", name))
+		return m
+	}
+	ada, bob, cy := person("ada", writer), person("bob", writer), person("cy", reader)
+
+	ada.Write("plan.md", "- build\n")
+	rig.Sync(ada, bob)
+	bob.Write("plan.md", "- build\n- test\n")
+	rig.Sync(bob, ada, cy)
+	if blame := cy.Must("blame", "plan.md"); !regexp.MustCompile(`(?s)\bada\b.*- build.*\bbob\b.*- test`).MatchString(blame) {
+		t.Errorf("the reader's blame is:\n%s", blame)
+	}
+
+	ada.Sh(start)
+	wantMentions(t, bob.Sh(fetch)+cy.Sh(fetch), "[handbook] deploys.md:1: ")
+	wantMentions(t, cy.Sh(authors), "ada", "Never deploy on a Friday")
+
+	// The server refuses the reader's writes, even if the sign-in does not.
+	cy.Write("idea.md", "the reader's idea\n")
+	cy.Run("sync")
+	cy.Env = []string{"AWS_ACCESS_KEY_ID=cy", "AWS_SECRET_ACCESS_KEY=SECRET-OF-cy"}
+	cy.Exits(5, "login", "s3://notes", "--user", "team", "--name", "team", "--endpoint", server.Endpoint)
+
+	admin.Sh(remove)
+	rig.Until(t, "the server has forgotten bob", func() bool { return bob.Run("sync").Code == 5 })
+	bob.Write("plan.md", "the former member's plan\n")
+	bob.Exits(5, "sync")
+	ada.Write("later.md", "after bob left\n")
+	rig.Sync(ada)
+	cy.Await(notes{"plan.md": "- build\n- test\n", "later.md": "after bob left\n", "idea.md": "the reader's idea\n"})
+	bob.Want(notes{"plan.md": "the former member's plan\n"})
+	if stored := server.Objects(t); stored.Mention("reader's idea") || stored.Mention("former member") {
+		t.Error("the store took a write from the reader or the former member")
+	}
+	for _, m := range []*rig.Machine{ada, bob, cy} {
+		m.Must("unmount", "--all")
+	}
+}
