@@ -42,25 +42,25 @@ func TestThreePeopleFollowThePageOnTeams(t *testing.T) {
 		m.Sh("git config --global user.name " + name + "\n" + strings.ReplaceAll(signIn, "ada", name))
 		return m
 	}
-	ada, bob, cy := person("ada", writer), person("bob", writer), person("cy", reader)
+	ada, bob, cleo := person("ada", writer), person("bob", writer), person("cleo", reader)
 
 	ada.Write("plan.md", "- build\n")
 	rig.Sync(ada, bob)
 	bob.Write("plan.md", "- build\n- test\n")
-	rig.Sync(bob, ada, cy)
-	if blame := cy.Must("blame", "plan.md"); !regexp.MustCompile(`(?s)\bada\b.*- build.*\bbob\b.*- test`).MatchString(blame) {
+	rig.Sync(bob, ada, cleo)
+	if blame := cleo.Must("blame", "plan.md"); !regexp.MustCompile(`(?s)\bada\b.*- build.*\bbob\b.*- test`).MatchString(blame) {
 		t.Errorf("the reader's blame is:\n%s", blame)
 	}
 
 	ada.Sh(start)
-	wantMentions(t, bob.Sh(fetch)+cy.Sh(fetch), "[handbook] deploys.md:1: ")
-	wantMentions(t, cy.Sh(authors), "ada", "Never deploy on a Friday")
+	wantMentions(t, bob.Sh(fetch)+cleo.Sh(fetch), "[handbook] deploys.md:1: ")
+	wantMentions(t, cleo.Sh(authors), "ada", "Never deploy on a Friday")
 
 	// The server refuses the reader's writes, even if the sign-in does not.
-	cy.Write("idea.md", "the reader's idea\n")
-	cy.Run("sync")
-	cy.Env = []string{"AWS_ACCESS_KEY_ID=cy", "AWS_SECRET_ACCESS_KEY=SECRET-OF-cy"}
-	cy.Exits(5, "login", "s3://notes", "--user", "team", "--name", "team", "--endpoint", server.Endpoint)
+	cleo.Write("idea.md", "the reader's idea\n")
+	cleo.Run("sync")
+	cleo.Env = []string{"AWS_ACCESS_KEY_ID=cleo", "AWS_SECRET_ACCESS_KEY=SECRET-OF-cleo"}
+	cleo.Exits(5, "login", "s3://notes", "--user", "team", "--name", "team", "--endpoint", server.Endpoint)
 
 	admin.Sh(remove)
 	rig.Until(t, "the server has forgotten bob", func() bool { return bob.Run("sync").Code == 5 })
@@ -68,12 +68,12 @@ func TestThreePeopleFollowThePageOnTeams(t *testing.T) {
 	bob.Exits(5, "sync")
 	ada.Write("later.md", "after bob left\n")
 	rig.Sync(ada)
-	cy.Await(notes{"plan.md": "- build\n- test\n", "later.md": "after bob left\n", "idea.md": "the reader's idea\n"})
+	cleo.Await(notes{"plan.md": "- build\n- test\n", "later.md": "after bob left\n", "idea.md": "the reader's idea\n"})
 	bob.Want(notes{"plan.md": "the former member's plan\n"})
 	if stored := server.Objects(t); stored.Mention("reader's idea") || stored.Mention("former member") {
 		t.Error("the store took a write from the reader or the former member")
 	}
-	for _, m := range []*rig.Machine{ada, bob, cy} {
+	for _, m := range []*rig.Machine{ada, bob, cleo} {
 		m.Must("unmount", "--all")
 	}
 }

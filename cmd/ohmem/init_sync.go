@@ -5,12 +5,13 @@ import (
 
 	"ohmem/cmd/internal/daemon"
 	"ohmem/cmd/internal/ops"
+	"ohmem/cmd/internal/settings"
 )
 
 // showDestination leaves it to the status of the mount or watcher to say why there is none.
 func (r *initRun) showDestination(ctx context.Context) error {
 	if s, err := r.config.Settings(); err == nil && s.Admit(ctx) == nil {
-		place := ops.Place{Remote: s.Remote.URL, User: s.Remote.User, ReadOnly: s.Remote.ReadOnly}
+		place := ops.Place{Remote: settings.Place(s.Remote), User: s.Remote.User, ReadOnly: s.Remote.ReadOnly}
 		r.stdout.line("the notes sync to %s, in project %s", describeRemote(place), s.Project)
 	}
 	return nil

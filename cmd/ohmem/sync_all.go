@@ -51,6 +51,7 @@ func (s *syncAll) run(ctx context.Context) error {
 			s.terminal.Lock()
 			defer s.terminal.Unlock()
 			switch {
+			case errors.As(err, new(skipped)) && v.SetAside(): // a hint to switch it on would lead to the pin that was left
 			case errors.As(err, new(skipped)), errors.Is(err, settings.ErrGone):
 				s.stderr.line("skipped %s: %s", v.Root, err.Error())
 				s.stderr.hint(attention.From(v.Root, hint.Of(err)))
