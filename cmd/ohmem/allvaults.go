@@ -12,6 +12,7 @@ import (
 	"ohmem/cmd/internal/daemon"
 	"ohmem/cmd/internal/ops"
 	"ohmem/cmd/internal/settings"
+	"ohmem/sync/hint"
 )
 
 const (
@@ -28,6 +29,15 @@ type allVaults struct {
 	*cli
 	home *settings.Home
 	list []settings.Listed
+}
+
+// refuseOneID is for a command that could make a vault's first sync.
+func refuseOneID(command string) error {
+	if os.Getenv(projectIDVariable) == "" {
+		return nil
+	}
+	refusal := fmt.Errorf("%w: %s is set, and would put the notes of every vault in one project", settings.ErrUsage, projectIDVariable)
+	return hint.With(refusal, "run `env -u %s ohmem %s --all`", projectIDVariable, command)
 }
 
 func findAllVaults(c *cli) (allVaults, error) {

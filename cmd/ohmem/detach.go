@@ -112,6 +112,10 @@ func (d detacher) report(ctx context.Context) error {
 		return err
 	}
 	d.stdout.line("set the vault aside as %s, with sync off; nothing was sent", aside.Project.Root)
+	if dir, kept := d.work.Originals(); kept {
+		d.stderr.warning(hint.With(fmt.Errorf("that is on another disk, so it has copies; the files themselves are in %s", dir),
+			"a program that had the notes open still saves there; close it, keep what it saved, and then delete that folder"))
+	}
 	if path, _ := p.SecondPath(); path.Exists() { // the placeholder that goes with it would be imported as a note
 		_, err := daemon.SetSecondPath(ctx, aside.Client, false)
 		d.stderr.warning(err)
@@ -134,11 +138,13 @@ func (d detacher) printNext(notes, formerID string) error {
 		d.stderr.warning(hint.With(fmt.Errorf("git tracks %s of the old memory, and now shows that as a deletion", count(len(tracked), "file")),
 			"import the notes or commit the deletion; whatever git puts back becomes a note of the new vault"))
 	}
-	d.stdout.line("to bring the notes over: %s", next.Command("import", notes))
 	if id, _ := next.Get(settings.ProjectID); formerID != "" && formerID != id.Value {
 		d.stdout.line("to keep the project id: %s", next.Command("config", string(settings.ProjectID), formerID))
 	}
 	d.printJoin(next)
+	// Before the first sync, a note that has gone back to an earlier text would be taken for an outdated copy, in silence.
+	d.stdout.line("to see what the store has: %s", next.Command("sync"))
+	d.stdout.line("to bring the notes over, after that: %s", next.Command("import", notes))
 	return nil
 }
 
@@ -167,6 +173,9 @@ func (d detacher) printUnpublished(ctx context.Context, aside daemon.Client, s o
 		held = append(held, h.Path)
 	}
 	list("unpublished:", pendingNotes(log, held), "log", "--json")
+	if s.Pending > 0 && !s.LastSync.IsZero() {
+		d.stderr.hint("`import` makes no deletion and no return to an earlier text, so make any such change again yourself")
+	}
 	list("held:", held, "status", "--json")
 	list("conflict:", s.Conflicts, "conflicts")
 	return err

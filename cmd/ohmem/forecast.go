@@ -122,17 +122,20 @@ func (c signInChange) printReplacement(old, next settings.Account) bool {
 }
 
 func (c signInChange) printStarts(starts []settings.Effect) {
+	off, _ := c.home.Off() // no vault starts while that file is broken
 	for _, e := range starts {
 		c.stderr.line("%s %s, with %s as %s", c.stderr.paint(yellow, "will sync:"), e.Vault.Root, settings.Place(e.Remote), e.Remote.User)
-		c.stderr.line("  %s", whenItSends(e, daemon.Held(e.Vault.State)))
+		c.stderr.line("  %s", whenItSends(e, daemon.Held(e.Vault.State), off))
 		c.stderr.line("  to keep it out, first run `%s`", e.Vault.Command("sync", "off"))
 	}
 }
 
-func whenItSends(e settings.Effect, running bool) string {
+func whenItSends(e settings.Effect, running, off bool) string {
 	switch {
 	case e.Remote.ReadOnly:
 		return "it is read-only, so it takes notes from there and uploads none"
+	case off:
+		return "it uploads its notes once sync is on again on this machine"
 	case running && !e.ManualPush:
 		return "it is running, so it uploads its notes at once"
 	case e.ManualPush:

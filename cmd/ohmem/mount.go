@@ -71,6 +71,9 @@ func (c *cli) mountAll(ctx context.Context) error {
 		return err
 	}
 	vaults = slices.DeleteFunc(vaults, func(v settings.Known) bool { return !v.Mounted && !v.Watched })
+	if err := refuseOneID("mount"); err != nil && len(vaults) > 1 {
+		return err
+	}
 	if len(vaults) == 0 {
 		c.stderr.line("no vault was left mounted")
 	}

@@ -44,6 +44,8 @@ func (c *cli) switchVault(ctx context.Context, on bool) error {
 	}
 	if s, ok := v.Joining(change); ok {
 		printJoining(c.stdout, v, s)
+	} else if s, _ := v.Settings(); on && v.SetAside() && s.Pin.URL != "" {
+		c.stdout.line("this vault was set aside, and will sync where it first did: as %s at %s", s.Pin.User, s.Pin.URL)
 	}
 	if err := v.SetOff(!on); err != nil {
 		return err

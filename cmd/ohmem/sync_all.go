@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"os"
 	"strings"
 	gosync "sync"
 
@@ -30,9 +28,8 @@ func (s skipped) Unwrap() error { return s.error }
 
 // syncAllVaults exits with the first failure's code, and otherwise as one sync would for all the notes together.
 func syncAllVaults(ctx context.Context, c *cli, r ops.SyncRequest) error {
-	if os.Getenv(projectIDVariable) != "" {
-		refusal := fmt.Errorf("%w: %s is set, and would put the notes of every vault in one project", settings.ErrUsage, projectIDVariable)
-		return hint.With(refusal, "run `env -u %s ohmem sync --all`", projectIDVariable)
+	if err := refuseOneID("sync"); err != nil {
+		return err
 	}
 	a, err := findAllVaults(c)
 	if err != nil {

@@ -54,7 +54,7 @@ func TestTheHintsLeadOutOfAMistypedUserName(t *testing.T) {
 
 	said := followHint(t, b, b.Exits(exitDecision, "sync").Stderr, "to move on")
 	wantMentions(t, said, "will join project "+a.Status().Project+" as "+rig.User+" at "+store.URL)
-	b.Sh(printedAfter(t, said, "to bring the notes over: "))
+	b.Sh(printedAfter(t, said, "to bring the notes over, after that: "))
 	rig.Sync(b, a)
 	a.Want(notes{"plan.md": "plan\n", "mine.md": "mine\n"})
 
@@ -173,4 +173,23 @@ func TestDetachOutsideGitSaysHowToKeepAChosenID(t *testing.T) {
 	}
 	rig.Sync(book)
 	book.Want(notes{"rules.md": "rules\n"})
+}
+
+func TestADetachAsksForASignInAndForgetNamesWhatItLeft(t *testing.T) {
+	t.Parallel()
+	a := rig.NewProject(t).Machine("a")
+	a.Login(rig.Folder(t))
+	publish(a, "plan.md", "plan\n")
+	a.Sh("git clone -q . ../second")
+	second := in(a, filepath.Join(a.Root, "second"))
+	rig.Sync(second)
+	a.Login(rig.Folder(t), "--name", "new")
+
+	said := a.Must("detach", "--yes")
+	wantMentions(t, said, "config account NAME")
+	a.Sh("ohmem config account new; ohmem sync on")
+	publish(a, "plan.md", "another plan\n")
+	aside := setAside(t, a, said)
+	wantMentions(t, a.Exits(0, "forget", "plan.md", "--yes").Stderr, aside.Dir)
+	wantMentions(t, aside.Must("sync", "on"), "will sync where it first did")
 }

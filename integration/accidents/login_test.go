@@ -97,3 +97,22 @@ func TestCredentialsThatMayNotListUsersStillSignIn(t *testing.T) {
 		t.Errorf("a secret was printed: %s", said)
 	}
 }
+
+func TestLoginListsWhatWillSyncWhileTheMachineIsOff(t *testing.T) {
+	t.Parallel()
+	a := rig.NewProject(t).Machine("a")
+	a.Sh("ohmem config sync.merge auto; ohmem sync off --all")
+	wantMentions(t, a.Exits(0, rig.Folder(t).LoginArgs()...).Stderr, "will sync: "+a.Dir, "once sync is on again")
+}
+
+func TestMountingAllRefusesOneIDForTwoProjects(t *testing.T) {
+	t.Parallel()
+	a := rig.NewProject(t).Machine("a")
+	a.Sh("mkdir ../blog")
+	for _, m := range []*rig.Machine{a, in(a, a.Root+"/blog")} {
+		m.Mount()
+		m.Kill()
+	}
+	a.Env = []string{"OHMEM_PROJECT_ID=shop"}
+	wantMentions(t, a.Exits(2, "mount", "--all").Stderr, "env -u OHMEM_PROJECT_ID ohmem mount --all")
+}

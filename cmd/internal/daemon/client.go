@@ -5,9 +5,11 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"strings"
 
 	"ohmem/cmd/internal/settings"
 	"ohmem/sync"
+	"ohmem/sync/hint"
 )
 
 // A Client reaches a project's vault, whoever holds it. It holds nothing between requests, so one
@@ -41,6 +43,8 @@ func (c Client) warn(err error) {
 func Call[Request, Result any](ctx context.Context, c Client, op Operation[Request, Result], request Request) (Result, error) {
 	result, err := op.call(ctx, request, func(r *http.Request) (*http.Response, error) { return c.send(r, op.traits&once == 0) })
 	switch {
+	case err != nil && strings.HasPrefix(err.Error(), unreadable): // as an earlier version says of a new field
+		err = hint.With(err, remount)
 	case mayBeEnvironment(err):
 		err = blameEnvironment(err, c.OtherEnvironment(ctx, settings.OnFailure))
 	case err == nil && op.traits&slow != 0: // which are those that use the store

@@ -14,6 +14,8 @@ import (
 const (
 	ndjson     = "application/x-ndjson"
 	maxRequest = 1 << 20
+	unreadable = "cannot read the request"
+	remount    = "if ohmem was upgraded, unmount and mount again"
 )
 
 // traits say how an operation may be treated when holders come and go.
@@ -75,7 +77,7 @@ func (op Operation[Request, Result]) handler(h *holder) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		request, err := decode[Request](w, r)
 		if err != nil {
-			refuse(w, http.StatusBadRequest, ops.Invalid("cannot read the request: %v", err))
+			refuse(w, http.StatusBadRequest, ops.Invalid("%s: %v", unreadable, err))
 			return
 		}
 		ctx := r.Context()
@@ -137,6 +139,6 @@ func unknownRoute(w http.ResponseWriter, r *http.Request) {
 	refuse(w, http.StatusNotFound, &ops.Failure{
 		Kind:    ops.KindNotFound,
 		Message: fmt.Sprintf("the process that has the vault open does not know %s %s", r.Method, r.URL.Path),
-		Next:    "if ohmem was upgraded, unmount and mount again",
+		Next:    remount,
 	})
 }

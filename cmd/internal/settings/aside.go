@@ -47,9 +47,15 @@ func (d *Detachment) moveHistory() error {
 
 func (d *Detachment) moveBackups() error { return moveOnce(d.Vault.Backups, d.aside().Backups) }
 
-// waiting is where the notes are between leaving the project and reaching the home, which may be on another disk.
+// waiting is where the notes are between leaving the project and reaching the home.
 func (d *Detachment) waiting() string {
-	return filepath.Join(filepath.Dir(d.Vault.Memory), ".ohmem-detaching", "memory")
+	return filepath.Join(filepath.Dir(d.Vault.Memory), "detached-"+string(d.plan.Aside), "memory")
+}
+
+// Originals returns where the files have stayed, if the home is on another disk and so has only copies. They are
+// never removed: a program that had one open, or stood in their folder, can still save there.
+func (d *Detachment) Originals() (dir string, kept bool) {
+	return filepath.Dir(d.waiting()), paths.Exists(d.waiting())
 }
 
 // takeNotes takes all the files from the project at one moment. What is saved afterwards is the new vault's.

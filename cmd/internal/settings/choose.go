@@ -124,7 +124,7 @@ func (v *Vault) neighboursChoice(i identity, accounts []Account) (chosen []Accou
 	vaults, _ := v.home.recorded()
 	for _, other := range vaults {
 		theirs, _ := other.loadCopy()
-		if id, _ := other.storedProjectID(theirs); id == project && !other.setAside() {
+		if id, _ := other.storedProjectID(theirs); id == project && !other.SetAside() {
 			chosen = append(chosen, theirs.choice(accounts)...)
 		}
 	}

@@ -218,6 +218,9 @@ func (p *Project) vouch(familiar bool) error {
 // install writes the project's identity file, having first told git to ignore it.
 func (p *Project) install(i identity, id VaultID, earlier identity) (identity, error) {
 	i, err := i.as(id, earlier)
+	if err == nil && p.Global() {
+		i, err = i.with(func(d *document) { d.set(globalMark, "true") })
+	}
 	if err != nil {
 		return i, err
 	}

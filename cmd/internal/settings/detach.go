@@ -40,9 +40,24 @@ func (v *Vault) planFile() string { return filepath.Join(v.State, detachPlanName
 // detached reports whether a detach of the vault has begun.
 func (v *Vault) detached() bool { return paths.Exists(v.planFile()) }
 
-func (v *Vault) setAside() bool {
+// SetAside reports whether a detach has left this vault behind.
+func (v *Vault) SetAside() bool {
 	r, _ := v.loadRecord()
 	return v.detached() || paths.Within(r.Root, v.home.DetachedDir())
+}
+
+// Predecessors returns the vaults of this project that were set aside.
+func (v *Vault) Predecessors() (earlier []Listed) {
+	own, _, _ := v.identity() // without it, there is no project id to compare
+	project, _ := v.storedProjectID(own)
+	list, _ := v.home.List()
+	for _, l := range list {
+		theirs, _ := l.vault.loadCopy()
+		if l.SetAside() && l.vault.ID != v.ID && theirs.givenProjectID() == project {
+			earlier = append(earlier, l)
+		}
+	}
+	return earlier
 }
 
 func (v *Vault) errUnfinished() error {

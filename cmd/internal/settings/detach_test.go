@@ -78,7 +78,7 @@ func (w world) wantDetached(old *Vault, pin sync.Pin, aside *Vault) {
 
 	next := w.vault("shop")
 	equal(w, "the new vault is unbound", next.Unbound() && next.ID != old.ID && !paths.Exists(next.State+"/cache"), true)
-	equal(w, "what is left", w.sh("cd shop/.oharness; LC_ALL=C ls -A . memory | xargs"), ".: .gitignore identity.local memory memory:")
+	equal(w, "what is left", w.sh("cd shop/.oharness; LC_ALL=C ls -A . memory | grep -v ^detached- | xargs"), ".: .gitignore identity.local memory memory:")
 	author, err := next.Get(Author)
 	w.ok(err)
 	equal(w, "the choices were kept", w.settings(next).AutoMerge && author.Value == "Ada", true)
@@ -89,6 +89,31 @@ func (w world) wantDetached(old *Vault, pin sync.Pin, aside *Vault) {
 	entries, err := os.ReadDir(w.home().DetachedDir())
 	w.ok(err)
 	equal(w, "the vaults, and those set aside", [2]int{len(vaults), len(entries)}, [2]int{2, 1})
+}
+
+func TestASaveThroughAnOpenFileOutlastsADetach(t *testing.T) {
+	for _, disk := range []string{"OneDisk", "TwoDisks"} {
+		t.Run(disk, func(t *testing.T) {
+			w := newWorld(t)
+			if disk == "TwoDisks" {
+				w.homeOnAnotherDisk()
+			}
+			v, _ := w.usedVault()
+			open, err := os.OpenFile(v.Memory+"/deep/plan.md", os.O_WRONLY|os.O_APPEND, 0)
+			w.ok(err)
+			d := w.detachment("shop")
+			w.ok(d.Run())
+			_, err = open.WriteString(", and later")
+			w.ok(errors.Join(err, open.Close()))
+			dir, kept := d.Originals()
+			equal(w, "the originals are kept", kept && paths.Exists(dir+"/.gitignore"), disk == "TwoDisks")
+			equal(w, "their folder is there", paths.Exists(dir), kept)
+			if !kept {
+				dir = filepath.Join(d.Dir(), dotDir)
+			}
+			w.wantText(dir+"/memory/deep/plan.md", "plan, and later")
+		})
+	}
 }
 
 func TestADetachThatIsInterruptedAnywhereCanBeFinished(t *testing.T) {

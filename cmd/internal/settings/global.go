@@ -12,6 +12,10 @@ import (
 // GlobalID is the project id of the global vault, which holds a user's notes for every project.
 const GlobalID = "global"
 
+// globalMark is a key in the global vault's identity.local. An earlier version would sync that vault with any
+// sign-in, but stops at a key that it does not know.
+const globalMark = "global"
+
 // GlobalRoot is the directory that stands as the global vault's project. It may not exist yet.
 func (h *Home) GlobalRoot() string { return filepath.Join(paths.Resolve(h.Dir), "memory-global") }
 

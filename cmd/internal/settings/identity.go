@@ -64,7 +64,7 @@ func parseIdentity(text []byte) (identity, error) {
 			return identity{}, hint.With(f.fail(fmt.Errorf("%q is no vault_id", i.id)), "delete that line; ohmem writes it again")
 		}
 	}
-	own := map[string]bool{"version": true, "vault_id": true}
+	own := map[string]bool{"version": true, "vault_id": true, globalMark: true}
 	for _, f := range pinFields(&i.pin) {
 		*f.value, own[f.key] = d.get(f.key), true
 	}

@@ -70,8 +70,8 @@ func (l Listed) Project() (*Project, error) {
 // Stopped is Vault.Stopped.
 func (l Listed) Stopped() error { return l.vault.Stopped() }
 
-// SetAside reports whether this is a vault that a detach has left behind.
-func (l Listed) SetAside() bool { return paths.Within(l.Root, l.vault.home.DetachedDir()) }
+// SetAside is Vault.SetAside.
+func (l Listed) SetAside() bool { return l.vault.SetAside() }
 
 // Off reports whether one of the switches is off.
 func (l Listed) Off() bool {

@@ -79,7 +79,7 @@ func (h *Home) switchedOff() error {
 		return cmp.Or(badPlugins, badMachine)
 	case !plugins.Enabled("memory"):
 		return hint.With(fmt.Errorf("%w: the memory plugin is disabled in %s", sync.ErrOff, h.PluginsFile()), `set "enabled": true for "memory" in that file`)
-	case off:
+	case off && !h.supposing(): // whoever switches it on again is not asked about each vault
 		return hint.With(fmt.Errorf("%w on this machine", sync.ErrOff), "run `ohmem sync on --all`")
 	}
 	return nil

@@ -46,7 +46,7 @@ func moveOnce(from, to string) error {
 }
 
 // carryOnce is moveOnce for a directory that may have to go to another disk. There it appears whole or not at
-// all, and the original is left for the caller to remove.
+// all, and the original stays.
 func carryOnce(from, to string) error {
 	partial := to + ".partial"
 	if err := removeTree(partial); err != nil {

@@ -1,8 +1,6 @@
 package settings
 
 import (
-	"cmp"
-	"errors"
 	"os"
 	"path/filepath"
 
@@ -30,7 +28,12 @@ func (d *Detachment) keepChoices() error {
 }
 
 func (d *Detachment) emptyMemory() error {
-	return cmp.Or(os.MkdirAll(d.Vault.Memory, 0o777), removeTree(filepath.Dir(d.waiting())))
+	if dir, kept := d.Originals(); !kept {
+		if err := os.RemoveAll(dir); err != nil {
+			return err
+		}
+	}
+	return os.MkdirAll(d.Vault.Memory, 0o777)
 }
 
 func (d *Detachment) passOnSecondPath() error { return d.Vault.passOnSecondPath(d.plan.Successor) }
@@ -73,11 +76,11 @@ func (d *Detachment) retire() error {
 	return syncFile(d.Vault.State)
 }
 
-// JoinCommands returns the commands that switch on a vault which detach has left. If the user has to
-// choose a sign-in, NAME in them stands for it.
+// JoinCommands returns the commands that switch on a vault which detach has left. Among several sign-ins the
+// user is to choose, or another clone's would be taken, and NAME in the commands stands for that.
 func (v *Vault) JoinCommands() (commands []string, choose bool) {
-	i, _, _ := v.identity() // a broken file is reported when sync is switched on
-	if _, err := v.account(i); errors.Is(err, sync.ErrDecision) || v.Global() {
+	accounts, _ := v.home.Accounts() // a broken file is reported when sync is switched on
+	if len(accounts) > 1 || v.Global() {
 		return v.joinCommands("NAME", ""), true
 	}
 	return v.joinCommands("", ""), false
