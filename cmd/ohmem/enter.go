@@ -9,6 +9,7 @@ import (
 
 	"ohmem/cmd/internal/paths"
 	"ohmem/cmd/internal/settings"
+	"ohmem/cmd/internal/shell"
 )
 
 // enterDirectory carries out -C and --global. The latter leaves the working directory alone, from which
@@ -18,17 +19,20 @@ func (c *cli) enterDirectory(cmd *cobra.Command, _ []string) error {
 		if err := checkEnterable(dir); err != nil {
 			return err
 		}
+		whole, _ := paths.Absolute(dir) // if it fails, so does entering
 		if err := os.Chdir(dir); err != nil {
 			return err
 		}
+		c.stdout.command = program + " -C " + shell.Quote(whole)
 	}
 	if cmd.Flag("global").Value.String() == "true" {
 		home, err := settings.FindHome()
 		if err != nil {
 			return err
 		}
-		c.here = home.GlobalRoot()
+		c.here, c.stdout.command = home.GlobalRoot(), program+" --global"
 	}
+	c.stderr.command = c.stdout.command
 	return anchorEnvironment()
 }
 

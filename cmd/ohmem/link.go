@@ -74,11 +74,17 @@ func (l linker) link(ctx context.Context, name, dir string, readOnly bool) error
 	if err != nil {
 		return err
 	}
+	before, _ := v.Links() // Link reports a broken list
 	link, err := v.Link(name, dir, readOnly)
 	if err != nil {
 		return err
 	}
 	l.stdout.line("linked %s", describeLink(link))
+	for _, was := range before {
+		if was.Name == link.Name && describeLink(was) != describeLink(link) {
+			l.stdout.line("in place of %s", describeLink(was))
+		}
+	}
 	home, err := settings.FindHome()
 	if err != nil {
 		return err

@@ -8,8 +8,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"ohmem/cmd/internal/daemon"
+	"ohmem/cmd/internal/linked"
 	"ohmem/cmd/internal/ops"
+	"ohmem/cmd/internal/settings"
 	"ohmem/cmd/internal/shell"
+	"ohmem/sync"
 	"ohmem/sync/hint"
 )
 
@@ -42,6 +45,7 @@ ohmem revert --session 5f3a09c1 --dry-run`,
 		if r.Revisions, err = vault.refs(args); err != nil {
 			return err
 		}
+		defer warnOfLinkedWork(cmd.Context(), c.stderr, vault.Client, r.Session)
 		reversals, err := daemon.Call(cmd.Context(), vault.Client, daemon.Revert, r)
 		if err != nil {
 			return err
@@ -61,6 +65,22 @@ func (c *cli) warnOfUnclaimed(ctx context.Context, start string) {
 	if notes := ops.Unclaimed(log, session); session != "" && len(notes) > 0 {
 		err := fmt.Errorf("at about that time, %s changed while not mounted, such as %s; if the session did that, it is not undone", count(len(notes), "note"), notes[0])
 		c.stderr.warning(hint.With(err, "`ohmem log --patch` shows those changes, and `ohmem revert NOTE@REV` undoes one"))
+	}
+}
+
+// warnOfLinkedWork leaves the undoing to the user, since a linked vault may be shared with other people.
+func warnOfLinkedWork(ctx context.Context, o output, own daemon.Client, start string) {
+	if start == "" {
+		return
+	}
+	links, _ := own.Project.Links() // doctor and the index report a broken list
+	for _, a := range linked.Ask(ctx, own.Home, links, func(ctx context.Context, _ settings.Link, c daemon.Client) ([]sync.Revision, error) {
+		return daemon.Call(ctx, c, daemon.Log, daemon.LogRequest{})
+	}) {
+		if session, err := ops.FindSession(a.Value, start); err == nil {
+			err = fmt.Errorf("that session also changed the linked vault %s, which stays as it is", a.Name)
+			o.warning(hint.With(err, "run `%s`", a.Command("revert", "--session", session)))
+		}
 	}
 }
 

@@ -31,7 +31,7 @@ func TestMain(m *testing.M) {
 //	machine NAME         work in NAME's clone of one project, with NAME's home
 //	signin               sign the machine in to a folder store that all share
 //	save NOTE LINE...    write a note as an editor would; Go escapes such as \x1b work
-//	append NOTE LINE     add a line with the tool, as the agent that ran the last hook
+//	append NOTE LINE     add a line with the tool, as the agent that ran the last hook; a third word names a link
 //	holds NOTE LINE...   check a note's exact text
 //	exits CODE CMD...    run a program and check its exit status
 //	eventually CMD...    run a shell command until it succeeds
@@ -122,7 +122,7 @@ func scriptAppend(ts *testscript.TestScript, _ bool, args []string) {
 	session, err := client.Connect(context.Background(), &mcp.CommandTransport{Command: server}, nil)
 	ts.Check(err)
 	defer session.Close()
-	arguments := map[string]string{"action": "append", "path": args[0], "content": args[1]}
+	arguments := map[string]string{"action": "append", "path": args[0], "content": args[1], "vault": strings.Join(args[2:], "")}
 	if result, err := session.CallTool(context.Background(), &mcp.CallToolParams{Name: "memory", Arguments: arguments}); err != nil || result.IsError {
 		ts.Fatalf("the tool answered %v, %v", result, err)
 	}

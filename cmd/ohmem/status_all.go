@@ -4,8 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"strings"
+
+	"github.com/dustin/go-humanize"
 
 	"ohmem/cmd/internal/attention"
 	"ohmem/cmd/internal/daemon"
@@ -85,8 +86,12 @@ func printStatuses(o output, all []listedStatus) {
 		rows = append(rows, s.row())
 	}
 	o.table("", []style{bold, plain, plain, plain, yellow}, rows)
+	said := map[string]bool{}
 	for _, s := range all {
-		o.hint(attention.From(s.root, s.nextStep()))
+		if next := attention.From(s.root, s.nextStep()); !said[next] {
+			said[next] = true
+			o.hint(next)
+		}
 	}
 }
 
@@ -102,7 +107,7 @@ func (s listedStatus) row() []string {
 		mounted = "mounted"
 	}
 	if s.Pending > 0 {
-		notes += fmt.Sprintf(", %d pending", s.Pending)
+		notes += ", " + humanize.Comma(int64(s.Pending)) + " pending"
 	}
 	waits := attention.Count(s.Status.Status, attention.Counts{}).Phrases()
 	if s.Cause != "" {

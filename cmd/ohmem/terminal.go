@@ -12,17 +12,20 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 	"golang.org/x/term"
+
+	"ohmem/cmd/internal/attention"
 )
 
 // An output is stdout or stderr. Names and messages that go through it cannot steer a terminal.
 type output struct {
 	io.Writer
 	terminal, colour bool
+	command          string // how the commands in hints must start to reach the vault that this run works on
 }
 
 func newOutput(f *os.File) output {
 	terminal := isTerminal(f)
-	return output{f, terminal, terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+	return output{f, terminal, terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb", program}
 }
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
@@ -65,7 +68,7 @@ func (o output) line(format string, args ...any) {
 // hint prints the next step, if there is one.
 func (o output) hint(next string) {
 	if next != "" {
-		o.line("%s %s", o.paint(cyan, "hint:"), next)
+		o.line("%s %s", o.paint(cyan, "hint:"), attention.StartedWith(o.command, next))
 	}
 }
 

@@ -6,9 +6,7 @@ import (
 	"strings"
 
 	"ohmem/cmd/internal/builtin/note"
-	"ohmem/cmd/internal/lazy"
 	"ohmem/cmd/internal/ops"
-	"ohmem/cmd/internal/shell"
 	"ohmem/sync"
 )
 
@@ -75,13 +73,4 @@ func some[T any](items []T, path func(T) string) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), more)
 	}
 	return strings.Join(names, ", ")
-}
-
-var vaultCommand = lazy.Regexp(`\bohmem (sync|status|conflicts|resolve|restore|log|config|init|mount|unmount|detach|doctor)\b`)
-
-// From rewrites the commands in a hint so that they work on the project at root from any directory.
-func From(root, hint string) string {
-	return vaultCommand().ReplaceAllStringFunc(hint, func(command string) string {
-		return "ohmem -C " + shell.Quote(root) + strings.TrimPrefix(command, "ohmem")
-	})
 }

@@ -50,6 +50,7 @@ const (
 	Markers     Probe = "conflict_markers"
 	Notes       Probe = "notes"
 	Hashes      Probe = "hashes"
+	Links       Probe = "links"
 	Agents      Probe = "agents"
 )
 
@@ -107,6 +108,7 @@ func Run(ctx context.Context, o Options) Report {
 	v, refused := e.identity(p)
 	if v != nil {
 		e.vault(ctx, v)
+		e.links(p)
 	} else {
 		e.signIns(ctx, !refused)
 	}

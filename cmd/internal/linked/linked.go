@@ -59,7 +59,7 @@ func Ask[T any](ctx context.Context, home *settings.Home, links []settings.Link,
 }
 
 func askOne[T any](ctx context.Context, home *settings.Home, l settings.Link, ask func(context.Context, settings.Link, daemon.Client) (T, error)) Answer[T] {
-	late := hint.With(fmt.Errorf("it did not answer within %v", patience), "see `%s`", l.Command("status"))
+	late := hint.With(fmt.Errorf("it did not answer within %v", patience), "see `%s`; a large vault answers quickly after `%s`", l.Command("status"), l.Command("init"))
 	ctx, cancel := context.WithTimeoutCause(ctx, patience, late)
 	defer cancel()
 	value, err := abandon.Start(func() (none T, err error) {

@@ -40,7 +40,7 @@ func (m Machine) Vaults() (vaults []page.Vault) {
 		}
 		v := ForPage(daemon.Client{Home: m.Own.Home, Project: project}, k.ID, k.State)
 		if i := slices.IndexFunc(links, func(l settings.Link) bool { return l.Dir == k.Root }); i >= 0 {
-			v.Label = "linked as " + string(links[i].Name)
+			v.Label = "linked as " + string(links[i].Name) + map[bool]string{true: ", which agents only read"}[links[i].ReadOnly]
 		}
 		vaults = append(vaults, v)
 	}

@@ -21,27 +21,41 @@ func (v Vaults) Index(ctx context.Context) (string, error) {
 // that are broken once, as it does of its own troubles.
 func (v Vaults) Tell(ctx context.Context, turn plugin.Turn) (string, error) {
 	links, warnings := linksOf(v.Own)
-	var texts []string
-	for _, a := range Ask(ctx, v.Own.Home, links, v.tellAsLink(turn, len(links))) {
-		if a.Err != nil {
+	var linked string
+	for _, a := range v.tellLinks(ctx, turn, links) {
+		if linked += a.Value; a.Err != nil {
 			warnings = append(warnings, a.Warning())
-		} else {
-			texts = append(texts, a.Value)
 		}
 	}
-	linked := index.JoinLinked(texts)
 	turn.Taken, turn.Warnings = len(linked), warnings
 	own, err := v.host(v.Own).Tell(ctx, turn)
 	return index.WithLinked(own, linked), err
 }
 
-func (v Vaults) tellAsLink(turn plugin.Turn, among int) func(context.Context, settings.Link, daemon.Client) (string, error) {
+// tellLinks asks all at once, with no room for news, which usually none has. Those that have some then take
+// turns with the room. A link that it does not reach keeps its news for the next prompt.
+func (v Vaults) tellLinks(ctx context.Context, turn plugin.Turn, links []settings.Link) []Answer[string] {
+	answers, used := Ask(ctx, v.Own.Home, links, v.tellAsLink(turn, len(links), 0)), 0
+	for i, a := range answers {
+		if a.Value != index.NewsWaits {
+			continue
+		}
+		answers[i].Value = ""
+		if room := index.NewsRoom(used); room > 0 {
+			answers[i] = askOne(ctx, v.Own.Home, a.Link, v.tellAsLink(turn, len(links), room))
+			used += len(answers[i].Value)
+		}
+	}
+	return answers
+}
+
+func (v Vaults) tellAsLink(turn plugin.Turn, among, newsRoom int) func(context.Context, settings.Link, daemon.Client) (string, error) {
 	return func(ctx context.Context, l settings.Link, c daemon.Client) (string, error) {
 		turn := turn
-		turn.Link = &plugin.VaultLink{Name: string(l.Name), ReadOnly: l.ReadOnly, Command: l.Command(), Among: among}
+		turn.Link = &plugin.VaultLink{Name: string(l.Name), ReadOnly: l.ReadOnly, Command: l.Command(), Among: among, NewsRoom: newsRoom}
 		text, err := v.host(c).Tell(ctx, turn)
 		if err == nil && !index.IsLinked(text) {
-			err = hint.With(errors.New("an earlier version of ohmem has it mounted"), "run `%s`, then `%s`", l.Command("unmount"), l.Command("mount"))
+			return "", hint.With(errors.New("an earlier version of ohmem has it mounted"), "run `%s`, then `%s`", l.Command("unmount"), l.Command("mount"))
 		}
 		return text, err
 	}

@@ -31,7 +31,7 @@ func (s *site) linkedBlocks(ctx context.Context, own plugin.View) (blocks []plug
 func (l LinkedView) block(list plugin.Target) plugin.Block {
 	i := slices.IndexFunc(l.View.Blocks, searches)
 	if i < 0 {
-		return plugin.Block{Text: sentence(l.Warning)}
+		return plugin.Block{Status: &plugin.Status{Label: "A linked vault is missing here", Tone: plugin.Warning, Detail: l.Warning}}
 	}
 	table := l.View.Blocks[i].Table
 	table.Rows = table.Rows[:min(len(table.Rows), rowsPerLink)]

@@ -35,7 +35,10 @@ type VaultLink struct {
 	Name     string `json:"name"`
 	ReadOnly bool   `json:"read_only,omitempty"`
 	Command  string `json:"command"` // how ohmem is run on this vault from there
-	Among    int    `json:"among"`   // how many links share the room
+	Among    int    `json:"among"`   // how many links share the room in an index
+
+	// NewsRoom is in bytes. With none, a vault that has news answers only with a title, and keeps the news.
+	NewsRoom int `json:"news_room,omitempty"`
 }
 
 func (s Section) tell(ctx context.Context, turn Turn) (string, error) {

@@ -102,7 +102,7 @@ func parseLinkName(text string) (LinkName, error) {
 	return name, nil
 }
 
-// Links returns the project's links: the global vault if it exists, and then the others by name. It
+// Links returns the project's links: the global vault once there has been one, and then the others by name. It
 // starts no vault, and does not look at the linked ones, whose disks may be slow. A project that has
 // no vault in this home has none.
 func (p *Project) Links() ([]Link, error) {
@@ -114,7 +114,15 @@ func (p *Project) Links() ([]Link, error) {
 		return nil, nil //nolint:nilerr // likewise
 	}
 	links, err := v.links()
-	return slices.DeleteFunc(links, func(l Link) bool { return l.Name == GlobalVault && !hasMemory(l.Dir) }), err
+	return slices.DeleteFunc(links, func(l Link) bool { return l.Name == GlobalVault && !p.home.hasHadGlobal() }), err
+}
+
+func (h *Home) hasHadGlobal() bool {
+	if hasMemory(h.GlobalRoot()) {
+		return true
+	}
+	list, _ := h.List() // without it, there is no sign of one
+	return slices.ContainsFunc(list, func(l Listed) bool { return l.Root == h.GlobalRoot() })
 }
 
 // links includes the global vault even if it does not exist yet.
@@ -138,15 +146,17 @@ func (v *Vault) links() ([]Link, error) {
 // linked, which an agent would otherwise read and write unannounced.
 func (h *Home) Follow(l Link) (*Project, error) {
 	p := h.projectAt(l.Dir)
-	if l.Name == GlobalVault {
+	if l.Name == GlobalVault && hasMemory(l.Dir) {
 		return p, nil
+	} else if l.Name == GlobalVault {
+		return nil, hint.With(fmt.Errorf("%s has gone", l.Dir), "run `%s` to bring the notes back, or `ohmem unlink global`", l.Command("init"))
 	}
 	again := fmt.Sprintf("`ohmem link %s %s%s`", l.Name, shell.Quote(h.whereNow(l)), map[bool]string{true: " --read-only"}[l.ReadOnly])
 	switch i, err := loadIdentity(p.IdentityFile()); {
 	case err != nil:
 		return nil, err
 	case i.id == "":
-		return nil, hint.With(fmt.Errorf("there is no vault at %s", l.Dir), "link it where it is now, as with %s, or run `ohmem unlink %s`", again, l.Name)
+		return nil, hint.With(fmt.Errorf("there is no vault at %s", l.Dir), "if the project was only cleaned or moved, run %s with its present path; otherwise `ohmem unlink %s`", again, l.Name)
 	case i.id != l.id:
 		return nil, hint.With(errors.New("another vault has taken its place at "+l.Dir), "run %s to use that one, or `ohmem unlink %s`", again, l.Name)
 	}

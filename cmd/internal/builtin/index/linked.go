@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"ohmem/cmd/internal/attention"
 	"ohmem/cmd/internal/builtin/note"
 	"ohmem/cmd/internal/plugin"
 )
@@ -11,8 +12,11 @@ import (
 // The most that all of a project's links take of its index and its news, in bytes. The project has the rest.
 const (
 	linksBudget     = 3300
-	linksNewsBudget = 800
+	linksNewsBudget = 1000
 )
+
+// leastNewsRoom is enough for a link's heading and a line of each kind.
+const leastNewsRoom = 600
 
 const (
 	linkedIndexTitle = "\n# Linked vault: "
@@ -29,16 +33,19 @@ func (v Vault) For(turn plugin.Turn) Vault {
 // concerns are all the lines under "Needs attention", with so much room for each list of notes.
 func (v Vault) concerns(room int) string {
 	own := v.Trouble + v.attention(room)
-	if v.Link != nil && strings.Contains(own, "`ohmem ") {
-		own = fmt.Sprintf("- Commands for this vault start with `%s`.\n", note.Name(v.Link.Command)) + own
+	if v.Link != nil {
+		own = attention.StartedWith(note.Name(v.Link.Command), own)
+	}
+	if own != "" && v.Link != nil && v.Link.ReadOnly {
+		own = "- You cannot change this vault, so only tell the user.\n" + own
 	}
 	return own + some(v.Warnings, listRoom, "- ", func(warning string) string { return note.Line(warning, warningLength) })
 }
 
 func (v Vault) linkedIndex() string {
 	room := linksBudget / max(v.Link.Among, 1)
-	text := linkedIndexTitle + v.Link.Name + "\n\n" + purpose(*v.Link) + " " + howToReach(*v.Link) + "\n"
-	text += section("Needs attention", cut(v.concerns(newsListRoom), (room-len(text))/2, "- Tell the user to see this vault's status.\n"))
+	text := linkedIndexTitle + v.Link.Name + "\n\n" + v.purpose() + " " + howToReach(*v.Link) + "\n"
+	text += section("Needs attention", cut(v.concerns(newsListRoom), (room-len(text))/2, v.moreConcerns()))
 	if len(v.Notes) == 0 {
 		return text + "\nIt has no notes yet.\n"
 	}
@@ -46,12 +53,22 @@ func (v Vault) linkedIndex() string {
 	return cut(text+listing(v.Notes, v.Summary, room-len(text)), room, "- `list` shows the notes.\n")
 }
 
-func purpose(l plugin.VaultLink) string {
-	switch {
+// moreConcerns ends a list of concerns that was cut.
+func (v Vault) moreConcerns() string {
+	if v.Link == nil {
+		return "- There is more, which `ohmem index` lists.\n"
+	}
+	return "- Tell the user to see `" + note.Name(v.Link.Command) + " status`.\n"
+}
+
+func (v Vault) purpose() string {
+	switch l := v.Link; {
 	case l.ReadOnly:
 		return "You may read these notes, and not change them."
+	case v.Status.ReadOnly:
+		return "This machine only reads these notes from their store, so a change would reach nobody else."
 	case l.Name == "global":
-		return "The user's own notes, for what holds in every project. Keep this project's details out."
+		return "The user's own notes: save preferences that hold in every project here, and no details of this one."
 	}
 	return "Other projects and people may read these notes."
 }
@@ -70,23 +87,15 @@ func IsLinked(text string) bool {
 	return text == "" || strings.HasPrefix(text, linkedIndexTitle) || strings.HasPrefix(text, linkedNewsTitle)
 }
 
-// JoinLinked puts the texts of a project's links together. Each link's news may fill the room of all,
-// since two seldom have any at once. If they do, each is cut to its share.
-func JoinLinked(texts []string) string {
-	var size, parts int
-	for _, text := range texts {
-		if strings.HasPrefix(text, linkedNewsTitle) {
-			size, parts = size+len(text), parts+1
-		}
+// NewsWaits is the answer of a link that has news, and was given no room for it.
+const NewsWaits = linkedNewsTitle
+
+// NewsRoom returns the room for one more link's news after the others have used some, or 0 if that is too little.
+func NewsRoom(used int) int {
+	if room := linksNewsBudget - used; room >= leastNewsRoom {
+		return room
 	}
-	var all strings.Builder
-	for _, text := range texts {
-		if size > linksNewsBudget && strings.HasPrefix(text, linkedNewsTitle) {
-			text = cut(text, linksNewsBudget/parts, "- There is more, which this vault's `history` lists.\n")
-		}
-		all.WriteString(text)
-	}
-	return all.String()
+	return 0
 }
 
 // WithLinked puts the links' text after the project's. There is room for it unless an earlier version wrote that,

@@ -30,26 +30,35 @@ func crowdedNews(turn plugin.Turn) string {
 	return text
 }
 
-func TestAnyNumberOfLinksFitsBesideTheProject(t *testing.T) {
-	for limit, render := range map[int]func(plugin.Turn) string{
-		budget: func(turn plugin.Turn) string { return Render(crowded(turn)) }, newsBudget: crowdedNews,
-	} {
-		for among := 1; among <= 6; among++ {
-			var names, texts []string
-			for i := range among {
-				names = append(names, fmt.Sprint(strings.Repeat("n", 31), i))
-				texts = append(texts, render(plugin.Turn{Link: &plugin.VaultLink{Name: names[i], Command: "ohmem -C /a/long/way/off", Among: among}}))
-			}
-			linked := JoinLinked(texts)
-			text := WithLinked(render(plugin.Turn{Taken: len(linked), Warnings: []string{strings.Repeat("broken ", 200)}}), linked)
-			if len(text) > limit || !strings.HasPrefix(text, "# Memory") {
-				t.Errorf("%d links take %d bytes of %d:\n%s", among, len(text), limit, text)
-			}
-			for _, name := range names {
-				if !strings.Contains(text, "vault: "+name) {
-					t.Errorf("among %d links, %s is missing from:\n%s", among, name, text)
-				}
-			}
+func longLink(i int) *plugin.VaultLink {
+	return &plugin.VaultLink{Name: fmt.Sprint(strings.Repeat("n", 31), i), Command: "ohmem -C /home/ada/a/long/way/off", ReadOnly: i%2 == 1}
+}
+
+var longWarning = []string{strings.Repeat("broken ", 200)}
+
+func TestAnyNumberOfLinksFitsInTheIndex(t *testing.T) {
+	for among := 1; among <= 6; among++ {
+		var linked string
+		for i := range among {
+			l := longLink(i)
+			l.Among = among
+			linked += Render(crowded(plugin.Turn{Link: l}))
+		}
+		text := WithLinked(Render(crowded(plugin.Turn{Taken: len(linked), Warnings: longWarning})), linked)
+		if len(text) > budget || !strings.HasPrefix(text, "# Memory") || strings.Count(text, linkedIndexTitle) != among {
+			t.Errorf("%d links take %d bytes:\n%s", among, len(text), text)
+		}
+	}
+}
+
+func TestALinksNewsFitsItsRoomAndNamesItsOwnCommands(t *testing.T) {
+	for room := leastNewsRoom; room <= linksNewsBudget; room += 25 {
+		l := longLink(room)
+		l.NewsRoom = room
+		linked := crowdedNews(plugin.Turn{Link: l})
+		text := WithLinked(crowdedNews(plugin.Turn{Taken: len(linked), Warnings: longWarning}), linked)
+		if len(linked) > room || len(text) > newsBudget || !strings.Contains(linked, l.Command) || strings.Contains(linked, "ohmem sync") {
+			t.Errorf("%d bytes of room gave %d, and %d in all:\n%s", room, len(linked), len(text), text)
 		}
 	}
 }

@@ -18,6 +18,9 @@ const (
 	suggestionsPerLink   = 1
 )
 
+// errNoRoom keeps news from counting as told.
+var errNoRoom = errors.New("there is no room for the news")
+
 // A teller tells each of an agent's sessions each thing once.
 type teller struct {
 	notes
@@ -71,11 +74,17 @@ func (t teller) tellNews(ctx context.Context, turn plugin.Turn) (text string, er
 		news.Vault, news.Countless = t.untold(s, t.condition().For(turn), now), s.FarBehind
 		news.Suggestions = slices.DeleteFunc(hits, func(h search.Hit) bool { return slices.Contains(s.Suggested, told.KeyOf(h.Path)) })
 		text, hits = index.RenderNews(news)
+		if text != "" && turn.Link != nil && turn.Link.NewsRoom == 0 {
+			return errNoRoom
+		}
 		for _, h := range hits {
 			s.Suggested = append(s.Suggested, told.KeyOf(h.Path))
 		}
 		return ctx.Err()
 	})
+	if errors.Is(err, errNoRoom) {
+		return index.NewsWaits, nil
+	}
 	return text, err
 }
 
