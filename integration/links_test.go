@@ -50,7 +50,7 @@ func TestTheToolChangesOnlyTheVaultThatItNames(t *testing.T) {
 	}
 	u.want(`{"action":"read","Action":"delete","path":"oncall.md","vault":"handbook"}`, false, "No deploying")
 	u.want(`{"action":"append","path":"oncall.md","content":"x","Vault":"handbook"}`, true, "nothing was done")
-	u.want(`{"action":"append","path":"oncall.md","content":"x","vault":"handbok"}`, true, "the vaults here are: project, handbook")
+	u.want(`{"action":"append","path":"oncall.md","content":"x","vault":"manual"}`, true, "the vaults here are: project, handbook")
 	u.want(`{"action":"append","path":"`+handbook.Path("oncall.md")+`","content":"x"}`, true, "")
 	handbook.Want(before)
 
