@@ -41,6 +41,7 @@ func TestASessionIsToldEachThingOnce(t *testing.T) {
 			s.wantASubagentServed()
 			s.wantOneSessionInHistory()
 			s.wantANewIndexAfterCompaction()
+			s.wantTheGlobalNotes()
 		})
 	}
 }
@@ -90,7 +91,11 @@ func (s session) wantASuggestion() {
 
 // saving is a model that adds a line to a note with the tool, and then ends as it is told.
 func (s session) saving(note string, end call) model {
-	calls := []call{s.agent.memory(arguments{"action": "append", "path": note, "content": "# Saved unattended"}), end}
+	return playing([]call{s.agent.memory(arguments{"action": "append", "path": note, "content": "# Saved unattended"}), end})
+}
+
+// playing is a model that makes some calls in turn.
+func playing(calls []call) model {
 	return func(request) (next call) {
 		if len(calls) > 0 {
 			next, calls = calls[0], calls[1:]
@@ -102,6 +107,14 @@ func (s session) saving(note string, end call) model {
 func (s session) wantTheToolUnattended() {
 	s.say("Carry on.", s.saving("late.md", call{}))
 	s.wantCount(s.here.Read("late.md"), "Saved unattended", 1)
+}
+
+func (s session) wantTheGlobalNotes() {
+	s.here.Sh(`mkdir ../mine; echo "# Never force-push" >../mine/habits.md; ohmem --global import ../mine`)
+	calls := []call{s.agent.memory(arguments{"action": "append", "vault": "global", "path": "habits.md", "content": "Sign each tag."}), {}}
+	request := s.say("Carry on.", playing(calls))
+	s.wantCount(request, "habits.md: Never force-push", 1)
+	s.wantCount(s.here.Must("--global", "show", "habits.md"), "Sign each tag.", 1)
 }
 
 func (s session) wantASubagentServed() {

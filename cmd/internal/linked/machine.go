@@ -18,11 +18,11 @@ type Machine struct{ Own daemon.Client }
 
 // ForPage describes a vault to the page.
 func ForPage(c daemon.Client, id settings.VaultID, state string) page.Vault {
-	name := filepath.Base(c.Project.Root)
+	v := page.Vault{ID: string(id), Name: filepath.Base(c.Project.Root), Dir: c.Project.Root, Host: plugin.NewClient(c), Unsaved: unsaved.In(state)}
 	if c.Project.Global() {
-		name = string(settings.GlobalVault)
+		v.Name, v.Command = string(settings.GlobalVault), c.Project.Command()
 	}
-	return page.Vault{ID: string(id), Name: name, Dir: c.Project.Root, Host: plugin.NewClient(c), Unsaved: unsaved.In(state)}
+	return v
 }
 
 // Vaults lists the project's own vault, its links, and then the others by their paths.
@@ -39,6 +39,7 @@ func (m Machine) Vaults() (vaults []page.Vault) {
 			continue
 		}
 		v := ForPage(daemon.Client{Home: m.Own.Home, Project: project}, k.ID, k.State)
+		v.Command = project.Command()
 		if i := slices.IndexFunc(links, func(l settings.Link) bool { return l.Dir == k.Root }); i >= 0 {
 			v.Label = "linked as " + string(links[i].Name) + map[bool]string{true: ", which agents only read"}[links[i].ReadOnly]
 		}

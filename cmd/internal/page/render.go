@@ -2,12 +2,14 @@ package page
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"html/template"
 	"net/http"
 	"slices"
 
+	"ohmem/cmd/internal/attention"
 	"ohmem/cmd/internal/plugin"
 	"ohmem/cmd/internal/unsaved"
 )
@@ -89,10 +91,14 @@ func (sc screen) funcs() template.FuncMap {
 		"markdown": func(d plugin.Document) (template.HTML, error) { return markdown(d, sc.href) },
 		"compare":  compare,
 		"name":     visible,
-		"prose":    prose,
+		"prose":    sc.prose,
 		"sentence": sentence,
 		"when":     when,
 	}
+}
+
+func (sc screen) prose(message string) template.HTML {
+	return prose(attention.StartedWith(cmp.Or(sc.Vault.Command, "ohmem"), message))
 }
 
 func (sc screen) href(t plugin.Target) string {

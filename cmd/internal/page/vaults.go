@@ -19,6 +19,7 @@ type Vault struct {
 	Name    string
 	Dir     string // tells two of one name apart
 	Label   string // how the first vault's project links it, if it does
+	Command string // how the commands that the page quotes must start, if not with ohmem alone
 	Host    *plugin.Client
 	Unsaved unsaved.Folder // where typed text is kept until it is saved
 }

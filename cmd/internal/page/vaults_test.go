@@ -26,6 +26,13 @@ func (m twoVaults) Linked(ctx context.Context, from Vault, t plugin.Target) []Li
 	return []LinkedView{{ID: m[1].ID, Name: m[1].Name, View: view}}
 }
 
+func TestTheCommandsThatAViewQuotesNameItsVault(t *testing.T) {
+	sc := screen{Vault: Vault{Command: "ohmem -C '/a <b>'"}}
+	if got, want := string(sc.prose("run `ohmem doctor`")), "run <code>ohmem -C &#39;/a &lt;b&gt;&#39; doctor</code>"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestANoteOfALinkedVaultIsSavedInThatVault(t *testing.T) {
 	t.Parallel()
 	own, linked := builtintest.Pair(t)
