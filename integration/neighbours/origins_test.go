@@ -111,7 +111,11 @@ func changeIDAfterSyncing(t *testing.T, m *rig.Machine, remedy string) {
 	if steps == nil {
 		t.Fatalf("%q does not offer to detach", remedy)
 	}
-	m.Sh(steps[1] + " --yes | sed -n 's/^to bring the notes over: //p' | sh -e; " + steps[2] + "; " + steps[3])
+	_, bringOver, found := strings.Cut(m.Sh(steps[1]+" --yes"), "to bring the notes over, after that: ")
+	if !found {
+		t.Fatal("detach does not say how to import the notes")
+	}
+	m.Sh(steps[2] + "; " + steps[3] + "; ohmem sync; " + bringOver)
 }
 
 func onEveryKindOfStore(t *testing.T, test func(*testing.T, rig.Store)) {
