@@ -62,7 +62,7 @@ func (c *cli) forget(ctx context.Context, note string, confirmed bool) error {
 	c.printReclaimed("erased", erased)
 	fmt.Fprintln(c.stderr, "The present text stays, and so does any other version in a conflict.\n"+forgetLimits)
 	if found, err := vault.Project.Existing(); err == nil {
-		for _, earlier := range found.Predecessors() {
+		for _, earlier := range found.SetAsideBefore() {
 			c.stderr.line("Nor does it reach the vault that was set aside as %s, whose history is in %s, or that vault's store.", earlier.Root, earlier.State)
 		}
 	}

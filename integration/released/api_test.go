@@ -45,7 +45,7 @@ func apidiff(t *testing.T, dir string, args ...string) string {
 	t.Helper()
 	var stderr strings.Builder
 	cmd := exec.CommandContext(t.Context(), "apidiff", args...)
-	cmd.Dir, cmd.Stderr, cmd.Env = dir, &stderr, append(os.Environ(), "CGO_ENABLED=0", "GOFLAGS=-trimpath -buildvcs=false")
+	cmd.Dir, cmd.Stderr, cmd.Env = dir, &stderr, append(os.Environ(), "CGO_ENABLED=0", "GOFLAGS="+os.Getenv("GOFLAGS")+" -trimpath -buildvcs=false")
 	out, err := cmd.Output()
 	if err != nil {
 		t.Fatalf("%q: %v\n%s", cmd.Args, err, &stderr)

@@ -46,8 +46,8 @@ func (v *Vault) SetAside() bool {
 	return v.detached() || paths.Within(r.Root, v.home.DetachedDir())
 }
 
-// Predecessors returns the vaults of this project that were set aside.
-func (v *Vault) Predecessors() (earlier []Listed) {
+// SetAsideBefore returns the vaults of this project that were set aside.
+func (v *Vault) SetAsideBefore() (earlier []Listed) {
 	own, _, _ := v.identity() // without it, there is no project id to compare
 	project, _ := v.storedProjectID(own)
 	list, _ := v.home.List()

@@ -2,7 +2,6 @@ package rig
 
 import (
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"sync"
@@ -41,10 +40,11 @@ var unpackReleased = sync.OnceValues(func() (string, error) {
 	return releasedDir(), nil
 })
 
-// buildReleased uses that commit's own script, so the binary is the one that was shipped.
+// buildReleased uses that commit's own script, so the binary is the one that was shipped. It keeps
+// GOFLAGS, without which every dependency would be compiled again.
 var buildReleased = sync.OnceValue(func() error {
 	cmd := exec.Command("scripts/build", "released", "bin/ohmem")
-	cmd.Dir, cmd.Env = releasedDir(), append(os.Environ(), "GOFLAGS=")
+	cmd.Dir = releasedDir()
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("building the released commit: %w\n%s", err, out)
 	}
