@@ -25,18 +25,13 @@ more of the id's first characters. DIR must be new or empty. Nothing is pushed,
 and a clone that was interrupted goes on when the command is repeated.`,
 		Example: `ohmem clone shop ~/notes/shop
 ohmem clone handbook ~/handbook --account team`,
-		Args: cobra.MatchAll(takes(2, 2), notEmpty("account")),
-		ValidArgsFunction: func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
-			if len(args) != 1 {
-				return nil, offerWords
-			}
-			return completeDirectories(cmd, args, typed)
-		},
+		Args:              cobra.MatchAll(takes(2, 2), notEmpty("account")),
+		ValidArgsFunction: completeNameThenDirectory,
 	}
 	account := accountFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		switch {
-		case cmd.Flag("global").Value.String() == "true":
+		case hasGlobalFlag(cmd):
 			return usagef("--global cannot be used with clone; `ohmem clone global DIR` gets a copy of your global notes")
 		case args[0] == "" || args[1] == "":
 			return usagef("neither PROJECT nor DIR may be empty")

@@ -35,6 +35,13 @@ func upTo(n int, complete cobra.CompletionFunc) cobra.CompletionFunc {
 	}
 }
 
+func completeNameThenDirectory(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+	if len(args) != 1 {
+		return nil, offerWords
+	}
+	return completeDirectories(cmd, args, typed)
+}
+
 // completeFlagValues gives each flag the completer for the placeholder in its help.
 func (c *cli) completeFlagValues(root *cobra.Command) {
 	completers := map[string]cobra.CompletionFunc{"NOTE": c.completeNotes, "FILE": completeFiles, "DIR": completeDirectories}

@@ -25,7 +25,7 @@ func (c *cli) enterDirectory(cmd *cobra.Command, _ []string) error {
 		}
 		c.stdout.command = program + " -C " + shell.Quote(whole)
 	}
-	if cmd.Flag("global").Value.String() == "true" {
+	if hasGlobalFlag(cmd) {
 		home, err := settings.FindHome()
 		if err != nil {
 			return err
@@ -35,6 +35,8 @@ func (c *cli) enterDirectory(cmd *cobra.Command, _ []string) error {
 	c.stderr.command = c.stdout.command
 	return anchorEnvironment()
 }
+
+func hasGlobalFlag(cmd *cobra.Command) bool { return cmd.Flag("global").Value.String() == "true" }
 
 // dirArgument returns the project that an optional DIR names.
 func (c *cli) dirArgument(args []string) string { return append(args, c.here)[0] }

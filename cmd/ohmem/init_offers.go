@@ -49,13 +49,9 @@ func (r *initRun) offerMerging(ctx context.Context) error {
 	if merge, err := r.config.Get(settings.Merge); err != nil || merge.Set {
 		return err
 	}
-	config := "ohmem config"
-	if r.client.Project.Global() {
-		config = "ohmem --global config"
-	}
 	if !r.accepts(ctx, offer{
 		question: "When two machines edit different parts of a note, merge the edits without asking?",
-		later:    fmt.Sprintf("to merge edits that do not overlap, run `%s sync.merge auto`; `manual` ends this offer", config),
+		later:    "to merge edits that do not overlap, run `ohmem config sync.merge auto`; `manual` ends this offer",
 	}) {
 		return nil
 	}

@@ -27,13 +27,8 @@ which syncs under its own sign-in. Your global notes are linked once they exist.
 A link is a setting of this machine. With no arguments, list the links.`,
 		Example: `ohmem link handbook ~/notes/handbook --read-only
 ohmem link global --read-only`,
-		Args: takes(0, 2),
-		ValidArgsFunction: func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
-			if len(args) == 1 {
-				return completeDirectories(cmd, args, typed)
-			}
-			return nil, offerWords
-		},
+		Args:              takes(0, 2),
+		ValidArgsFunction: completeNameThenDirectory,
 	}
 	readOnly := cmd.Flags().Bool("read-only", false, "refuse the memory tool's changes to that vault")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

@@ -37,7 +37,7 @@ ohmem mount ~/src/shop`,
 		switch {
 		case *all && len(args) > 0:
 			return usagef("--all takes no directory")
-		case len(args) > 0 && cmd.Flag("global").Value.String() == "true":
+		case len(args) > 0 && hasGlobalFlag(cmd):
 			return usagef("--global takes no directory")
 		case *all:
 			return c.mountAll(cmd.Context())

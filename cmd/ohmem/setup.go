@@ -36,7 +36,7 @@ ohmem setup codex --undo`,
 	cmd.Flags().BoolVar(&o.User, "user", false, "wire the agent for every project, in your own settings")
 	cmd.Flags().BoolVar(&o.Undo, "undo", false, "take out what setup put in")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if cmd.Flag("global").Value.String() == "true" && !strings.EqualFold(args[0], string(setup.Systemd)) {
+		if hasGlobalFlag(cmd) && !strings.EqualFold(args[0], string(setup.Systemd)) {
 			return usagef("--global cannot be used to set up an agent: one that is wired into a project sees your global notes there")
 		}
 		return c.setup(cmd.Context(), setup.Target(args[0]), o)

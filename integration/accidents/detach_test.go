@@ -99,7 +99,7 @@ func TestDetachUnmountsSendsNothingAndKeepsWhatIsUnpublished(t *testing.T) {
 	proxy.SetHook(rig.Fail(503, "SlowDown").Only(rig.Request.IsUpload))
 	a.WriteAll(notes{"draft.md": "draft\n", "marked.md": "<<<<<<< a\nx\n=======\ny\n>>>>>>> b\n", "picture.png": "png"})
 	wantMentions(t, a.Exits(exitDecision, "detach").Stderr, "detach --yes")
-	typing(t, a, "n", exitDecision, "detach")
+	a.Answering("n", exitDecision, "detach")
 
 	said := a.Must("detach", "--yes")
 	wantMentions(t, said, "unpublished: draft.md", "held: marked.md", "conflict: plan.md")
@@ -167,7 +167,7 @@ func TestDetachOutsideGitSaysHowToKeepAChosenID(t *testing.T) {
 	publish(book, "rules.md", "rules\n")
 	wantMentions(t, book.Exits(exitDecision, "config", "project_id", "other").Stderr, "detach`, then", "project_id other`")
 
-	said := typing(t, book, "y", 0, "detach")
+	said := book.Answering("y", 0, "detach")
 	for _, words := range []string{"to keep the project id: ", "to sync again: "} {
 		a.Sh(strings.TrimSpace(printedAfter(t, said, words)))
 	}

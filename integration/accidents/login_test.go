@@ -11,30 +11,13 @@ import (
 	"ohmem/integration/internal/rig"
 )
 
-// typing runs ohmem on a terminal, and types one answer.
-func typing(t *testing.T, m *rig.Machine, answer string, code int, args ...string) string {
-	t.Helper()
-	rig.Need(t, "script")
-	line := "ohmem"
-	for _, arg := range args {
-		line += " " + rig.Quote(arg)
-	}
-	cmd := m.Command("script", "-qec", line, "/dev/null")
-	cmd.Stdin = strings.NewReader(answer + "\n")
-	r := rig.Finish(cmd)
-	if r.Code != code {
-		t.Fatalf("%s: want exit %d, got %v", line, code, r)
-	}
-	return r.Stdout
-}
-
 func TestLoginAsksBeforeARunningProjectUploadsAndNoChangesNothing(t *testing.T) {
 	t.Parallel()
 	team, a := rig.Folder(t), rig.NewProject(t).Machine("a")
 	a.Write("diary.md", "private\n")
 	a.Mount()
 	a.Must("--global", "config", "sync.merge", "auto")
-	said := typing(t, a, "n", exitDecision, team.LoginArgs()...)
+	said := a.Answering("n", exitDecision, team.LoginArgs()...)
 	wantMentions(t, said, a.Dir+", with "+team.URL, "uploads its notes at once", "[y/N]", "nothing was changed")
 	if _, err := os.Stat(team.Dir); err == nil {
 		t.Error("the store was made")
@@ -42,7 +25,7 @@ func TestLoginAsksBeforeARunningProjectUploadsAndNoChangesNothing(t *testing.T) 
 	a.Exits(exitSignIn, "sync")
 
 	followHint(t, a, said, "to keep it out")
-	said = typing(t, a, "n", 0, team.LoginArgs()...) // there is nothing left to ask
+	said = a.Answering("n", 0, team.LoginArgs()...) // there is nothing left to ask
 	a.Unmount()
 	if team.Objects(t).Mention("private") {
 		t.Error("the project was not kept out")
@@ -59,10 +42,10 @@ func TestASecondSignInNeverTakesOverAProjectUnannounced(t *testing.T) {
 	a.Must("status")
 	said := a.Exits(0, append(team.LoginArgs(), "--name", "team")...).Stderr
 	wantMentions(t, said, "will pause: "+a.Dir, "several sign-ins")
-	wantMentions(t, typing(t, a, "n", exitDecision, "logout", "--name", "default"), a.Dir+", with "+team.URL)
+	wantMentions(t, a.Answering("n", exitDecision, "logout", "--name", "default"), a.Dir+", with "+team.URL)
 	a.Exits(exitDecision, "sync")
 
-	said = typing(t, a, "n", 0, append(own.Encrypted(t).LoginArgs(), "--yes")...)
+	said = a.Answering("n", 0, append(own.Encrypted(t).LoginArgs(), "--yes")...)
 	wantMentions(t, said, "the sign-in default", "the encryption key changes from none", "signed in")
 }
 

@@ -18,7 +18,7 @@ func TestInitOnATerminalShowsTheDestinationFirstAndTakesEachAnswer(t *testing.T)
 	m.Sh(`mkdir -p ~/run/systemd ~/.gemini/tmp/shop/memory; echo green >~/.gemini/tmp/shop/memory/tea.md
 		printf '{"projects": {"%s": "shop"}}' "$(pwd -P)" >~/.gemini/projects.json`)
 
-	said := answering(t, m, "y\nn\ny", 0, "init", "--agent", "gemini")
+	said := m.Answering("y\nn\ny", 0, "init", "--agent", "gemini")
 	before, _, _ := strings.Cut(said, "[y/N]")
 	wantSaid(t, before, "the notes sync to "+store.URL+" as "+rig.User+", in project ", "Gemini CLI has 1 note")
 	if strings.Contains(before, "mounted") {
@@ -31,7 +31,7 @@ func TestInitOnATerminalShowsTheDestinationFirstAndTakesEachAnswer(t *testing.T)
 	m.Sh("echo black >~/.gemini/tmp/shop/memory/tea.md") // of the same size
 	wantSaid(t, m.Exits(0, "init", "--agent", "gemini").Stderr, "Gemini CLI has 1 note")
 
-	wantSaid(t, answering(t, m, "y\nn", 0, "--global", "init"), "the notes sync to "+store.URL, "in project global")
+	wantSaid(t, m.Answering("y\nn", 0, "--global", "init"), "the notes sync to "+store.URL, "in project global")
 }
 
 func TestWithoutFUSEInitStartsAWatcherThatBehavesLikeAMount(t *testing.T) {

@@ -77,23 +77,6 @@ func doctorsWarning(t *testing.T, m *rig.Machine, probe string) string {
 	return ""
 }
 
-// answering runs ohmem on a terminal, and types one answer.
-func answering(t *testing.T, m *rig.Machine, answer string, code int, args ...string) string {
-	t.Helper()
-	rig.Need(t, "script")
-	line := "ohmem"
-	for _, arg := range args {
-		line += " " + rig.Quote(arg)
-	}
-	cmd := m.Command("script", "-qec", line, "/dev/null")
-	cmd.Stdin = strings.NewReader(answer + "\n")
-	r := rig.Finish(cmd)
-	if r.Code != code {
-		t.Fatalf("%s: want exit %d, got %v", line, code, r)
-	}
-	return r.Stdout
-}
-
 // offeredCommands returns the commands of a remedy: the one for another id, then the one that keeps it.
 func offeredCommands(t *testing.T, remedy string) (change, keep string) {
 	t.Helper()
@@ -175,7 +158,7 @@ func TestAnotherFormOfTheSameOriginJoinsUnasked(t *testing.T) {
 	store := rig.Folder(t)
 	p, _ := publishedShop(t, store)
 	laptop := signedInCloneOf(p, store, "laptop", shopByHTTPS)
-	if said := answering(t, laptop, "n", 0, "sync"); strings.Contains(said, "[y/N]") || doctorsWarning(t, laptop, "origin") != "" {
+	if said := laptop.Answering("n", 0, "sync"); strings.Contains(said, "[y/N]") || doctorsWarning(t, laptop, "origin") != "" {
 		t.Errorf("it was asked or warned: %s", said)
 	}
 	laptop.Want(shopNotes)
@@ -190,7 +173,7 @@ func TestATerminalThatDeclinesKeepsTheProjectsApart(t *testing.T) {
 	before := store.Objects(t)
 	var said string
 	for _, command := range [][]string{{"mount"}, {"sync", "--watch"}, {"sync"}} {
-		said = answering(t, blog, "", exitDecision, command...)
+		said = blog.Answering("", exitDecision, command...)
 		mustSay(t, said, otherOrigin, "[y/N]")
 	}
 	if blog.Want(posts); !maps.Equal(store.Objects(t), before) {
@@ -204,7 +187,7 @@ func TestATerminalThatDeclinesKeepsTheProjectsApart(t *testing.T) {
 	shop.Want(shopNotes)
 
 	second := signedInCloneOf(p, store, "second", blogBySSH)
-	mustSay(t, answering(t, second, "y", 0, "sync"), sameOrigin, blog.Status().Project)
+	mustSay(t, second.Answering("y", 0, "sync"), sameOrigin, blog.Status().Project)
 	second.Want(posts)
 }
 
@@ -214,7 +197,7 @@ func TestAForkThatAgreesToShareIsNotAskedAgain(t *testing.T) {
 	p, _ := publishedShop(t, store)
 	fork := signedInCloneOf(p, store, "fork", blogBySSH)
 	fork.Write("fork.md", "ours\n")
-	mustSay(t, answering(t, fork, "y", 0, "sync"), otherOrigin, "joined")
+	mustSay(t, fork.Answering("y", 0, "sync"), otherOrigin, "joined")
 	if left := doctorsWarning(t, fork, "origin"); left != "" {
 		t.Errorf("doctor warns: %s", left)
 	}
@@ -229,7 +212,7 @@ func TestWhatLetsARunningMountSyncAsksFirst(t *testing.T) {
 	blog.Mount()
 	declines := func(args ...string) {
 		t.Helper()
-		mustSay(t, answering(t, blog, "n", exitDecision, args...), otherOrigin)
+		mustSay(t, blog.Answering("n", exitDecision, args...), otherOrigin)
 		if s := blog.Status(); s.State != "disabled" || s.Notes != 0 {
 			t.Fatalf("after declining %q: %+v", args, s)
 		}
@@ -244,7 +227,7 @@ func TestWhatLetsARunningMountSyncAsksFirst(t *testing.T) {
 	blog.Login(store, "--name", "work")
 	blog.Must("sync", "on", "--all")
 	declines("config", "account", "work")
-	answering(t, blog, "y", 0, "config", "account", "work")
+	blog.Answering("y", 0, "config", "account", "work")
 	blog.Await(shopNotes)
 }
 
@@ -261,7 +244,7 @@ func TestTheOriginIsNeitherWrittenWhenReadOnlyNorReadWhenOff(t *testing.T) {
 	}
 	reader.Must("sync", "on")
 	reader.Write("mine.md", "stays here\n")
-	mustSay(t, answering(t, reader, "y", 0, "sync"), otherOrigin)
+	mustSay(t, reader.Answering("y", 0, "sync"), otherOrigin)
 	if !maps.Equal(store.Objects(t), before) {
 		t.Error("the store was written to")
 	}

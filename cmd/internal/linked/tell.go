@@ -23,7 +23,8 @@ func (v Vaults) Tell(ctx context.Context, turn plugin.Turn) (string, error) {
 	links, warnings := linksOf(v.Own)
 	var linked string
 	for _, a := range v.tellLinks(ctx, turn, links) {
-		if linked += a.Value; a.Err != nil {
+		linked += a.Value
+		if a.Err != nil {
 			warnings = append(warnings, a.Warning())
 		}
 	}
