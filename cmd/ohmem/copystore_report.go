@@ -17,16 +17,9 @@ import (
 func (s *storeCopy) printUnpublished() {
 	if n := s.standing.Pending; n > 0 {
 		err := fmt.Errorf("the copy leaves out the unpublished changes to %s here", count(n, "note"))
-		s.stderr.warning(hint.With(err, "`%s sync` publishes them; then copy again", s.ohmem()))
+		s.stderr.warning(hint.With(err, "`ohmem sync` publishes them; then copy again"))
 	}
 	printHeld(s.stderr, "held, and so left out:", s.standing.Held, wholeStatus)
-}
-
-func (s *storeCopy) ohmem() string {
-	if s.client.Project.Global() {
-		return program + " --global"
-	}
-	return program
 }
 
 func (s *storeCopy) printCopied(c sync.Copied) {
@@ -40,7 +33,7 @@ func (s *storeCopy) printCopied(c sync.Copied) {
 		s.stderr.line("%s the old text %s is damaged in the source", s.stderr.paint(yellow, "warning:"), revision)
 	}
 	if len(c.Damaged) > 0 {
-		s.stderr.hint(fmt.Sprintf("the copy lacks %s; `%s doctor --deep` on a machine that has the text sends it again; then copy again", count(len(c.Damaged), "text"), s.ohmem()))
+		s.stderr.hint(fmt.Sprintf("the copy lacks %s; `ohmem doctor --deep` on a machine that has the text sends it again; then copy again", count(len(c.Damaged), "text")))
 	}
 	if c.Behind {
 		s.stderr.warning(hint.With(errors.New("a machine pushed to the source during the copy"), "copy again before any machine moves"))
@@ -49,7 +42,7 @@ func (s *storeCopy) printCopied(c sync.Copied) {
 
 // printSteps says how each machine leaves the source for the destination.
 func (s *storeCopy) printSteps(derivedID string) {
-	step := func(words string) { s.stdout.line("  %s %s", s.ohmem(), words) }
+	step := func(words string) { s.stdout.line("  %s %s", s.stdout.command, words) }
 	s.stdout.line("Every machine still syncs with the source. To move, first publish what each has:")
 	step("sync")
 	s.stdout.line("If any of them pushed, copy again on one:")
