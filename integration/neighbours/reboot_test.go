@@ -3,6 +3,8 @@
 package neighbours
 
 import (
+	"errors"
+	"net/http"
 	"strings"
 	"syscall"
 	"testing"
@@ -52,6 +54,38 @@ func TestStatusAndDoctorSayThatARebootStoppedSync(t *testing.T) {
 				wantNoAlarm(t, m)
 			})
 		}
+	}
+}
+
+func TestWhatTheLastPollMetDoesNotHideThatSyncStopped(t *testing.T) {
+	t.Parallel()
+	for name, disturb := range map[string]func(*testing.T, *rig.Machine, *rig.Proxy) (said string){
+		"it was in flight": func(t *testing.T, _ *rig.Machine, store *rig.Proxy) string {
+			arrived, _ := store.Hold(func(rig.Request) bool { return true })
+			rig.Until(t, "a poll is in flight", arrived)
+			return "disabled: " + syncHasStopped
+		},
+		"it had failed": func(t *testing.T, m *rig.Machine, store *rig.Proxy) string {
+			store.SetHook(rig.Fail(http.StatusServiceUnavailable, "SlowDown"))
+			rig.Until(t, "a poll has failed", func() bool { return strings.Contains(m.Must("status"), "SlowDown") })
+			return syncHasStopped
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			store, m := rig.NewProxy(t, rig.FakeS3(t)), rig.NewProject(t).Machine("a")
+			m.Login(store.Store)
+			m.Write("plan.md", "one\n")
+			rig.Sync(m)
+			watcher := m.Command("ohmem", "sync", "--watch")
+			asked := len(store.Requests())
+			rig.Check(t, watcher.Start())
+			rig.Until(t, "it polls", func() bool { return len(store.Requests()) > asked })
+			said := disturb(t, m, store)
+			rig.Check(t, errors.Join(watcher.Process.Signal(syscall.SIGTERM), watcher.Wait()))
+			wantSaid(t, m.Must("status"), said, "run `ohmem sync --watch` again")
+			wantSaid(t, m.Must("index"), syncHasStopped)
+		})
 	}
 }
 

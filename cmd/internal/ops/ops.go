@@ -51,12 +51,16 @@ type Status struct {
 // Status makes no request.
 func (m *Memory) Status() Status {
 	s := Status{Place: m.Site.Place(), Status: m.Vault.Status()}
-	switch stopped := m.Site.Stopped(); {
-	case stopped == nil:
-	case s.Cause == "":
-		s.State, s.Cause, s.Hint = sync.Disabled, stopped.Error(), hint.Of(stopped)
-	case s.State == sync.CommittedNotPushed: // which otherwise promises another try
-		s.Cause, s.Hint = s.Cause+"; "+stopped.Error(), hint.Of(stopped)
+	stopped := m.Site.Stopped()
+	if stopped == nil || s.State == sync.Disabled || Halted(s.State) {
+		return s // what keeps sync from running at all comes first
+	}
+	if s.Cause != "" { // which otherwise promises another try
+		s.Cause += "; "
+	}
+	s.Cause, s.Hint = s.Cause+stopped.Error(), hint.Of(stopped)
+	if s.State != sync.CommittedNotPushed {
+		s.State = sync.Disabled
 	}
 	return s
 }

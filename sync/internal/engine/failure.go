@@ -29,6 +29,11 @@ type blocked struct{ error }
 
 func (b blocked) Unwrap() error { return b.error }
 
+// calledOff marks why whoever asked for a round no longer waits for it. That says nothing of the store.
+type calledOff struct{ error }
+
+func (c calledOff) Unwrap() error { return c.error }
+
 // outcome returns the state that work ends in, and its error as callers should see it. A failure that
 // nobody foresaw is brought to the user's attention.
 func outcome(err error, pending bool) (State, error) {
@@ -63,7 +68,7 @@ func passing(err error) bool {
 			return true
 		}
 	}
-	return errors.As(err, new(syscall.Errno))
+	return errors.As(err, new(calledOff)) || errors.As(err, new(syscall.Errno))
 }
 
 // lacks reports whether the store answered, and does not have an object whole.

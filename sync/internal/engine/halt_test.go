@@ -31,6 +31,27 @@ func TestEachFailureHasItsState(t *testing.T) {
 	}
 }
 
+func TestARoundThatItsCallerEndsIsNoFaultOfSync(t *testing.T) {
+	for _, why := range []error{context.Canceled, errors.New("the process is ending")} {
+		for request, want := range map[string]Condition{"read": {State: Idle}, "put": {State: CommittedNotPushed, Cause: why.Error()}} {
+			a, _, _ := pair(t)
+			if request == "put" {
+				a.save("a.md", "two\n")
+			}
+			lastSync := a.Condition().LastSync
+			ctx, cancel := context.WithCancelCause(t.Context())
+			a.once(request, func(ctx context.Context, _ func() error) error { cancel(why); return ctx.Err() })
+			_, err := a.Sync(ctx, Options{})
+			equal(t, errors.Is(err, why), true)
+			a.restart()
+			got := a.Condition()
+			equal(t, got.State, want.State)
+			equal(t, got.Cause, want.Cause)
+			equal(t, got.LastSync.Equal(lastSync), true)
+		}
+	}
+}
+
 func TestACrashOfTheLoopNeedsADecision(t *testing.T) {
 	a, _, _ := pair(t)
 	a.once("read", func(context.Context, func() error) error { panic("a bug") })

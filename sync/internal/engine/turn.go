@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"runtime/debug"
 	"time"
@@ -26,14 +27,14 @@ const (
 )
 
 // run gives work the store, if the terms allow, and ends in the state that the result calls for.
-func (e *Engine) run(ctx context.Context, r *round, work func(context.Context) error) error {
-	if err := e.takeTurn(ctx); err != nil {
+func (e *Engine) run(caller context.Context, r *round, work func(context.Context) error) error {
+	if err := e.takeTurn(caller); err != nil {
 		return err
 	}
 	defer func() { <-e.turn }()
-	ctx, r.cancel = context.WithCancelCause(ctx)
-	defer r.cancel(nil)
-	r.Engine, r.done = e, make(chan struct{})
+	ctx, cancel := context.WithCancelCause(caller)
+	defer cancel(nil)
+	r.Engine, r.cancel, r.done = e, cancel, make(chan struct{})
 	defer close(r.done)
 
 	before, err := e.begin(r)
@@ -42,7 +43,9 @@ func (e *Engine) run(ctx context.Context, r *round, work func(context.Context) e
 	}
 	defer e.watchTerms(r)()
 	if err = r.perform(ctx, work); err != nil {
-		err = cmp.Or(context.Cause(ctx), err)
+		if err = cmp.Or(context.Cause(ctx), err); caller.Err() != nil {
+			err = calledOff{err}
+		}
 		e.hangUp() // which drops whatever the store was keeping for the next swap
 	}
 	return e.end(r, before, err)
@@ -93,7 +96,11 @@ func (e *Engine) end(r *round, before Condition, failure error) error {
 	if e.current = nil; r.purpose == aside {
 		return failure
 	}
-	if e.rest(state, err, r.terms.SignIn); err == nil && !r.DryRun {
+	why := err
+	if state == Idle && errors.As(err, new(calledOff)) {
+		why = nil // nothing was left undone
+	}
+	if e.rest(state, why, r.terms.SignIn); err == nil && !r.DryRun {
 		e.journal.LastSync = e.Replica.Now().UTC()
 	}
 	if r.purpose == polled {
