@@ -87,17 +87,32 @@ func TestTakingTheirsDoesNotPassOverEditsToTheSibling(t *testing.T) {
 	})
 }
 
-func TestRestoringADeletedConflictBringsBackBothVersions(t *testing.T) {
-	mountedOrNot(t, notes{"d/plan.md": "start\n"}, func(t *testing.T, a, b *rig.Machine) {
-		disagree(a, b, "d/plan.md")
-		a.Sh(`rm -r "$M/d"`)
-		exchange(a, b)
-		wantOnBoth(t, a, b, notes{})
-		if said := a.Must("restore", "--deleted"); said != "restored d/plan.md\n" {
-			t.Errorf("restore says %q", said)
-		}
-		a.Want(notes{"d/plan.md": "start\nfrom a\n", "d/plan.conflict.md": "start\nfrom b\n"})
-	})
+func TestRestoringADeletedConflictGivesEachMachineItsOwnVersion(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		deletion     string
+		byTheDeleter bool
+	}{
+		"AtOnce":          {`rm -r "$M/d"`, true},
+		"OneAfterAnother": {`rm "$M/d/plan.md"; ohmem status; rm -r "$M/d"`, true},
+		"Elsewhere":       {`rm -r "$M/d"`, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			mountedOrNot(t, notes{"d/plan.md": "start\n"}, func(t *testing.T, a, b *rig.Machine) {
+				disagree(a, b, "d/plan.md")
+				a.Sh(c.deletion)
+				exchange(a, b)
+				wantOnBoth(t, a, b, notes{})
+				if !c.byTheDeleter {
+					a, b = b, a
+				}
+				if said := a.Must("restore", "--deleted"); said != "restored d/plan.md\n" {
+					t.Errorf("restore says %q", said)
+				}
+				a.Want(notes{"d/plan.md": "start\nfrom " + a.Name + "\n", "d/plan.conflict.md": "start\nfrom " + b.Name + "\n"})
+			})
+		})
+	}
 }
 
 func TestRestoringAMomentOfAConflictGivesEachMachineItsOwnVersion(t *testing.T) {

@@ -27,7 +27,7 @@ func (n *Note) Previous() (Revision, bool) {
 }
 
 // BeforeLoss returns the last text of a deleted or emptied note. Where a sibling went too, it returns
-// each version, so that the conflict comes back.
+// each version, so that the conflict comes back, and first this machine's own, which takes the note's name.
 func (n *Note) BeforeLoss(loss hold.Loss) (texts []Revision) {
 	together := loss.Held || n.Own().Kind == note.Resolution
 	first, stranded := strandingMove(n)
@@ -46,6 +46,9 @@ func (n *Note) BeforeLoss(loss hold.Loss) (texts []Revision) {
 	}
 	if !together {
 		texts = texts[:min(1, len(texts))]
+	}
+	if own := slices.IndexFunc(texts, func(t Revision) bool { return t.Local }); own > 0 {
+		texts[0], texts[own] = texts[own], texts[0]
 	}
 	return slices.DeleteFunc(slices.Clone(texts), func(to Revision) bool {
 		return n.Forgot(to) || slices.ContainsFunc(texts, func(t Revision) bool { return t.ID != to.ID && n.Descends(t, to.ID) })
