@@ -123,10 +123,10 @@ func (c StoreCopy) connect(ctx context.Context, scratch string) (*copyEnds, erro
 		return nil, err
 	}
 	ends := &copyEnds{settings: c.settings, scratch: scratch}
-	if ends.from, err = openEnd(ctx, from, filepath.Join(scratch, "from")); err != nil {
+	if ends.from, err = from.open(ctx, filepath.Join(scratch, "from")); err != nil {
 		return nil, err
 	}
-	if ends.to, err = openEnd(ctx, to, filepath.Join(scratch, "to")); err != nil {
+	if ends.to, err = to.open(ctx, filepath.Join(scratch, "to")); err != nil {
 		return nil, errors.Join(err, ends.from.Close())
 	}
 	if a, b := ends.from.place, ends.to.place; a.Endpoint == b.Endpoint && (a.URL == b.URL || a.Destination == b.Destination) {

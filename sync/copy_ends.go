@@ -2,44 +2,18 @@ package sync
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 
 	"ohmem/sync/hint"
-	"ohmem/sync/internal/engine"
 	"ohmem/sync/internal/store"
 )
 
 var errCopyChanged = hint.With(fmt.Errorf("%w: a sign-in or a setting changed during the copy", ErrDecision), "run the same command again")
 
-// A copyEnd is an open store, and the settings under which it was admitted.
-type copyEnd struct {
-	store.Store
-	settings Settings
-	signIn   string
-	place    engine.Pin
-}
-
-func openEnd(ctx context.Context, s Settings, scratch string) (end copyEnd, err error) {
-	terms := s.terms(scratch)
-	if terms.Blocked != nil {
-		return end, terms.Blocked
-	}
-	remote, key, err := terms.Connect(ctx)
-	if err != nil {
-		return end, err
-	}
-	place, err := terms.Admit(ctx, remote, key)
-	if err != nil {
-		return end, errors.Join(err, remote.Close())
-	}
-	return copyEnd{remote, s, terms.SignIn, place}, nil
-}
-
 // copyEnds holds a copy to the two places that the user has confirmed.
 type copyEnds struct {
-	from, to copyEnd
+	from, to admitted
 	settings func() (from, to Settings, err error)
 	scratch  string
 }

@@ -3,7 +3,6 @@ package sync
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"strings"
 
 	"ohmem/sync/internal/store"
@@ -25,7 +24,7 @@ type nameObject struct {
 // readName returns the zero object if the project has none that can be read, since no note depends on it.
 func readName(ctx context.Context, s store.Store) (o nameObject, err error) {
 	data, err := s.Get(ctx, nameKey, maxNameObject)
-	if errors.Is(err, store.ErrNotFound) || errors.Is(err, store.ErrDamaged) || errors.Is(err, store.ErrTooLarge) {
+	if store.Lacks(err) {
 		return o, nil
 	}
 	_ = json.Unmarshal(data, &o) // a later version may give the name another shape, and must still be left alone

@@ -3,7 +3,6 @@ package sync
 import (
 	"context"
 	"errors"
-	"os"
 	"regexp"
 	"slices"
 
@@ -71,15 +70,11 @@ func (s Settings) CheckOrigin(ctx context.Context, o Origin) (m OriginMismatch, 
 // otherProjectsFrom passes over a project that is damaged or under another key, which is for its own
 // vault to report.
 func (s Settings) otherProjectsFrom(ctx context.Context, o Origin) (found []string, err error) {
-	scratch, err := os.MkdirTemp("", "ohmem-origins-")
+	home, leave, err := s.Remote.visit(ctx)
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(scratch)
-	home, err := s.Remote.home(ctx, scratch)
-	if err != nil {
-		return nil, err
-	}
+	defer leave()
 	projects, err := retry.Do(ctx, func() ([]string, error) { return home.Projects(ctx) })
 	for _, project := range slices.DeleteFunc(projects, func(id string) bool { return id == s.Project }) {
 		remote, err := s.Remote.openIn(home, project)

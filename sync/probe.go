@@ -3,7 +3,6 @@ package sync
 import (
 	"context"
 	"errors"
-	"os"
 	"slices"
 
 	"ohmem/sync/internal/store"
@@ -32,15 +31,11 @@ func Probe(ctx context.Context, r Remote) error {
 	if _, err := r.keyID(); err != nil {
 		return err
 	}
-	scratch, err := os.MkdirTemp("", "ohmem-probe-")
+	home, leave, err := r.visit(ctx)
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(scratch)
-	home, err := r.home(ctx, scratch)
-	if err != nil {
-		return err
-	}
+	defer leave()
 	if err := r.probeReads(ctx, home); err != nil || r.ReadOnly {
 		return err
 	}
@@ -79,15 +74,11 @@ func (r Remote) probeProject(ctx context.Context, home store.Home, project strin
 // LookUpUser reports whether r's user has no project in the store, and if so who has, as far as the
 // credentials may list them. It only reads, and a folder that Prepare has yet to make has no users.
 func LookUpUser(ctx context.Context, r Remote) (isNew bool, others []string, err error) {
-	scratch, err := os.MkdirTemp("", "ohmem-users-")
+	home, leave, err := r.visit(ctx)
 	if err != nil {
 		return false, nil, err
 	}
-	defer os.RemoveAll(scratch)
-	home, err := r.home(ctx, scratch)
-	if err != nil {
-		return false, nil, err
-	}
+	defer leave()
 	if dir, ok := home.(folder.Home); ok && !r.ReadOnly {
 		if missing, err := dir.Missing(ctx); missing || err != nil {
 			return missing, nil, err

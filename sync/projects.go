@@ -35,15 +35,11 @@ func Projects(ctx context.Context, r Remote) ([]StoredProject, error) {
 	if _, err := r.keyID(); err != nil {
 		return nil, err
 	}
-	scratch, err := os.MkdirTemp("", "ohmem-projects-")
+	home, leave, err := r.visit(ctx)
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(scratch)
-	home, err := r.home(ctx, scratch)
-	if err != nil {
-		return nil, err
-	}
+	defer leave()
 	ids, err := retry.Do(ctx, func() ([]string, error) { return home.Projects(ctx) })
 	if err != nil {
 		return nil, err

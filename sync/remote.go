@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -97,6 +98,20 @@ func (r *Remote) respellBucket(text string) error {
 		r.Endpoint, err = s3.ParseEndpoint(r.Endpoint, r.InsecureHTTP)
 	}
 	return err
+}
+
+// visit returns the user's part of the store for a caller that has no vault, and what to call when it is done.
+func (r Remote) visit(ctx context.Context) (home store.Home, leave func(), err error) {
+	scratch, err := os.MkdirTemp("", "ohmem-store-")
+	if err != nil {
+		return nil, nil, err
+	}
+	leave = func() { os.RemoveAll(scratch) }
+	if home, err = r.home(ctx, scratch); err != nil {
+		leave()
+		return nil, nil, err
+	}
+	return home, leave, nil
 }
 
 // home returns the user's part of the store. Git keeps its bare repository in scratchDir.

@@ -49,19 +49,36 @@ func (s Settings) connect(ctx context.Context, use func(store.Store) error) erro
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	terms := s.terms(scratch)
-	if terms.Blocked != nil {
-		return terms.Blocked
-	}
-	remote, key, err := terms.Connect(ctx)
+	remote, err := s.open(ctx, scratch)
 	if err != nil {
 		return err
 	}
 	defer remote.Close()
-	if _, err := terms.Admit(ctx, remote, key); err != nil {
-		return err
+	return use(remote.Store)
+}
+
+// An admitted is an open store, with the settings that allowed it and where it was found to lead.
+type admitted struct {
+	store.Store
+	settings Settings
+	signIn   string
+	place    engine.Pin
+}
+
+func (s Settings) open(ctx context.Context, scratch string) (none admitted, err error) {
+	terms := s.terms(scratch)
+	if terms.Blocked != nil {
+		return none, terms.Blocked
 	}
-	return use(remote)
+	remote, key, err := terms.Connect(ctx)
+	if err != nil {
+		return none, err
+	}
+	place, err := terms.Admit(ctx, remote, key)
+	if err != nil {
+		return none, errors.Join(err, remote.Close())
+	}
+	return admitted{remote, s, terms.SignIn, place}, nil
 }
 
 func (s Settings) terms(scratch string) engine.Terms {

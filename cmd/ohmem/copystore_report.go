@@ -30,7 +30,7 @@ func (s *storeCopy) printCopied(c sync.Copied) {
 		s.stderr.line("that cannot erase the history of a git store, or the old objects of a bucket with versioning")
 	}
 	for _, revision := range named(c.Damaged) {
-		s.stderr.line("%s the old text %s is damaged in the source", s.stderr.paint(yellow, "warning:"), revision)
+		s.stderr.warning(fmt.Errorf("the old text %s is damaged in the source", revision))
 	}
 	if len(c.Damaged) > 0 {
 		s.stderr.hint(fmt.Sprintf("the copy lacks %s; `ohmem doctor --deep` on a machine that has the text sends it again; then copy again", count(len(c.Damaged), "text")))

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -79,7 +80,7 @@ func (c signInChange) printNewUser(user string, others []string) bool {
 		c.stderr.line("the user name %s is new in this store; use the same one on all your machines", user)
 		return false
 	}
-	c.stderr.line("%s the user name %s is new in this store; did you mean --user %s?", c.stderr.paint(yellow, "warning:"), user, shell.Quote(near))
+	c.stderr.warning(fmt.Errorf("the user name %s is new in this store; did you mean --user %s?", user, shell.Quote(near)))
 	return true
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -86,7 +87,7 @@ func (l linker) link(ctx context.Context, name, dir string, readOnly bool) error
 	}
 	switch a := linked.Ask(ctx, home, []settings.Link{link}, statusOfLink)[0]; {
 	case a.Err != nil:
-		l.stderr.line("%s %s", l.stderr.paint(yellow, "warning:"), a.Warning())
+		l.stderr.warning(errors.New(a.Warning()))
 	case a.Value.Remote != "" && !a.Value.ReadOnly && !readOnly:
 		l.stderr.line("what this project's agents write there goes to %s; --read-only prevents that", describeRemote(a.Value.Place))
 	}
@@ -108,7 +109,7 @@ func (l linker) list(ctx context.Context) error {
 	for _, a := range linked.Ask(ctx, vault.Home, links, statusOfLink) {
 		if a.Err != nil {
 			l.stdout.line("%s", describeLink(a.Link))
-			l.stderr.line("%s %s", l.stderr.paint(yellow, "warning:"), a.Warning())
+			l.stderr.warning(errors.New(a.Warning()))
 		} else {
 			l.stdout.line("%s: %s, remote %s", describeLink(a.Link), count(a.Value.Notes, "note"), describeRemote(a.Value.Place))
 		}

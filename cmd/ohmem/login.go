@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -67,7 +68,7 @@ func (c *cli) login(ctx context.Context, name string, r sync.Remote, confirmed b
 	}
 	c.stdout.line("signed in to %s", describeSignIn(account.Remote))
 	if warning != "" {
-		c.stderr.line("%s %s", c.stderr.paint(yellow, "warning:"), warning)
+		c.stderr.warning(errors.New(warning))
 	}
 	c.explainSignIns(home)
 	if command := home.GlobalAwaits(account); command != "" {

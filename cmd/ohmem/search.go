@@ -46,7 +46,7 @@ ohmem search -- --no-verify`,
 			return err
 		}
 		for _, warning := range broken {
-			c.stderr.line("%s %s", c.stderr.paint(yellow, "warning:"), warning)
+			c.stderr.warning(errors.New(warning))
 		}
 		if *asJSON {
 			return printJSON(c.stdout, hits)

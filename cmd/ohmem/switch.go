@@ -58,7 +58,8 @@ func (c *cli) switchMachine(ctx context.Context, on bool) error {
 	if err != nil {
 		return err
 	}
-	if change := (settings.Change{MachineOn: true}); on {
+	if on {
+		change := settings.Change{MachineOn: true}
 		if err := (firstSync{cli: c, change: change}).checkAllRunning(ctx, home); err != nil {
 			return err
 		}

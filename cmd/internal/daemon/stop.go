@@ -67,6 +67,5 @@ func (h *holder) releaseVault(r StopReport) StopReport {
 func (h *holder) wouldPush() bool {
 	s, err := h.settings.Settings()
 	status := h.Vault.Status()
-	return err == nil && s.Blocked == nil && !s.Remote.ReadOnly && !s.ManualPush &&
-		status.Pending > 0 && status.State != sync.AuthRequired && status.State != sync.NeedsDecision
+	return err == nil && s.Blocked == nil && !s.Remote.ReadOnly && !s.ManualPush && status.Pending > 0 && !ops.Halted(status.State)
 }

@@ -82,8 +82,8 @@ func tryUnmount(ctx context.Context, v *settings.Vault, r UnmountRequest) (StopR
 	case !holder.Role.syncs():
 		return StopReport{}, notMounted(v)
 	}
-	report, err := unmount.ask(ctx, v.State, r)
-	if errors.Is(err, errNobody) || err != nil && ops.Describe(err).Kind == kindNotMounted {
+	report, err := UnmountAt(ctx, v.State, r)
+	if errors.Is(err, ErrNotMounted) {
 		return report, whyNotEnded(ctx, v, holder)
 	}
 	report.Watcher = holder.Role == RoleWatch

@@ -53,7 +53,7 @@ func (v *Vault) CheckWritable() error {
 	if v.detached() {
 		return hint.With(fmt.Errorf("the notes of %s were detached meanwhile", v.Root), "run this again")
 	}
-	f, err := os.OpenFile(filepath.Join(v.State, "lock"), os.O_RDWR|os.O_CREATE, 0o600)
+	f, err := os.OpenFile(filepath.Join(v.State, lockName), os.O_RDWR|os.O_CREATE, 0o600)
 	if err == nil {
 		return f.Close()
 	}

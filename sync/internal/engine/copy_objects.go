@@ -52,7 +52,7 @@ func (c Copy) bring(ctx context.Context, o *copyObject) error {
 	}
 	data, err := o.read(ctx, c.From)
 	switch {
-	case lacks(err):
+	case store.Lacks(err):
 		return o.doWithout(err, whole)
 	case err != nil:
 		return fmt.Errorf("the source: %w", err)
@@ -72,7 +72,7 @@ func (c Copy) arrived(ctx context.Context, o *copyObject) (bool, error) {
 		return false, nil
 	}
 	_, err := o.read(ctx, c.To)
-	if err != nil && !lacks(err) {
+	if err != nil && !store.Lacks(err) {
 		return false, fmt.Errorf("the destination: %w", err)
 	}
 	return err == nil, nil
@@ -114,7 +114,7 @@ func (c Copy) verify(ctx context.Context, end manifest.Position, objects []copyO
 	if err == nil {
 		err = c.each(ctx, Fetching, those(objects, sent, unwanted), func(ctx context.Context, o *copyObject) error { return o.check(ctx, to) })
 	}
-	if lacks(err) || errors.Is(err, store.ErrRewritten) || errors.Is(err, manifest.ErrInvalid) || errors.Is(err, errNotRemoved) {
+	if store.Lacks(err) || errors.Is(err, store.ErrRewritten) || errors.Is(err, manifest.ErrInvalid) || errors.Is(err, errNotRemoved) {
 		return hint.With(fmt.Errorf("the copy does not read back as it was written: %w", err), "copy again, and move no machine until that succeeds")
 	}
 	return err
@@ -129,7 +129,7 @@ func (o *copyObject) check(ctx context.Context, s store.Store) error {
 		return err
 	case errors.Is(err, store.ErrNotFound):
 		return nil
-	case err == nil, lacks(err):
+	case err == nil, store.Lacks(err):
 		return fmt.Errorf("%s is %w", o, errNotRemoved)
 	}
 	return err

@@ -71,11 +71,6 @@ func passing(err error) bool {
 	return errors.As(err, new(calledOff)) || errors.As(err, new(syscall.Errno))
 }
 
-// lacks reports whether the store answered, and does not have an object whole.
-func lacks(err error) bool {
-	return errors.Is(err, store.ErrNotFound) || errors.Is(err, store.ErrDamaged) || errors.Is(err, store.ErrTooLarge)
-}
-
 func orHint(err error, next string) error {
 	if hint.Of(err) != "" {
 		return err

@@ -94,7 +94,7 @@ func (r reader) segments(ctx context.Context, m reading, segments []manifest.Seg
 // segment takes a missing one for a lost race if the manifest has moved on: gc may have removed it.
 func (r reader) segment(ctx context.Context, of store.ETag, s manifest.Segment) ([]byte, error) {
 	packed, err := r.store.Get(ctx, s.Key(), manifest.MaxSegment)
-	if !lacks(err) {
+	if !store.Lacks(err) {
 		return packed, err
 	}
 	if _, _, again := r.store.Manifest(ctx, of); again == nil {

@@ -48,7 +48,7 @@ func (r *round) download(ctx context.Context, wanted []note.Revision) error {
 	supplied := make([]bool, len(wanted))
 	return r.moveBodies(ctx, Fetching, wanted, func(ctx context.Context, i int) error {
 		err := r.supply(ctx, wanted[i])
-		if supplied[i] = err == nil; lacks(err) {
+		if supplied[i] = err == nil; store.Lacks(err) {
 			return r.Replica.Unavailable(wanted[i], err)
 		}
 		return err
@@ -74,7 +74,7 @@ func (r *round) body(ctx context.Context, rev note.Revision) ([]byte, error) {
 	switch {
 	case errors.Is(err, store.ErrNotFound):
 		return nil, fmt.Errorf("its text, %s, is %w", key, store.ErrNotFound)
-	case lacks(err), err == nil && !rev.Matches(body):
+	case store.Lacks(err), err == nil && !rev.Matches(body):
 		return nil, fmt.Errorf("its text, %s, is %w", key, store.ErrDamaged)
 	}
 	return body, err
@@ -89,7 +89,7 @@ func (e *Engine) Fetch(ctx context.Context, missing history.Missing) error {
 		err := r.inParallel(ctx, len(missing), func(ctx context.Context, i int) error {
 			rev := missing[i].Revision
 			err := r.supply(ctx, rev)
-			if lacks(err) {
+			if store.Lacks(err) {
 				lacking[i] = hint.With(gone{fmt.Errorf("%s@%.8s cannot be read: %w", rev.Path, rev.ID, err)},
 					"`ohmem gc` removes old text; otherwise `ohmem doctor --deep` on a machine that has it sends it again")
 				return r.Replica.Unavailable(rev, err)

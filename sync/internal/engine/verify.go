@@ -79,7 +79,7 @@ func (r *round) inspect(ctx context.Context, revisions []history.Aged, f *Findin
 	faults := make([]error, len(revisions))
 	err := r.withProgress(ctx, Fetching, len(revisions), func(ctx context.Context, i int) error {
 		_, err := r.body(ctx, revisions[i].Revision.Revision)
-		if lacks(err) {
+		if store.Lacks(err) {
 			faults[i], err = err, nil
 		}
 		return err

@@ -70,6 +70,11 @@ var (
 	ErrKey         = errors.New("the encryption key does not fit the store")
 )
 
+// Lacks reports whether the store answered, and does not have an object whole.
+func Lacks(err error) bool {
+	return errors.Is(err, ErrNotFound) || errors.Is(err, ErrDamaged) || errors.Is(err, ErrTooLarge)
+}
+
 // ErrThrottled is the ErrUnreachable of a store that asks for a pause.
 var ErrThrottled = fmt.Errorf("%w for now", ErrUnreachable)
 

@@ -45,7 +45,7 @@ func (e *encrypted) List(ctx context.Context, folder store.Key) ([]store.Object,
 // reveal returns the key of a stored object, or "" if it has none.
 func (e *encrypted) reveal(ctx context.Context, hidden store.Key) (store.Key, error) {
 	sealed, err := e.Store.Get(ctx, hidden, maxListed)
-	if errors.Is(err, store.ErrNotFound) || errors.Is(err, store.ErrTooLarge) || errors.Is(err, store.ErrDamaged) {
+	if store.Lacks(err) {
 		return "", nil
 	}
 	if err != nil {
