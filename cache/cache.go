@@ -9,7 +9,7 @@ import (
 	"io/fs"
 )
 
-// A Table is one kind of record. docs/formats.md gives the keys and values of each.
+// A Table is one kind of record. docs/maintainers/formats.md gives the keys and values of each.
 type Table byte
 
 // The tables.

@@ -17,8 +17,7 @@ var (
 )
 
 func TestEveryLinkLeadsSomewhere(t *testing.T) {
-	pages, _ := filepath.Glob(top + "docs/*.md")
-	for _, page := range append(pages, top+"README.md") {
+	for _, page := range pages() {
 		for _, found := range link.FindAllStringSubmatch(quoted.ReplaceAllString(prose(t, page), ""), -1) {
 			target, anchor := page, found[2]
 			if found[1] != "" {
@@ -31,6 +30,13 @@ func TestEveryLinkLeadsSomewhere(t *testing.T) {
 			}
 		}
 	}
+}
+
+// pages lists the whole manual.
+func pages() []string {
+	forUsers, _ := filepath.Glob(top + "docs/*.md")
+	forMaintainers, _ := filepath.Glob(top + "docs/maintainers/*.md")
+	return slices.Concat([]string{top + "README.md"}, forUsers, forMaintainers)
 }
 
 func prose(t *testing.T, page string) string {

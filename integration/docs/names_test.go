@@ -16,7 +16,7 @@ import (
 )
 
 func TestThePromisedNamesAreTheExportedOnes(t *testing.T) {
-	page := read(t, top+"docs/compatibility.md")
+	page := read(t, top+"docs/maintainers/compatibility.md")
 	for _, name := range []string{"sync", "sync/hint", "fs", "cache"} {
 		_, section, _ := strings.Cut(page, "\n### ohmem/"+name+"\n")
 		section, _, _ = strings.Cut(section, "\n#")

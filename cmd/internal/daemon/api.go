@@ -67,7 +67,7 @@ type ForgetRequest struct {
 	Program string `json:"program"`
 }
 
-// The operations. docs/socket.md describes each.
+// The operations. docs/maintainers/socket.md describes each.
 var (
 	Identify = define("identify", immediate, func(_ context.Context, h *holder, _ None) (Identity, error) {
 		return h.identity(), nil

@@ -3,7 +3,7 @@
 // Whoever has a vault's lock, be it a mount, a watcher or a command for the moment it runs, serves
 // an HTTP API on a unix socket in the state directory. A [Client] dials that socket, and if nobody
 // answers becomes the holder for one request. Every request thus takes the same path, and none
-// waits behind another's network. docs/socket.md describes the protocol.
+// waits behind another's network. docs/maintainers/socket.md describes the protocol.
 package daemon
 
 import (

@@ -128,7 +128,7 @@ func TestTheLogIsBoundedAndKeepsTheNewest(t *testing.T) {
 }
 
 func TestTheDocsHaveEveryRoute(t *testing.T) {
-	docs := string(must(os.ReadFile("../../../docs/socket.md")))
+	docs := string(must(os.ReadFile("../../../docs/maintainers/socket.md")))
 	for _, r := range routes {
 		if !strings.Contains(docs, "`"+r.path()+"`") {
 			t.Errorf("%s is not documented", r.path())

@@ -9,7 +9,7 @@ import (
 )
 
 // originName says which repository the project was cloned from, and where in it the project is. It is
-// "" if git cannot say. Stores keep its hash, so docs/formats.md defines it and it must not change.
+// "" if git cannot say. Stores keep its hash, so docs/maintainers/formats.md defines it and it must not change.
 func (p *Project) originName() string {
 	if p.repo.top == "" {
 		return ""

@@ -1,6 +1,6 @@
 package manifest
 
-// This reader keeps docs/formats.md honest: it uses the standard library and that page's rules, and
+// This reader keeps docs/maintainers/formats.md honest: it uses the standard library and that page's rules, and
 // nothing of this package. Having no NFC, it takes each note to be spelled in one way.
 
 import (

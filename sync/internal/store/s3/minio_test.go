@@ -65,12 +65,13 @@ func eventually(t testing.TB, try func() error) {
 	}
 }
 
-// addUser gives name the first policy on a page of the docs, and returns that user's way in.
-func addUser(t *testing.T, admin Config, name, page string) Config {
+// addUser gives name the first policy under a heading of docs/stores.md, and returns that user's way in.
+func addUser(t *testing.T, admin Config, name, heading string) Config {
 	st.Need(t, "mc")
-	text, err := os.ReadFile("../../../../docs/" + page)
+	text, err := os.ReadFile("../../../../docs/stores.md")
 	st.Want(t, err, nil)
-	_, policy, _ := strings.Cut(string(text), "```json\n")
+	_, section, _ := strings.Cut(string(text), "\n## "+heading+"\n")
+	_, policy, _ := strings.Cut(section, "```json\n")
 	policy, _, _ = strings.Cut(policy, "```")
 	dir := t.TempDir()
 	st.Want(t, os.WriteFile(filepath.Join(dir, "policy.json"), []byte(policy), 0o600), nil)
@@ -102,8 +103,8 @@ func TestMinIO(t *testing.T) {
 	checkServer(t, admin)
 	t.Run("ThePoliciesInTheDocsConfineEachUser", func(t *testing.T) {
 		wantReach(t, admin, true)
-		for name, page := range map[string]string{"bob": "minio.md", "eve": "s3.md"} {
-			checkConfined(t, addUser(t, admin, name, page))
+		for name, heading := range map[string]string{"bob": "MinIO", "eve": "Amazon S3"} {
+			checkConfined(t, addUser(t, admin, name, heading))
 		}
 	})
 }
