@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 )
 
 // A Table is one kind of record. docs/maintainers/formats.md gives the keys and values of each.
@@ -17,6 +18,7 @@ const (
 	Notes     Table = 'n' // each note's heads and baselines
 	Revisions Table = 'r'
 	Bodies    Table = 'b'
+	Patches   Table = 'p' // bodies that are stored as differences from others
 	Entries   Table = 'e' // the exact bytes of every log entry seen
 	Meta      Table = 'm'
 )
@@ -75,6 +77,11 @@ func (c *Cache) write(writes []Write) error {
 		return fmt.Errorf("%w: %s has been removed", ErrDamaged, c.dir)
 	} else if err != nil {
 		return err
+	}
+	if slices.ContainsFunc(writes, func(w Write) bool { return w.Table == Patches }) {
+		if err := raiseFormat(c.dir, patchesFormat); err != nil {
+			return err
+		}
 	}
 	c.written.Add(size)
 	defer c.changed.add(writes) // afterwards, or Scrub could copy the old values and think itself done

@@ -108,7 +108,7 @@ func TestEveryCondemnedCacheIsKeptWithItsCause(t *testing.T) {
 
 func TestNewerFormatIsRefusedAndLeftAlone(t *testing.T) {
 	dir := closedWith(t, sample...)
-	alter(t, dir, formatFile, func([]byte) []byte { return []byte("2\n") })
+	alter(t, dir, formatFile, func([]byte) []byte { return []byte("3\n") })
 	if _, err := Open(dir); err == nil || !strings.Contains(err.Error(), "upgrade ohmem") {
 		t.Fatalf("got %v", err)
 	}

@@ -3,26 +3,17 @@ package cache
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"strconv"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
-	"time"
 
 	"github.com/dgraph-io/badger/v4"
 	"github.com/gofrs/flock"
-	"github.com/google/renameio/v2"
 )
 
-const (
-	formatVersion = 1
-	formatFile    = "FORMAT"
-	damagedFile   = "DAMAGED" // left by a process that met damage, for the next Open
-)
+const damagedFile = "DAMAGED" // left by a process that met damage, for the next Open
 
 var errClosed = errors.New("the cache is closed")
 
@@ -169,33 +160,4 @@ func open(dir string) (*badger.DB, error) {
 		return nil, judge(dir, err)
 	}
 	return db, nil
-}
-
-// writeFormat dates the file itself, because that date is compared with those of revisions. The kernel
-// would use a clock that is up to a tick behind.
-func writeFormat(file string) error {
-	dir := filepath.Dir(file)
-	if err := renameio.WriteFile(file, fmt.Appendln(nil, formatVersion), 0o600, renameio.WithTempDir(dir)); err != nil {
-		return err
-	}
-	return errors.Join(os.Chtimes(file, time.Time{}, time.Now()), syncDir(filepath.Dir(dir)))
-}
-
-func checkFormat(dir string) error {
-	file := filepath.Join(dir, formatFile)
-	text, err := os.ReadFile(file)
-	if errors.Is(err, fs.ErrNotExist) {
-		return writeFormat(file)
-	}
-	if err != nil {
-		return err
-	}
-	version, err := strconv.Atoi(strings.TrimSpace(string(text)))
-	switch {
-	case err != nil || version < 1:
-		return ErrDamaged
-	case version > formatVersion:
-		return fmt.Errorf("it has format %d and this ohmem reads up to %d: upgrade ohmem", version, formatVersion)
-	}
-	return nil
 }

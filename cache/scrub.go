@@ -93,7 +93,7 @@ func (c *Cache) copyKeys(fresh *badger.DB, keys map[string]bool) error {
 func (c *Cache) replaceWith(fresh *badger.DB) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if err := errors.Join(c.copyKeys(fresh, c.changed.take()), closeBadger(fresh), checkClosable(c.dir)); err != nil {
+	if err := errors.Join(c.copyKeys(fresh, c.changed.take()), closeBadger(fresh), copyFormat(c.dir, c.dir+".new"), checkClosable(c.dir)); err != nil {
 		return err
 	}
 	if err := c.shut(); err != nil {

@@ -4,6 +4,7 @@ package accidents
 
 import (
 	"os"
+	"strings"
 	"testing"
 
 	"ohmem/integration/internal/rig"
@@ -47,6 +48,24 @@ func TestForgottenTextIsNowhereEvenAfterTheStoreIsRestored(t *testing.T) {
 		a.Want(notes{"keys.md": "rotated\n", "other.md": "other\n"})
 		b.Want(a.Files())
 	})
+}
+
+func TestALargeNoteOutlivesTheForgottenTextThatItWasStoredAgainst(t *testing.T) {
+	t.Parallel()
+	store, long := rig.Folder(t), strings.Repeat("- Another day, another line.\n", 1000)
+	a, b := inSync(t, store, notes{"journal.md": secret + "\n" + long})
+	publish(a, "journal.md", long)
+	rig.Sync(b)
+	a.Must("forget", "journal.md", "--yes")
+	rig.Sync(b)
+	wantForgotten(t, store, a, b)
+	for _, m := range []*rig.Machine{a, b} {
+		m.Must("doctor", "--deep")
+		m.Must("sync", "off")
+		if got := m.Must("show", "journal.md"); got != long {
+			t.Errorf("%s has %d bytes of it, want %d", m.Name, len(got), len(long))
+		}
+	}
 }
 
 func TestRunningMountsForgetAMovedAndDeletedNote(t *testing.T) {

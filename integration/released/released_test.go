@@ -32,6 +32,11 @@ func TestWhatEachVersionStoredOpensWhole(t *testing.T) {
 				t.Parallel()
 				m := s.resident(t)
 				checkHome(t, m)
+				if filepath.Base(archive) != "v1.tar.gz" {
+					m.Must("sync", "off") // or the store could supply what the cache had lost
+					wantTexts(t, m, "journal.md", journals[2], journals[1], journals[0])
+					m.Must("sync", "on")
+				}
 				checkStore(t, m, s.newcomer(t))
 			})
 		}
@@ -83,7 +88,9 @@ func wantTexts(t *testing.T, m *rig.Machine, note string, want ...string) {
 	t.Helper()
 	var got []string
 	for _, rev := range m.Log(note) {
-		got = append(got, m.Must("show", note+"@"+rev.ID))
+		if !rev.Deleted {
+			got = append(got, m.Must("show", note+"@"+rev.ID))
+		}
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("%s has the history %q, want %q", note, got, want)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"ohmem/integration/internal/rig"
@@ -21,6 +22,11 @@ const (
 )
 
 var plans = []string{"- design\n", "- design\n- build\n", "- design\n- build\n- ship\n"}
+
+// journals are the texts of a note that is large enough to be stored as patches. The first archive lacks it.
+var journals = []string{longText, longText + "- one more\n", "# Journal\n" + longText + "- one more\n"}
+
+var longText = strings.Repeat("- Another day, another line.\n", 1000)
 
 // common returns the notes that every machine ends with. There are enough to seal a segment.
 func common() rig.Notes {
@@ -86,6 +92,13 @@ func (s site) live(t *testing.T) {
 	m.Sh(`cd "$M"; mkdir new; mv old.md new/näme.md`)
 	rig.Sync(other, m)
 	m.Must("forget", "secret.md", "--yes")
+
+	for _, text := range journals {
+		m.Write("journal.md", text)
+		rig.Sync(m)
+	}
+	m.Remove("journal.md")
+	rig.Sync(m)
 
 	m.WriteAll(rig.Notes{"plan.md": plans[2], "held.md": markers})
 	m.Status()

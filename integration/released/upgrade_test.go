@@ -77,6 +77,24 @@ func TestBylinesOutlastTheReleasedBinarysUseOfACache(t *testing.T) {
 	}
 }
 
+func TestACacheTakesOnPatchesAndTheReleasedBinaryThenLeavesItAlone(t *testing.T) {
+	t.Parallel()
+	m := onReleased(t, rig.NewProject(t))
+	for i, text := range journals {
+		if i == 2 {
+			upgrade(t, m)
+		}
+		m.Write("journal.md", text)
+		m.Status()
+	}
+	m.Bin = rig.ReleasedBin(t)
+	if r := m.Run("log"); r.Code != 1 || !strings.Contains(r.Stderr, "upgrade ohmem") {
+		t.Errorf("the released binary said %v", r)
+	}
+	upgrade(t, m)
+	wantTexts(t, m, "journal.md", journals[2], journals[1], journals[0])
+}
+
 func upgrade(t *testing.T, m *rig.Machine) { m.Bin = filepath.Dir(rig.Binary(t)) }
 
 // withDraftsPending returns a mount of the released binary with one of each kind of unpublished change,

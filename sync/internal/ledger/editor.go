@@ -49,12 +49,6 @@ func (e Editor) SetIntents(intents []Intent) {
 
 func (e Editor) PutBody(hash note.Hash, body []byte) { writer{Record: e.Record}.PutBody(hash, body) }
 
-// DropBody removes a text, and has the next Scrub erase its traces.
-func (e Editor) DropBody(hash note.Hash) {
-	e.Record.ledger.meta.Scrub = true
-	e.Record.ledger.put(cache.Bodies, e.Record.key(hash[:]), nil)
-}
-
 // MarkStale says what the next capture of a note descends from. Unlike an Update it is never refused,
 // since the save that it is about goes ahead even on a full disk.
 func (l *Ledger) MarkStale(rec *Record, parent note.ID) {
@@ -121,9 +115,7 @@ func (w writer) PutRevision(rev history.Revision) {
 	w.ledger.put(cache.Revisions, w.key(rev.ID[:]), encode(&rev, with(w.ledger.bylines, codeRevision)))
 }
 
-func (w writer) PutBody(hash note.Hash, body []byte) {
-	w.ledger.put(cache.Bodies, w.key(hash[:]), append([]byte{}, body...))
-}
+func (w writer) PutBody(hash note.Hash, body []byte) { w.putBody(hash, body, w.File().Body) }
 
 func (w writer) Drafted(history.Revision) {
 	// A merge of other machines' versions has text too, and undoes nothing here.

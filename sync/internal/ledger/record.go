@@ -56,11 +56,11 @@ func (rec *Record) Changes() uint64 { return rec.changes }
 // Uncommitted reports whether the text of the note's file has yet to reach the cache.
 func (rec *Record) Uncommitted() bool {
 	body := rec.File().Body
-	return rec.ledger.batch.writes[slot{cache.Bodies, rec.key(body[:])}] != nil
+	writes, key := rec.ledger.batch.writes, rec.key(body[:])
+	return writes[slot{cache.Bodies, key}] != nil || writes[slot{cache.Patches, key}] != nil
 }
 
-// key returns the cache's key for something of this note's. Bodies are kept per note, so that erasing
-// one note's text needs no count of who else uses it.
+// key returns the cache's key for something of this note's.
 func (rec *Record) key(suffix []byte) string { return keyOf(rec.id, suffix) }
 
 func keyOf(noteID note.ID, suffix []byte) string { return string(noteID[:]) + string(suffix) }
@@ -85,9 +85,7 @@ func (s store) Revisions() (all []history.Revision) {
 	return all
 }
 
-func (s store) Body(hash note.Hash) ([]byte, bool) {
-	return s.rec.ledger.batch.get(cache.Bodies, s.rec.key(hash[:]))
-}
+func (s store) Body(hash note.Hash) ([]byte, bool) { return s.rec.bodies().text(hash) }
 
 func (s store) Other(path string) *history.Note { return &s.rec.ledger.Record(path).Note }
 
@@ -96,12 +94,16 @@ func (s store) Other(path string) *history.Note { return &s.rec.ledger.Record(pa
 func (l *Ledger) CommittedText(name note.Name, id note.ID) ([]byte, bool) {
 	var rev history.Revision
 	noteID := name.ID()
-	data, err := l.parts.Cache.Get(cache.Revisions, keyOf(noteID, id[:]))
-	if err != nil || decode(data, &rev, with(l.bylines, codeRevision)) != nil {
+	data, ok := l.committed(cache.Revisions, keyOf(noteID, id[:]))
+	if !ok || decode(data, &rev, with(l.bylines, codeRevision)) != nil {
 		return nil, false
 	}
-	body, err := l.parts.Cache.Get(cache.Bodies, keyOf(noteID, rev.Body[:]))
-	return body, err == nil
+	return bodies{noteID, l.committed}.text(rev.Body)
+}
+
+func (l *Ledger) committed(table cache.Table, key string) ([]byte, bool) {
+	value, err := l.parts.Cache.Get(table, key)
+	return value, err == nil
 }
 
 // EachRevision visits the committed revisions of every note. It too may run while other calls are made.

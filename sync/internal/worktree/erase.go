@@ -30,7 +30,7 @@ func (c *Checkout) eraseForgotten(rec *ledger.Record) error {
 			bodies[rev.Body], revisions[rev.ID] = true, true
 		}
 	}
-	if err := c.ledger.DropBodies(rec, bodies, false, &c.erased.Cache); err != nil {
+	if err := c.ledger.DropBodies(rec, func(hash note.Hash) bool { return bodies[hash] }, false, &c.erased.Cache); err != nil {
 		return err
 	}
 	copies, err := c.parts.Backups.Of(rec.Name())
