@@ -10,7 +10,11 @@ import (
 type realCase struct{ ID, Base, Ours, Theirs string }
 
 // realCases reads concurrent edits from the gzipped JSON lines that
-// OHMEM_MERGE_CASES names.
+// OHMEM_MERGE_CASES names. Each line has id, base, ours and theirs.
+//
+// The 246 cases are not in this repository. They come from the histories of two MIT-licensed projects:
+// github.com/rjmurillo/ai-agents (.serena/memories, © 2025) and github.com/aaronjmars/miroshark-aeon
+// (memory/, © 2026 Aeon Inc). The merge was developed against them, so other edits will fare somewhat worse.
 func realCases(tb testing.TB) []realCase {
 	path := os.Getenv("OHMEM_MERGE_CASES")
 	if path == "" {

@@ -9,6 +9,8 @@ import (
 	"ohmem/sync/internal/settle"
 )
 
+// keptRevisions bounds how many revisions' writers are remembered. For an older revision, a session's own
+// change may raise a conflict, and the lines of another session on this machine are not listed as dropped.
 const keptRevisions = 4096
 
 // authors are who made the latest revisions here.

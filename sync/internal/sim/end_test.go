@@ -106,7 +106,7 @@ func (w *world) checkStanding(path string, versions []text) {
 	stands := func(t text) bool {
 		return w.standing()&w.leaving(path, t) != 0 || w.merging && w.couldBeMerged(path, t, contested)
 	}
-	// Limit: "A cloned machine ... can show a conflict that was not needed". What replaced a draft on one
+	// Limit: a cloned machine "can cause a needless conflict". What replaced a draft on one
 	// clone does not name the new id that a purge gave it on the other, and may be lost with that clone's cache.
 	if w.cloned && (w.renamed || w.amnesia) && slices.ContainsFunc(versions, stands) {
 		return

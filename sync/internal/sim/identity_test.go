@@ -125,7 +125,7 @@ func (w *witness) blur(mv *move) {
 }
 
 // blurMoves allows for the loss of all record of the moves among some acts.
-// Limit: "Drafts are on one machine", and "A save is as durable as its program made it".
+// Limit: "Unpublished revisions are on one machine", and "A save is as durable as its program made it".
 func (w *witness) blurMoves(lost acts) {
 	for _, mv := range w.moves {
 		if lost&(1<<mv.left) != 0 {

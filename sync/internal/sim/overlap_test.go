@@ -43,7 +43,7 @@ func (m *machine) writeFirstLine(s *save) bool {
 	part := s.text.first(1)
 	return m.do(s.mount, s.op(settle.Write, string(part)), func() {
 		m.fill(s, string(part))
-		// Limit: if the mount dies now, "the text that it was replacing stays" beside it.
+		// Limit: if the mount dies now, the text that was being replaced stays, in conflict with this half.
 		half := s.over
 		half.past = 0
 		m.unsure(half.note)

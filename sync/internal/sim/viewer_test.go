@@ -123,7 +123,7 @@ func (m *machine) placed(identity identities, over view, left text, alsoShown ..
 	if undid {
 		wrote = nil // this counts as no change, so it yields to an edit of what it undid
 	}
-	// Limit: "Two new notes with one text are one note", if two machines give them one name.
+	// Limit: "Two new notes with the same name and text are one note".
 	if twins := m.leaving(over.note, left) &^ m.known; len(left.lines()) > 0 && left != absent && twins != 0 {
 		defer m.unite(identity | m.identityOf(twins))
 	}
@@ -216,7 +216,7 @@ func (m *machine) settled() bool {
 	m.reviewMoves()
 	m.checkWipe()
 	for path, n := range m.folder.names {
-		// Limit: a file seen "only within 25 ms of its creation" cannot be told from the next to have its inode.
+		// Limit: a file seen only within 25 ms of its creation cannot be told from the next to have its inode.
 		n.settled = note.IsNote(path) && (n.changed > n.born || m.now().Sub(time.Unix(0, n.born)) > worktree.Fresh)
 	}
 	m.seen, m.unsaved = m.known, 0

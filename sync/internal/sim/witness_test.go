@@ -142,7 +142,7 @@ func (w *witness) cancels(d drop, writing act) bool {
 	if dropping.note != writing.note && d.from&writing.identity == 0 && d.from&w.confusable(writing.identity) == 0 {
 		return false
 	}
-	// Limit: "Automatic merging trusts a deletion", even of a line that another machine has put back.
+	// Limit: "A line that one side removed stays removed", even if another machine has put it back.
 	return writing.past&(1<<d.act) == 0 || w.merging && dropping.by != writing.by
 }
 

@@ -1,6 +1,16 @@
 // Package tracked tells what git has done to the notes of a project, from the traces that it leaves in the
 // project's repository: the lock on its index, the index, its objects and the log of HEAD. It changes
 // nothing, and never has git look at the notes themselves, which may be behind a mount that waits for it.
+//
+// Without a mount the traces can mislead. These changes of git's pass for the user's:
+//   - the removal by `git reset --hard` of a note that was staged and never committed;
+//   - a removal by `git restore --source` without --staged;
+//   - a removal that the user commits after `git merge --squash` or `git revert --no-commit`;
+//   - `git stash pop`, and `git apply` without --index, which a mount does not recognise either;
+//   - `git restore` of uncommitted lines, if the note is edited and staged before ohmem runs.
+//
+// A user's save passes for git's if it replaces the file with a text that git already had, or if it is
+// committed and rebased before ohmem runs.
 package tracked
 
 import (
