@@ -12,25 +12,12 @@ import (
 	"ohmem/integration/internal/rig"
 )
 
-// teamsPage returns the blocks of code in docs/teams.md, in order, for a server at endpoint.
-func teamsPage(t *testing.T, endpoint string) (blocks []string) {
-	text, err := os.ReadFile("../docs/teams.md")
-	rig.Check(t, err)
-	for _, block := range regexp.MustCompile("(?s)```\\w+\n(.*?)```").FindAllStringSubmatch(string(text), -1) {
-		blocks = append(blocks, strings.ReplaceAll(block[1], "https://minio.example.com", endpoint))
-	}
-	return blocks
-}
-
 func TestThreePeopleFollowThePageOnTeams(t *testing.T) {
 	t.Parallel()
 	rig.Need(t, "mc")
 	rig.NeedFUSE(t)
 	server, project := rig.StartMinIO(t), rig.NewProject(t)
-	blocks := teamsPage(t, server.Endpoint)
-	if len(blocks) != 8 {
-		t.Fatalf("the page has %d blocks of code, and this test knows 8", len(blocks))
-	}
+	blocks := codeBlocks(t, "docs/teams.md", 8, strings.NewReplacer("https://minio.example.com", server.Endpoint))
 	policy, members, writer, reader, start, fetch, authors, remove := blocks[0], blocks[1], blocks[2], blocks[3], blocks[4], blocks[5], blocks[6], blocks[7]
 	admin := project.Machine("admin")
 	admin.Env = []string{"MC_UPDATE=off", "MC_HOST_home=" + strings.Replace(server.Endpoint, "//", "//"+rig.AccessKey+":"+rig.SecretKey+"@", 1)}
