@@ -20,11 +20,13 @@ func (c *cli) indexCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "index [--hook gemini]",
 		Short: "print the index of the notes, for an agent's prompt",
-		Long: `Print a prompt section with a line for each note, after anything that needs
-attention. It stays under 10,000 characters and never waits for the network. In
-a project without memory it prints nothing.`,
+		Long: `Print a section for an agent's prompt: whatever needs attention, then a line for
+each note.
+
+It stays under 10,000 characters and never waits for the network. It prints
+nothing if the project has no memory directory or the memory plugin is disabled.`,
 	}
-	agent := cmd.Flags().String("hook", "", "wrap it as the hook of `AGENT` requires; only gemini needs this")
+	agent := cmd.Flags().String("hook", "", "wrap it in the hook format of `AGENT`; only gemini needs this")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if *agent != "" && hook.Agent(*agent) != hook.Gemini {
 			return usagef("--hook takes gemini; other agents read the index as it is")
@@ -49,10 +51,13 @@ func (c *cli) mcpCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "mcp [--user]",
 		Short: "serve the memory tool to an agent, on stdio",
-		Long: `Serve the memory tool, and any other plugin's, over the Model Context Protocol on
-standard input and output. An agent starts this; ` + "`ohmem setup`" + ` tells it how.`,
+		Long: `Serve the memory tool over the Model Context Protocol on stdio. Agents run this
+after ` + "`ohmem setup`" + `.
+
+It also serves the tools of other plugins. You can mount and unmount the notes
+while it runs.`,
 	}
-	user := cmd.Flags().Bool("user", false, "in a project without memory, start none and offer no tool")
+	user := cmd.Flags().Bool("user", false, "offer no tool if the project has no memory directory")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if *user && c.lacksMemory() {
 			return mcp.ServeNothing(cmd.Context(), programVersion(), os.Stdin, os.Stdout)

@@ -7,8 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/spf13/pflag"
-
 	"ohmem/sync"
 )
 
@@ -128,24 +126,5 @@ func TestOnlyALongSyncOnATerminalGetsABar(t *testing.T) {
 		if got := strings.Contains(drawn.String(), "40/100"); got != (c.terminal && c.long) {
 			t.Errorf("%+v drew %q", c, drawn.String())
 		}
-	}
-}
-
-func TestTheDocsHaveEveryCommandAndFlag(t *testing.T) {
-	docs, err := os.ReadFile("../../docs/commands.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, cmd := range new(cli).rootCommand().Commands() {
-		_, section, found := strings.Cut(string(docs), "\n### "+cmd.Name()+"\n")
-		section, _, _ = strings.Cut(section, "\n### ")
-		if found == cmd.Hidden {
-			t.Errorf("%s: hidden is %t, and documented is %t", cmd.Name(), cmd.Hidden, found)
-		}
-		cmd.LocalFlags().VisitAll(func(f *pflag.Flag) {
-			if !strings.Contains(section, "--"+f.Name) {
-				t.Errorf("%s: --%s is not documented", cmd.Name(), f.Name)
-			}
-		})
 	}
 }

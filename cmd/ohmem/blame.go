@@ -17,9 +17,11 @@ func (c *cli) blameCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "blame NOTE [--json]",
 		Short: "show who wrote each line of a note",
-		Long: `Print each line of a note after the revision that wrote it, the day, who made
-that revision, and the agent's session. A line keeps its writer through moves,
-merges and restores. Earlier text that is not on this machine is fetched.`,
+		Long: `Print each line of a note with the revision, date, writer and session that it
+came from.
+
+A line keeps its writer through renames, merges and restores. Earlier text that
+is not on this machine is fetched.`,
 		Example:           "ohmem blame plan.md",
 		Args:              takes(1, 1),
 		ValidArgsFunction: upTo(1, c.completeNotes),

@@ -19,10 +19,13 @@ func (c *cli) cloneCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "clone PROJECT DIR [--account NAME]",
 		Short: "get a project's notes from the store, without its code",
-		Long: `Make DIR a vault of a project that the store has, with its notes in
-DIR/.oharness/memory. PROJECT is a name or an id from ` + "`ohmem projects`" + `, or four or
-more of the id's first characters. DIR must be new or empty. Nothing is pushed,
-and a clone that was interrupted goes on when the command is repeated.`,
+		Long: `Fetch a project's notes into DIR/.oharness/memory. PROJECT is a name or an id
+from ` + "`ohmem projects`" + `.
+
+The first four or more characters of an id are enough. DIR must be new or empty,
+and becomes a vault of its own. Nothing is pushed, so a read-only sign-in works.
+If the clone is interrupted, or exits 6 because the store lacks some text, run
+the same command to continue.`,
 		Example: `ohmem clone shop ~/notes/shop
 ohmem clone handbook ~/handbook --account team`,
 		Args:              cobra.MatchAll(takes(2, 2), notEmpty("account")),

@@ -27,7 +27,7 @@ func (c *cli) completionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "completion bash | zsh | fish",
 		Short: "print a shell's completion script",
-		Long:  "Print a script that completes commands, flags and the names of notes.",
+		Long:  "Print a script that completes commands, flags, settings and note names.",
 		Example: `source <(ohmem completion bash)
 ohmem completion zsh > "${fpath[1]}/_ohmem"
 ohmem completion fish > ~/.config/fish/completions/ohmem.fish`,

@@ -13,13 +13,16 @@ func (c *cli) configCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "config [KEY [VALUE]]",
 		Short: "read or change this vault's settings",
-		Long: `List this vault's settings with what each is for, print one, or set one. An empty
-VALUE brings back the default. A running mount applies the change at once.
+		Long: `List this vault's settings, print one, or set one. An empty VALUE restores the
+default.
 
-The key notify is the machine's, and works from any directory: a shell command
-that a mount, a watcher or a sync runs once when a conflict, a hold, dropped
-lines, a halt or many deletions by someone else appear. It reads the message on
-stdin and has a minute to finish. If it fails, the vault's log says so.`,
+A running mount applies the change at once.
+
+The notify key applies to the whole machine, and can be set from any directory.
+Its value is a shell command. A mount, a watcher or a sync runs it once for each
+new problem: a conflict, a held note, dropped lines, a halted sync, or many
+deletions on another machine. The command gets the message on stdin and has a
+minute to finish. If it fails, the vault's log says so.`,
 		Example: `ohmem config
 ohmem config sync.merge auto
 ohmem config account work

@@ -22,18 +22,19 @@ func (c *cli) conflictsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "conflicts [NOTE...] [--merged] [--json]",
 		Short: "show the notes that have more than one version",
-		Long: `For each note in conflict, show who wrote each version, the difference, and
-whether a merge would settle it. Your version is NAME.md, and the other is
-beside it as NAME.conflict.md.
+		Long: `For each note in conflict, show who wrote each version, how they differ, and
+whether a merge would settle it.
 
-Many notes or versions are summed up. Name a note to see it alone, or a sibling
-to see that version against yours.`,
+Your version is NAME.md. Each other version is a file beside it, called a
+sibling, such as NAME.conflict.md. Long lists are shortened. Name a note to see
+only that note, or a sibling to compare it with your version. The exit status is
+1 if what you name is not in conflict.`,
 		Example: `ohmem conflicts plan.md --merged
 ohmem conflicts plan.2.conflict.md`,
 		Args:              cobra.ArbitraryArgs,
 		ValidArgsFunction: c.completeConflicts,
 	}
-	merged := cmd.Flags().Bool("merged", false, "show the text that a merge would give, in place of the differences")
+	merged := cmd.Flags().Bool("merged", false, "show the merged text instead of the differences")
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return c.conflicts(cmd.Context(), ops.ConflictsRequest{Paths: args, Merged: *merged}, *asJSON)

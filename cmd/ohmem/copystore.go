@@ -21,10 +21,20 @@ func (c *cli) copyStoreCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "copy-store --to SIGN_IN",
 		Short: "copy this project's published history to another store or key",
-		Long: `Copy everything that was published of this project to the store of another
-sign-in with the same user name, and read it back. It shows both ends and asks
-you to type the destination's URL. It can be repeated until a machine has pushed
-to the destination. It changes no pin, and prints how each machine moves.`,
+		Long: `Copy this project's published history to the store of another sign-in, and
+verify the copy. Both sign-ins must have the same user name.
+
+It shows both stores and asks you to type the destination's URL. Unpublished
+changes are left out. Every machine keeps syncing with the old store until you
+follow the steps that it prints. The old store stays until you delete it.
+
+You can repeat the copy, as after an interruption, until a machine has pushed to
+the destination. After that it exits 6. A repeat also removes text that forget
+or gc has removed from the source.
+
+It stops if the source has lost a note's current text or recent revisions. It
+needs sync to be on and both ends to be writable. If you set
+expected_remote_pattern, both URLs must match it.`,
 		Example: `ohmem login s3://new --user ada --name new --key-file ~/.oharness/notes.key
 ohmem copy-store --to new`,
 	}

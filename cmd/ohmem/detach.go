@@ -20,10 +20,15 @@ func (c *cli) detachCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "detach [--yes]",
 		Short: "set this vault aside, and start an empty one",
-		Long: `Unmount the vault and move it into the home with its notes, history and pin, as a
-directory that still works. The project is left with an empty memory, no pin and
-sync off. This is the way out of a wrong user name, store, key or project id.
-It sends nothing. If it is interrupted, run it again.`,
+		Long: `Set this vault aside, and leave the project with an empty one that has sync off.
+Use this after a first sync with the wrong user name, store, key or project id.
+
+It unmounts, sends nothing, and moves the notes and their history into
+~/.oharness/memory-detached, where they still work with ` + "`ohmem -C`" + `. It then
+prints the command that imports them into the new vault.
+
+The new vault keeps your links and settings, except for account and project_id.
+If detach is interrupted, other commands exit 6 until you run it again.`,
 	}
 	yes := cmd.Flags().Bool("yes", false, "do not ask; needed without a terminal")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {

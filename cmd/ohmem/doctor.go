@@ -20,13 +20,15 @@ const recentTransitions = 10
 func (c *cli) doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor [--json] [--deep]",
-		Short: "check the set-up and say how to fix it",
-		Long: `Check FUSE, git, the disk, the settings, the pin and the store. Each probe prints
-OK, WARN or FAIL with its remedy, followed by the state of sync and its recent
-transitions. The exit status is 1 if any probe fails.`,
+		Short: "check the setup and say how to fix it",
+		Long: `Check FUSE, git, the disk, the settings, the store and the agents, and say how
+to fix each problem. The exit status is 1 if a check fails.
+
+Each check prints OK, WARN or FAIL. The state of sync and its recent changes
+come last.`,
 	}
 	asJSON := jsonFlag(cmd)
-	deep := cmd.Flags().Bool("deep", false, "also check every hash, and send again text that the store has lost")
+	deep := cmd.Flags().Bool("deep", false, "also verify every hash, and upload text that the store has lost")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		report, err := c.examine(cmd.Context(), *deep, *asJSON)
 		if err != nil {

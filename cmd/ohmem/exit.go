@@ -10,7 +10,6 @@ import (
 )
 
 // An exitCode is how the program ends. As an error, it says that all has been printed.
-// manual.md gives the meaning of each.
 type exitCode int
 
 const (
@@ -25,6 +24,19 @@ const (
 	exitUnreachable exitCode = 8
 	exitInterrupted exitCode = 130
 )
+
+var exitMeanings = map[exitCode]string{
+	exitDone:        "done",
+	exitFailed:      "failed",
+	exitUsage:       "the command line is wrong",
+	exitConflicts:   "conflicts remain (sync, resolve, merge-file), or a note could not be reverted",
+	exitOff:         "sync is off",
+	exitSignIn:      "you are not signed in, or the store refused the sign-in",
+	exitDecision:    "you need to decide something, such as what to do with a held note",
+	exitReadOnly:    "the vault is read-only",
+	exitUnreachable: "the store is unreachable",
+	exitInterrupted: "interrupted",
+}
 
 var exitCodes = map[ops.Kind]exitCode{
 	ops.KindConflict:    exitConflicts,

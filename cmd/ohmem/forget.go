@@ -21,10 +21,17 @@ func (c *cli) forgetCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "forget NOTE [--yes]",
 		Short: "erase a note's past text everywhere",
-		Long: `Erase the text of every past revision of a note from the store, and from the
-cache and backups of every machine. The note as it is now stays, so edit or
-delete it first. A damaged cache that was set aside is deleted whole, with every
-note's unpublished history in it. There is no undo.
+		Long: `Erase a note's past text from the store, and from every machine's cache and
+backups. The current text stays, so edit or delete the note first. There is no
+undo.
+
+This covers the note's earlier and later names too. The other versions in a
+conflict stay, so resolve it first.
+
+If ohmem has set a damaged cache aside, forget deletes that whole cache, with
+the unpublished history of every note in it. A rebuilt cache does not know a
+note that was deleted before it was ever published. For such a note, delete the
+damaged cache and the note's backups yourself.
 
 ` + forgetLimits,
 		Args:              takes(1, 1),

@@ -14,14 +14,20 @@ import (
 func (c *cli) gcCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "gc [--keep AGE] [--dry-run]",
-		Short: "reclaim the space of old text",
-		Long: `Remove text that was replaced longer ago than AGE from the store and the cache,
-and old drafts and backups from this machine. The log keeps every entry. Current
-text, and what an open conflict needs, is never removed.`,
+		Short: "free the space that old text takes",
+		Long: `Remove text that was replaced more than AGE ago from the store and the cache.
+Also remove old drafts and backups from this machine. AGE is a number and a
+unit: s, min, h, d, w, months or y.
+
+The log keeps every entry. Current text, and text that an open conflict needs,
+is never removed.
+
+If AGE is under 90 days, ` + "`doctor --deep`" + ` on a machine that still has the text
+uploads it again. To erase text for good, use forget.`,
 		Example: "ohmem gc --keep 30d --dry-run",
 	}
 	keep := cmd.Flags().String("keep", fmt.Sprintf("%dd", sync.DefaultKeep/day), "keep text for this `AGE`, such as 12h, 30d or 1y")
-	dryRun := cmd.Flags().Bool("dry-run", false, "say what would be removed, and remove nothing")
+	dryRun := cmd.Flags().Bool("dry-run", false, "only say what would be removed")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		age, err := parseKeep(*keep)
 		if err != nil {

@@ -9,16 +9,19 @@ import (
 	"github.com/spf13/pflag"
 )
 
-const overview = `ohmem serves the Markdown notes in a project's .oharness/memory as a mount,
-records every save as a revision, and syncs through storage that you own. Where
-two machines disagree, both versions stay on disk until you choose.`
+const overview = `ohmem mounts the Markdown notes in a project's .oharness/memory, records every
+save as a revision, and syncs through storage that you own. When two machines
+disagree, both versions stay on disk until you choose.`
 
-const conventions = `The project is the nearest directory upward that has .oharness/memory, else the
-top of the git repository, else the working directory; -C DIR starts from DIR.
-NOTE is a path relative to the memory directory, or any path into it. Commands
-work whether or not the notes are mounted.`
+const conventions = `A vault is one project's notes and their history on this machine. A store is the
+bucket, folder or git repository that it syncs with. Commands use the project
+that you are in, and work whether or not its notes are mounted.
 
-// A command's Use has a line for each of its forms, and its Example a line for each example.
+NOTE is a path relative to the memory directory, or any path into it. You can
+leave off .md. REV is 4 or more digits of a revision's id.`
+
+// A command's Use has a line for each of its forms, and its Example a line for each example. The first
+// paragraph of its Long must stand alone, because docs/commands.md has only that.
 const helpTemplate = `{{if .HasParent -}}
 {{range $i, $form := lines .Use}}{{if $i}}      {{else}}Usage:{{end}} ohmem {{$form}}
 {{end}}

@@ -31,11 +31,13 @@ func (c *cli) hookCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "hook claude-code | codex | gemini | opencode [--user]",
 		Short: "tell an agent's session what it does not know yet",
-		Long: `Read an agent's hook event on standard input, and answer as that agent expects:
-with the index when its session starts, and after that only with what others have
-changed and the notes that match the prompt. Trouble is reported on standard
-error, and never fails the agent's turn. An agent starts this;
-` + "`ohmem setup`" + ` tells it how.`,
+		Long: `Answer an agent's hook event from stdin with the index, or with what has
+changed. Agents run this after ` + "`ohmem setup`" + `.
+
+A new session gets the index. After that it gets only what others have changed,
+and the notes that match the prompt. Errors go to stderr and the exit status
+stays 0, so the agent's turn goes on. A wrong command line exits 1, because
+agents discard the prompt when a hook exits 2.`,
 		ValidArgs: []string{string(hook.ClaudeCode), string(hook.Codex), string(hook.Gemini), string(hook.OpenCode)},
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 || !hook.Agent(args[0]).Known() {
@@ -46,7 +48,7 @@ error, and never fails the agent's turn. An agent starts this;
 		PersistentPreRun: func(*cobra.Command, []string) {}, // hookText enters the directory, which may fail
 		Run:              func(cmd *cobra.Command, args []string) { c.answerHook(cmd, hook.Agent(args[0])) },
 	}
-	cmd.Flags().Bool("user", false, "say nothing if Codex runs the project's own hook too")
+	cmd.Flags().Bool("user", false, "print nothing if Codex also runs the project's own hook")
 	cmd.SetFlagErrorFunc(func(*cobra.Command, error) error { return errHookUsage })
 	return cmd
 }

@@ -16,9 +16,11 @@ func (c *cli) importCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "import DIR [--json]",
 		Short: "bring in a folder of Markdown notes",
-		Long: `Copy the Markdown files under DIR into the memory, and leave DIR as it is. Where
-a note of that name has other text, the two become a conflict: nothing is
-overwritten. It says what it left behind. Importing twice changes nothing.`,
+		Long: `Copy the Markdown files under DIR into the notes. Nothing is overwritten: two
+different texts with one name become a conflict.
+
+DIR does not change, and importing twice changes nothing. Symlinked and hidden
+folders are not entered. It lists what it left out, and still exits 0.`,
 		Example:           "ohmem import ~/.claude/projects/-home-ada-shop/memory",
 		Args:              takes(1, 1),
 		ValidArgsFunction: upTo(1, completeDirectories),

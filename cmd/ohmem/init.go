@@ -19,20 +19,25 @@ import (
 func (c *cli) initCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "init [--agent NAME]... [--yes]",
-		Short: "set a project up: mount its notes and wire your agents",
-		Long: `Give the project a memory, have git ignore it, wire the agents that are on PATH,
-and mount it. Where there is no FUSE, a watcher in the background syncs the plain
-files instead. It says where the notes sync to before any is sent.
+		Short: "set up a project: mount its notes and connect your agents",
+		Long: `Create the project's memory directory, have git ignore it, set up the agents
+that are on PATH, and mount the notes. Where there is no FUSE, a background
+watcher syncs the plain files instead. It also offers to import the agents' own
+notes, to merge edits that do not overlap, and to start again at login.
 
-It offers to import the agents' own notes for this project, to merge edits that
-do not overlap, and to start again at login. Without a terminal it asks nothing,
-and prints the commands for those. A second run changes nothing.`,
+It says where the notes will sync. Mounting comes last, so Ctrl-C at any
+question sends nothing. Without a terminal it prints the commands for its offers
+instead of asking.
+
+If a step fails, the others still run, and the exit status is that of the first
+failure. A second run changes nothing. With --global it sets up no agent, and
+asks which sign-in should sync your global notes.`,
 		Example: `ohmem init
 ohmem init --agent codex --yes
 ohmem --global init`,
 	}
-	names := cmd.Flags().StringArray("agent", nil, "wire only `NAME`: claude-code, codex, gemini or opencode; may be repeated")
-	yes := cmd.Flags().BoolP("yes", "y", false, "accept the offers without being asked")
+	names := cmd.Flags().StringArray("agent", nil, "set up only `NAME`: claude-code, codex, gemini or opencode; repeatable")
+	yes := cmd.Flags().BoolP("yes", "y", false, "accept the offers, except those to choose a sign-in or import a shared folder")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		run := initRun{cli: c, yes: *yes}
 		if err := run.prepare(*names); err != nil {

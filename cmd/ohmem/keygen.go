@@ -13,9 +13,11 @@ func (c *cli) keygenCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "keygen FILE",
 		Short: "make a key for end-to-end encryption",
-		Long: `Write a new key to FILE, which must not exist. With ` + "`login --key-file FILE`" + ` the
-store then holds no text, name or hash of a note. Every machine needs the same
-key, and without it nobody can read the store: keep a copy somewhere safe.`,
+		Long: `Write a new encryption key to FILE, which must not exist. Keep a copy: every
+machine needs the key, and without it the store cannot be read.
+
+Sign in with ` + "`login --key-file FILE`" + `, and the store will hold no readable text,
+name or hash of a note.`,
 		Example:           "ohmem keygen ~/.oharness/notes.key",
 		Args:              takes(1, 1),
 		ValidArgsFunction: upTo(1, completeFiles),

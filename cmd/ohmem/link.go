@@ -22,16 +22,19 @@ func (c *cli) linkCommand() *cobra.Command {
 link global [--read-only]
 link`,
 		Short: "show another vault's notes to this project's agents",
-		Long: `Put the notes of the vault at DIR in this project's index, search and page, and
-let the memory tool reach them as the vault NAME. They stay in their own vault,
-which syncs under its own sign-in. Your global notes are linked once they exist.
-A link is a setting of this machine. With no arguments, list the links.`,
+		Long: `Show the notes of the vault at DIR to this project's agents, under NAME. With no
+arguments, list the links.
+
+The notes appear in the index, in search and on the page, and the memory tool
+can reach them. They stay in their own vault, which syncs with its own sign-in.
+Your global notes are linked automatically. Links apply to this machine only.
+NAME is up to 32 letters, digits, dashes and underscores.`,
 		Example: `ohmem link handbook ~/notes/handbook --read-only
 ohmem link global --read-only`,
 		Args:              takes(0, 2),
 		ValidArgsFunction: completeNameThenDirectory,
 	}
-	readOnly := cmd.Flags().Bool("read-only", false, "refuse the memory tool's changes to that vault")
+	readOnly := cmd.Flags().Bool("read-only", false, "do not let the memory tool change that vault")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		switch {
 		case len(args) > 0:
@@ -48,8 +51,10 @@ func (c *cli) unlinkCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "unlink NAME",
 		Short: "stop showing a linked vault to this project's agents",
-		Long: `Remove a link. The other vault and its notes stay as they are. ` + "`unlink global`" + `
-keeps your global notes out of this project, until ` + "`link global`" + `.`,
+		Long: `Remove a link. The other vault does not change.
+
+` + "`unlink global`" + ` keeps your global notes out of this project until you run
+` + "`link global`" + `.`,
 		Args:              takes(1, 1),
 		ValidArgsFunction: upTo(1, linker{c}.completeNames),
 		RunE: func(_ *cobra.Command, args []string) error {

@@ -19,10 +19,13 @@ const patchesAtOnce = 100
 func (c *cli) logCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "log [NOTE] [--since TIME] [--session ID] [--author NAME] [--patch] [--json] [--limit N]",
-		Short: "list the revisions of a note, or of all",
-		Long: `List revisions, newest first: the id, when, who made it, the agent's session, the
-note, and marks. A note's log follows it through moves. A draft is not published,
-so only this machine has it. TIME is written as for restore --at.`,
+		Short: "list the revisions of one note or of all notes",
+		Long: `List revisions, newest first. A note's log follows it through renames. TIME is
+written as for ` + "`ohmem restore`" + `.
+
+Each line has the id, the time, the writer, the agent's session and the note.
+Marks in parentheses say more: a draft is not published yet, and a forgotten
+revision has had its text erased.`,
 		Example: `ohmem log plan.md
 ohmem log -n 20
 ohmem log --session 5f3a09c1 --patch`,
@@ -30,10 +33,10 @@ ohmem log --session 5f3a09c1 --patch`,
 		ValidArgsFunction: upTo(1, c.completeHistory),
 	}
 	var filter ops.Filter
-	since := cmd.Flags().String("since", "", "only those made since `TIME`")
-	cmd.Flags().StringVar(&filter.Session, "session", "", "only those of the session whose id starts with `ID`")
-	cmd.Flags().StringVar(&filter.Author, "author", "", "only those with `NAME` in their author's name")
-	patch := cmd.Flags().BoolP("patch", "p", false, "show what each changed")
+	since := cmd.Flags().String("since", "", "only revisions made since `TIME`")
+	cmd.Flags().StringVar(&filter.Session, "session", "", "only the session whose id starts with `ID`")
+	cmd.Flags().StringVar(&filter.Author, "author", "", "only authors whose name contains `NAME`")
+	patch := cmd.Flags().BoolP("patch", "p", false, "show what each revision changed")
 	asJSON := jsonFlag(cmd)
 	limit := cmd.Flags().Uint32P("limit", "n", 0, "list only the newest `N`")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
@@ -96,11 +99,13 @@ func marks(r sync.Revision) string {
 	return ""
 }
 
+// A patched is a revision with what it changed.
+type patched struct {
+	sync.Revision
+	ops.Patch
+}
+
 func (c *cli) printPatches(ctx context.Context, log []sync.Revision, asJSON bool) error {
-	type patched struct {
-		sync.Revision
-		ops.Patch
-	}
 	var all []patched
 	for some := range slices.Chunk(log, patchesAtOnce) {
 		patches, err := call(ctx, c, daemon.Patches, ops.PatchesOf(some))

@@ -16,18 +16,20 @@ func (c *cli) loginCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "login URL --user NAME [FLAGS]",
 		Short: "sign in to a bucket, a folder or a git repository",
-		Long: `Check that a store can be reached, written to and safely shared, and remember it
-for every project on this machine. First it says which vaults will start to sync
-or will pause, and what it replaces; on a terminal it then asks. Running mounts
-start to sync at once.
+		Long: `Check that a store is reachable, writable and safe to share, and save the
+sign-in for every project on this machine. URL is one of:
 
     file:///PATH             a folder, on another disk or a NAS
     s3://BUCKET[/PREFIX]     R2, S3, MinIO and the like
     git@HOST:PATH            a git repository; also git+ssh://,
                              git+https:// and git+file://
 
-For a bucket, credentials come from the usual AWS places. Static keys in the
-environment, or a profile's name, are stored, so later shells need not set them.`,
+It first lists the vaults that will start to sync or will pause, and what
+changes if it replaces a sign-in. On a terminal it then asks, and answering no
+exits 6. Without a terminal it goes ahead. Running mounts start to sync at once.
+
+For a bucket, credentials come from the usual AWS places. It saves static keys
+from the environment, or the profile's name, so later shells need not set them.`,
 		Example: `ohmem login file:///mnt/nas/ohmem --user ada
 ohmem login s3://notes --user ada --endpoint https://ID.r2.cloudflarestorage.com
 ohmem login git@example.com:ada/notes.git --user ada --name work`,
@@ -35,15 +37,15 @@ ohmem login git@example.com:ada/notes.git --user ada --name work`,
 	}
 	f := cmd.Flags()
 	var r sync.Remote
-	f.StringVar(&r.User, "user", "", "your `NAME` in the store: notes go under users/NAME/")
-	name := f.String("name", settings.DefaultAccount, "call this sign-in `N`, to keep several")
+	f.StringVar(&r.User, "user", "", "your `NAME` in the store; use the same on every machine")
+	name := f.String("name", settings.DefaultAccount, "call it `SIGN_IN`, so that you can keep several")
 	f.StringVar(&r.Endpoint, "endpoint", "", "the `URL` of an S3 service other than AWS")
-	f.StringVar(&r.Region, "region", "", "the bucket's region `R`")
-	f.StringVar(&r.Profile, "profile", "", "take credentials from the AWS profile `P`")
+	f.StringVar(&r.Region, "region", "", "the bucket's `REGION`")
+	f.StringVar(&r.Profile, "profile", "", "take credentials from this AWS `PROFILE`")
 	f.StringVar(&r.KeyFile, "key-file", "", "encrypt end to end with the key in `FILE`; see keygen")
-	f.BoolVar(&r.ReadOnly, "read-only", false, "only ever read from the store")
+	f.BoolVar(&r.ReadOnly, "read-only", false, "never write to the store")
 	f.BoolVar(&r.InsecureHTTP, "insecure-http", false, "allow plain HTTP to another machine")
-	yes := f.Bool("yes", false, "do not ask before vaults start or pause, or a sign-in is replaced")
+	yes := f.Bool("yes", false, "do not ask first")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		r.URL = args[0]
 		if r.User == "" {
@@ -130,15 +132,16 @@ func (c *cli) explainSignIns(home *settings.Home) {
 
 func (c *cli) logoutCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "logout [--name N] [--yes]",
-		Short: "forget a sign-in",
-		Long: `Forget a sign-in and its credentials. The vaults that used it stop syncing, and
-keep their notes and history. What is in the store stays there. If that
-leaves one sign-in, vaults that have chosen none start to use it: they are
-listed first, and on a terminal it asks.`,
+		Use:   "logout [--name SIGN_IN] [--yes]",
+		Short: "remove a sign-in",
+		Long: `Remove a sign-in and its credentials. Vaults that used it stop syncing. The
+notes stay, here and in the store.
+
+If one sign-in is left, vaults that have not chosen one start to use it. They
+are listed first, and on a terminal you are asked.`,
 	}
-	name := cmd.Flags().String("name", "", "the sign-in `N`, if there are several")
-	yes := cmd.Flags().Bool("yes", false, "do not ask before vaults start to use the sign-in that is left")
+	name := cmd.Flags().String("name", "", "the `SIGN_IN` to remove, if there are several")
+	yes := cmd.Flags().Bool("yes", false, "do not ask first")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		home, err := settings.FindHome()
 		if err != nil {

@@ -1,7 +1,7 @@
 // Ohmem keeps a project's agent memory in sync between machines, with every save recorded.
 //
 // Each command parses its arguments, makes one call and prints the result. The tree in commands.go
-// is the source of cobra's dispatch, the help, the manual page and the shell completions.
+// is the source of cobra's dispatch, the help, the manual page, the shell completions and docs/commands.md.
 package main
 
 import (

@@ -15,17 +15,17 @@ func (c *cli) mergeFileCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "merge-file OURS BASE THEIRS [--strict]",
 		Short: "merge two edits of any Markdown file",
-		Long: `Merge two edits of BASE as ` + "`resolve --merge`" + ` would, and print the result. No
-file is changed, and no project is needed. If the merge cannot decide, it prints
-nothing and the exit status is 3.
+		Long: `Merge two edits of BASE and print the result. If they cannot be merged, print
+nothing and exit 3.
 
-With --strict it merges as ` + "`sync.merge: auto`" + ` would: it writes no line that
-neither side wrote, and declines more often.`,
+It changes no file and needs no project. Each file can be up to 1 MiB. It merges
+as ` + "`resolve --merge`" + ` does. With --strict it merges as ` + "`sync.merge: auto`" + ` does,
+which gives up more often and never writes a line that neither side wrote.`,
 		Example:           "ohmem merge-file mine.md base.md theirs.md > merged.md",
 		Args:              takes(3, 3),
 		ValidArgsFunction: upTo(3, completeFiles),
 	}
-	strict := cmd.Flags().Bool("strict", false, "merge only what is safe to merge unseen")
+	strict := cmd.Flags().Bool("strict", false, "merge only what is safe without review")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		if *strict {
 			return c.mergeFiles(sync.MergeStrictly, args)

@@ -16,20 +16,24 @@ func (c *cli) mountCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: `mount [DIR] [--foreground] [--allow-other]
 mount --all`,
-		Short: "serve the notes, record every save and keep them in sync",
-		Long: `Mount a project's .oharness/memory over itself, creating it if need be, and
-return once it is ready. From then on every save is a revision, and once you have
-signed in, notes sync by themselves. DIR is the project or its memory directory.
+		Short: "mount the notes, record every save and keep them in sync",
+		Long: `Mount the project's memory directory over itself, creating it if needed. From
+then on every save is recorded. Once you have signed in, the notes sync by
+themselves. DIR is the project or its memory directory.
 
-The plain files are always current, also if the daemon is killed.`,
+The plain files under the mount stay current, even if the mount's process is
+killed. Mounting twice exits 1.
+
+SIGTERM, SIGHUP or Ctrl-C unmounts and pushes, and cuts off programs that are
+still using the mount. After SIGTERM or SIGHUP, --all mounts the vault again.`,
 		Example: `ohmem mount
 ohmem mount ~/src/shop`,
 		Args:              cobra.MatchAll(takes(0, 1), exclusive("foreground", "all"), exclusive("allow-other", "all")),
 		ValidArgsFunction: upTo(1, completeDirectories),
 	}
 	foreground := cmd.Flags().BoolP("foreground", "f", false, "stay in the foreground and print the log; Ctrl-C unmounts")
-	all := cmd.Flags().Bool("all", false, "start every mount and background watcher that was left running, as after a reboot")
-	allowOther := cmd.Flags().Bool("allow-other", false, "let root and other users in, as file modes allow; kept until --allow-other=false")
+	all := cmd.Flags().Bool("all", false, "restart every mount and background watcher, as after a reboot")
+	allowOther := cmd.Flags().Bool("allow-other", false, "let root and other users in; remembered until --allow-other=false")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if !cmd.Flags().Changed("allow-other") {
 			allowOther = nil // the last choice holds

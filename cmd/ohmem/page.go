@@ -10,11 +10,13 @@ import (
 func (c *cli) pageCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "page [--port N] [--no-open]",
-		Short: "browse and tend the notes in a browser",
-		Long: `Serve the Memory page on this machine alone until Ctrl-C, and print its address,
-which holds a token for this run. The page shows sync, what each agent's session
-changed, notes, conflicts and history, and can switch to this machine's other
-vaults. From a terminal it also opens in your browser.`,
+		Short: "browse and manage the notes in a browser",
+		Long: `Serve the Memory page to this machine until Ctrl-C, and open it in your browser.
+
+The address that it prints has a token that works for this run only. The browser
+opens only if you run this in a terminal. The page shows the state of sync,
+notes, conflicts, history and what each session changed. It can switch to the
+other vaults on this machine.`,
 	}
 	port := cmd.Flags().Uint16("port", 0, "listen on port `N` of 127.0.0.1 instead of a free one")
 	noOpen := cmd.Flags().Bool("no-open", false, "only print the address")

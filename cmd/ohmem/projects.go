@@ -15,10 +15,15 @@ import (
 func (c *cli) projectsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "projects [--account NAME] [--json]",
-		Short: "list the projects that the store has notes of",
-		Long: `List your projects in the store: the id, the name, how many notes each has and
-when it last changed. It works in any directory, and writes nothing. A project
-that has no name yet gets one with its next push.`,
+		Short: "list your projects in the store",
+		Long: `List your projects in the store, from any directory.
+
+Each line has the id, the name, the number of notes and the time of the last
+change. A project is named after its git origin or its folder by the first push,
+and the name never changes.
+
+A project that is damaged or encrypted with another key is listed as unreadable,
+and the exit status stays 0. This command writes nothing.`,
 		Example: `ohmem projects
 ohmem projects --account work --json`,
 		Args: cobra.MatchAll(takes(0, 0), notEmpty("account")),
@@ -43,7 +48,7 @@ ohmem projects --account work --json`,
 }
 
 func accountFlag(cmd *cobra.Command) *string {
-	return cmd.Flags().String("account", "", "use the sign-in called `NAME`, where there are several")
+	return cmd.Flags().String("account", "", "use the sign-in `NAME`, if there are several")
 }
 
 // A projectList is what one sign-in's store has.

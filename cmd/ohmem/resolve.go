@@ -18,18 +18,21 @@ func (c *cli) resolveCommand() *cobra.Command {
 		Use: `resolve NOTE... --mine | --theirs | --merge
 resolve --all --mine | --theirs | --merge`,
 		Short: "settle conflicts, or put back dropped lines",
-		Long: `Settle conflicts, on every machine. Name a sibling instead of its note to settle
-that version alone. The losing version goes to the backups and stays in history.
---merge settles every version that it can, and says which are left. The exit
-status is 3 while any conflict still waits.
+		Long: `Settle conflicts for every machine, or put back lines that a save dropped. The
+losing version stays in the history and the backups.
 
-Removing NAME.conflict.md does the same as --mine, and moving it over NAME.md
+To combine versions by hand, edit the note and then use --mine. To settle one
+version only, name its file, such as NAME.conflict.md. --merge merges every
+version that it can, and says which are left. The exit status is 3 while any
+conflict remains.
+
+Deleting NAME.conflict.md does the same as --mine. Moving it over NAME.md does
 the same as --theirs.
 
-For a note that status lists as dropped, --merge puts the lines back and keeps
-the save's other changes, and --mine accepts the loss. If the note is also in
-conflict, that is settled first: run resolve again for the lines. --all leaves
-dropped lines alone.`,
+If status lists a note as dropped, --merge puts the lines back and keeps the
+save's other changes, and --mine accepts the loss. If that note is also in
+conflict, run resolve twice: the conflict is settled first. --all leaves dropped
+lines alone.`,
 		Example: `ohmem resolve plan.md --theirs
 ohmem resolve --all --merge`,
 		Args:              exclusive("mine", "theirs", "merge"),
@@ -39,7 +42,7 @@ ohmem resolve --all --merge`,
 	choices := map[sync.Choice]*bool{
 		sync.KeepMine:   f.Bool("mine", false, "keep the note as it is here"),
 		sync.TakeTheirs: f.Bool("theirs", false, "take the other version"),
-		sync.MergeBoth:  f.Bool("merge", false, "combine the versions that can be merged, or put dropped lines back"),
+		sync.MergeBoth:  f.Bool("merge", false, "merge the versions, or put dropped lines back"),
 	}
 	all := f.Bool("all", false, "every note in conflict")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

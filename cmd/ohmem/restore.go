@@ -18,25 +18,28 @@ func (c *cli) restoreCommand() *cobra.Command {
 		Use: `restore NOTE[@REV]
 restore --deleted [ID]
 restore --at TIME [--dry-run]`,
-		Short: "bring back a note, the deleted notes, or an earlier day",
-		Long: `Give a note the text of a revision. Without one, bring the note back if it is
-deleted, and otherwise undo its last change. No text is lost by a restore: the
-log keeps what it replaces.
+		Short: "bring back an old version, deleted notes, or an earlier day",
+		Long: `Give a note the text of a revision. Without a revision, bring back a deleted
+note or undo a note's last change. TIME is an age (90m, 2h, 3d, 1w), yesterday
+(at this hour), today (at midnight), a time of day (14:30), or a date with an
+optional time (2025-03-01 14:30). It is local time unless it names a zone, as in
+RFC 3339.
 
-ID is that of many deletions by someone else, as status and sync report them.
-Just those notes come back.
+A restore loses no text, because the history keeps what it replaces. --at prints
+the command that undoes it.
 
-TIME is an age (90m, 2h, 3d, 1w), yesterday (at this hour), today (at midnight),
-a time of day (14:30), or a date with an optional time (2025-03-01 14:30).`,
+When another machine deletes many notes, status reports that with an ID. Give
+that ID to --deleted to bring back only those notes. If gc or forget has erased
+the text of some notes, the rest come back and the error names the missing ones.`,
 		Example: `ohmem restore plan.md
 ohmem restore plan.md@3f9c
 ohmem restore --at 2h`,
 		Args:              cobra.MatchAll(takes(0, 1), exclusive("deleted", "at")),
 		ValidArgsFunction: upTo(1, c.completeHistory),
 	}
-	deleted := cmd.Flags().Bool("deleted", false, "bring back a held wipe and the latest run of deletions")
-	at := cmd.Flags().String("at", "", "return every note to how it was at `TIME`, deleting those made since")
-	dryRun := cmd.Flags().Bool("dry-run", false, "with --at, list what would change, and change nothing")
+	deleted := cmd.Flags().Bool("deleted", false, "bring back the latest batch of deleted notes, and a held wipe (many deletions)")
+	at := cmd.Flags().String("at", "", "return every note to how it was at `TIME`, and delete newer notes")
+	dryRun := cmd.Flags().Bool("dry-run", false, "with --at, only list what would change")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		var wipe sync.RevisionID
 		if *deleted && len(args) > 0 {

@@ -20,12 +20,12 @@ func (c *cli) revertCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: `revert NOTE@REV... [--dry-run]
 revert --session ID [--dry-run]`,
-		Short: "undo some changes, or an agent's run, and keep later work",
-		Long: `Undo what some revisions changed, or all that one session did, and keep what
-came before, between and after. Notes that were made are deleted, and those that
-were deleted or moved come back. A note in which later work overlaps is named and
-left alone, and the exit status is then 3. A revert makes new revisions, so it
-can itself be undone.`,
+		Short: "undo some changes, or an agent's session, and keep later work",
+		Long: `Undo some revisions, or all that one session did, and keep every other change.
+
+Notes that they created are deleted, and notes that they deleted or renamed come
+back. If later work overlaps a change, that note is named and left alone, and
+the exit status is 3. A revert makes new revisions, so you can undo it too.`,
 		Example: `ohmem revert plan.md@3f9c
 ohmem revert --session 5f3a09c1 --dry-run`,
 		Args:              cobra.MatchAll(takes(0, math.MaxInt), notEmpty("session")),
@@ -33,7 +33,7 @@ ohmem revert --session 5f3a09c1 --dry-run`,
 	}
 	r := ops.RevertRequest{Program: program}
 	cmd.Flags().StringVar(&r.Session, "session", "", "undo the session whose id starts with `ID`")
-	cmd.Flags().BoolVar(&r.DryRun, "dry-run", false, "show what would change, and change nothing")
+	cmd.Flags().BoolVar(&r.DryRun, "dry-run", false, "only show what would change")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if (len(args) > 0) == (r.Session != "") {
 			return usagef("give either NOTE@REV or --session ID")

@@ -18,10 +18,13 @@ func (c *cli) searchCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "search QUERY [--limit N] [--json]",
 		Short: "find the notes that best match a question or some words",
-		Long: `List the notes that have any word of the query, best first, each with its best
-line. Case, accents and English word endings do not matter, and part of a word or
-an identifier will do. Notes with a phrase in double quotes come first. The notes of
-global and linked vaults follow the project's own, each after its vault's name.`,
+		Long: `List the notes that match any word of the query, best first, each with its best
+line.
+
+Case, accents and English word endings do not matter, and part of a word or an
+identifier is enough. Put a phrase in double quotes to list the notes that have
+it first. Notes from global and linked vaults come after the project's own. The
+exit status is 0 even if nothing matches.`,
 		Example: `ohmem search should I delete __pycache__ before pushing
 ohmem search '"force push"' --limit 3
 ohmem search -- --no-verify`,

@@ -12,11 +12,14 @@ import (
 func (c *cli) sessionsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "sessions [--json]",
-		Short: "list the agents' runs that changed notes",
-		Long: `List the sessions that have changed notes, on any machine, the latest first: the
-id, the agent, its branch, when it made its first and last change, and how many
-notes it changed. A session is one run of an agent. It has what the agent saves
-with the tool and, while the notes are mounted, what it or its programs save.`,
+		Short: "list the agent sessions that changed notes",
+		Long: `List the agent sessions that changed notes on any machine, newest first. A
+session is one run of an agent.
+
+Each line has the id, the agent, its branch, the times of its first and last
+change, and the number of notes. A session includes what the agent saves with
+the memory tool. While the notes are mounted, it also includes files that the
+agent or its programs write.`,
 		Example: `ohmem sessions
 ohmem log --session 5f3a09c1 --patch
 ohmem revert --session 5f3a09c1`,

@@ -16,16 +16,17 @@ import (
 func (c *cli) setupCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "setup claude-code | codex | gemini | opencode | systemd [--user] [--undo]",
-		Short: "give an agent the index and the tool, or mount at login",
-		Long: `For an agent, wire the index and the memory tool into its settings for this
-project, and let it use the tool without asking. Claude Code's own memory is
-pointed at the notes too, with an offer to import what it has. Git is told to
-ignore the notes, unless it tracks some. With --user the agent is wired once for
-every project, and ohmem does nothing in those that have no memory.
-For systemd, write a user unit that runs ` + "`ohmem mount --all`" + `.
+		Short: "connect an agent to the notes, or mount them at login",
+		Long: `Add the index of notes and the memory tool to an agent's settings, and let it
+use the tool without asking. For systemd, write a user unit that runs
+` + "`ohmem mount --all`" + ` at login.
 
-Your other settings are kept, each change is shown, and a second run does nothing.
-` + "`ohmem init`" + ` does this for every agent that is installed.`,
+Claude Code's own memory is pointed at the notes too, with an offer to import
+what it has. Git is told to ignore the notes, unless it already tracks some.
+After --user, ohmem does nothing in projects that have no memory directory.
+
+Your other settings are kept, each change is shown, and a second run does
+nothing. ` + "`ohmem init`" + ` sets up every agent that is installed.`,
 		Example: `ohmem setup claude-code
 ohmem setup gemini --user
 ohmem setup codex --undo`,
@@ -33,8 +34,8 @@ ohmem setup codex --undo`,
 		ValidArgs: []string{string(setup.ClaudeCode), string(setup.Codex), string(setup.Gemini), string(setup.OpenCode), string(setup.Systemd)},
 	}
 	var o setup.Options
-	cmd.Flags().BoolVar(&o.User, "user", false, "wire the agent for every project, in your own settings")
-	cmd.Flags().BoolVar(&o.Undo, "undo", false, "take out what setup put in")
+	cmd.Flags().BoolVar(&o.User, "user", false, "set up the agent for all your projects")
+	cmd.Flags().BoolVar(&o.Undo, "undo", false, "remove what setup added")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if hasGlobalFlag(cmd) && !strings.EqualFold(args[0], string(setup.Systemd)) {
 			return usagef("--global cannot be used to set up an agent: one that is wired into a project sees your global notes there")

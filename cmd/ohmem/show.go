@@ -14,9 +14,12 @@ func (c *cli) showCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "show NOTE[@REV]",
 		Short: "print a note, now or at a revision",
-		Long: `Print a note as it is now, or at a revision: 4 or more digits of an id from the
-log. Text that is not on this machine is fetched. A pipe or a file gets the
-exact bytes; on a terminal, control characters are spelled out.`,
+		Long: `Print a note as it is now, or as it was at a revision.
+
+REV is 4 or more digits of an id from the log. Text that is not on this machine
+is fetched. A pipe or a file gets the exact bytes. On a terminal, control
+characters are escaped. For a note that has grown past 1 MiB, it prints the last
+text that was recorded.`,
 		Example:           "ohmem show plan.md@3f9c",
 		Args:              takes(1, 1),
 		ValidArgsFunction: upTo(1, c.completeHistory),
@@ -46,8 +49,10 @@ func (c *cli) diffCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "diff NOTE [REV [REV]]",
 		Short: "show how a note changed",
-		Long: `Show a note's last change; with one revision, the change from it to the note as
-it is now; with two, from the first to the second.`,
+		Long: `Show a note's last change, the change from one revision to now, or the change
+between two revisions.
+
+You can also write the first revision as NOTE@REV.`,
 		Example: `ohmem diff plan.md
 ohmem diff plan.md 3f9c 81ab`,
 		Args:              takes(1, 3),

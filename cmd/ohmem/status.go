@@ -18,15 +18,19 @@ func (c *cli) statusCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: `status [--all] [--json]
 status --short`,
-		Short: "say where sync stands and what waits for you",
-		Long: `Say whether the notes are mounted, where sync stands, and which notes are
-pending, in conflict, held or have had lines dropped, each with its way out. It
-also counts the files that are not notes, and so stay on this machine. A long
-list is summed up, and --json has all of it. It makes no request.
+		Short: "show the state of sync and what needs your attention",
+		Long: `Show the state of sync, and the notes that are unpublished, in conflict, held
+back or missing lines that a save dropped. It does not use the network.
 
---all gives each vault on this machine a row, from any directory, and exits 1 if
-one that is there cannot be asked. --short prints what the last command, mount or
-watcher found, as one line for a shell's prompt, or nothing if all is well.`,
+Each problem comes with the command that fixes it. Files that are not notes are
+counted too, because they stay on this machine. Long lists are shortened, but
+--json is always complete. The exit status is 0 in every state of sync, and 1 if
+a vault cannot be asked.
+
+--short prints what the last command, mount or watcher found, so it never waits.
+While the notes are mounted, that can be up to 10 seconds old.`,
+		Example: `ohmem status --all
+PS1='$(ohmem status --short) '$PS1`,
 		Args: cobra.MatchAll(takes(0, 0), exclusive("short", "all"), exclusive("short", "json")),
 	}
 	asJSON := jsonFlag(cmd)

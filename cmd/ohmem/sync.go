@@ -19,19 +19,28 @@ sync --all [--dry-run] [--pull | --push]
 sync --watch
 sync on | off [--all]`,
 		Short: "sync now, keep syncing without a mount, or switch sync on or off",
-		Long: `Fetch what other machines saved and publish what was saved here. A mount does
-this by itself. The exit status is 3 when conflicts wait, and 6 when notes are
-held; the other notes have synced either way. --allow prints what it allowed,
-and refuses a note that has gained findings since they were last shown.
-With the ID of many deletions by someone else, --confirm-deletes ends their
-report and releases nothing that is held here.
+		Long: `Pull what other machines saved, and push what was saved here. The exit status is
+6 if a note is held back, or else 3 if one is in conflict. The other notes sync
+either way. ` + "`sync off`" + ` stops all sync until ` + "`sync on`" + `, even after a restart or a
+login.
 
---all syncs every vault on this machine, from any directory. It skips those that
-are off or signed out, and those that have never synced and have no account set.
+A mount syncs by itself. A note that is held only because it is open does not
+change the exit status, and neither do dropped lines.
 
-` + "`sync off`" + ` cancels requests in flight and refuses automatic and manual sync
-until ` + "`sync on`" + `, through restarts and logins. What the store has already
-accepted stays there.`,
+--allow prints what it allowed. If a new problem has been found in the note
+since you were last shown its problems, it exits 6 without syncing.
+
+When another machine deletes many notes, status reports that with an ID. Give
+that ID to --confirm-deletes to accept the deletions and end the report. This
+does not publish deletions that are held here.
+
+--all works from any directory. It skips vaults that are off or signed out, and
+those that have never synced and have no account setting. It exits with the
+status of the first vault that failed.
+
+` + "`sync off`" + ` also cancels running requests, but what the store has already
+accepted stays there. With --all it sets a separate switch for the machine. A
+vault syncs only when both switches are on.`,
 		Example: `ohmem sync --dry-run
 ohmem sync --allow keys/example.md
 ohmem sync off --all`,
@@ -44,13 +53,13 @@ ohmem sync off --all`,
 	}
 	f := cmd.Flags()
 	var r ops.SyncRequest
-	watch := f.Bool("watch", false, "keep syncing the plain files until stopped, where there is no FUSE")
-	f.BoolVar(&r.DryRun, "dry-run", false, "say what would be pulled and pushed, and change nothing")
-	f.BoolVar(&r.PullOnly, "pull", false, "only fetch")
-	f.BoolVar(&r.PushOnly, "push", false, "only publish")
-	f.BoolVar(&r.Resume, "resume", false, "go on after a pause, publishing again what the store has lost")
-	f.BoolVar(&r.ConfirmDeletes, "confirm-deletes", false, "publish deletions that were held as a wipe")
-	f.StringArrayVar(&r.Allow, "allow", nil, "publish a `NOTE` that was held for its text; may be repeated")
+	watch := f.Bool("watch", false, "keep syncing until stopped, without a mount")
+	f.BoolVar(&r.DryRun, "dry-run", false, "only list what would be pulled and pushed")
+	f.BoolVar(&r.PullOnly, "pull", false, "only pull")
+	f.BoolVar(&r.PushOnly, "push", false, "only push")
+	f.BoolVar(&r.Resume, "resume", false, "continue after a pause, and upload what the store has lost")
+	f.BoolVar(&r.ConfirmDeletes, "confirm-deletes", false, "publish a held wipe (many deletions); with ID, accept another machine's")
+	f.StringArrayVar(&r.Allow, "allow", nil, "publish a `NOTE` that was held because of its text; repeatable")
 	all := f.Bool("all", false, "every vault on this machine")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		switch {

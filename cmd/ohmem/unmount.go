@@ -14,18 +14,25 @@ import (
 func (c *cli) unmountCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "unmount [DIR | --all] [--no-push] [--lazy]",
-		Short: "stop, and leave the plain files",
-		Long: `Unmount the notes or end their watcher, push what is pending for at most 10 seconds, and say what is
-still pending. Once it returns, nothing uses the network until you run a command
-that needs it. There is no push when sync is off, read-only or manual.
+		Short: "stop the mount or watcher, and leave the plain files",
+		Long: `Stop the mount or watcher, push for at most 10 seconds, and say what is still
+unpublished.
 
---all goes on after a vault that cannot be unmounted, and then fails.`,
+After that, nothing uses the network until you run a command that needs it.
+There is no push if sync is off, paused or read-only, or if sync.auto_push is
+false. A failed push still exits 0, because the notes are safe in the plain
+files.
+
+If programs are using the mount, it names them, changes nothing and exits 1.
+With --lazy their saves are recorded but not synced, and you cannot mount again
+until they have left. With --all, a vault that cannot be unmounted does not stop
+the others, but the command fails.`,
 		Args:              takes(0, 1),
 		ValidArgsFunction: upTo(1, completeDirectories),
 	}
 	var r daemon.UnmountRequest
-	cmd.Flags().BoolVar(&r.NoPush, "no-push", false, "leave pending notes for a later sync")
-	cmd.Flags().BoolVar(&r.Lazy, "lazy", false, "unmount even if programs are inside; they are served until they leave")
+	cmd.Flags().BoolVar(&r.NoPush, "no-push", false, "skip the last push")
+	cmd.Flags().BoolVar(&r.Lazy, "lazy", false, "unmount even if programs are using the mount")
 	all := cmd.Flags().Bool("all", false, "every vault on this machine")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		switch {

@@ -18,6 +18,14 @@ type Setting struct {
 	Help  string
 }
 
+// Defaults describes every setting, the machine's included. A Value is empty if it depends on the vault.
+func Defaults() (list []Setting) {
+	for _, r := range rules {
+		list = append(list, Setting{Key: r.key, Value: r.fallback, Help: r.help})
+	}
+	return append(list, Setting{Key: Notify, Help: notifyHelp})
+}
+
 // List returns every setting.
 func (v *Vault) List() ([]Setting, error) {
 	list := make([]Setting, len(rules))

@@ -42,17 +42,17 @@ type rule struct {
 }
 
 var rules = []rule{
-	{ProjectID, "", projectID, "the project's name in the store, until the first sync fixes it"},
+	{ProjectID, "", projectID, "the project's id in the store; it cannot change after the first sync"},
 	{AccountName, "", accountName, "the sign-in to use when there are several"},
-	{Pattern, "", pattern, "a regular expression that the remote's URL must match"},
-	{Enabled, "true", boolean, "the switch that `ohmem sync on` and `ohmem sync off` set"},
+	{Pattern, "", pattern, "a regular expression that the store's URL must match"},
+	{Enabled, "true", boolean, "whether this vault syncs; `ohmem sync on` and `ohmem sync off` set it"},
 	{Role, "read-write", oneOf("read-write", "read-only"), "read-write, or read-only to write nothing to the store"},
 	{AutoPush, "true", boolean, "whether saves are pushed without waiting for `ohmem sync`"},
-	{Merge, "manual", mergeMode, "manual, or auto to apply the strict merge unasked"},
+	{Merge, "manual", mergeMode, "manual, or auto to merge edits that do not overlap without asking"},
 	{SignedPull, "false", boolean, "whether a git store's commits must be signed by a trusted key"},
-	{TrustedKeys, "", anything, "the allowed-signers file that lists the trusted keys"},
+	{TrustedKeys, "", anything, "the allowed-signers file of trusted keys; ~/.oharness/trusted_keys unless set"},
 	{Attribution, "true", boolean, "whether the store is told each revision's author, agent, session and branch"},
-	{Author, "", authorName, "the name on your revisions, if not git's user.name"},
+	{Author, "", authorName, "the name on your revisions; git's user.name unless set"},
 }
 
 func ruleFor(key string) (rule, error) {

@@ -10,6 +10,8 @@ import (
 // repository can carry it.
 const Notify Key = "notify"
 
+const notifyHelp = "a shell command that gets a message on stdin when any vault on this machine needs attention"
+
 // IsNotify reports whether a key, as it was typed, is Notify.
 func IsNotify(key string) bool { return normalKey(key) == string(Notify) }
 
@@ -19,7 +21,7 @@ func (h *Home) notifyFile() string { return filepath.Join(h.Dir, "notify.yaml") 
 // NotifySetting returns the command, which is empty if there is none.
 func (h *Home) NotifySetting() (Setting, error) {
 	command, err := new(parsed[string]).load(h.notifyFile(), parseNotify)
-	return Setting{Notify, command, command != "", "a shell command that is told on stdin when any vault on this machine needs you"}, err
+	return Setting{Notify, command, command != "", notifyHelp}, err
 }
 
 // NotifySetting is that of the vault's home.

@@ -11,16 +11,17 @@ import (
 )
 
 // A record is what the home knows of a vault's project. The zero value is a vault it has not seen.
+// Losing it only drops the baselines and the marks for `mount --all`.
 type record struct {
 	Version    int    `yaml:"version"`
 	Root       string `yaml:"path"`
-	Inode      uint64 `yaml:"inode"`     // of .oharness
-	Born       int64  `yaml:"born"`      // likewise
-	Placement  string `yaml:"placement"` // see sync.Options
-	Mounted    bool   `yaml:"mounted"`
-	Watched    bool   `yaml:"watched,omitempty"`
-	Background bool   `yaml:"watched_in_background,omitempty"`
-	Checked    string `yaml:"checked"` // the index's stamp when git last did not track the identity file
+	Inode      uint64 `yaml:"inode"`                           // of .oharness
+	Born       int64  `yaml:"born"`                            // likewise
+	Placement  string `yaml:"placement"`                       // see sync.Options
+	Mounted    bool   `yaml:"mounted"`                         // so `mount --all` mounts it again
+	Watched    bool   `yaml:"watched,omitempty"`               // by a `sync --watch` that the user has not ended
+	Background bool   `yaml:"watched_in_background,omitempty"` // so `mount --all` starts its watcher again
+	Checked    string `yaml:"checked"`                         // the index's stamp when git last did not track the identity file
 	Origin     origin `yaml:"origin"`
 }
 
