@@ -39,7 +39,7 @@ func (c *cli) matchSecondPath(ctx context.Context, v vault, undo bool) error {
 	case user == "" && !path.Exists():
 		return nil
 	case user != "" && undo:
-		c.stderr.line("%s stays, because %s names it too", path.Memory(), user)
+		c.stderr.line("kept %s, because %s still uses it", path.Memory(), user)
 		return nil
 	}
 	report, err := daemon.SetSecondPath(ctx, v.Client, user != "")

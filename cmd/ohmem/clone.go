@@ -88,7 +88,7 @@ func (c cloning) pull(ctx context.Context, client daemon.Client) (ops.Status, er
 	synced, err := daemon.Call(daemon.WithProgress(ctx, bar.show), client, daemon.Sync, ops.SyncRequest{PullOnly: true})
 	bar.clear()
 	if err != nil {
-		c.stderr.line("the clone in %s is not finished; the same command goes on with it", client.Project.Root)
+		c.stderr.line("the clone in %s is not finished; run the same command again to continue", client.Project.Root)
 	}
 	return synced.Status, err
 }
@@ -109,7 +109,7 @@ func (c cloning) printNext(clone settings.Clone, status ops.Status) {
 }
 
 func earlierVault(dir, state string) error {
-	return hint.With(fmt.Errorf("another vault once stood in %s; the clone has nothing of it, and its history is kept", dir),
-		"to get back what it never published: `mkdir -p OTHER/.oharness && cp %s OTHER/.oharness && ohmem -C OTHER sync --pull`",
+	return hint.With(fmt.Errorf("%s used to hold another vault; the clone does not include its notes, but its history is still on this machine", dir),
+		"to recover that vault's unpublished notes, run `mkdir -p OTHER/.oharness && cp %s OTHER/.oharness && ohmem -C OTHER sync --pull`",
 		shell.Quote(filepath.Join(state, "identity.local")))
 }

@@ -153,7 +153,7 @@ func printVerdict(o output, c ops.Conflict, name string) {
 		o.line("%s ohmem resolve %s --merge", o.paint(green, label), shell.Quote(name))
 	case c.Settles > 0:
 		o.line("%s ohmem resolve %s --merge", o.paint(yellow, label), shell.Quote(name))
-		printApart(o, heading{label: o.paint(red, "not with yours:")}, c.Apart())
+		printApart(o, heading{label: o.paint(red, "does not merge with yours:")}, c.Apart())
 	default:
 		o.line("%s %s", o.paint(red, label), c.Obstacle)
 		if len(c.Theirs) > 1 {
@@ -164,10 +164,10 @@ func printVerdict(o output, c ops.Conflict, name string) {
 	}
 }
 
-const siblingHint = "`ohmem conflicts SIBLING` shows one, and `ohmem resolve SIBLING` with --mine or --theirs settles it"
+const siblingHint = "`ohmem conflicts FILE` shows one of these versions, and `ohmem resolve FILE` with --mine or --theirs settles it"
 
 func chooseHint(path string) string {
-	return fmt.Sprintf("edit the note as you want it and run `ohmem resolve %s --mine`, or take --theirs", shell.Quote(path))
+	return fmt.Sprintf("edit the note as you want it and run `ohmem resolve %s --mine`, or use --theirs to take the other version", shell.Quote(path))
 }
 
 // automaticHint names the setting, if it would have spared the user any of these conflicts.

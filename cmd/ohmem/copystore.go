@@ -117,7 +117,7 @@ func (s *storeCopy) confirmEnds(ctx context.Context, from, to sync.Pin) error {
 		s.stderr.warning(errors.New("these notes are encrypted now, and whoever can read the destination will be able to read them"))
 	}
 	s.printUnpublished()
-	fmt.Fprint(s.stderr, "Type the destination's URL to go on: ")
+	fmt.Fprint(s.stderr, "Type the destination's URL to continue: ")
 	typed := typedLine(ctx, s.stderr)
 	if spells(typed, s.to.Remote) {
 		return ctx.Err()

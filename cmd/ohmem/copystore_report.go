@@ -19,35 +19,35 @@ func (s *storeCopy) printUnpublished() {
 		err := fmt.Errorf("the copy leaves out the unpublished changes to %s here", count(n, "note"))
 		s.stderr.warning(hint.With(err, "`ohmem sync` publishes them; then copy again"))
 	}
-	printHeld(s.stderr, "held, and so left out:", s.standing.Held, wholeStatus)
+	printHeld(s.stderr, "held, so not copied:", s.standing.Held, wholeStatus)
 }
 
 func (s *storeCopy) printCopied(c sync.Copied) {
 	s.stdout.line("copied and verified: %s has %s (%s new) and %s (%s new)", s.to.Remote.URL,
 		english.Plural(c.Entries, "log entry", "log entries"), humanize.Comma(int64(c.NewEntries)), count(c.Texts, "text"), humanize.Comma(int64(c.NewTexts)))
 	if c.Removed > 0 {
-		s.stdout.line("removed %s from it that forget or gc had removed from the source", count(c.Removed, "text"))
+		s.stdout.line("removed %s from the destination that forget or gc had removed from the source", count(c.Removed, "text"))
 		s.stderr.line("that cannot erase the history of a git store, or the old objects of a bucket with versioning")
 	}
 	for _, revision := range named(c.Damaged) {
 		s.stderr.warning(fmt.Errorf("the old text %s is damaged in the source", revision))
 	}
 	if len(c.Damaged) > 0 {
-		s.stderr.hint(fmt.Sprintf("the copy lacks %s; `ohmem doctor --deep` on a machine that has the text sends it again; then copy again", count(len(c.Damaged), "text")))
+		s.stderr.hint(fmt.Sprintf("the copy lacks %s; run `ohmem doctor --deep` on a machine that has the text, and then copy again", count(len(c.Damaged), "text")))
 	}
 	if c.Behind {
-		s.stderr.warning(hint.With(errors.New("a machine pushed to the source during the copy"), "copy again before any machine moves"))
+		s.stderr.warning(hint.With(errors.New("a machine pushed to the source during the copy"), "copy again before you switch any machine to the new store"))
 	}
 }
 
 // printSteps says how each machine leaves the source for the destination.
 func (s *storeCopy) printSteps(derivedID string) {
 	step := func(words string) { s.stdout.line("  %s %s", s.stdout.command, words) }
-	s.stdout.line("Every machine still syncs with the source. To move, first publish what each has:")
+	s.stdout.line("Every machine still syncs with the source. To switch, first run this on each machine:")
 	step("sync")
-	s.stdout.line("If any of them pushed, copy again on one:")
+	s.stdout.line("If any of them pushed, copy again from one machine:")
 	step("copy-store --to " + s.to.Name)
-	s.stdout.line("Then on each, once it has the sign-in (`%s`):", loginFor(s.to))
+	s.stdout.line("Then run these on each machine, once it has the sign-in (`%s`):", loginFor(s.to))
 	step("detach")
 	step("config account " + s.to.Name)
 	if s.from.Project != derivedID {
@@ -59,7 +59,7 @@ func (s *storeCopy) printSteps(derivedID string) {
 		s.stderr.hint("in a directory from `ohmem clone`, or one whose id was set by hand, also set the id to " + s.from.Project + " before `sync on`")
 	}
 	if _, set, _ := settings.EnvironmentAccount(); set {
-		s.stderr.hint("run `unset OHMEM_REMOTE` before `sync on`, or it takes the place of " + s.to.Name)
+		s.stderr.hint("run `unset OHMEM_REMOTE` before `sync on`, or it overrides the sign-in " + s.to.Name)
 	}
 }
 

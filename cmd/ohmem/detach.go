@@ -58,7 +58,7 @@ func (d detacher) run(ctx context.Context, confirmed bool) error {
 	}
 	if !d.work.Begun() {
 		if d.hasNothing(ctx) {
-			d.stdout.line("nothing to set aside: %s is empty, has no pin, and has sync off", d.client.Project.Memory)
+			d.stdout.line("nothing to set aside: %s is empty, has never synced, and has sync off", d.client.Project.Memory)
 			d.stdout.line("whatever was set aside earlier is in %s", d.client.Home.DetachedDir())
 			d.printJoin(d.work.Vault)
 			return nil
@@ -88,7 +88,7 @@ func (d detacher) hasNothing(ctx context.Context) bool {
 
 func (d detacher) ask(ctx context.Context, confirmed bool) error {
 	p := d.client.Project
-	question := fmt.Sprintf("Move all of %s, with its history and pin, into %s, and leave an empty memory with sync off?", p.Memory, d.client.Home.DetachedDir())
+	question := fmt.Sprintf("Move all of %s and its history into %s, and leave an empty memory directory with sync off?", p.Memory, d.client.Home.DetachedDir())
 	if confirmed || canAsk(d.stderr) && d.confirm(ctx, question) {
 		return nil
 	}
@@ -102,7 +102,7 @@ func (d detacher) stop(ctx context.Context) error {
 		again = "mount"
 	}
 	if _, err := daemon.Unmount(ctx, d.client, daemon.UnmountRequest{NoPush: true}); err == nil {
-		d.stdout.line("stopped serving %s; `%s` starts again", d.client.Project.Memory, d.client.Project.Command(again))
+		d.stdout.line("stopped serving %s; `%s` starts it again", d.client.Project.Memory, d.client.Project.Command(again))
 	} else if !errors.Is(err, daemon.ErrNotMounted) {
 		return err
 	}
@@ -118,8 +118,8 @@ func (d detacher) report(ctx context.Context) error {
 	}
 	d.stdout.line("set the vault aside as %s, with sync off; nothing was sent", aside.Project.Root)
 	if dir, kept := d.work.Originals(); kept {
-		d.stderr.warning(hint.With(fmt.Errorf("that is on another disk, so it has copies; the files themselves are in %s", dir),
-			"a program that had the notes open still saves there; close it, keep what it saved, and then delete that folder"))
+		d.stderr.warning(hint.With(fmt.Errorf("that folder is on another disk, so the notes were copied there; the original files are in %s", dir),
+			"a program that had a note open still saves to the original; close it, keep what it saved, and then delete the originals"))
 	}
 	if path, _ := p.SecondPath(); path.Exists() { // the placeholder that goes with it would be imported as a note
 		_, err := daemon.SetSecondPath(ctx, aside.Client, false)
@@ -138,7 +138,7 @@ func (d detacher) printNext(notes, formerID string) error {
 	if err != nil {
 		return err
 	}
-	d.stdout.line("%s is now empty, has no pin, and has sync off", next.Memory)
+	d.stdout.line("%s is now empty, is not tied to any store, and has sync off", next.Memory)
 	if tracked, _ := next.TrackedFiles(); len(tracked) > 0 { // if git cannot say, its own status will
 		d.stderr.warning(hint.With(fmt.Errorf("git tracks %s of the old memory, and now shows that as a deletion", count(len(tracked), "file")),
 			"import the notes or commit the deletion; whatever git puts back becomes a note of the new vault"))
@@ -159,7 +159,7 @@ func (d detacher) printJoin(v *settings.Vault) {
 		d.stdout.line("to sync again: %s", command)
 	}
 	if choose {
-		d.stdout.line("NAME is that of a sign-in, as given to `ohmem login --name`")
+		d.stdout.line("NAME is the sign-in's name, as given to `ohmem login --name`")
 	}
 }
 
@@ -179,7 +179,7 @@ func (d detacher) printUnpublished(ctx context.Context, aside daemon.Client, s o
 	}
 	list("unpublished:", pendingNotes(log, held), "log", "--json")
 	if s.Pending > 0 && !s.LastSync.IsZero() {
-		d.stderr.hint("`import` makes no deletion and no return to an earlier text, so make any such change again yourself")
+		d.stderr.hint("`import` does not delete notes or return them to an earlier text, so repeat any such change yourself")
 	}
 	list("held:", held, "status", "--json")
 	list("conflict:", s.Conflicts, "conflicts")

@@ -99,7 +99,7 @@ func printReport(o output, report doctor.Report) {
 			continue
 		}
 		summary := findings[0]
-		summary.Message = count(len(findings), "finding") + " with one remedy"
+		summary.Message = count(len(findings), "finding") + " with the same fix"
 		printFinding(o, summary)
 		for _, f := range named(findings) {
 			o.line("%24s%s", "", f.Message)

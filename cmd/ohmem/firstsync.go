@@ -74,7 +74,7 @@ func (f firstSync) ask(ctx context.Context, v *settings.Vault, s sync.Settings) 
 	m, err := v.CheckOrigin(ctx, s)
 	if !m.Found() {
 		if err != nil && ctx.Err() == nil {
-			f.stderr.line("could not ask the store whose notes it has under this project's id; `ohmem doctor` checks that later")
+			f.stderr.line("could not check that the store's notes under this project id belong to this repository; run `ohmem doctor` later to check")
 		}
 		return ctx.Err()
 	}

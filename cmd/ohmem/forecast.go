@@ -127,14 +127,14 @@ func (c signInChange) printStarts(starts []settings.Effect) {
 	for _, e := range starts {
 		c.stderr.line("%s %s, with %s as %s", c.stderr.paint(yellow, "will sync:"), e.Vault.Root, settings.Place(e.Remote), e.Remote.User)
 		c.stderr.line("  %s", whenItSends(e, daemon.Held(e.Vault.State), off))
-		c.stderr.line("  to keep it out, first run `%s`", e.Vault.Command("sync", "off"))
+		c.stderr.line("  to keep it from syncing, first run `%s`", e.Vault.Command("sync", "off"))
 	}
 }
 
 func whenItSends(e settings.Effect, running, off bool) string {
 	switch {
 	case e.Remote.ReadOnly:
-		return "it is read-only, so it takes notes from there and uploads none"
+		return "it is read-only, so it downloads notes and uploads none"
 	case off:
 		return "it uploads its notes once sync is on again on this machine"
 	case running && !e.ManualPush:

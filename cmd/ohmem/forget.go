@@ -70,7 +70,7 @@ func (c *cli) forget(ctx context.Context, note string, confirmed bool) error {
 	fmt.Fprintln(c.stderr, "The present text stays, and so does any other version in a conflict.\n"+forgetLimits)
 	if found, err := vault.Project.Existing(); err == nil {
 		for _, earlier := range found.SetAsideBefore() {
-			c.stderr.line("Nor does it reach the vault that was set aside as %s, whose history is in %s, or that vault's store.", earlier.Root, earlier.State)
+			c.stderr.line("Nothing was erased from the vault that was set aside as %s (its history is in %s), or from that vault's store.", earlier.Root, earlier.State)
 		}
 	}
 	return nil

@@ -75,7 +75,7 @@ func printLeftBehind(o output, imported sync.Imported, whole string) {
 	printHeld(o, "skipped:", imported.Skipped, whole)
 	printOthers(o, "left behind:", imported.OtherFiles, whole)
 	if len(imported.OtherFiles) > 0 {
-		o.hint("only files that end in .md, with no hidden part in their path, are notes")
+		o.hint("a file is a note only if it ends in .md and is not hidden or in a hidden folder")
 	}
 	if slices.ContainsFunc(imported.OtherFiles, func(f sync.OtherFile) bool { return f.Kind != sync.OtherFormat }) {
 		o.hint("to bring in the notes of a symlinked or hidden folder, import that folder itself")

@@ -72,7 +72,7 @@ func (r *initRun) prepare(agentNames []string) (err error) {
 	}
 	project := vault.Project
 	if project.Global() && len(agentNames) > 0 {
-		return usagef("--agent cannot be used with --global: an agent that is wired into a project sees your global notes there")
+		return usagef("--agent cannot be used with --global: an agent that is set up in a project already sees your global notes")
 	}
 	if err := cmp.Or(checkIsProject(vault.Home, project), vault.Home.CheckWritable()); err != nil {
 		return err

@@ -39,17 +39,17 @@ func (r *initRun) wireAgents(ctx context.Context) {
 	case ctx.Err() != nil:
 		return
 	case r.client.Project.Global():
-		r.stdout.line("no agent needs wiring: every project sees the global notes by itself")
+		r.stdout.line("no agent needs setting up: every project already sees the global notes")
 		return
 	case len(r.agents) == 0:
 		r.stdout.line("found no agent on PATH")
-		r.stderr.hint("to wire one all the same, run `ohmem init --agent NAME` with claude-code, codex, gemini or opencode")
+		r.stderr.hint("to set one up anyway, run `ohmem init --agent NAME` with claude-code, codex, gemini or opencode")
 	}
 	for _, agent := range r.agents {
 		r.step(ctx, func(ctx context.Context) error { return r.wire(ctx, agent) })
 	}
 	if len(r.wired) > 0 {
-		r.stderr.hint("from its next start, a wired agent may change the notes without asking; `ohmem setup AGENT --undo` takes that back")
+		r.stderr.hint("from their next start, these agents can change the notes without asking; `ohmem setup AGENT --undo` reverses that")
 	}
 	if slices.Contains(r.wired, setup.ClaudeCode) && r.client.Project.InGit() {
 		r.stderr.hint("keep .claude/settings.local.json out of git: it names a folder on this machine")
@@ -63,7 +63,7 @@ func (r *initRun) wire(ctx context.Context, agent setup.Target) error {
 	forUser, problems := setup.WiredForUser(agent, r.options)
 	var err error
 	if forUser {
-		r.stdout.line("%s is already wired for every project", agent.Title())
+		r.stdout.line("%s is already set up for every project", agent.Title())
 	} else {
 		problems, err = r.wireProject(ctx, agent)
 	}
@@ -71,7 +71,7 @@ func (r *initRun) wire(ctx context.Context, agent setup.Target) error {
 		r.stderr.warning(problem)
 	}
 	if err != nil {
-		return fmt.Errorf("cannot wire %s: %w", agent.Title(), err)
+		return fmt.Errorf("cannot set up %s: %w", agent.Title(), err)
 	}
 	return nil
 }
@@ -86,9 +86,9 @@ func (r *initRun) wireProject(ctx context.Context, agent setup.Target) (problems
 		r.changed = r.changed || len(result.Changes) > 0
 		return nil, err
 	case len(result.Changes) == 0:
-		r.stdout.line("%s is already wired", agent.Title())
+		r.stdout.line("%s is already set up", agent.Title())
 	default:
-		r.did("wired %s in %s", agent.Title(), r.changedFiles(result))
+		r.did("set up %s in %s", agent.Title(), r.changedFiles(result))
 		r.wired = append(r.wired, agent)
 	}
 	if agent == setup.ClaudeCode {

@@ -35,10 +35,10 @@ func (r *initRun) offerImport(ctx context.Context, agent setup.Target) error {
 func importOffer(agent setup.Target, notes setup.AgentNotes, n int) offer {
 	has := fmt.Sprintf("%s has %s for this project", agent.Title(), count(n, "note"))
 	if !notes.Own {
-		has = fmt.Sprintf("%s has %s that may be other projects' too", agent.Title(), count(n, "note"))
+		has = fmt.Sprintf("%s has %s that may include other projects' notes", agent.Title(), count(n, "note"))
 	}
 	return offer{
-		question: fmt.Sprintf("%s, in %s. Import them, for all who share this memory to read?", has, notes.Dir),
+		question: fmt.Sprintf("%s, in %s. Everyone who shares this memory could read them. Import them?", has, notes.Dir),
 		later:    fmt.Sprintf("%s; to bring them in, run `ohmem import %s`", has, shell.Quote(notes.Dir)),
 		personal: !notes.Own,
 	}

@@ -51,7 +51,7 @@ func (r *initRun) offerMerging(ctx context.Context) error {
 	}
 	if !r.accepts(ctx, offer{
 		question: "When two machines edit different parts of a note, merge the edits without asking?",
-		later:    "to merge edits that do not overlap, run `ohmem config sync.merge auto`; `manual` ends this offer",
+		later:    "to merge edits that do not overlap, run `ohmem config sync.merge auto`; set it to `manual` to stop this hint",
 	}) {
 		return nil
 	}

@@ -40,7 +40,7 @@ ohmem link global --read-only`,
 		case len(args) > 0:
 			return linker{c}.link(cmd.Context(), args[0], append(args, "")[1], *readOnly)
 		case *readOnly:
-			return usagef("--read-only goes with the NAME of a link")
+			return usagef("--read-only needs the NAME of a link")
 		}
 		return linker{c}.list(cmd.Context())
 	}
@@ -83,7 +83,7 @@ func (l linker) link(ctx context.Context, name, dir string, readOnly bool) error
 	l.stdout.line("linked %s", describeLink(link))
 	for _, was := range before {
 		if was.Name == link.Name && describeLink(was) != describeLink(link) {
-			l.stdout.line("in place of %s", describeLink(was))
+			l.stdout.line("this replaces %s", describeLink(was))
 		}
 	}
 	home, err := settings.FindHome()

@@ -49,7 +49,7 @@ ohmem login git@example.com:ada/notes.git --user ada --name work`,
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		r.URL = args[0]
 		if r.User == "" {
-			return usagef("--user NAME is missing: it is the same on all your machines")
+			return usagef("--user NAME is missing: choose a name, and use the same one on all your machines")
 		}
 		return c.login(cmd.Context(), *name, r, *yes)
 	}
@@ -120,7 +120,7 @@ func (c signInChange) signIn(ctx context.Context, account settings.Account) erro
 // explainSignIns says what keeps a change of sign-ins from having the effect that one would expect.
 func (c *cli) explainSignIns(home *settings.Home) {
 	if _, set, _ := settings.EnvironmentAccount(); set {
-		c.stderr.line("OHMEM_REMOTE is set, and takes the place of every stored sign-in")
+		c.stderr.line("OHMEM_REMOTE is set, and overrides every saved sign-in")
 	}
 	if off, _ := home.Off(); off {
 		c.stderr.line("sync is off on this machine until `ohmem sync on --all`")

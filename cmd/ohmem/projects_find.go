@@ -38,7 +38,7 @@ func ambiguousProject(typed string, found []sync.StoredProject) error {
 		described = append(described, fmt.Sprintf("%s (%s)", p.ID, count(p.Notes, "note")))
 	}
 	return hint.With(fmt.Errorf("%q is ambiguous: it could be %s", typed, strings.Join(described, " or ")),
-		"give one of those ids in its place")
+		"give one of those ids instead")
 }
 
 func (l projectList) unknownProject(typed string) error {

@@ -52,7 +52,7 @@ ohmem restore --at 2h`,
 			return usagef("give one of NOTE, --deleted and --at TIME")
 		}
 		if *dryRun && !cmd.Flags().Changed("at") {
-			return usagef("--dry-run goes with --at TIME")
+			return usagef("--dry-run works only with --at TIME")
 		}
 		r := ops.RestoreRequest{Deleted: *deleted, Wipe: wipe, Program: program}
 		if cmd.Flags().Changed("at") {

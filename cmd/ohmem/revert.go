@@ -63,7 +63,7 @@ func (c *cli) warnOfUnclaimed(ctx context.Context, start string) {
 	log, _ := call(ctx, c, daemon.Log, daemon.LogRequest{}) // the revert has just read it
 	session, _ := ops.FindSession(log, start)
 	if notes := ops.Unclaimed(log, session); session != "" && len(notes) > 0 {
-		err := fmt.Errorf("at about that time, %s changed while not mounted, such as %s; if the session did that, it is not undone", count(len(notes), "note"), notes[0])
+		err := fmt.Errorf("around the time of that session, %s changed while not mounted, such as %s; the writer is unknown, so those changes are not undone", count(len(notes), "note"), notes[0])
 		c.stderr.warning(hint.With(err, "`ohmem log --patch` shows those changes, and `ohmem revert NOTE@REV` undoes one"))
 	}
 }

@@ -35,7 +35,7 @@ ohmem revert --session 5f3a09c1`,
 			return printJSON(c.stdout, sessions)
 		case len(sessions) == 0:
 			c.stderr.line("no change is known to be from an agent's session")
-			c.stderr.hint("`ohmem setup` wires an agent; while the notes are not mounted, only what it saves with the tool is known to be its own")
+			c.stderr.hint("`ohmem setup` connects an agent; without a mount, only its saves through the memory tool count as part of its session")
 		}
 		printSessions(c.stdout, sessions)
 		return nil

@@ -38,7 +38,7 @@ ohmem setup codex --undo`,
 	cmd.Flags().BoolVar(&o.Undo, "undo", false, "remove what setup added")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if hasGlobalFlag(cmd) && !strings.EqualFold(args[0], string(setup.Systemd)) {
-			return usagef("--global cannot be used to set up an agent: one that is wired into a project sees your global notes there")
+			return usagef("--global cannot be used to set up an agent: an agent that is set up in a project already sees your global notes")
 		}
 		return c.setup(cmd.Context(), setup.Target(args[0]), o)
 	}

@@ -27,7 +27,7 @@ func (c *cli) markEachShown(ctx context.Context, client daemon.Client, held []sy
 	}
 	for some := range slices.Chunk(shown, shownPerCall) {
 		if _, err := daemon.Call(ctx, client, daemon.Shown, daemon.ShownRequest{Held: some}); err != nil {
-			c.stderr.line("cannot record which findings were shown: %s", err.Error())
+			c.stderr.line("cannot record which problems in held notes were shown to you: %s", err.Error())
 			return
 		}
 	}

@@ -39,9 +39,9 @@ func (s starter) mountOrWatch(ctx context.Context) error {
 	}
 	err := s.start(ctx, "watching", daemonWatches)
 	if err == nil {
-		s.stderr.line("a watcher in the background stands in for the mount, until `ohmem unmount`: %s", refusal.Error())
+		s.stderr.line("cannot mount, so a background watcher syncs the notes until `ohmem unmount`: %s", refusal.Error())
 		if runtime.GOOS == "linux" {
-			s.stderr.hint("only a mount keeps both versions after a save from an old read; `ohmem doctor` says how to get one")
+			s.stderr.hint("without a mount, saving an outdated copy of a note replaces newer edits instead of making a conflict; `ohmem doctor` says how to enable mounts")
 		}
 	}
 	return err

@@ -119,12 +119,12 @@ func printStatus(o output, s ops.Status) {
 // printLocal tells of the files that do not sync.
 func printLocal(o output, s ops.Status) {
 	printPaths(o, heading{
-		label: o.paint(yellow, "local:"), summary: count(len(s.Strays), "file") + " named like conflict siblings",
+		label: o.paint(yellow, "local:"), summary: count(len(s.Strays), "file") + " named like conflict files",
 		hints: []string{"give such a file a name that does not end in .conflict.md"}, whole: wholeStatus,
-	}, s.Strays, " is named like a conflict sibling, so it does not sync")
+	}, s.Strays, " is named like a conflict file, so it does not sync")
 	printOthers(o, "local:", s.OtherFiles, wholeStatus)
 	if len(s.OtherFiles) > 0 {
-		o.hint("these stay on this machine: only regular files that end in .md, with no hidden part in their path, sync")
+		o.hint("these stay on this machine: a file syncs only if it ends in .md and is not a symlink, hidden or in a hidden folder")
 	}
 }
 

@@ -133,4 +133,4 @@ func (s listedStatus) nextStep() string {
 	return ""
 }
 
-func waitingHint(waits string) string { return "`ohmem status` has the way out for " + waits }
+func waitingHint(waits string) string { return "`ohmem status` says what to do about " + waits }

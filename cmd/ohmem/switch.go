@@ -77,7 +77,7 @@ func (c *cli) switchMachine(ctx context.Context, on bool) error {
 }
 
 func printJoining(o output, v *settings.Vault, s sync.Settings) {
-	o.line("%s has no pin yet: its first sync will join project %s as %s at %s", v.Root, s.Project, s.Remote.User, settings.Place(s.Remote))
+	o.line("%s has never synced: its first sync will join project %s as %s at %s", v.Root, s.Project, s.Remote.User, settings.Place(s.Remote))
 }
 
 // stillOff says which other switch keeps this project's vault off, or what its first sync waits for.

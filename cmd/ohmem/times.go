@@ -89,7 +89,7 @@ func parsePast(text string, now time.Time) (t time.Time, lasts time.Duration, er
 	case t.After(now):
 		return t, 0, usagef("%s is in the future", t.Format(stamp))
 	case t.Unix() <= 0:
-		return t, 0, usagef("%s is before any history", t.Format(stamp))
+		return t, 0, usagef("%s is too long ago", t.Format(stamp))
 	}
 	return t, lasts, nil
 }

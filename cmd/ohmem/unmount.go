@@ -97,7 +97,7 @@ func (c *cli) printStopped(verb string, r daemon.StopReport) {
 	printTrouble(c.stderr, r.Status.Status)
 	printDropped(c.stderr, r.Status.Status, false)
 	if r.Lingering {
-		c.stderr.line("programs are still inside, or a container has a copy of the mount; their saves are recorded, and not synced")
+		c.stderr.line("programs are still using the mount, or a container has a copy of it; their saves are recorded but not synced")
 		c.stderr.hint("the next `ohmem mount` makes a container's copy read-only, until the container is started again")
 	}
 }

@@ -52,7 +52,7 @@ func TestTheHintsLeadOutOfAMistypedUserName(t *testing.T) {
 	publish(b, "mine.md", "mine\n")
 	b.Login(store)
 
-	said := followHint(t, b, b.Exits(exitDecision, "sync").Stderr, "to move on")
+	said := followHint(t, b, b.Exits(exitDecision, "sync").Stderr, "to start afresh")
 	wantMentions(t, said, "will join project "+a.Status().Project+" as "+rig.User+" at "+store.URL)
 	b.Sh(printedAfter(t, said, "to bring the notes over, after that: "))
 	rig.Sync(b, a)
@@ -83,7 +83,7 @@ func TestTheHintsLeadBackAndOnForTheGlobalVault(t *testing.T) {
 	a.Must("--global", "config", "account", "default")
 	said = a.Exits(exitDecision, "--global", "sync").Stderr
 	wantMentions(t, said, "to go back, run `ohmem --global config account earlier`")
-	wantMentions(t, followHint(t, a, said, "to move on"), "will join project global as "+rig.User+" at "+second.URL)
+	wantMentions(t, followHint(t, a, said, "to start afresh"), "will join project global as "+rig.User+" at "+second.URL)
 	a.Must("--global", "sync")
 }
 
@@ -146,7 +146,7 @@ func TestCommandsThatRaceADetachLoseNoNoteAndRestoreNone(t *testing.T) {
 	for n, r := range results {
 		name := fmt.Sprint(n, ".md")
 		if r.Code != 0 {
-			wantMentions(t, r.Stderr, "detached meanwhile")
+			wantMentions(t, r.Stderr, "detached while this command ran")
 		} else if here[name]+there[name] != "new\n" {
 			t.Errorf("%s is not in just one of %v and %v", name, here, there)
 		}

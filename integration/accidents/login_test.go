@@ -24,7 +24,7 @@ func TestLoginAsksBeforeARunningProjectUploadsAndNoChangesNothing(t *testing.T) 
 	}
 	a.Exits(exitSignIn, "sync")
 
-	followHint(t, a, said, "to keep it out")
+	followHint(t, a, said, "to keep it from syncing")
 	said = a.Answering("n", 0, team.LoginArgs()...) // there is nothing left to ask
 	a.Unmount()
 	if team.Objects(t).Mention("private") {

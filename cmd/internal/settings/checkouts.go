@@ -146,6 +146,6 @@ func (p *Project) checkAttached() error {
 		return nil
 	}
 	return hint.With(fmt.Errorf("cannot tell which memory %s shares: its git directory %s is gone", p.repo.top, p.repo.dir),
-		"if the repository was moved, run `git worktree repair %s` in it; otherwise make %s a folder, which starts a memory of its own",
+		"if the repository was moved, run `git worktree repair %s` in it; otherwise make %s a folder, to give this checkout its own notes",
 		shell.Quote(p.repo.top), filepath.Join(p.Root, memoryDir))
 }

@@ -28,7 +28,7 @@ func EnvironmentAccount() (a Account, ok bool, err error) {
 	}
 	a.Remote, err = r.Canonical()
 	if err != nil {
-		return a, true, fmt.Errorf("the sign-in by OHMEM_REMOTE: %w", err)
+		return a, true, fmt.Errorf("the sign-in from OHMEM_REMOTE: %w", err)
 	}
 	return a, true, nil
 }

@@ -86,10 +86,10 @@ func (c Clone) Earlier() (states []string) {
 // Start gives the directory a new vault of a project, or takes up the interrupted clone of it that is there.
 func (c Clone) Start(id string, a Account) (*Project, error) {
 	if _, err := projectID(id); err != nil {
-		return nil, hint.With(fmt.Errorf("the store's project %q has an id that no vault can have: %w", id, err), "choose another from `ohmem projects`")
+		return nil, hint.With(fmt.Errorf("the store's project %q has an invalid id: %w", id, err), "choose another from `ohmem projects`")
 	}
 	if set := os.Getenv("OHMEM_PROJECT_ID"); set != "" && set != id {
-		return nil, hint.With(fmt.Errorf("OHMEM_PROJECT_ID is %s, which would take the place of project %s in the clone", set, id),
+		return nil, hint.With(fmt.Errorf("OHMEM_PROJECT_ID is %s, which would override project %s in the clone", set, id),
 			"run `unset OHMEM_PROJECT_ID`, then this command again")
 	}
 	err := c.home.locked(func() error {

@@ -95,7 +95,7 @@ func (v *Vault) Set(key Key, value string) error {
 	}
 	return v.change(func(i identity) (identity, error) {
 		if r.key == ProjectID && i.pinned() && value != "" && value != i.pin.Project {
-			return i, hint.With(fmt.Errorf("%w: the first sync fixed the project id as %s", sync.ErrDecision, i.pin.Project),
+			return i, hint.With(fmt.Errorf("%w: the project id cannot change after the first sync, which used %s", sync.ErrDecision, i.pin.Project),
 				"to give it another, run %s", v.startAfresh(v.accountName(i), value))
 		}
 		return i.with(func(d *document) { d.set(string(r.key), value) })

@@ -72,7 +72,7 @@ func (d *document) check() error {
 		case f.value.Kind != yaml.ScalarNode:
 			return f.fail(fmt.Errorf("%q takes one plain value; put it in quotes", f.key))
 		case f.value.Style&yaml.TaggedStyle != 0 || f.value.Anchor != "":
-			return f.fail(fmt.Errorf("the value of %q starts with a sign that YAML reserves; put it in quotes", f.key))
+			return f.fail(fmt.Errorf("the value of %q starts with a character that YAML reserves; put it in quotes", f.key))
 		case seen[f.key]:
 			return f.fail(fmt.Errorf("%q is set twice", f.key))
 		}

@@ -78,5 +78,5 @@ func gitRemedy(dir, failure string) string {
 	case strings.Contains(failure, "safe.bareRepository"):
 		return "in a worktree, run `ohmem config project_id $(git rev-list --first-parent --max-parents=0 HEAD)`"
 	}
-	return "make `git log` work here"
+	return "fix the repository so that `git log` works here"
 }

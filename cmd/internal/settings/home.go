@@ -98,7 +98,7 @@ func (h *Home) writeFailure(err error) error {
 	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
 		err = fmt.Errorf("%w: %w", ErrReadOnlyHome, err)
 	} else {
-		err = fmt.Errorf("cannot write to the home: %w", err)
+		err = fmt.Errorf("cannot write to ohmem's home directory: %w", err)
 	}
 	if !paths.Exists(h.StatesDir()) {
 		return hint.With(err, "set OHARNESS_HOME to a directory of your own")

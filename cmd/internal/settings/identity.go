@@ -61,7 +61,7 @@ func parseIdentity(text []byte) (identity, error) {
 	if f, ok := d.find("vault_id"); ok {
 		i.id = VaultID(strings.ToLower(d.get("vault_id")))
 		if !madeOf(string(i.id), "-") || len(i.id) > 64 {
-			return identity{}, hint.With(f.fail(fmt.Errorf("%q is no vault_id", i.id)), "delete that line; ohmem writes it again")
+			return identity{}, hint.With(f.fail(fmt.Errorf("%q is not a valid vault_id", i.id)), "delete that line; ohmem writes it again")
 		}
 	}
 	own := map[string]bool{"version": true, "vault_id": true, globalMark: true}

@@ -109,7 +109,7 @@ func parseBool(value string) (bool, error) {
 	case "false", "no", "n", "off", "0":
 		return false, nil
 	}
-	return false, errors.New("it is true or false")
+	return false, errors.New("it must be true or false")
 }
 
 func oneOf(choices ...string) func(string) (string, error) {
@@ -120,7 +120,7 @@ func oneOf(choices ...string) func(string) (string, error) {
 				return choice, nil
 			}
 		}
-		return "", fmt.Errorf("it is %s", strings.Join(choices, " or "))
+		return "", fmt.Errorf("it must be %s", strings.Join(choices, " or "))
 	}
 }
 
@@ -140,7 +140,7 @@ func pattern(value string) (string, error) {
 func projectID(value string) (string, error) {
 	if !madeOf(value, "._-") || len(value) > 128 || strings.ContainsAny(value[:1], ".-") ||
 		strings.Contains(value, "..") || strings.HasSuffix(value, ".") || strings.HasSuffix(value, ".lock") {
-		return "", errors.New("it is up to 128 letters, digits, `-`, `_` and single inner dots, and neither starts with `-` nor ends in .lock")
+		return "", errors.New("it must be up to 128 letters, digits, `-`, `_` and single inner dots, and cannot start with `-` or end in .lock")
 	}
 	return value, nil
 }
@@ -154,7 +154,7 @@ func accountName(value string) (string, error) {
 
 func authorName(value string) (string, error) {
 	if len(value) > 255 || !utf8.ValidString(value) || strings.ContainsFunc(value, unicode.IsControl) {
-		return "", errors.New("it is one line of up to 255 bytes")
+		return "", errors.New("it must be one line of up to 255 bytes")
 	}
 	return value, nil
 }

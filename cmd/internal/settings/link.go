@@ -49,7 +49,7 @@ func (v *Vault) newLink(text, dir string) (Link, *Vault, error) {
 	case err != nil:
 		return Link{}, nil, err
 	case p.Global() != (name == GlobalVault):
-		return Link{}, nil, usage{hint.With(errors.New("only your global notes can be linked as global, and by no other name"), "run `ohmem link global`, or choose another name")}
+		return Link{}, nil, usage{hint.With(errors.New("the link name global is reserved for your global notes, and they cannot be linked under another name"), "run `ohmem link global`, or choose another name")}
 	case !p.Global() && !p.hasOrHadMemory():
 		return Link{}, nil, hint.With(fmt.Errorf("%w: %s has no vault", ErrNoVault, p.Root),
 			"start one with `%s`, or fetch one from a store with `ohmem clone`", p.Command("init"))
@@ -69,7 +69,7 @@ func (v *Vault) checkRoomFor(l Link) error {
 		return hint.With(fmt.Errorf("that vault is already linked as %s", others[i].Name), "to rename the link, first run `ohmem unlink %s`", others[i].Name)
 	}
 	if len(others) >= maxLinks && l.Name != GlobalVault {
-		return hint.With(fmt.Errorf("a project can have %d links beside the global one", maxLinks), "remove one with `ohmem unlink NAME`")
+		return hint.With(fmt.Errorf("a project can have %d links besides the global one", maxLinks), "remove one with `ohmem unlink NAME`")
 	}
 	return err
 }

@@ -149,7 +149,7 @@ func (h *Home) Follow(l Link) (*Project, error) {
 	if l.Name == GlobalVault && hasMemory(l.Dir) {
 		return p, nil
 	} else if l.Name == GlobalVault {
-		return nil, hint.With(fmt.Errorf("%s has gone", l.Dir), "run `%s` to bring the notes back, or `ohmem unlink global`", l.Command("init"))
+		return nil, hint.With(fmt.Errorf("%s no longer exists", l.Dir), "run `%s` to bring the notes back, or `ohmem unlink global`", l.Command("init"))
 	}
 	again := fmt.Sprintf("`ohmem link %s %s%s`", l.Name, shell.Quote(h.whereNow(l)), map[bool]string{true: " --read-only"}[l.ReadOnly])
 	switch i, err := loadIdentity(p.IdentityFile()); {

@@ -97,7 +97,7 @@ func (v *Vault) CheckChosen() (reason, err error) {
 	case i.values[AccountName] == "":
 		reason = fmt.Errorf("%s, and no sign-in is chosen for it", first)
 	case os.Getenv("OHMEM_REMOTE") != "" && !v.Global():
-		reason = fmt.Errorf("%s, and OHMEM_REMOTE would take the place of its sign-in", first)
+		reason = fmt.Errorf("%s, and OHMEM_REMOTE would override its sign-in", first)
 	default:
 		return nil, nil
 	}

@@ -100,7 +100,7 @@ func (o origin) projectID(h *Home, root string) (string, error) {
 		machine, err := h.loadMachine()
 		return "local-" + digest(machine.ID+"\x00"+hostname()+"\x00"+root), err
 	case shallowClone:
-		return "", hint.With(fmt.Errorf("%w: a shallow clone does not show which project it is", sync.ErrDecision), "run `git fetch --unshallow`, or %s", choose)
+		return "", hint.With(fmt.Errorf("%w: a shallow clone lacks the first commit, which gives the project its id", sync.ErrDecision), "run `git fetch --unshallow`, or %s", choose)
 	case noCommits:
 		return "", hint.With(fmt.Errorf("%w: a repository with no commits has no project id", sync.ErrDecision), "make the first commit, or %s", choose)
 	}

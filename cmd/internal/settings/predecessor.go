@@ -41,7 +41,7 @@ func (p *Project) checkNew() error {
 		}
 		if now := p.origin(); now.Kind == unreadable {
 			return hint.With(fmt.Errorf("%s had a vault, and git cannot tell whether it is still the same project: %s", p.Root, now.Reason),
-				"%s; or, if it is, copy %s to %s", gitRemedy(p.Root, now.Reason), v.copyFile(), p.IdentityFile())
+				"%s; or, if it is the same project, copy %s to %s", gitRemedy(p.Root, now.Reason), v.copyFile(), p.IdentityFile())
 		}
 	}
 	return nil

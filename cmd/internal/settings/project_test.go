@@ -111,7 +111,7 @@ func TestTheFirstSyncFixesTheProjectID(t *testing.T) {
 
 	w.sh("git -C p commit -q --amend --allow-empty -m again")
 	equal(t, "the id after the history was rewritten", w.settings(w.vault("p")).Project, amended)
-	w.explains(v.Set(ProjectID, "other"), sync.ErrDecision, "fixed")
+	w.explains(v.Set(ProjectID, "other"), sync.ErrDecision, "cannot change after the first sync")
 	w.explains(v.Options().SetPin(sync.Pin{User: "bob"}), sync.ErrDecision, "ada")
 }
 

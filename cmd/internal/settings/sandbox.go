@@ -51,14 +51,14 @@ func (p *Project) despiteReadOnlyHome(failure error) (*Vault, error) {
 // It also fails if the vault was detached after it was found.
 func (v *Vault) CheckWritable() error {
 	if v.detached() {
-		return hint.With(fmt.Errorf("the notes of %s were detached meanwhile", v.Root), "run this again")
+		return hint.With(fmt.Errorf("the notes of %s were detached while this command ran", v.Root), "run this again")
 	}
 	f, err := os.OpenFile(filepath.Join(v.State, lockName), os.O_RDWR|os.O_CREATE, 0o600)
 	if err == nil {
 		return f.Close()
 	}
 	if err := v.home.writeFailure(err); errors.Is(err, ErrReadOnlyHome) {
-		return hint.With(err, "run `ohmem mount` outside the sandbox or container, for commands in here to work through if it allows unix sockets, or let it write to %s", v.home.Dir)
+		return hint.With(err, "run `ohmem mount` outside the sandbox or container, and commands in here will use that mount if they may use unix sockets; or allow writes to %s", v.home.Dir)
 	}
 	return nil // opening the vault fixes or reports anything else
 }

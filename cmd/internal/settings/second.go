@@ -39,7 +39,7 @@ func (p *Project) SecondVault() error {
 	if tracked, _ := git(spare, "ls-files", "--", memoryDir); tracked != "" {
 		return hint.With(err, "that is because git tracks notes; sync both to keep them alike, or untrack the notes as `ohmem doctor` says")
 	}
-	return hint.With(err, "to have one, unmount the notes of %s, move its %s folder out of the checkout, and `ohmem import` the memory folder in that", spare, dotDir)
+	return hint.With(err, "to join them, unmount the notes of %s, move its %s folder out of the checkout, and run `ohmem import` on the memory folder inside it", spare, dotDir)
 }
 
 // NestedVault returns a warning if the project is about to get its first vault although its

@@ -23,16 +23,16 @@ func (v *Vault) Stopped() error {
 		ohmem += " --global"
 	}
 	stopped := func(what, next string) error {
-		return hint.With(fmt.Errorf("background sync has stopped: %s was ended, as by a reboot", what),
-			"%s; `%s unmount` says that you meant it to stop", next, ohmem)
+		return hint.With(fmt.Errorf("background sync has stopped: %s was ended, perhaps by a reboot", what),
+			"%s; if you meant it to stop, run `%s unmount` to clear this message", next, ohmem)
 	}
 	switch r, _ := v.loadRecord(); {
 	case r.Watched:
 		return stopped("`ohmem sync --watch`", "run `"+ohmem+" sync --watch` again")
 	case r.Background:
-		return stopped("the watcher", "run `ohmem mount --all`, which needs no FUSE for that")
+		return stopped("the watcher", "run `ohmem mount --all`, which restarts it without FUSE")
 	case r.Mounted:
-		return stopped("the mount", "run `"+ohmem+" mount`, and `ohmem setup systemd` to have that done at every login")
+		return stopped("the mount", "run `"+ohmem+" mount`, and `ohmem setup systemd` to mount at every login")
 	}
 	return nil
 }

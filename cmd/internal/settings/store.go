@@ -21,7 +21,7 @@ func (h *Home) StoreAccount(name string) (Account, error) {
 		return a, err
 	}
 	if _, set, _ := EnvironmentAccount(); set {
-		return Account{}, hint.With(usage{errors.New("OHMEM_REMOTE takes the place of every stored sign-in")}, "leave out --account, or run `unset OHMEM_REMOTE`")
+		return Account{}, hint.With(usage{errors.New("OHMEM_REMOTE overrides every saved sign-in")}, "leave out --account, or run `unset OHMEM_REMOTE`")
 	}
 	if err := h.switchedOff(); err != nil {
 		return Account{}, err
@@ -33,7 +33,7 @@ func (h *Home) StoreAccount(name string) (Account, error) {
 func (h *Home) StoredAccount(typed string) (Account, error) {
 	name, err := accountName(typed)
 	if err != nil {
-		return Account{}, hint.With(usage{fmt.Errorf("that is not the name of a sign-in: %w", err)}, "give it the NAME of `ohmem login URL --user USER --name NAME`")
+		return Account{}, hint.With(usage{fmt.Errorf("that is not the name of a sign-in: %w", err)}, "use the NAME that you gave to `ohmem login URL --user USER --name NAME`")
 	}
 	a, err := h.accountNamed(name)
 	return a, cmp.Or(err, checkStore(a.Remote))

@@ -40,9 +40,9 @@ func (v *Vault) WaysOut(pinned, now sync.Pin) string {
 	if os.Getenv("OHMEM_PROJECT_ID") != "" && !v.Global() {
 		id = ""
 	}
-	ways := "to go back, " + v.wayBack(i, pinned, now, present) + "; to move on, run " + v.startAfresh(present.Name, id)
+	ways := "to go back, " + v.wayBack(i, pinned, now, present) + "; to start afresh with the new settings, run " + v.startAfresh(present.Name, id)
 	if elsewhere := !present.leadsTo(pinned) || now.Key != pinned.Key; elsewhere && present.Name != "" && now.User == pinned.User {
-		ways += "; to take the published history along, go back and run `" + v.Command("copy-store", "--to", present.Name) + "`"
+		ways += "; to copy the published history to the new store, go back first and run `" + v.Command("copy-store", "--to", present.Name) + "`"
 	}
 	return ways
 }
@@ -69,7 +69,7 @@ func (v *Vault) wayBack(i identity, pinned, now sync.Pin, present Account) strin
 func (v *Vault) howToChoose(i identity) string {
 	accounts, _ := v.home.Accounts() // they have just been read
 	if i.pinned() && len(i.choice(accounts)) == 0 {
-		return fmt.Sprintf("none is for %s at %s, where they were first synced; to go back, %s; to move on with the sign-in NAME, run %s",
+		return fmt.Sprintf("no sign-in is for %s at %s, where these notes were first synced; to go back, %s; to start afresh with the sign-in NAME, run %s",
 			i.pin.User, i.pin.URL, v.signInAgain(i, i.pin, Account{}), v.startAfresh("NAME", i.values[ProjectID]))
 	}
 	return "run `" + v.Command("config", string(AccountName), "NAME") + "`"
