@@ -41,6 +41,7 @@ const ownWords = `(page => {
 
 // TestEveryViewFitsItsWindow also saves a picture of each in the directory that
 // OHMEM_SCREENSHOTS names, with the real notes if OHMEM_NOTES is set.
+// docs/page.png is light-activity.png, taken without OHMEM_NOTES.
 func TestEveryViewFitsItsWindow(t *testing.T) {
 	t.Parallel()
 	m, other := builtintest.Pair(t)
