@@ -110,7 +110,7 @@ func TestInsertNeedsLineNumbersThatStillHold(t *testing.T) {
 	m.Save("a.md", "one\ntwo\nthree\n")
 	read := revision(a.does(args{"action": "read", "path": "a.md"}))
 	a.cannot(args{"action": "insert", "path": "a.md", "line": 2, "content": "x"}, `needs "revision"`)
-	a.cannot(args{"action": "insert", "path": "a.md", "line": 5, "content": "x", "revision": read}, "only 3 lines", "line 4 is its end")
+	a.cannot(args{"action": "insert", "path": "a.md", "line": 5, "content": "x", "revision": read}, "only 3 lines", "use line 4 to insert at the end")
 	m.Save("a.md", "three\n")
 	a.cannot(args{"action": "insert", "path": "a.md", "line": 3, "content": "x", "revision": read}, "has changed", "-one", "count the lines again")
 	m.Want("a.md", "three\n")

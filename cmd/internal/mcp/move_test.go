@@ -54,7 +54,7 @@ func TestAFolderThatCannotAllMoveStaysWhole(t *testing.T) {
 		{"ci", "/out", "outside the memory directory"},
 		{"ci", "one.md", "the name of a note"},
 		{"ci", "new/" + strings.Repeat("x", 256), "255 bytes"},
-		{"torn", "new", "a conflict waits in torn/z.md"},
+		{"torn", "new", "there is an unresolved conflict in torn/z.md"},
 		{"huge", "new", "huge/z.md is held"},
 	} {
 		a.cannot(args{"action": "move", "path": c.from, "to": c.to}, "nothing was moved", c.want)

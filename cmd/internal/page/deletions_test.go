@@ -110,7 +110,7 @@ func TestDeletingANoteInConflictSaysThatTheOtherVersionStays(t *testing.T) {
 	b := browse(t, m)
 	b.open("memory?view=note&path=a.md")
 	b.do(chromedp.Click(b.control("self::summary", "Delete…")))
-	b.sees("Only this version goes")
+	b.sees("Only this version is deleted")
 	b.click("Delete")
 	b.sees("The other one is still here", "port 3")
 	b.click("Keep mine")

@@ -18,7 +18,7 @@ import (
 // closed is the turn of a form that has been submitted or cancelled, and so comes after every other.
 const closed = math.MaxInt
 
-var errLate = &plugin.Error{Status: http.StatusConflict, Message: "this form has sent newer text"}
+var errLate = &plugin.Error{Status: http.StatusConflict, Message: "a newer draft of this text is already stored"}
 
 // drafts decides when typed text is kept and when it is dropped.
 type drafts struct {

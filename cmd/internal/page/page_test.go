@@ -111,7 +111,7 @@ func TestAMergeOfSomeVersionsSaysThatOthersAreLeft(t *testing.T) {
 	b.click("list.md")
 	b.sees("Some of these merge", "settles 1 of the 2")
 	b.click("Merge")
-	b.sees("Merged what could be", "need your choice")
+	b.sees("Merged some versions", "need your choice")
 }
 
 func TestHeldNotesHaveAWayOut(t *testing.T) {

@@ -87,7 +87,7 @@ func find[T any](h *Host, of func(Plugin) []T, what string, match func(T) bool) 
 		}
 		on, err := h.enabled(p.ID)
 		if err == nil && !on {
-			err = missing(fmt.Sprintf("%s is gone: the %s plugin is switched off in plugins.json", what, p.ID))
+			err = missing(fmt.Sprintf("%s is not available: the %s plugin is switched off in plugins.json", what, p.ID))
 		}
 		if err != nil {
 			return none, err

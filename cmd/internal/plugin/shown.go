@@ -24,7 +24,7 @@ const (
 )
 
 var (
-	changed       = Outcome{Tone: Warning, Message: "Nothing was done, because this has changed since it was shown. Here is how it stands now."}
+	changed       = Outcome{Tone: Warning, Message: "Nothing was done, because this has changed since it was shown. This is the current state."}
 	nothingTicked = Outcome{Tone: Warning, Message: "Nothing is ticked, so nothing was done."}
 )
 

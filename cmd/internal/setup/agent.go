@@ -60,5 +60,5 @@ func (o Options) inWorktrees(advice []string, files string) []string {
 	if o.User || !o.Project.InGit() {
 		return advice
 	}
-	return append(advice, "For new git worktrees to be wired too, commit "+files+", or run this with "+userFlag+".")
+	return append(advice, "To set up new git worktrees too, commit "+files+", or run this with "+userFlag+".")
 }

@@ -27,7 +27,7 @@ func Check(p *settings.Project, executable string) (all []Status) {
 		if w := a.inspect(o); w.exists() || len(w.faults) > 0 {
 			all = append(all, Status{a.title, w.forUser(), a.problems(w)})
 		} else if a.wiredInMainCheckout(o) {
-			err := fmt.Errorf("%s is wired in %s, and not in this worktree", a.title, p.Root)
+			err := fmt.Errorf("%s is set up in %s, but not in this worktree", a.title, p.Root)
 			all = append(all, Status{Agent: a.title, Problems: []error{
 				hint.With(err, "run `%s` here, or `%s` for every worktree", setupCommand(a.name, false), setupCommand(a.name, true)),
 			}})
@@ -92,7 +92,7 @@ func (a agent) doubledHook(w wiring) error {
 	for _, h := range w.hooks {
 		if first := w.hooks[0]; h.entry.command != first.entry.command {
 			return hint.With(fmt.Errorf("%s may get the index twice, since the hooks in %s and %s differ", a.title, first.file, h.file),
-				"run setup again for both with the same ohmem, or take one of them out")
+				"run setup again for both files with the same ohmem program, or remove one of the hooks")
 		}
 	}
 	return nil
@@ -111,7 +111,7 @@ func (a agent) programProblem(w wiring) error {
 			continue
 		}
 		if _, err := exec.LookPath(p.entry); err != nil {
-			return a.cure(fmt.Errorf("%s cannot start ohmem as %s says: %w", a.title, p.file, err), p.user)
+			return a.cure(fmt.Errorf("%s cannot start ohmem with the command in %s: %w", a.title, p.file, err), p.user)
 		}
 	}
 	return nil

@@ -75,7 +75,7 @@ func TestEachFaultInTheWiringIsFoundWithItsNextStep(t *testing.T) {
 		{local, "enabledMcpjsonServers", "other", "not approved", ClaudeCode},
 		{local, "enabledMcpjsonServers", "disabledMcpjsonServers", "is refused", ""},
 		{local, `"hooks": {`, `"disableAllHooks": true, "hooks": {`, "switched off", ""},
-		{"p/.mcp.json", `"command": "ohmem"`, `"command": "/gone/ohmem"`, "cannot start ohmem as ~/p/.mcp.json says", ClaudeCode},
+		{"p/.mcp.json", `"command": "ohmem"`, `"command": "/gone/ohmem"`, "cannot start ohmem with the command in ~/p/.mcp.json", ClaudeCode},
 		{"p/.mcp.json", `"ohmem": {`, `"other": {`, "no memory tool", ClaudeCode},
 		{"p/.mcp.json", `"args"`, `args`, "line 5", ""},
 		{"p/.codex/config.toml", codexApproval, "", "needs approval", Codex},
@@ -150,7 +150,7 @@ func TestAWorktreeIsWiredWhereEachAgentLooks(t *testing.T) {
 	m.ok(err)
 	m.Project, err = home.Project(m.dir + "/w")
 	m.ok(err)
-	same(t, m.problems(), "Gemini CLI is wired in ~/p, and not in this worktree => run `ohmem setup gemini` here, or `ohmem setup gemini --user` for every worktree\n")
+	same(t, m.problems(), "Gemini CLI is set up in ~/p, but not in this worktree => run `ohmem setup gemini` here, or `ohmem setup gemini --user` for every worktree\n")
 	m.run(Gemini, false)
 	m.run(Codex, false)
 	same(t, m.problems(), "")

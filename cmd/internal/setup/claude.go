@@ -35,7 +35,7 @@ func claudeCode(o Options) (Result, error) {
 	var former string
 	var server value
 	advice := []string{
-		"Its own memory is now these notes, whose files it may edit without asking.",
+		"Claude Code now keeps its own memory in these notes, and may edit their files without asking.",
 		"Start Claude Code again.",
 		"Keep .claude/settings.local.json out of git: it names a folder on this machine.",
 	}
@@ -106,7 +106,7 @@ func (o Options) shareWithWorktrees(r Result, server value) Result {
 	shared, err := apply(o, nil, editJSON(claudeState(), func(d *document) { o.copyServer(d, server) }))
 	r.Changes = append(r.Changes, shared.Changes...)
 	if err != nil {
-		r.Problems = append(r.Problems, hint.With(fmt.Errorf("the server for git worktrees was left as it is: %w", err), "fix that, and run this again"))
+		r.Problems = append(r.Problems, hint.With(fmt.Errorf("cannot update the ohmem server for git worktrees: %w", err), "fix that, and run this again"))
 	}
 	return r
 }

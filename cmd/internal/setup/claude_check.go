@@ -64,7 +64,7 @@ func claudeAsks(layers []layer) error {
 		}
 	}
 	if listing(layers, claudeAllowed, rules...) == "" {
-		return errors.New("the memory tool is not allowed in Claude Code, so an unattended run is denied it")
+		return errors.New("the memory tool is not allowed in Claude Code, so unattended runs cannot use it")
 	}
 	return nil
 }

@@ -98,7 +98,7 @@ func CheckClaudeMemory(p *settings.Project) error {
 	if leadsTo != dir {
 		dir += ", which leads to " + leadsTo + ","
 	}
-	return hint.With(fmt.Errorf("the memory directory in Claude Code's settings is %s and not this project's, which was copied or moved", dir),
+	return hint.With(fmt.Errorf("the memory directory in Claude Code's settings is %s and not this project's, because the project was copied or moved", dir),
 		"run `ohmem setup claude-code` in %s and start Claude Code again", checkout)
 }
 

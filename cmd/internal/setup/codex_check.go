@@ -67,7 +67,7 @@ func (w *wiring) addCodexConfig(o Options, p place) codexConfig {
 	default:
 		w.off = serverSwitchedOff("Codex", "take `enabled` out of `[mcp_servers.ohmem]` in "+p.file)
 	}
-	asks := errors.New("the memory tool needs approval in Codex, so an unattended run is denied it")
+	asks := errors.New("the memory tool needs approval in Codex, so unattended runs cannot use it")
 	switch {
 	case server.Approval == "approve":
 		w.asks = nil
@@ -88,12 +88,12 @@ func inspectCodex(o Options) wiring {
 		w.fault(errors.New("hooks are switched off in Codex"), "take `hooks` out of `[features]` in "+filepath.Join(codexHome(), "config.toml"))
 	}
 	if !w.trusted && !w.forUser() && o.Project != nil {
-		w.fault(fmt.Errorf("the folder %s is not trusted in Codex, which therefore ignores its .codex", o.Project.Checkout),
+		w.fault(fmt.Errorf("the folder %s is not trusted in Codex, so the settings in its .codex folder are ignored", o.Project.Checkout),
 			"start `codex` there and trust the folder")
 	}
 	for _, h := range w.hooks {
 		if !w.approved(h) && !w.runs(h.entry.event, !h.user) {
-			w.fault(fmt.Errorf("the hook in %s is not approved in Codex, which skips it without a word in `codex exec`", h.file),
+			w.fault(fmt.Errorf("the hook in %s is not approved in Codex, so `codex exec` silently skips it", h.file),
 				"start `codex` and trust the hooks when it asks, or with `/hooks`")
 			break
 		}

@@ -55,6 +55,6 @@ func (a agent) leftByUndo(o Options, w wiring) []error {
 	if w.server.entry.owner != foreign || w.server.user != o.User {
 		return nil
 	}
-	return []error{hint.With(fmt.Errorf("the server named ohmem in %s does not run ohmem, so it stays", w.server.file),
+	return []error{hint.With(fmt.Errorf("the server named ohmem in %s does not run ohmem, so it was not removed", w.server.file),
 		"remove it yourself if you no longer want it")}
 }

@@ -45,7 +45,7 @@ func TestAForeignServerIsNeitherAllowedNorRemoved(t *testing.T) {
 			same(t, m.aboutTheServer(r.Problems), []string{warning + "setup does not allow it"})
 			same(t, m.aboutTheServer(Check(project, m.Executable)[0].Problems), []string{warning + "setup does not allow it"})
 
-			same(t, m.aboutTheServer(m.run(c.target, true).Problems), []string{warning + "it stays"})
+			same(t, m.aboutTheServer(m.run(c.target, true).Problems), []string{warning + "it was not removed"})
 			same(t, m.files(), before)
 			same(t, Check(project, m.Executable), nil)
 		})

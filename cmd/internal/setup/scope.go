@@ -19,7 +19,7 @@ func CheckScope(target Target, o Options) error {
 		return nil
 	}
 	return hint.With(fmt.Errorf("%s's settings in %s are your own, and apply to other projects too", a.title, o.Project.Checkout),
-		"run `%s` to wire it for every project, or run this in a project's directory", setupCommand(a.name, true))
+		"run `%s` to set it up for every project, or run this in a project's directory", setupCommand(a.name, true))
 }
 
 func (o Options) hasUsersSettings(name hook.Agent) bool {

@@ -99,7 +99,7 @@ func (o Options) allowed(a agent) string {
 	if o.User {
 		where = "in every project that has a memory"
 	}
-	return fmt.Sprintf("%s may now start the ohmem server and use %s without asking, to read, change and delete notes %s. `%s --undo` takes that back.",
+	return fmt.Sprintf("%s may now start the ohmem server and use %s without asking, to read, change and delete notes %s. `%s --undo` removes that permission.",
 		a.title, a.tools, where, setupCommand(a.name, o.User))
 }
 

@@ -71,7 +71,7 @@ func TestOnlySetupsOwnCopyOfTheServerIsChangedInClaudesState(t *testing.T) {
 	for state, problem := range map[string]string{
 		"{\n  \"numStartups\": 3\n}": "",
 		`{"projects": {"~/p": {"mcpServers": {"ohmem": {"command": "ohmem", "env": {"A": "b"}}}}}}`: "overrides a different one",
-		"{": "the server for git worktrees was left as it is",
+		"{": "cannot update the ohmem server for git worktrees",
 	} {
 		m := newMachine(t, map[string]string{"p/.git/HEAD": "ref"})
 		m.write(".claude.json", strings.ReplaceAll(state, "~", m.dir))

@@ -57,7 +57,7 @@ func (w *wiring) load(places ...place) (layers []layer) {
 // unreadable passes over a file that is no concern of ohmem's.
 func (w *wiring) unreadable(file, text string, err error) {
 	if strings.Contains(text, serverName) {
-		w.fault(fmt.Errorf("%s cannot be understood: %w", file, err), "fix that file")
+		w.fault(fmt.Errorf("cannot read the settings in %s: %w", file, err), "fix that file")
 	}
 }
 

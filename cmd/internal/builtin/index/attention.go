@@ -52,7 +52,7 @@ func conflicts(paths []string, room int) string {
 	if len(paths) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("- %s in conflict: another version waits beside yours. Read the note with the `memory` tool "+
+	return fmt.Sprintf("- %s in conflict: there is another version besides yours. Read the note with the `memory` tool "+
 		"to see both, then settle it with the action `resolve`.\n", count(len(paths), "note")) +
 		some(paths, room, "  - ", note.Name)
 }
@@ -63,7 +63,7 @@ func dropped(rows []sync.Dropped, room int) string {
 		return ""
 	}
 	return fmt.Sprintf("- %s with dropped lines: a save here left out what another machine or session had just added. The `memory` "+
-		"tool's `resolve` puts them back with the choice `merge`; use `mine` only if the removal was meant. A conflict in the note is settled first.\n",
+		"tool's `resolve` puts them back with the choice `merge`; use `mine` only if the removal was meant. If the note has a conflict, resolve that first.\n",
 		count(len(rows), "note")) +
 		some(rows, room, "  - ", func(d sync.Dropped) string {
 			return fmt.Sprintf("%s (%s)", note.Name(d.Path), count(len(d.Lines), "line"))
@@ -76,7 +76,7 @@ func held(notes []sync.Held, room int) string {
 	}
 	var advice string // an open note has nothing wrong with it, and cannot be released
 	if len(ops.AwaitingDecision(notes)) > 0 {
-		advice = " Fix what you can, and leave releasing a note to the user."
+		advice = " Fix what you can, but only the user may allow a held note to sync."
 	}
 	text := fmt.Sprintf("- %s held back from sync.%s\n", count(len(notes), "note"), advice)
 	reasons := ops.ByReason(notes)

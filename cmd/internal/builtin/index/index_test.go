@@ -40,12 +40,12 @@ func TestTroubleThenArrivalsThenNotes(t *testing.T) {
 	_, got, _ := strings.Cut(Render(v), "\n## ")
 	want := `Needs attention
 
-- 1 note in conflict: another version waits beside yours. Read the note with the ` + "`memory` tool to see both, then settle it with the action `resolve`." + `
+- 1 note in conflict: there is another version besides yours. Read the note with the ` + "`memory` tool to see both, then settle it with the action `resolve`." + `
   - n0.md
 - 1 note with dropped lines: a save here left out what another machine or session had just added. The ` +
-		"`memory` tool's `resolve` puts them back with the choice `merge`; use `mine` only if the removal was meant." + ` A conflict in the note is settled first.
+		"`memory` tool's `resolve` puts them back with the choice `merge`; use `mine` only if the removal was meant." + ` If the note has a conflict, resolve that first.
   - n1.md (2 lines)
-- 1 note held back from sync. Fix what you can, and leave releasing a note to the user.
+- 1 note held back from sync. Fix what you can, but only the user may allow a held note to sync.
   - n2.md (conflict markers): remove them
 - Sync has stopped: access denied. Notes are saved here, but other machines' changes are not arriving. Tell the user: sign in again
 

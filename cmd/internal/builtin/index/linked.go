@@ -68,7 +68,7 @@ func (v Vault) purpose() string {
 	case v.Status.ReadOnly:
 		return "This machine only reads these notes from their store, so a change would reach nobody else."
 	case l.Name == "global":
-		return "The user's own notes: save preferences that hold in every project here, and no details of this one."
+		return "The user's own notes: save preferences for all projects here, but no details of this project."
 	}
 	return "Other projects and people may read these notes."
 }

@@ -45,8 +45,8 @@ func (f Files) tell(ctx context.Context, turn plugin.Turn) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	trouble := fmt.Sprintf("- This index is made from the files alone, so it knows of no conflicts or held notes: %s. The `memory` tool can "+
-		"list, search and read. To change a note, edit its file. For the rest, tell the user: %s\n",
+	trouble := fmt.Sprintf("- This index is made from the files alone, so it cannot show conflicts or held notes: %s. The `memory` tool can "+
+		"list, search and read. To change a note, edit its file. For anything else, tell the user: %s\n",
 		note.Line(f.Why.Error(), troubleLength), note.Line(hint.Of(f.Why), troubleLength))
 	files := Folder{dir}
 	return index.Render(index.Vault{Notes: files.Notes(), Summary: reader{files}.summary, Trouble: trouble, Now: time.Now()}.For(turn)), nil
@@ -73,13 +73,13 @@ func (f Files) call(ctx context.Context, c plugin.Call) (string, error) {
 	case r.Action == "read" && r.Revision == "":
 		return files.read(r)
 	}
-	return "", hint.With(fmt.Errorf("nothing was done, because only the files are in reach: %w", f.Why),
-		"list, search and read work, and you can change a note by editing its file in %s; for the rest, tell the user: %s", f.Dir, hint.Of(f.Why))
+	return "", hint.With(fmt.Errorf("nothing was done, because ohmem can reach only the files of the notes: %w", f.Why),
+		"list, search and read work, and you can change a note by editing its file in %s; for anything else, tell the user: %s", f.Dir, hint.Of(f.Why))
 }
 
 // Unavailable is the prompt section for a vault whose process does not run.
 func Unavailable(why error) string {
-	return fmt.Sprintf("# Memory\n\nThis project's notes are unavailable: %s. Do not touch .oharness/memory/, since that may block. Tell the user: %s\n",
+	return fmt.Sprintf("# Memory\n\nThis project's notes are unavailable: %s. Do not touch .oharness/memory/, since that may hang. Tell the user: %s\n",
 		note.Line(why.Error(), troubleLength), note.Line(hint.Of(why), troubleLength))
 }
 

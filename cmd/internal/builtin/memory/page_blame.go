@@ -22,7 +22,7 @@ func (p page) writers(ctx context.Context, path string) ([]plugin.Block, error) 
 	}
 	block := plugin.Block{Heading: "Who wrote each line", Listing: &plugin.Listing{}}
 	if len(lines) > mostBlamedLines {
-		block.Text = fmt.Sprintf("These are the first %d lines, and `ohmem blame` gives all. ", mostBlamedLines)
+		block.Text = fmt.Sprintf("These are the first %d lines. `ohmem blame` shows them all. ", mostBlamedLines)
 	}
 	var gap string
 	for i, line := range lines[:min(len(lines), mostBlamedLines)] {

@@ -79,7 +79,7 @@ func (p page) compare(ctx context.Context, params plugin.Params) (plugin.View, e
 		}
 	}
 	blocks := slices.Concat([]plugin.Block{top}, diffs, mergePreview(c, diffs))
-	return plugin.View{Title: c.Path, Subtitle: "Changed in two places at once. A version that you drop goes to the backups.", Blocks: blocks, Still: true}, err
+	return plugin.View{Title: c.Path, Subtitle: "Changed in two places at once. The version that you do not keep goes to the backups.", Blocks: blocks, Still: true}, err
 }
 
 // mergePreview shows the text that Merge would give. diffs each have mine on their left.
@@ -148,7 +148,7 @@ func (p page) resolve(_ context.Context, params plugin.Params) (plugin.Outcome, 
 	choice := sync.Choice(params["choice"])
 	_, err = p.Vault.Resolve(sync.Edit{Path: params["file"], Program: views.Program}, choice)
 	if left := p.LeftBy(choice, params["file"]); len(left) > 0 {
-		return views.Done(new(views.Memory("conflict", c.Path)), "Merged what could be. Other versions left for you to choose: %d.", len(left)), err
+		return views.Done(new(views.Memory("conflict", c.Path)), "Merged some versions. Other versions left for you to choose: %d.", len(left)), err
 	}
 	return p.resolved(c.Path), err
 }

@@ -12,7 +12,7 @@ import (
 	"ohmem/sync"
 )
 
-const whyDropped = "Another machine or agent session had just added them, and a save on this machine left them out."
+const whyDropped = "Another machine or agent session had just added these lines, and a save on this machine removed them."
 
 var errDroppedSince = errors.New("the note or its dropped lines have changed since they were shown, so nothing was done")
 

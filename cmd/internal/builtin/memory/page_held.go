@@ -24,7 +24,7 @@ func wiped(h sync.Held) bool { return h.Reason == sync.HoldWipe }
 
 func (p page) held(ctx context.Context, params plugin.Params) (plugin.View, error) {
 	all := p.Vault.Status().Held
-	v := plugin.View{Title: "Held notes", Subtitle: "These changes look like accidents, or cannot sync as things stand.", Still: len(all) > 0}
+	v := plugin.View{Title: "Held notes", Subtitle: "These changes look like accidents, or cannot be synced yet.", Still: len(all) > 0}
 	if slices.ContainsFunc(all, wiped) {
 		v.Blocks = append(v.Blocks, p.wipe(all))
 	}
@@ -35,7 +35,7 @@ func (p page) held(ctx context.Context, params plugin.Params) (plugin.View, erro
 	if !plugin.Unseen(ctx) {
 		_ = p.Vault.MarkShown(shown) // for `ohmem sync --allow`; the buttons here do not depend on it
 	}
-	table := &plugin.Table{Columns: []string{"Note", "Why, and the way out", ""}, Empty: "Nothing is held."}
+	table := &plugin.Table{Columns: []string{"Note", "Reason and next step", ""}, Empty: "Nothing is held."}
 	for _, h := range shown {
 		table.Rows = append(table.Rows, heldRow(h))
 	}

@@ -28,7 +28,7 @@ func (p page) typedName(params plugin.Params) (string, error) {
 	name := withExtension(relative(p.Site.Place().Dir, typed))
 	if typed == "" || strings.HasSuffix(typed, "/") || !sync.IsNote(name) {
 		return "", ops.WithHint(ops.Invalid("%q cannot be the name of a note", typed),
-			"a name does not start with a slash or end in .conflict.md, and none of its parts starts with a dot")
+			"a name must not start with a slash or end in .conflict.md, and no part of it may start with a dot")
 	}
 	switch exists, obstacle := p.probe(name); {
 	case hasLongPart(name):
@@ -66,7 +66,7 @@ func (p page) askNewName(ctx context.Context, params plugin.Params) (plugin.View
 	}
 	v := plugin.View{Title: "Rename " + from, Subtitle: "Its history goes with it."}
 	if slices.Contains(p.Vault.Status().Conflicts, from) {
-		v.Blocks = []plugin.Block{views.Alert("In conflict", "Settle that first, or the other version would keep the old name.", "Compare them", views.Memory("conflict", from))}
+		v.Blocks = []plugin.Block{views.Alert("In conflict", "Resolve the conflict first, or the other version would keep the old name.", "Compare them", views.Memory("conflict", from))}
 		return v, nil
 	}
 	v.Blocks = []plugin.Block{{Field: &plugin.Field{
@@ -74,7 +74,7 @@ func (p page) askNewName(ctx context.Context, params plugin.Params) (plugin.View
 		Submit: plugin.Action{Label: "Rename", Name: "rename", Params: at(from, rev.ID), Primary: true},
 	}}}
 	if linking := p.tree().Backlinks(from); len(linking) > 0 {
-		v.Blocks = append(v.Blocks, noteList("Notes that link here, and are not changed by a rename", linking))
+		v.Blocks = append(v.Blocks, noteList("Notes that link here (renaming does not update their links)", linking))
 	}
 	return v, nil
 }

@@ -33,7 +33,7 @@ func (p page) follow(ctx context.Context, params plugin.Params) (plugin.View, er
 }
 
 func (p page) choice(name string, paths []string) plugin.View {
-	return plugin.View{Title: name, Subtitle: "That link fits " + views.Count(len(paths), "note") + ".", Blocks: []plugin.Block{noteList("", paths)}}
+	return plugin.View{Title: name, Subtitle: "That link matches " + views.Count(len(paths), "note") + ".", Blocks: []plugin.Block{noteList("", paths)}}
 }
 
 // mostListed bounds a list of notes that has no pager.
@@ -82,7 +82,7 @@ func document(s ops.Status, path string, rev sync.Revision, text note.Text) plug
 	}
 	warning := "History keeps its text."
 	if slices.Contains(s.Conflicts, path) {
-		warning = "Only this version goes. The other one stays, and the note is still in conflict."
+		warning = "Only this version is deleted. The other one stays, and the note is still in conflict."
 	} else if s.Remote != "" && !s.ReadOnly {
 		warning += " Your other machines lose the note when they sync."
 	}
@@ -116,7 +116,7 @@ func (p page) alerts(s ops.Status, path string, rev sync.Revision) (blocks []plu
 		blocks = append(blocks, views.Alert("In conflict", "There is another version of this note.", "Compare them", views.Memory("conflict", path)))
 	}
 	if h, ok := heldNote(s, path); ok {
-		return append(blocks, views.Alert("Held back from sync", h.Detail, "See the way out", views.Memory("held", "")))
+		return append(blocks, views.Alert("Held back from sync", h.Detail, "See what to do", views.Memory("held", "")))
 	}
 	// Signed out, no note has been sent, and the Overview says so.
 	if why := views.WhyUnsent(p.Memory, s); rev.Draft && why != "" && s.Remote != "" {

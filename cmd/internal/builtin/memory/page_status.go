@@ -26,7 +26,7 @@ const (
 
 var states = map[sync.State]plugin.Tag{
 	sync.Idle:               {Label: "Idle"},
-	sync.Debouncing:         {Label: "Gathering saves"},
+	sync.Debouncing:         {Label: "Waiting for more saves"},
 	sync.Committing:         {Label: "Preparing to send"},
 	sync.Fetching:           {Label: "Receiving"},
 	sync.Pushing:            {Label: "Sending"},
@@ -41,7 +41,7 @@ func (p page) overview(_ context.Context, _ plugin.Params) (plugin.View, error) 
 	s := p.Status()
 	status, alerts := p.standing(s), slices.Concat(waiting(s), droppedAlert(s), p.recentWipes(s))
 	if status.Facts = facts(s); status.Tone == plugin.Good && len(alerts) > 0 {
-		status.Label, status.Tone = "Synced, but something needs a look", plugin.Warning
+		status.Label, status.Tone = "Synced, but something needs attention", plugin.Warning
 	}
 	latest, err := p.review.Latest(recentChanges)
 	latest.Empty = noNotes
@@ -134,7 +134,7 @@ func syncActions(s ops.Status) []plugin.Action {
 	if s.State == sync.NeedsDecision && !s.Off {
 		actions = append(actions, plugin.Action{
 			Label: "Resume", Name: "sync", Params: plugin.Params{"resume": "true", "cause": s.Cause},
-			Confirm: "If the cause is gone, sync carries on, and publishes again whatever the store has lost. Nothing is deleted.",
+			Confirm: "If the cause is gone, sync continues and sends again anything that the store has lost. Nothing is deleted.",
 		})
 	}
 	return actions

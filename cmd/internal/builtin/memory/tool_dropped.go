@@ -20,8 +20,8 @@ func droppedWarning(s sync.Status, path string) string {
 	if d.Blocked {
 		first = "once the conflict is settled, "
 	}
-	return fmt.Sprintf("dropped: %s that another machine or session had just added, last in revision %s; "+
-		"%sresolve with the choice merge to undo that, or mine if it was meant\n", views.Count(len(d.Lines), "line"), ops.Short(d.Revision), first)
+	return fmt.Sprintf("dropped: %s that another machine or session had just added, most recently removed in revision %s; "+
+		"%sresolve with the choice merge to undo that, or mine if the removal was intended\n", views.Count(len(d.Lines), "line"), ops.Short(d.Revision), first)
 }
 
 // resolveDropped wants the very revision that was read, and not just its text. Keeping mine in a conflict

@@ -53,7 +53,7 @@ func (r request) inserted(old note.Text, added string) ([]byte, error) {
 	lines := slices.Collect(strings.Lines(old.String))
 	switch end := uint(len(lines)) + 1; {
 	case r.Line > end:
-		return nil, ops.WithHint(ops.Invalid("%s has only %s", note.Name(r.Path), views.Count(len(lines), "line")), "line %d is its end", end)
+		return nil, ops.WithHint(ops.Invalid("%s has only %s", note.Name(r.Path), views.Count(len(lines), "line")), "use line %d to insert at the end", end)
 	case r.Line == end:
 		return orRewrite(old.Append(added))
 	case !old.Exact():

@@ -57,7 +57,7 @@ func brokenLinks(notes []string) string {
 	if len(notes) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("This broke links, which are yours to fix, in %s: %s\n", views.Count(len(notes), "note"), someOf(notes))
+	return fmt.Sprintf("This broke links that you need to fix in %s: %s\n", views.Count(len(notes), "note"), someOf(notes))
 }
 
 func leftBehind(files []string) string {
@@ -97,7 +97,7 @@ func checkFolderRequest(r request) error {
 	case !canHoldNotes(r.To):
 		return ops.Invalid("%s is hidden, or outside the memory directory", note.Name(r.To))
 	case len(inside(r.Path, []string{r.To + "/"})) > 0:
-		return ops.Invalid("%s cannot go into itself", note.Name(r.Path))
+		return ops.Invalid("%s cannot be moved into itself", note.Name(r.Path))
 	case sync.IsNote(r.To) && !sync.IsNote(r.Path):
 		return ops.Invalid("%s is a folder, and %s is the name of a note", note.Name(r.Path), note.Name(r.To))
 	case hasLongPart(r.To):
@@ -118,11 +118,11 @@ func checkSettled(m links.Move, notes []string, s sync.Status) error {
 		}
 	}
 	if len(conflicts) > 0 {
-		return ops.WithHint(fmt.Errorf("a conflict waits in %s", someOf(conflicts)), "resolve it, and move the folder then")
+		return ops.WithHint(fmt.Errorf("there is an unresolved conflict in %s", someOf(conflicts)), "resolve it, then move the folder")
 	}
 	for _, h := range s.Held {
 		if slices.Contains(outOfStep, h.Reason) && len(inside(m.From, []string{h.Path})) > 0 {
-			return ops.WithHint(fmt.Errorf("%s is held: %s", note.Name(h.Path), note.Line(h.Detail, longestHold)), "%s", h.Hint)
+			return ops.WithHint(fmt.Errorf("%s is held back from sync: %s", note.Name(h.Path), note.Line(h.Detail, longestHold)), "%s", h.Hint)
 		}
 	}
 	return nil

@@ -107,7 +107,7 @@ func toChange(w links.Wiki, lookups ...lookup) (string, error) {
 			"name the whole note; replace and insert change a part of it")
 	}
 	return "", ops.WithHint(fmt.Errorf("no file is called [[%s]], so nothing was done", note.Name(w.Name)),
-		"a change takes a file name or a whole path, and no title or alias; a new note needs a path that ends in .md")
+		"to change a note, give its file name or full path, not a title or alias; a new note needs a path that ends in .md")
 }
 
 func firstFound(names []string, lookups []lookup) (string, []string) {

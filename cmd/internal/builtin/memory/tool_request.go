@@ -61,7 +61,7 @@ func parse(c plugin.Call) (request, error) {
 		return r, ops.WithHint(ops.Invalid("bad arguments: %v", err), "%s", argumentHint(err))
 	}
 	if r.Vault != "" && r.Vault != settings.OwnVault {
-		return r, ops.WithHint(ops.Invalid("only `ohmem mcp` can reach the linked vault %q, so nothing was done", r.Vault), "ask that vault's own socket")
+		return r, ops.WithHint(ops.Invalid("only `ohmem mcp` can reach the linked vault %q, so nothing was done", r.Vault), "send the request to that vault's own socket")
 	}
 	r.Revision, r.partial = unmarkPartial(r.Revision)
 	return r, cmp.Or(r.checkNeeds(), r.checkLines())
@@ -104,7 +104,7 @@ func (r request) checkLines() error {
 	case r.EndLine > 0 && r.EndLine < r.Line:
 		return ops.Invalid("end_line %d is before line %d", r.EndLine, r.Line)
 	case r.partial && (r.Action == "write" || r.Action == "resolve" && r.Content != nil):
-		return ops.WithHint(ops.Invalid("that revision is from a read of some lines, and %s would replace the others too, so nothing was done", r.Action),
+		return ops.WithHint(ops.Invalid("that revision is from a read of only some lines, and %s would replace the whole note, so nothing was done", r.Action),
 			"use replace or insert, or read the whole note first")
 	}
 	return nil

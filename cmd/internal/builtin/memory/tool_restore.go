@@ -31,7 +31,7 @@ func (t tool) restore(ctx context.Context, r request) (string, error) {
 		return t.changed(r, "Nothing more to restore in", present), nil
 	case r.To == "" || r.Revision == "":
 		return "", ops.WithHint(ops.Invalid("%s is not deleted, so nothing was done", note.Name(r.Path)),
-			`to take it back, give the earlier revision as "to" and the present one as "revision"; history lists both`)
+			`to restore an earlier text, give its revision as "to" and the current one as "revision"; history lists both`)
 	}
 	return t.rewind(ctx, r, r.edit(), target)
 }
@@ -55,7 +55,7 @@ func (t tool) undelete(ctx context.Context, r request, target sync.RevisionID) (
 		return "", err
 	}
 	if target == "" && len(log) > 0 && log[0].MovedTo != "" {
-		return "", ops.WithHint(fmt.Errorf("%s was not deleted, but moved to %s", note.Name(r.Path), note.Name(log[0].MovedTo)), "move it back if need be")
+		return "", ops.WithHint(fmt.Errorf("%s was not deleted, but moved to %s", note.Name(r.Path), note.Name(log[0].MovedTo)), "use move to bring it back")
 	}
 	if err := r.checkLastRevision(log); err != nil {
 		return "", err

@@ -137,7 +137,7 @@ func (t tool) explain(ctx context.Context, r request, err error) error {
 	refusal := fmt.Sprintf("%s has changed since revision %s, so nothing was done", note.Name(r.Path), ops.Short(r.Revision))
 	now, after, err := t.Vault.Read(ctx, r.Path, "")
 	if errors.Is(err, fs.ErrNotExist) {
-		return ops.WithHint(fmt.Errorf("%s: it was deleted or moved", refusal), "history says which; write without a revision to create it again")
+		return ops.WithHint(fmt.Errorf("%s: it was deleted or moved", refusal), "use history to see which, or write without a revision to create it again")
 	} else if err != nil {
 		return err
 	}

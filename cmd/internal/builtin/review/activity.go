@@ -117,7 +117,7 @@ func title(revisions []sync.Revision) string {
 
 func extent(revisions []sync.Revision) string {
 	s := ops.SessionOf(revisions)
-	where := "Not known to be from an agent's session"
+	where := "No agent session recorded"
 	if s.ID != "" {
 		where = views.Circumstances(sync.Byline{Session: s.ID, Branch: s.Branch})
 	}
@@ -129,7 +129,7 @@ func (v Views) Session(ctx context.Context, here plugin.Target) (plugin.View, er
 	s := stintIn(here.Params)
 	revisions, err := v.changesIn(s)
 	if err != nil || len(revisions) == 0 {
-		return plugin.View{}, cmp.Or(err, error(&ops.Failure{Kind: ops.KindNotFound, Message: "no change is known to be from that session"}))
+		return plugin.View{}, cmp.Or(err, error(&ops.Failure{Kind: ops.KindNotFound, Message: "no changes are recorded for that session"}))
 	}
 	ctx, cancel := views.Briefly(ctx, v.Memory)
 	defer cancel()

@@ -87,7 +87,7 @@ func undoOne(patch sync.Patch, plan []sync.Reversal) (blocks []plugin.Block) {
 // undoAll lists what undoing a stint would do, under the button that does it.
 func undoAll(s stint, plan []sync.Reversal) plugin.Block {
 	block := plugin.Block{
-		Heading: "What undoing all of it would do", Text: "The work of others, before it and since, is kept.",
+		Heading: "What undoing all of it would do", Text: "Changes made by others are kept.",
 		Table: &plugin.Table{Columns: []string{"Note"}, Empty: "There is nothing left to undo."},
 	}
 	if len(plan) > mostTicked {
@@ -125,7 +125,7 @@ func reversalCell(r sync.Reversal) plugin.Cell {
 	cell := withLines(plugin.Cell{Text: r.Path, To: new(views.Memory("note", r.Path))}, r.Old, r.New)
 	switch {
 	case r.Obstacle != "":
-		cell.Tags, cell.Detail = []plugin.Tag{{Label: "left alone", Tone: plugin.Warning}}, "It cannot be decided, because "+r.Obstacle+"."
+		cell.Tags, cell.Detail = []plugin.Tag{{Label: "left alone", Tone: plugin.Warning}}, "It cannot be undone, because "+r.Obstacle+"."
 	case r.To == "":
 		cell.Tags = []plugin.Tag{{Label: "would be deleted", Tone: plugin.Bad}}
 	case r.Undelete:

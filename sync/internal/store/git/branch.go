@@ -127,7 +127,7 @@ func (b *branch) gate(ctx context.Context, known, tip commit) error {
 		}
 		if !extends {
 			err := fmt.Errorf("%w: branch %s no longer holds commit %.12s", store.ErrRewritten, strings.TrimPrefix(b.ref, "refs/heads/"), known)
-			return hint.With(err, "find out who rewound it; `ohmem sync --resume` publishes what it lost again")
+			return hint.With(err, "find out who rewound the branch; `ohmem sync --resume` sends the lost changes again")
 		}
 	}
 	return b.repo.checkSigned(ctx, known, tip)

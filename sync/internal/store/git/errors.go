@@ -40,10 +40,10 @@ var causes = []struct {
 	{`permission denied \([a-z,-]+\)\.`, store.ErrAuth, checkAccess},
 	{passing, store.ErrUnreachable, tryLater},
 	{`(error:|http) 413`, store.ErrPolicy, "let the host, and any proxy in front of it, accept larger pushes"},
-	{`hook declined|push declined|protected branch|GH0\d\d|not allowed to (force )?push|prohibited|denying|deny updating|checked out`, store.ErrPolicy, "let the repository accept pushes to ohmem/*, or fix what its message names"},
+	{`hook declined|push declined|protected branch|GH0\d\d|not allowed to (force )?push|prohibited|denying|deny updating|checked out`, store.ErrPolicy, "let the repository accept pushes to ohmem/*, or fix the problem that its message reports"},
 	{`transport '\w+' not allowed|dubious ownership`, store.ErrPolicy, "allow this repository in your git configuration"},
 	{`mismatched algorithms|does not support this repository's hash`, store.ErrPolicy, "use a repository with SHA-1 object names"},
-	{`no space left|quota exceeded`, store.ErrUnreachable, "make room on this disk, or on the repository's"},
+	{`no space left|quota exceeded`, store.ErrUnreachable, "free some space on this disk, or on the repository's disk"},
 	// A credential helper that cannot reach its own server says this, and then git says that it has no password.
 	{noConnection + `|failed to connect|could not resolve|no such host|name resolution|network is unreachable|timed out`, store.ErrUnreachable, checkNetwork},
 	{`authentication fail(ed|ures)|could not read (username|password)|unable to get password|permission denied|permission to \S+ denied|insufficient permission|unable to create temporary object|access denied|not granted|read.only|error: 40[13]|http 40[13]`, store.ErrAuth, checkAccess},
@@ -51,7 +51,7 @@ var causes = []struct {
 	{`error: 30\d`, store.ErrUnreachable, "the host redirects this URL: sign in with the one it leads to, which often ends in .git"},
 	{`repository.* not found|does not appear to be a git repository|could not be found|error: 404|is this a git repository`, store.ErrUnreachable, "create the repository, or check its URL and that your account may see it"},
 	{`\[remote rejected\].*\((unpacker error|missing necessary objects)`, store.ErrUnreachable, tryLater},
-	{`\[remote rejected\]`, store.ErrPolicy, "fix what the repository's message names"},
+	{`\[remote rejected\]`, store.ErrPolicy, "fix the problem that the repository's message reports"},
 	{`couldn't find remote ref|unable to access|connection|unreachable|hung up|early eof|rpc failed|unexpected disconnect|broken pipe|could not read from remote|remote (failure|error)|protocol error`, store.ErrUnreachable, checkNetwork},
 }
 

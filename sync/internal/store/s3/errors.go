@@ -149,7 +149,7 @@ func (h *Home) refusal(name string, a answer) error {
 	case a.overQuota():
 		return as(store.ErrPolicy, "check the account's billing, quota and caps with the provider, then run `ohmem sync`")
 	case a.intercepted():
-		return as(store.ErrUnreachable, "this is not S3's answer; check the endpoint, and that no proxy or sign-in page is in the way")
+		return as(store.ErrUnreachable, "this answer did not come from an S3 server; check the endpoint, and that no proxy or sign-in page is in the way")
 	case a.denied():
 		return as(store.ErrAuth, "sign in with credentials that may list, read and write %s/", h.name(store.UserDir(h.User)))
 	case a.badCredentials():
@@ -159,7 +159,7 @@ func (h *Home) refusal(name string, a answer) error {
 	case a.status == http.StatusRequestEntityTooLarge, a.code == "EntityTooLarge":
 		return as(store.ErrPolicy, "let the server, and any proxy in front of it, accept uploads of a few MiB")
 	case a.throttled():
-		return as(store.ErrThrottled, "the server limits how fast it is asked; try again later")
+		return as(store.ErrThrottled, "the server is limiting the rate of requests; try again later")
 	case a.status >= http.StatusInternalServerError, a.collided(), a.code == "RequestTimeout":
 		return as(store.ErrUnreachable, "the server is busy, full or failing; try again later")
 	default:

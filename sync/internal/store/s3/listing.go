@@ -12,7 +12,7 @@ import (
 
 // The SDK reads any web page as an empty listing, and its paginator stops quietly at a page that
 // leads nowhere. Either would pass for objects that are gone.
-var errBrokenListing = errors.New("its answer is not a whole S3 listing")
+var errBrokenListing = errors.New("its answer is not a complete S3 listing")
 
 // eachPage visits all of a listing, or returns an error for classify.
 func (h *Home) eachPage(ctx context.Context, prefix string, delimiter *string, visit func(*s3.ListObjectsV2Output)) error {

@@ -78,7 +78,7 @@ func (b *bucket) probeWrite(ctx context.Context, old store.ETag, q quoting) (sto
 }
 
 func (b *bucket) noSwap(fault string) error {
-	err := fmt.Errorf("%w: %s %s, and without compare-and-swap machines would overwrite each other's notes", store.ErrPolicy, b.home.server(), fault)
+	err := fmt.Errorf("%w: %s %s, so machines could overwrite each other's notes", store.ErrPolicy, b.home.server(), fault)
 	return hint.With(err, "use a store with conditional writes (R2, S3, MinIO), a git repository or a folder")
 }
 

@@ -38,7 +38,7 @@ func (c Config) askSource(ctx context.Context) (aws.Credentials, error) {
 	case err == nil:
 		return found, nil
 	case ctx.Err() != nil:
-		return found, couldNotAsk(fmt.Errorf("their source gave no answer in %v", credentialsPatience), checkSource)
+		return found, couldNotAsk(fmt.Errorf("the credential source gave no answer in %v", credentialsPatience), checkSource)
 	}
 	return found, sourceFailure(err, firstProfile(shared))
 }
@@ -99,7 +99,7 @@ func sourceFailure(err error, profile config.SharedConfig) error {
 
 // lastService names the innermost call that failed: a role's call to STS fails if its call to SSO does.
 func lastService(err error) string {
-	service := "their source"
+	service := "the credential source"
 	for call := (*smithy.OperationError)(nil); errors.As(err, &call); err = call.Err {
 		service = call.ServiceID
 	}
@@ -128,7 +128,7 @@ func processFailure(failure *processcreds.ProviderError, profile string) error {
 	var exit *exec.ExitError
 	switch {
 	case !errors.As(failure, &exit):
-		return needsUser(fmt.Errorf("%s printed none in the form that AWS defines", program), "run its command yourself, and correct it in ~/.aws/config")
+		return needsUser(fmt.Errorf("%s did not print credentials in the format that AWS defines", program), "run its command yourself, and correct it in ~/.aws/config")
 	case exit.ExitCode() == notExecutable, exit.ExitCode() == notFound:
 		return needsUser(fmt.Errorf("%s cannot be run (%w)", program, exit), "give the program's full path in ~/.aws/config")
 	}
