@@ -1,28 +1,6 @@
 // Package crypt wraps a store so that it holds only age files under names that reveal nothing.
 // Each is bound to its project and key, so the store can withhold an object but never forge one
 // or pass one off as another.
-//
-// # Format
-//
-// Three secrets of 32 bytes come from HKDF-SHA-256, with the text of the key (AGE-SECRET-KEY-1...)
-// as input and no salt. Their info strings are "ohmem 1 naming", "ohmem 1 binding" and
-// "ohmem 1 fingerprint". The first 8 bytes of the fingerprint, in hex, identify the key in a vault's pin.
-//
-// MAC(secret, NAME, BODY) is the HMAC-SHA-256, in lower-case hex, of the project id, a NUL, NAME, a
-// NUL and BODY. NAME is the object's path below memory/ in a plain store. H(NAME) is the first 32
-// digits of MAC(naming, NAME, ""). Objects are stored under these names:
-//
-//	manifest.json    manifest.json
-//	log/S.json.gz    log/H("log/S.json.gz")
-//	about/name.json  about/H("about/name.json")
-//	objects/N/R.md   objects/H("objects/N")/H("objects/N/R.md")
-//
-// Each is an age file with one X25519 stanza, for the key's recipient. Its plaintext is this line,
-// a newline, and the body:
-//
-//	ohmem 1 NAME MAC(binding, NAME, BODY)
-//
-// 1 is the version, and a later one is refused. A file with the wrong MAC or NAME counts as damaged.
 package crypt
 
 import (
