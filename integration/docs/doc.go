@@ -1,2 +1,2 @@
-// Package docs checks the pages against the source: their links, and the Go names that they promise.
+// Package docs checks the documentation: the manual's links and length, and the comments on exported Go names.
 package docs

@@ -11,6 +11,7 @@ import (
 
 var (
 	fenced      = regexp.MustCompile("(?ms)^```.*?^```")
+	quoted      = regexp.MustCompile("`[^`]+`")
 	link        = regexp.MustCompile(`\]\(([^):#]*)#?([^):]*)\)`)
 	heading     = regexp.MustCompile(`(?m)^#+ (.*)`)
 	punctuation = regexp.MustCompile(`[^\w -]`)
@@ -30,13 +31,6 @@ func TestEveryLinkLeadsSomewhere(t *testing.T) {
 			}
 		}
 	}
-}
-
-// pages lists the whole manual.
-func pages() []string {
-	forUsers, _ := filepath.Glob(top + "docs/*.md")
-	forMaintainers, _ := filepath.Glob(top + "docs/maintainers/*.md")
-	return slices.Concat([]string{top + "README.md"}, forUsers, forMaintainers)
 }
 
 func prose(t *testing.T, page string) string {

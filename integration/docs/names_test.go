@@ -5,90 +5,75 @@ import (
 	"go/doc"
 	"go/parser"
 	"go/token"
-	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 )
 
-func TestThePromisedNamesAreTheExportedOnes(t *testing.T) {
-	page := read(t, top+"docs/maintainers/compatibility.md")
-	for _, name := range []string{"sync", "sync/hint", "fs", "cache"} {
-		_, section, _ := strings.Cut(page, "\n### ohmem/"+name+"\n")
-		section, _, _ = strings.Cut(section, "\n#")
-		if diff := cmp.Diff(promised(section), exported(t, name)); diff != "" {
-			t.Errorf("ohmem/%s (-promised +exported):\n%s", name, diff)
+// The manual lists no Go names, and sends its reader to go doc.
+func TestEveryExportedNameHasAComment(t *testing.T) {
+	for _, dir := range []string{"sync", "sync/hint", "sync/fence", "fs", "cache"} {
+		for _, name := range uncommented(parse(t, top+dir)) {
+			t.Errorf("ohmem/%s: %s has no doc comment", dir, name)
 		}
 	}
 }
 
-var quoted = regexp.MustCompile("`([^`]+)`")
+func TestEachKindOfNameIsFoundWithoutItsComment(t *testing.T) {
+	want := []string{"Constant", "Function", "New", "Type", "Type.Method", "Typed", "Variable"}
+	if diff := cmp.Diff(want, uncommented(parse(t, "testdata/uncommented"))); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
 
-// promised reads a table whose second column holds the methods of the type that heads it.
-func promised(table string) (names []string) {
-	rows := strings.Split(strings.TrimSpace(table), "\n")
-	receiver := strings.Trim(quoted.FindString(rows[0]), "`")
-	for _, row := range rows[1:] {
-		for column, prefix := range map[int]string{2: receiver + ".", 3: ""} {
-			for _, name := range quoted.FindAllStringSubmatch(strings.Split(row, "|")[column], -1) {
-				names = append(names, prefix+name[1])
+// uncommented lists the exported names that go doc would not describe. A group's comment covers its members.
+func uncommented(p *doc.Package) (names []string) {
+	add := func(comment string, declared ...string) {
+		if comment == "" {
+			names = append(names, declared...)
+		}
+	}
+	addAll := func(prefix string, funcs []*doc.Func, values []*doc.Value) {
+		for _, f := range funcs {
+			add(f.Doc, prefix+f.Name)
+		}
+		for _, v := range values {
+			for _, spec := range v.Decl.Specs {
+				value := spec.(*ast.ValueSpec)
+				add(v.Doc+value.Doc.Text()+value.Comment.Text(), value.Names[0].Name)
 			}
 		}
+	}
+	addAll("", p.Funcs, slices.Concat(p.Consts, p.Vars))
+	for _, typ := range p.Types {
+		add(typ.Doc, typ.Name)
+		addAll("", typ.Funcs, slices.Concat(typ.Consts, typ.Vars))
+		addAll(typ.Name+".", typ.Methods, nil)
 	}
 	slices.Sort(names)
 	return names
 }
 
-// exported lists a package's names on every system, with each method after its type.
-func exported(t *testing.T, dir string) (names []string) {
-	add := func(prefix string, funcs []*doc.Func, values []*doc.Value) {
-		for _, f := range funcs {
-			names = append(names, prefix+f.Name)
-		}
-		for _, v := range values {
-			names = append(names, v.Names...)
-		}
-	}
-	p := parse(t, dir)
-	add("", p.Funcs, slices.Concat(p.Consts, p.Vars))
-	for _, typ := range p.Types {
-		names = append(names, typ.Name)
-		add("", typ.Funcs, slices.Concat(typ.Consts, typ.Vars))
-		add(typ.Name+".", typ.Methods, nil)
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
+// parse reads a package's files for every system.
 func parse(t *testing.T, dir string) *doc.Package {
-	sources, _ := filepath.Glob(top + dir + "/*.go")
+	sources, _ := filepath.Glob(dir + "/*.go")
+	if len(sources) == 0 {
+		t.Fatalf("%s has no Go files", dir)
+	}
 	positions := token.NewFileSet()
 	var files []*ast.File
 	for _, source := range sources {
-		file, err := parser.ParseFile(positions, source, nil, 0)
+		file, err := parser.ParseFile(positions, source, nil, parser.ParseComments)
 		if err != nil {
 			t.Fatal(err)
 		}
 		files = append(files, file)
 	}
-	p, err := doc.NewFromFiles(positions, files, "ohmem/"+dir)
+	p, err := doc.NewFromFiles(positions, files, dir)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return p
-}
-
-const top = "../../"
-
-func read(t *testing.T, file string) string {
-	t.Helper()
-	text, err := os.ReadFile(file)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(text)
 }
