@@ -82,15 +82,15 @@ func TryMount(dir string, o Options) error {
 		return err
 	}
 	if err := unix.Access(dir, unix.W_OK); errors.Is(err, unix.EACCES) {
-		return errNotYours(fmt.Errorf("cannot mount %s: you may not write to it", dir))
+		return errNotYours(fmt.Errorf("cannot mount %s: you do not have permission to write to it", dir))
 	}
 	point, err := os.MkdirTemp(filepath.Dir(dir), ".mount-trial-")
 	if err != nil {
-		return fmt.Errorf("cannot try a mount: %w", err)
+		return fmt.Errorf("cannot test whether mounting works: %w", err)
 	}
 	defer os.Remove(point)
 	if point, err = resolve(point); err != nil {
-		return fmt.Errorf("cannot try a mount: %w", err)
+		return fmt.Errorf("cannot test whether mounting works: %w", err)
 	}
 	device, err := connect(point, newSource(), o.AllowOther)
 	if err != nil {

@@ -25,7 +25,7 @@ const (
 func Available() error {
 	device, err := os.OpenFile("/dev/fuse", os.O_RDWR, 0)
 	if errors.Is(err, unix.EACCES) {
-		return hint.With(fmt.Errorf("FUSE is not open to this user: %w", err), "have root run `chmod 666 /dev/fuse`"+withoutFUSE)
+		return hint.With(fmt.Errorf("this user may not use FUSE: %w", err), "have root run `chmod 666 /dev/fuse`"+withoutFUSE)
 	}
 	if err != nil {
 		return hint.With(fmt.Errorf("FUSE is not available: %w", err),
@@ -88,7 +88,7 @@ func appArmorStep(point string) string {
 // privilegeStep says why the helper did not get the right to mount.
 func privilegeStep(program string) string {
 	if barred, _ := unix.PrctlRetInt(unix.PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0); barred == 1 {
-		return "this sandbox or service lets no program gain privileges, so mount from outside it"
+		return "this sandbox or service does not let programs gain privileges, so mount from outside it"
 	}
 	var st unix.Stat_t
 	if unix.Stat(program, &st) == nil && (st.Uid != 0 || st.Mode&unix.S_ISUID == 0) {

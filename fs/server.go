@@ -68,7 +68,7 @@ func freeMountPoint(dir string) (string, error) {
 	case Mounted:
 		return "", errMounted(dir)
 	case Dead:
-		return "", hint.With(fmt.Errorf("%s is under a dead mount", dir), "run `%s -uz` on it", helper)
+		return "", hint.With(fmt.Errorf("%s is under a mount whose process has ended", dir), "run `%s -uz` on it", helper)
 	}
 	return point, err
 }

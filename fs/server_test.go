@@ -182,7 +182,7 @@ func TestStuckAndDeadMountsAreToldApart(t *testing.T) {
 	kill(t, daemon)
 	equal(t, x.condition(), Dead)
 	_, err := mount(x.recorder, x.dir, Options{})
-	equal(t, strings.Contains(err.Error(), "dead mount"), true)
+	equal(t, strings.Contains(err.Error(), "whose process has ended"), true)
 	must(t, Clear(x.dir))
 	equal(t, x.condition(), Plain)
 }

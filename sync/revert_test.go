@@ -48,7 +48,7 @@ func TestRevertUndoesASessionAloneOnEveryMachine(t *testing.T) {
 		"a note put in another's place":    {"good write b.md z; bad remove a.md; bad move b.md a.md", "a.md: x y; b.md: z", ""},
 		"a chain of moves":                 {"good write b.md z; bad move b.md c.md; bad move a.md b.md", "a.md: x y; b.md: z", ""},
 		"a move whose name is taken":       {"bad move a.md b.md; good write a.md z", "a.md: z; b.md: x y", "b.md: another note has its old name"},
-		"a deletion under a new note":      {"bad remove a.md; good write a.md z", "a.md: z", "a.md: it was deleted, and another text"},
+		"a deletion under a new note":      {"bad remove a.md; good write a.md z", "a.md: z", "a.md: it was deleted, and a different note"},
 		"a line that was edited since": {
 			"bad write a.md x port=2; bad write b.md lie; good write a.md x port=3", "a.md: x port=3", "a.md: later work has changed",
 		},

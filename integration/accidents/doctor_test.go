@@ -20,7 +20,7 @@ func TestDoctorFailsADeadMountAndItsRemedyWorks(t *testing.T) {
 	rig.Check(t, errors.Join(syscall.Kill(daemon, syscall.SIGSTOP), syscall.Kill(guard, syscall.SIGKILL), syscall.Kill(daemon, syscall.SIGKILL)))
 	rig.Until(t, "the daemon has ended", func() bool { return len(a.Processes()) == 0 })
 
-	wantMentions(t, a.Exits(exitFailed, "doctor").Stdout, "whose daemon is gone", "ohmem unmount")
+	wantMentions(t, a.Exits(exitFailed, "doctor").Stdout, "the mount's process has ended", "ohmem unmount")
 	a.Must("unmount")
 	a.Must("doctor")
 	a.Want(notes{"plan.md": "plan\n"})

@@ -37,7 +37,7 @@ func TestImportIntoAMountOverwritesNothingAndReachesOtherMachines(t *testing.T) 
 func TestImportSkipsANoteWhoseFolderIsAFileHere(t *testing.T) {
 	t.Parallel()
 	a := alone(t, rig.Folder(t), notes{"plan.md": "plan\n"})
-	wantMentions(t, a.Run("import", notes{"plan.md/inner.md": "inner\n"}.Dir(t)).String(), "a file has the name of one of its folders")
+	wantMentions(t, a.Run("import", notes{"plan.md/inner.md": "inner\n"}.Dir(t)).String(), "one of the folders in its path is a file")
 	if s := a.Status(); s.Pending+len(s.Held) > 0 {
 		t.Errorf("a note that no machine can write was recorded: %+v", s)
 	}

@@ -97,7 +97,7 @@ func TestAllowingCoversOnlyWhatWasShown(t *testing.T) {
 			wantMentions(t, a.Must("complete", "--", "sync", "--allow", "k"), "keys.md")
 
 			refusal := a.Exits(exitDecision, "sync", "--allow", "keys.md").Stderr
-			wantMentions(t, refusal, "new since it was shown: a GitHub token on line 4", bothFindings)
+			wantMentions(t, refusal, "a new problem since ohmem last reported on it: a GitHub token on line 4", bothFindings)
 			if store.Objects(t).Mention(token) {
 				t.Fatal("the token was sent")
 			}

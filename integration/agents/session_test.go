@@ -31,7 +31,7 @@ func TestASessionIsToldEachThingOnce(t *testing.T) {
 			w.there.Write("zoo/pelicans.md", "# Feeding the pelicans\n\nWho eats what.\n\n## Times\n\nFeed the pelicans their herring at dawn.\n")
 			rig.Sync(w.there, w.here)
 			s := session{w, w.converse(t)}
-			if said := w.here.Must("doctor"); !regexp.MustCompile(`OK +agents .* is wired for this project`).MatchString(said) {
+			if said := w.here.Must("doctor"); !regexp.MustCompile(`OK +agents .* is set up for this project`).MatchString(said) {
 				t.Errorf("doctor says:\n%s", said)
 			}
 			s.wantOneIndexOverTenTurns()

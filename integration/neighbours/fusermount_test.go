@@ -34,7 +34,7 @@ func TestARefusedMountGivesItsReasonAndANextStepThatWorks(t *testing.T) {
 		},
 		"a closed device": {
 			cause:  `chmod 600 $H/fuse`,
-			reason: "FUSE is not open to this user", step: "chmod 666 /dev/fuse",
+			reason: "this user may not use FUSE", step: "chmod 666 /dev/fuse",
 			fix: `chmod 666 $H/fuse`,
 		},
 		"no device": {

@@ -47,7 +47,7 @@ func TestWithoutFUSEInitStartsAWatcherThatBehavesLikeAMount(t *testing.T) {
 		ohmemInit = "owner ohmem init --agent opencode"
 		ended     = `! grep -qs ohmem /proc/$(watcher)/cmdline`
 	)
-	h.says(0, ohmemInit, "watching /", "FUSE is not open to this user")
+	h.says(0, ohmemInit, "watching /", "this user may not use FUSE")
 	h.says(0, ohmemInit, "already watching", "nothing was changed")
 	h.says(0, "owner ohmem mount --all", "is already watched")
 	h.sh(`owner sh -c 'echo by itself >$M/a.md'`)

@@ -112,7 +112,7 @@ func TestAMessageIsBoundedAndHasNoCredentialOrControlCharacter(t *testing.T) {
 	for range 100 {
 		news.DeletedByOthers = append(news.DeletedByOthers, sync.Wipe{Notes: []string{strings.Repeat("é", 2000)}})
 	}
-	if text := Message("/shop", news); len(text) > maxMessage || !strings.HasSuffix(text, "lists there.\n") {
+	if text := Message("/shop", news); len(text) > maxMessage || !strings.HasSuffix(text, "to see the rest.\n") {
 		t.Errorf("the message has %d bytes:\n%s", len(text), text)
 	}
 }

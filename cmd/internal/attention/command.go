@@ -30,7 +30,7 @@ func Run(ctx context.Context, command string, stdin *os.File, limit time.Duratio
 	case err == nil, errors.Is(err, exec.ErrWaitDelay):
 		return nil
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return fmt.Errorf("it did not finish within %v, and was ended", limit)
+		return fmt.Errorf("it did not finish within %v, so ohmem stopped it", limit)
 	case len(output) > 0:
 		return fmt.Errorf("%w: %s", err, note.Line(string(output), textWidth))
 	default:

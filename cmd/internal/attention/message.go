@@ -52,7 +52,7 @@ type message struct {
 }
 
 func (m *message) add(format string, args ...any) {
-	const rest = "There is more, which `ohmem status` lists there.\n"
+	const rest = "Run `ohmem status` in that project to see the rest.\n"
 	switch line := fmt.Sprintf(format+"\n", args...); {
 	case m.full:
 	case len(m.text+line+rest) > maxMessage:

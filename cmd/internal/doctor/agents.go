@@ -17,9 +17,9 @@ func (e *exam) agents(p *settings.Project) {
 		switch {
 		case len(s.Problems) > 0:
 		case s.User:
-			e.ok(Agents, "%s is wired for every project", s.Agent)
+			e.ok(Agents, "%s is set up for every project", s.Agent)
 		default:
-			e.ok(Agents, "%s is wired for this project", s.Agent)
+			e.ok(Agents, "%s is set up for this project", s.Agent)
 		}
 	}
 }

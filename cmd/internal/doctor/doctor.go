@@ -94,7 +94,7 @@ func Run(ctx context.Context, o Options) Report {
 	}
 	e.git()
 	e.permissions()
-	e.check(Location, o.Home.CheckLocation(), "the state directory is in no cloud-sync folder")
+	e.check(Location, o.Home.CheckLocation(), "the state directory is not in a cloud-sync folder")
 	p, err := o.Home.Project(o.Dir)
 	if err != nil {
 		e.failure(Project, err)

@@ -134,7 +134,7 @@ func TestEachAilment(t *testing.T) {
 		level  Level
 		phrase string
 	}{
-		{"true", Store, OK, "compare-and-swap"},
+		{"true", Store, OK, "conditional writes"},
 		{"chmod 644 ../home/accounts.yaml", Permissions, Fail, "0644"},
 		{"mkdir ../Dropbox; mv ../home ../Dropbox; ln -s Dropbox/home ../home", Location, Fail, "Dropbox"},
 		{"mkdir ../Dropbox; mv ../store ../Dropbox; ln -s Dropbox/store ../store", Settings, Fail, "Dropbox"},

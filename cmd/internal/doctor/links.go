@@ -14,7 +14,7 @@ func (e *exam) links(p *settings.Project) {
 		if _, err := e.Home.Follow(l); err != nil {
 			e.warning(Links, fmt.Errorf("the linked vault %s cannot be used: %w", l.Name, err))
 		} else {
-			e.ok(Links, "%s leads to %s", l.Name, l.Dir)
+			e.ok(Links, "%s links to %s", l.Name, l.Dir)
 		}
 	}
 }

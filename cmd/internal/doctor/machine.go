@@ -68,7 +68,7 @@ func (e *exam) mount(p *settings.Project) {
 	case err != nil:
 		e.failure(Mount, err)
 	case condition == fs.Dead:
-		e.add(Mount, Fail, p.Memory+" is a mount whose daemon is gone", "run `ohmem unmount` or `ohmem mount`; the notes are safe beneath it")
+		e.add(Mount, Fail, p.Memory+" is still mounted, but the mount's process has ended", "run `ohmem unmount` or `ohmem mount`; the notes are safe in their plain files")
 	case condition == fs.Mounted && e.allowsOthers(p):
 		e.ok(Mount, "mounted, and open to other users as far as file modes allow")
 	case condition == fs.Mounted:
@@ -80,7 +80,7 @@ func (e *exam) mount(p *settings.Project) {
 
 func (e *exam) git() {
 	if path, err := exec.LookPath("git"); err != nil {
-		e.add(Git, Warn, "git is not installed, so a repository's project id cannot be found and no git store reached", "install git")
+		e.add(Git, Warn, "git is not installed, so ohmem cannot find a repository's project id or use a git store", "install git")
 	} else {
 		e.ok(Git, "git is %s", path)
 	}
@@ -119,7 +119,7 @@ const (
 func (e *exam) disk(p *settings.Project) {
 	for _, place := range []struct{ what, dir string }{{"notes", filepath.Dir(p.Memory)}, {"cache", e.Home.StatesDir()}} {
 		if free, err := room(place.dir); err != nil {
-			e.add(Disk, Warn, fmt.Sprintf("cannot measure the room for the %s: %v", place.what, err), tryAgain)
+			e.add(Disk, Warn, fmt.Sprintf("cannot measure the free space for the %s: %v", place.what, err), tryAgain)
 		} else {
 			e.report.Findings = append(e.report.Findings, judgeRoom(place.what, place.dir, free))
 		}
@@ -129,7 +129,7 @@ func (e *exam) disk(p *settings.Project) {
 func judgeRoom(what, dir string, free uint64) Finding {
 	f := Finding{Probe: Disk, Level: OK, Message: fmt.Sprintf("%s is free for the %s", humanize.IBytes(free), what)}
 	if free < littleRoom {
-		f.Level, f.Message, f.Remedy = Warn, "only "+f.Message, "make room on the disk of "+dir
+		f.Level, f.Message, f.Remedy = Warn, "only "+f.Message, "free some space on the disk that holds "+dir
 	}
 	if free < noRoom {
 		f.Level = Fail

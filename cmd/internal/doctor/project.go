@@ -13,7 +13,7 @@ import (
 
 func (e *exam) project(p *settings.Project) {
 	if service := settings.CloudService(p.Memory); service != "" {
-		e.add(Project, Warn, fmt.Sprintf("%s is inside %s, which copies the notes and identity.local behind ohmem's back", p.Root, service),
+		e.add(Project, Warn, fmt.Sprintf("%s is inside %s, which also syncs the notes and identity.local, without ohmem knowing", p.Root, service),
 			"move the project, or exclude its .oharness folder in "+service)
 		return
 	}
@@ -36,13 +36,13 @@ func (e *exam) identity(p *settings.Project) (v *settings.Vault, refused bool) {
 		e.failure(Identity, err)
 		return nil, true
 	case absent:
-		e.add(Identity, Warn, p.IdentityFile()+" was missing or named no vault, and has been written", "check its settings with `ohmem config`")
+		e.add(Identity, Warn, p.IdentityFile()+" was missing or had no vault_id, so ohmem wrote it again", "check its settings with `ohmem config`")
 	case !p.InGit():
 		e.ok(Identity, "the vault is %s", v.ID)
 	case unsure != nil:
-		e.add(Identity, Warn, "cannot tell whether git ignores identity.local: "+unsure.Error(), "make `git status` work here")
+		e.add(Identity, Warn, "cannot tell whether git ignores identity.local: "+unsure.Error(), "fix the repository so that `git status` works here")
 	case !ignored:
-		e.add(Identity, Fail, "git does not ignore identity.local, and a clone that received it would be refused",
+		e.add(Identity, Fail, "git does not ignore identity.local, and ohmem would refuse to run in a clone that contains it",
 			"make `identity.local` the last line of .oharness/.gitignore")
 	default:
 		e.ok(Identity, "the vault is %s, and git ignores identity.local", v.ID)
@@ -61,23 +61,23 @@ func (e *exam) trackedNotes(p *settings.Project) {
 		answer, err := p.NotesIgnored()
 		ignored, exposed = answer, !answer && err == nil
 	}
-	keep := "if git is meant to have the notes, add the line `" + settings.KeepInGit + "` to .oharness/.gitignore"
+	keep := "if you want git to track the notes, add the line `" + settings.KeepInGit + "` to .oharness/.gitignore"
 	switch {
 	case err != nil:
-		e.add(Tracked, Warn, "cannot tell whether git tracks the notes: "+err.Error(), "make `git status` work here")
+		e.add(Tracked, Warn, "cannot tell whether git tracks the notes: "+err.Error(), "fix the repository so that `git status` works here")
 	case p.NotesKeptInGit():
-		e.ok(Tracked, "git may have the notes, and what it takes from one is held")
+		e.ok(Tracked, "git is allowed to track the notes; if it removes text from one, that note is held")
 	case len(notes) > 0:
-		e.add(Tracked, Warn, "git tracks "+some(notes)+", so a pull or a change of branch changes notes here, which are then held",
+		e.add(Tracked, Warn, "git tracks "+some(notes)+", so a pull or a change of branch can change these notes and get them held back from sync",
 			"run `git rm -r --cached .oharness/memory`, add `/memory/` to .oharness/.gitignore and commit; "+
-				"whoever pulls that runs `ohmem restore --deleted`. Or, "+keep)
+				"whoever pulls that commit must then run `ohmem restore --deleted`. Or, "+keep)
 	case exposed:
 		e.add(Tracked, Warn, "git does not ignore the notes, so `git add -A` stages them and `git stash -u` removes them",
 			"run `ohmem setup` for your agent again, or add the lines `/memory/` and `/.gitignore` to .oharness/.gitignore. Or, "+keep)
 	case ignored && setup.GeminiIsBlind(p):
 		e.add(Tracked, Warn, "Gemini CLI refuses to read the notes, because git ignores them", "run `ohmem setup gemini`")
 	default:
-		e.ok(Tracked, "git tracks no note")
+		e.ok(Tracked, "git does not track the notes")
 	}
 }
 

@@ -30,9 +30,9 @@ func (e *exam) settings(ctx context.Context, v *settings.Vault) (sync.Remote, bo
 	}
 	allowed := s.Blocked == nil
 	s.Blocked = nil // a wrong pin is worth knowing of before sync is switched on
-	well := "the remote is the one that these notes were first synced to"
+	well := "the store is the one that these notes were first synced to"
 	if s.Pin == (sync.Pin{}) {
-		well = "not synced yet; the first sync pins the remote"
+		well = "not synced yet; the first sync ties these notes to its store"
 	}
 	return s.Remote, e.check(Pin, s.Admit(ctx), well) && allowed
 }
@@ -49,7 +49,7 @@ func (e *exam) blocked(why error) {
 func (e *exam) role(v *settings.Vault) {
 	role, _ := v.Get(settings.Role)
 	if push, _ := v.Get(settings.AutoPush); role.Value == "read-only" && push.Set && push.Value == "true" {
-		e.add(Role, Fail, "sync.role is read-only, yet sync.auto_push is true", "run `ohmem config sync.auto_push false`; a read-only vault never pushes")
+		e.add(Role, Fail, "sync.role is read-only, but sync.auto_push is true", "run `ohmem config sync.auto_push false`; a read-only vault never pushes")
 	} else {
 		e.ok(Role, "the vault is %s", role.Value)
 	}
@@ -84,18 +84,18 @@ func (e *exam) signIns(ctx context.Context, mayProbe bool) {
 }
 
 func (e *exam) store(ctx context.Context, r sync.Remote) {
-	well := "the store answers and honours compare-and-swap"
+	well := "the store answers and supports conditional writes"
 	if r.ReadOnly {
-		well = "the store answers; being read-only, nothing was written"
+		well = "the store answers; writing was not tested, because access is read-only"
 	}
 	if !e.check(Store, sync.Probe(ctx, r), well) || !strings.HasPrefix(r.URL, "s3:") {
 		return
 	}
 	switch reaches, err := sync.ReachesOthers(ctx, r); {
 	case err != nil:
-		e.add(Isolation, Warn, "cannot tell how far the credentials reach: "+err.Error(), remedy(err))
+		e.add(Isolation, Warn, "cannot tell whether the credentials can reach other users' notes: "+err.Error(), remedy(err))
 	case reaches:
-		e.add(Isolation, Warn, "the credentials can reach other users' notes", "if others share the bucket, confine each key to users/"+r.User+"/ and its like with an access policy")
+		e.add(Isolation, Warn, "the credentials can reach other users' notes", "if others share the bucket, use an access policy to confine each key to its user's folder, such as users/"+r.User+"/")
 	default:
 		e.ok(Isolation, "the credentials are confined to users/%s/", r.User)
 	}

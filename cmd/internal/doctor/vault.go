@@ -42,14 +42,14 @@ func (e *exam) vault(ctx context.Context, v *settings.Vault) {
 func (e *exam) damagedCaches(v *settings.Vault) {
 	for _, dir := range v.DamagedCaches() {
 		e.add(Disk, Warn, "a damaged cache was set aside as "+dir,
-			"no note was lost, but only that folder has the history that was never published; check the disk, and delete the folder unless you need that")
+			"no note was lost, but any unpublished history is only in that folder; check the disk, and delete the folder unless you need that history")
 	}
 }
 
 func (e *exam) state(s sync.Status) {
 	switch s.State {
 	case sync.AuthRequired, sync.NeedsDecision:
-		e.add(Sync, Fail, cmp.Or(s.Cause, "sync has stopped"), cmp.Or(s.Hint, "run `ohmem sync`, which says what it needs"))
+		e.add(Sync, Fail, cmp.Or(s.Cause, "sync has stopped"), cmp.Or(s.Hint, "run `ohmem sync` to see why"))
 	case sync.CommittedNotPushed:
 		e.add(Sync, Warn, "the last push failed: "+s.Cause, cmp.Or(s.Hint, "run `ohmem sync`"))
 	case sync.Disabled: // although the settings allow sync, so the mount or watcher has gone
@@ -78,7 +78,7 @@ func (e *exam) notes(s sync.Status) {
 		e.report.Findings = append(e.report.Findings, Screened(h))
 	}
 	if len(held) > 0 {
-		e.add(Notes, Warn, "held back from sync: "+some(held), "run `ohmem status`, which gives each one's way out")
+		e.add(Notes, Warn, "held back from sync: "+some(held), "run `ohmem status` to see what to do about each")
 	}
 	if len(s.Conflicts) > 0 {
 		e.add(Notes, Warn, "in conflict: "+some(s.Conflicts), "run `ohmem conflicts`, then `ohmem resolve`")
@@ -108,8 +108,8 @@ func (e *exam) hashes(v sync.Verified, err error) {
 	}
 	switch {
 	case v.StoreSkipped != "":
-		e.add(Hashes, Warn, fmt.Sprintf("checked %d bodies in the cache and none in the store: %s", v.CacheBodies, v.StoreSkipped), "run it again once sync is running")
+		e.add(Hashes, Warn, fmt.Sprintf("checked %d texts in the cache and none in the store: %s", v.CacheBodies, v.StoreSkipped), "run it again once sync is running")
 	case len(v.Damaged) == 0:
-		e.ok(Hashes, "checked %d bodies in the cache and %d in the store", v.CacheBodies, v.StoreBodies)
+		e.ok(Hashes, "checked %d texts in the cache and %d in the store", v.CacheBodies, v.StoreBodies)
 	}
 }

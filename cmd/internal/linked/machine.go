@@ -41,7 +41,7 @@ func (m Machine) Vaults() (vaults []page.Vault) {
 		v := ForPage(daemon.Client{Home: m.Own.Home, Project: project}, k.ID, k.State)
 		v.Command = project.Command()
 		if i := slices.IndexFunc(links, func(l settings.Link) bool { return l.Dir == k.Root }); i >= 0 {
-			v.Label = "linked as " + string(links[i].Name) + map[bool]string{true: ", which agents only read"}[links[i].ReadOnly]
+			v.Label = "linked as " + string(links[i].Name) + map[bool]string{true: " (read-only for agents)"}[links[i].ReadOnly]
 		}
 		vaults = append(vaults, v)
 	}

@@ -56,7 +56,7 @@ func (v Vaults) tellAsLink(turn plugin.Turn, among, newsRoom int) func(context.C
 		turn.Link = &plugin.VaultLink{Name: string(l.Name), ReadOnly: l.ReadOnly, Command: l.Command(), Among: among, NewsRoom: newsRoom}
 		text, err := v.host(c).Tell(ctx, turn)
 		if err == nil && !index.IsLinked(text) {
-			return "", hint.With(errors.New("an earlier version of ohmem has it mounted"), "run `%s`, then `%s`", l.Command("unmount"), l.Command("mount"))
+			return "", hint.With(errors.New("it is mounted by an earlier version of ohmem"), "run `%s`, then `%s`", l.Command("unmount"), l.Command("mount"))
 		}
 		return text, err
 	}

@@ -79,7 +79,7 @@ func (v Vaults) alsoFound(ctx context.Context, query string) string {
 	var text strings.Builder
 	found, warnings := searchLinks(ctx, v.Own, search.Request{Query: query, Limit: hitsPerLink})
 	for _, hits := range found {
-		fmt.Fprintf(&text, "\nThe best in a linked vault; to read or search there, give `vault: %s`:\n", hits[0].Vault)
+		fmt.Fprintf(&text, "\nThe best matches in a linked vault; to read or search there, give `vault: %s`:\n", hits[0].Vault)
 		for _, hit := range hits {
 			text.WriteString("- " + index.HitLine(hit) + "\n")
 		}

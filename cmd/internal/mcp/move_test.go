@@ -46,8 +46,8 @@ func TestAFolderThatCannotAllMoveStaysWhole(t *testing.T) {
 	}
 	for _, c := range []struct{ from, to, want string }{
 		{"ci", "taken", "already exists at taken/sub/z.md"},
-		{"ci", "file", "a file has the name of one of its folders"},
-		{"ci", "empty", "something else has that name"},
+		{"ci", "file", "one of the folders in its path is a file"},
+		{"ci", "empty", "already has that name"},
 		{"ci", "ci", "into itself"},
 		{"ci", "ci/inner", "into itself"},
 		{"ci", "../out", "outside the memory directory"},

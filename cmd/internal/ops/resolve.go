@@ -76,7 +76,7 @@ func (m *Memory) LeftBy(choice sync.Choice, path string) []sync.Version {
 	}
 	c, _ := m.Vault.Conflict(path) // it fails only if there is no conflict
 	for i, v := range c.Theirs {
-		c.Theirs[i].Obstacle = cmp.Or(v.Obstacle, "it has only just arrived; merge again")
+		c.Theirs[i].Obstacle = cmp.Or(v.Obstacle, "this version arrived during the merge; merge again")
 	}
 	return c.Theirs
 }

@@ -27,7 +27,7 @@ func (m *Memory) Restore(ctx context.Context, r RestoreRequest) ([]sync.Revision
 		back, err := m.Vault.UndoWipe(ctx, r.Wipe, r.Program)
 		return back, Partly(back, err)
 	case r.Wipe != "":
-		return nil, Invalid("wipe goes with deleted, and with no note or time")
+		return nil, Invalid("wipe needs deleted, and cannot be used with a note or a time")
 	case note && !r.Deleted && !timed:
 		return m.Vault.Restore(ctx, sync.Edit{Path: r.Path, Program: r.Program}, r.Revision)
 	case r.Deleted && !note && !timed:
@@ -36,7 +36,7 @@ func (m *Memory) Restore(ctx context.Context, r RestoreRequest) ([]sync.Revision
 	case timed && !note && !r.Deleted:
 		return m.Vault.RestoreAt(ctx, r.At, r.Program)
 	}
-	return nil, Invalid("restore takes one of a note, the deleted notes and a time")
+	return nil, Invalid("restore needs exactly one of these: a note, the deleted notes, or a time")
 }
 
 // Partly adds to a failure that some notes did come back, if they did.
@@ -44,5 +44,5 @@ func Partly(back []sync.Revision, err error) error {
 	if err == nil || len(back) == 0 {
 		return err
 	}
-	return fmt.Errorf("%w; the other notes are back", err)
+	return fmt.Errorf("%w; the other notes were restored", err)
 }

@@ -65,7 +65,7 @@ func FindSession(log []sync.Revision, start string) (string, error) {
 	const next = "`ohmem sessions` lists them"
 	switch ids := slices.Sorted(maps.Keys(found)); {
 	case len(ids) == 0:
-		return "", &Failure{Kind: KindNotFound, Message: fmt.Sprintf("no revision is from a session %q", start), Next: next}
+		return "", &Failure{Kind: KindNotFound, Message: fmt.Sprintf("no revision is from a session whose id starts with %q", start), Next: next}
 	case len(ids) > 1 && !found[start]:
 		return "", WithHint(Invalid("%d sessions start with %q", len(ids), start), next)
 	default:

@@ -143,7 +143,7 @@ func TestNewNoteAndRename(t *testing.T) {
 	b := browse(t, m)
 	b.click("Notes")
 	b.click("New note")
-	for name, refusal := range map[string]string{"index": "already a note named index.md", "../out": "cannot be the name", ".hidden": "start with a dot", "index.md/x": "a file has the name"} {
+	for name, refusal := range map[string]string{"index": "already a note named index.md", "../out": "cannot be the name", ".hidden": "start with a dot", "index.md/x": "in its path is a file"} {
 		b.fill(name)
 		b.click("Continue")
 		b.sees(refusal)

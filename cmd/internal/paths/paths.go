@@ -26,7 +26,7 @@ func Absolute(path string) (string, error) {
 	}
 	cwd, err := syscall.Getwd()
 	if err != nil {
-		return "", hint.With(fmt.Errorf("the current directory is gone: %w", err), "change to the project's directory again")
+		return "", hint.With(fmt.Errorf("the current directory no longer exists: %w", err), "change to the project's directory again")
 	}
 	return filepath.Join(cwd, path), nil
 }

@@ -18,7 +18,7 @@ import (
 const copiesAtOnce = 16
 
 // ErrSamePlace means that a copy's two ends are one.
-var ErrSamePlace = errors.New("the destination is the store that these notes are in already")
+var ErrSamePlace = errors.New("the destination is the store that these notes already use")
 
 // A Copy gives one store the history that another has. It needs no vault, and only reads the source.
 type Copy struct {
@@ -80,13 +80,13 @@ func (c Copy) readBoth(ctx context.Context) (source, destination reading, err er
 		return source, destination, hint.With(err, "run `ohmem sync`, then copy again")
 	}
 	if destination, err = (reader{c.To, copiesAtOnce}).read(ctx, ""); errors.Is(err, store.ErrKey) || errors.Is(err, manifest.ErrInvalid) {
-		err = hint.With(err, "nothing was copied; sign in with the key that it has there, or to another folder, prefix or repository")
+		err = hint.With(err, "nothing was copied; sign in with the key that the project already uses in that store, or sign in to another folder, prefix or repository")
 	}
 	if err != nil {
 		return source, destination, fmt.Errorf("the destination: %w", err)
 	}
 	if bytes.Equal(source.data, destination.data) { // no two writes have one nonce
-		err = hint.With(fmt.Errorf("%w, under another address or copied file by file", ErrSamePlace), "name a sign-in to another store")
+		err = hint.With(fmt.Errorf("%w, under another address or copied file by file", ErrSamePlace), "give --to the name of a sign-in to another store")
 	}
 	return source, destination, err
 }

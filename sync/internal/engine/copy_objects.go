@@ -82,8 +82,8 @@ func (c Copy) arrived(ctx context.Context, o *copyObject) (bool, error) {
 func (o *copyObject) doWithout(fault error, arrived bool) error {
 	switch {
 	case o.needed:
-		return hint.With(gone{fmt.Errorf("the source cannot give %s: %w", o, fault)},
-			"run `ohmem doctor --deep` on a machine that has it, which sends it again; then copy again")
+		return hint.With(gone{fmt.Errorf("cannot read %s from the source: %w", o, fault)},
+			"run `ohmem doctor --deep` on a machine that has the text to upload it again; then copy again")
 	case errors.Is(fault, store.ErrNotFound):
 		o.fate = o.removed()
 	case !arrived:
@@ -115,7 +115,7 @@ func (c Copy) verify(ctx context.Context, end manifest.Position, objects []copyO
 		err = c.each(ctx, Fetching, those(objects, sent, unwanted), func(ctx context.Context, o *copyObject) error { return o.check(ctx, to) })
 	}
 	if store.Lacks(err) || errors.Is(err, store.ErrRewritten) || errors.Is(err, manifest.ErrInvalid) || errors.Is(err, errNotRemoved) {
-		return hint.With(fmt.Errorf("the copy does not read back as it was written: %w", err), "copy again, and move no machine until that succeeds")
+		return hint.With(fmt.Errorf("the copy does not read back as it was written: %w", err), "copy again, and do not switch any machine to the new store until the copy succeeds")
 	}
 	return err
 }

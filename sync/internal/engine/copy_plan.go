@@ -56,7 +56,7 @@ func (c Copy) plan(ctx context.Context, source reading, destination manifest.Pos
 		return nil, hint.With(err, "nothing was copied; `ohmem sync --resume` publishes them again")
 	case !continues:
 		err := fmt.Errorf("%w: the destination has history of this project that the source does not", ErrDecision)
-		return nil, hint.With(err, "nothing was copied; if machines have moved there already, move this one too and `ohmem import` its old notes; "+
+		return nil, hint.With(err, "nothing was copied; if other machines have switched to it already, switch this one too and `ohmem import` its old notes; "+
 			"otherwise sign in to another folder, prefix or repository")
 	}
 	unnamed, err := c.unnamedObjects(ctx)

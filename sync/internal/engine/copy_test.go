@@ -192,7 +192,7 @@ func TestDamageInTheSourceStopsACopyOnlyIfItIsInAHead(t *testing.T) {
 	m := newMove(t)
 	files := m.bodies(m.from)
 	check(t, errors.Join(os.WriteFile(files["one"], []byte("uno\n"), 0o600), os.Remove(files["two"])))
-	m.refuses("the source cannot give a.md@")
+	m.refuses("cannot read a.md@")
 	_, exists, err := Survey(t.Context(), m.job.To)
 	check(t, err)
 	equal(t, exists, false)

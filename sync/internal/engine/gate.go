@@ -75,7 +75,7 @@ func (r reader) since(ctx context.Context, m reading, from manifest.Position, vi
 }
 
 func rewritten(m reading, from manifest.Position) error {
-	what := fmt.Sprintf("it has %d entries, and they do not continue the %d that this machine has seen", m.End().Count, from.Count)
+	what := fmt.Sprintf("its log has %d entries, which do not begin with the %d that this machine has seen", m.End().Count, from.Count)
 	if m.tag == "" {
 		what = fmt.Sprintf("it is empty, and this machine has seen %d entries in it", from.Count)
 	}

@@ -77,7 +77,7 @@ func (s *search) merge(strength merge.Strength, ours, theirs text) (text, error)
 	common, standIn := s.common(ours.of, theirs.of)
 	// Rule: An edit is not merged into another note that has taken the name.
 	if s.past.replaced(ours.of, common, s.Asked) || s.past.replaced(theirs.of, common, s.Asked) {
-		return text{}, Decline("another note may have taken this name since they parted")
+		return text{}, Decline("a different note may have taken this name since the versions diverged")
 	}
 	if written, ok := onlyWritten(ours.body, theirs.body); ok {
 		both.body = written
@@ -138,7 +138,7 @@ func (s *search) base(common Version) (text, error) {
 	case len(common) == 0 && s.Asked:
 		return text{}, nil
 	case len(common) == 0:
-		return text{}, Decline("they have no common past")
+		return text{}, Decline("the versions have no history in common")
 	}
 	key := baseKey{MergeID(common.IDs(), note.Hash{}), s.logOnly}
 	found, known := s.bases[key]
@@ -160,7 +160,7 @@ func (s *search) mergeAncestors(ancestors Version) (text, error) {
 		s.tangles++
 	}
 	if s.tangles > maxTangles {
-		return text{}, Decline("their history is too tangled")
+		return text{}, Decline("the versions' history has too many crossing merges")
 	}
 	merged := texts[0]
 	for _, next := range texts[1:] {

@@ -47,7 +47,7 @@ func (m *merger) acrossMove(moved, edited part) (to *Note, body []byte, err erro
 	}
 	common, _ := m.searchFor(moved, edited).common(moved.gone.IDs(), edited.Heads().IDs())
 	if !slices.ContainsFunc(common, Revision.HasBody) {
-		return nil, nil, Decline("the note that was moved to %s is not this one", to.Path())
+		return nil, nil, Decline("the note that was moved to %s is a different note", to.Path())
 	}
 	if !moved.Merges() {
 		if moved.Body, err = to.Text(to.Heads()[0]); err != nil {
@@ -80,10 +80,10 @@ func (m *merger) destination(gone Version) (to *Note, err error) {
 	}
 	// Rule: An edit follows a move only into the note that was moved.
 	if !to.cameFrom(m.Note) {
-		return nil, Decline("it was moved, but what %s holds now came from elsewhere", to.Path())
+		return nil, Decline("it was moved to %s, but a different note has that name now", to.Path())
 	}
 	if m.JustGone(to) {
-		return nil, Decline("it was moved to %s, which has just gone", to.Path())
+		return nil, Decline("it was moved to %s, which has just been deleted or moved", to.Path())
 	}
 	return to, nil
 }

@@ -36,21 +36,21 @@ type Held struct {
 
 var explanations = map[Reason]struct{ detail, hint string }{
 	Wipe: {"deleted or emptied along with many others, or with its folder",
-		"ohmem restore --deleted brings them back; ohmem sync --confirm-deletes passes the deletions on"},
-	Git: {"git removed it, took lines out of it or brought it back; other machines keep what they have",
-		"ohmem restore NOTE returns to their text, as does undoing that in git, and ohmem restore --deleted brings back all that it removed; " +
-			"ohmem sync --allow NOTE passes it on"},
+		"ohmem restore --deleted brings them back; ohmem sync --confirm-deletes deletes them on every machine"},
+	Git: {"git removed it, took lines out of it or brought it back; other machines keep their version",
+		"to undo git's change, run ohmem restore NOTE or undo it in git; ohmem restore --deleted brings back every note that git removed; " +
+			"ohmem sync --allow NOTE publishes git's change"},
 	Markers:    {"", "finish the merge in the note, or run ohmem sync --allow NOTE"},
 	NULBytes:   {"", "ohmem restore NOTE undoes the change; ohmem sync --allow NOTE sends it as it is"},
 	Credential: {"", "take it out of the note, or run ohmem sync --allow NOTE"},
 	CutShort: {"its last save failed part-way, as on a full disk",
 		"save it again; ohmem restore NOTE undoes the change; ohmem sync --allow NOTE sends it as it is"},
 	TooLarge: {"over the limit of 1 MiB for a note", "split it or shorten it; until then it stays on this machine only"},
-	TooMany:  {"the vault is at its limit of 100,000 notes, deleted ones included", "keep further notes in another project"},
+	TooMany:  {"the vault is at its limit of 100,000 notes, deleted ones included", "put new notes in another project"},
 	MissingBody: {"", "run ohmem doctor --deep on a machine that has the note, " +
 		"or ohmem resolve NOTE --mine to keep what is here"},
-	Unwritable: {"", "clear the way for it here, or rename the note on another machine"},
-	Unreadable: {"", "fix the cause; the note is not taken for deleted, and is tried again"},
+	Unwritable: {"", "move whatever is in its way on this machine, or rename the note on another machine"},
+	Unreadable: {"", "fix the cause; ohmem does not treat the note as deleted, and will try again"},
 	SameName:   {"another file has the same name in a different Unicode form", "rename one of the two"},
 	Open:       {"", "it syncs once it is closed; have the program close it, or end the program"},
 }

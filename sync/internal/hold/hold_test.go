@@ -75,8 +75,8 @@ func TestEveryReasonHasTheNameCauseAndWayOutThatTheManualGives(t *testing.T) {
 		{TooLarge, "too_large", "", "1 MiB", "split"},
 		{TooMany, "too_many", "", "100,000", "another project"},
 		{MissingBody, "missing_body", "it is damaged", "it is damaged", "ohmem doctor --deep"},
-		{Unwritable, "unwritable", "it is a folder", "it is a folder", "clear the way"},
-		{Unreadable, "unreadable", "permission denied", "permission denied", "not taken for deleted"},
+		{Unwritable, "unwritable", "it is a folder", "it is a folder", "move whatever is in its way"},
+		{Unreadable, "unreadable", "permission denied", "permission denied", "not treat the note as deleted"},
 		{SameName, "same_name", "", "Unicode form", "rename one"},
 	} {
 		got := Explain("a.md", test.reason, test.given)

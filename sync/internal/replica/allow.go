@@ -42,8 +42,8 @@ func (r *Replica) Allow(path string, shown []note.ID) (allowed hold.Held, err er
 		}
 		allowed = findings(rec, stored)
 		if allowed.Reason == "" {
-			return hint.With(history.Refuse(fs.ErrInvalid, "%s is not held for anything that it contains", path),
-				"ohmem status lists the held notes, each with its way out")
+			return hint.With(history.Refuse(fs.ErrInvalid, "%s is not held because of its text", path),
+				"ohmem status lists the held notes, and what to do about each")
 		}
 		refusal = checkShown(rec, shown)
 		if refusal != nil {
@@ -74,11 +74,11 @@ func checkShown(rec *ledger.Record, shown []note.ID) error {
 	if unseen.Reason == "" {
 		return nil
 	}
-	message := fmt.Sprintf("%s was not allowed, because this is new since it was shown: %s", rec.Path(), unseen.Detail)
+	message := fmt.Sprintf("%s was not allowed, because it has a new problem since ohmem last reported on it: %s", rec.Path(), unseen.Detail)
 	if all := findings(rec, stored); all.Detail != unseen.Detail {
 		message += ". It is now held for: " + all.Detail
 	}
-	return hint.With(history.Refuse(ErrUnseen, "%s", message), "fix the note, or allow it again to publish all of that")
+	return hint.With(history.Refuse(ErrUnseen, "%s", message), "fix the note, or allow it again to publish it as it is")
 }
 
 func stored(t history.Tip) hold.Verdict { return t.Hold }

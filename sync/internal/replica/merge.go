@@ -81,7 +81,7 @@ func (m *merger) unasked(rec *ledger.Record) error {
 		}
 		if len(rec.Versions()) >= before { // a bug, which must not keep the mutex for ever
 			m.attempts(rec).declined = true
-			m.warn(fmt.Errorf("a merge of %s settled nothing", rec.Path()))
+			m.warn(fmt.Errorf("merging %s did not resolve any of its versions", rec.Path()))
 		}
 	}
 	return nil

@@ -29,7 +29,7 @@ func (r *Replica) Resolve(e Edit, choice Choice) (history.Fact, error) {
 		if rec := r.ledger.Owner(named); rec != nil {
 			e.Path = rec.Path()
 		} else if note.IsSibling(named) {
-			return made, history.Refuse(fs.ErrNotExist, "%s is not a sibling of any note", named)
+			return made, history.Refuse(fs.ErrNotExist, "%s is not the conflict file of any note", named)
 		}
 		rec, err := r.editable(e)
 		if err != nil {
@@ -66,7 +66,7 @@ func (r *Replica) sides(rec *ledger.Record, named string, choice Choice) ([]hist
 			b.Rev = r.tree.GivenUp(rec, b, rec.File().Body)
 		case choice == TakeTheirs && b.Edited && (b.Path == named || len(rec.Siblings()) == 1):
 			return nil, hint.With(history.Refuse(fs.ErrInvalid, "%s has been edited, and no longer shows their version", b.Path),
-				"move it over the note to take it as it is; ohmem restore NOTE@%.8s takes theirs without the edits", b.Rev)
+				"to keep those edits, move it over the note; to take their version without the edits, run ohmem restore NOTE@%.8s", b.Rev)
 		}
 		if rev, ok := rec.Revision(b.Rev); ok {
 			sides = append(sides, rec.WithEquals(rev))
@@ -94,7 +94,7 @@ func (r *Replica) resolveByMerging(rec *ledger.Record, sides []history.Version, 
 		return made, err
 	case errors.Is(merge.Obstacle(), history.ErrConflict):
 		return made, hint.With(fmt.Errorf("%s cannot be merged: %w", rec.Path(), merge.Obstacle()),
-			"edit the note to say what it should, then remove its .conflict.md")
+			"edit the note as you want it, then remove its .conflict.md file")
 	default:
 		return made, merge.Obstacle()
 	}
@@ -105,7 +105,7 @@ func (r *Replica) resolveByChoosing(rec *ledger.Record, sides []history.Version,
 	switch {
 	case choice == TakeTheirs && len(sides) > 2:
 		return made, hint.With(history.Refuse(fs.ErrInvalid, "%s has %d other versions", rec.Path(), len(sides)-1),
-			"name the sibling to take, such as %s", rec.Siblings()[0].Path)
+			"name the conflict file to take, such as %s", rec.Siblings()[0].Path)
 	case choice == TakeTheirs:
 		chosen = sides[1][0]
 	case choice != KeepMine:

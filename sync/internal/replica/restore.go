@@ -50,7 +50,7 @@ func restorationTo(rec *ledger.Record, id string) (restoration, error) {
 		return restorationOf(rec, to), nil
 	}
 	return restoration{}, hint.With(history.Refuse(fs.ErrNotExist, "%s has no earlier text to go back to", rec.Path()),
-		"ohmem log NOTE lists its revisions, and ohmem restore NOTE@REV takes any of them")
+		"ohmem log NOTE lists its revisions, and ohmem restore NOTE@REV restores any of them")
 }
 
 // RestoreAt makes every note what it was at a time, by the clocks of the machines that wrote it. It changes

@@ -109,5 +109,5 @@ func noTextLeft(paths []string) error {
 		names += fmt.Sprintf(" and %d more", len(paths)-mostNamed)
 	}
 	return hint.With(history.Refuse(fs.ErrNotExist, "could not bring back %s: the text is no longer on this machine or in the store", names),
-		"`ohmem gc` and `ohmem forget` remove old text; otherwise `ohmem doctor --deep` on a machine that has it sends it again")
+		"`ohmem gc` and `ohmem forget` remove old text; if neither was run, run `ohmem doctor --deep` on a machine that has the text to upload it again")
 }

@@ -67,11 +67,11 @@ func (r *Replica) removedIn(id string) (notes []*ledger.Record, err error) {
 	case err != nil:
 		return nil, err
 	case len(id) < shortestID:
-		err = history.Refuse(fs.ErrInvalid, "%q is too short for the id of some deletions: give at least %d digits", id, shortestID)
+		err = history.Refuse(fs.ErrInvalid, "%q is too short for the id of a deletion report: give at least %d digits", id, shortestID)
 	case len(ids) == 0:
-		err = history.Refuse(fs.ErrNotExist, "no deletions are reported under the id %q: they may be undone, accepted or over a week old", id)
+		err = history.Refuse(fs.ErrNotExist, "no deletions are reported under the id %q: they may have been restored or accepted already, or be over a week old", id)
 	case len(ids) > 1:
-		err = history.Refuse(fs.ErrInvalid, "%d reports of deletions have an id that starts with %s", len(ids), id)
+		err = history.Refuse(fs.ErrInvalid, "%d deletion reports have an id that starts with %s", len(ids), id)
 	default:
 		return notes, nil
 	}

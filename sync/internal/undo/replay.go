@@ -104,7 +104,7 @@ func (r *replay) text() ([]byte, error) {
 	case !r.others:
 		return r.changes[0][0], nil
 	case r.taken && slices.ContainsFunc(r.weave.lines, func(l *line) bool { return l.owed() && !l.blank() }):
-		return nil, history.Decline("it was deleted, and another text has its name now")
+		return nil, history.Decline("it was deleted, and a different note has its name now")
 	case r.weave.entangled():
 		return r.merged()
 	}

@@ -80,9 +80,9 @@ func (s *Selection) caseOf(n *history.Note) *Case {
 		c.Present.Path, s.cases[n.Name()] = n.Path(), c
 		switch {
 		case n.InConflict():
-			c.Refuse(history.Decline("it is in conflict, and that has to be settled first"))
+			c.Refuse(history.Decline("it is in conflict; resolve the conflict first"))
 		case c.Present.ID.IsZero(), len(n.Heads()) > 0 && n.Heads().Body() != c.Present.Body:
-			c.Refuse(history.Decline("its latest revision is not in its file yet"))
+			c.Refuse(history.Decline("its latest revision has not been written to its file yet"))
 		}
 	}
 	return c
@@ -98,7 +98,7 @@ func (c *Case) Refuse(why error) { c.obstacle = cmp.Or(c.obstacle, why) }
 
 func (c *Case) add(change history.Change, n *history.Note) {
 	if change.Joins {
-		c.Refuse(history.Decline("revision %.8s was made from several versions, so there is no one text to go back to", change.After.ID))
+		c.Refuse(history.Decline("revision %.8s was made from several versions, so there is no single earlier text to go back to", change.After.ID))
 	}
 	for i, chain := range c.chains {
 		last := &chain[len(chain)-1]

@@ -102,9 +102,9 @@ func (t *Tree) Free(path string) error {
 	switch _, err := t.dir.Stat(path); {
 	case t.placeholder(path).Exists():
 	case err == nil:
-		return errors.New("something else has that name")
+		return errors.New("a file, folder or link already has that name")
 	case errors.Is(err, disk.ErrNotFolder):
-		return errors.New("a file has the name of one of its folders")
+		return errors.New("one of the folders in its path is a file")
 	case !errors.Is(err, fs.ErrNotExist):
 		return err
 	}
