@@ -10,6 +10,7 @@ package ledger
 //	Notes      note id                             codeRecord
 //	Revisions  note id, revision id                codeRevision
 //	Bodies     note id, body hash                  the body
+//	Patches    note id, body hash                  codePatch
 //	Entries    Seq, as 8 bytes big-endian          the log entry, in its exact bytes
 //	Meta       "vault"                             the type meta, as JSON
 //	Meta       "manifest"                          the last manifest.json that was taken in whole
@@ -30,6 +31,16 @@ package ledger
 //	time      a number of Unix milliseconds, or 0 for none
 //	flags     a number with one bit for each flag, from the lowest up
 //
+// # Patches
+//
+// A text of 16 KiB or more may be in Patches instead of Bodies, and is never in both. A patch gives the hash
+// of its base, which is a text of the same note in Bodies. Each of its edits replaces the base's bytes from
+// Start up to End with New.
+//
+// Only a cache of format 2 has this table, and a cache takes on that format with its first patch. The first
+// release then refuses it with "upgrade ohmem" and leaves it alone. Nothing converts the texts that were
+// stored whole before: they stay so until gc expires them.
+//
 // # Fields whose types do not explain them
 //
 //   - Order and Seq are both drawn from the counter meta.Order. A revision that only a purge names has Order 0.
@@ -44,7 +55,7 @@ package ledger
 //
 // Package cache keeps these beside badger's own files:
 //
-//	cache/FORMAT            the version and a newline
+//	cache/FORMAT            the format, 1 or 2, and a newline
 //	cache/VERIFIED          the tables whose checksums passed in this hour; remove it to check them all
 //	cache/DAMAGED           why the cache cannot be trusted; the next start sets it aside
 //	cache.damaged, .2, ...  the caches that were set aside
