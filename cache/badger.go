@@ -11,7 +11,10 @@ import (
 	"github.com/dgraph-io/badger/v4/options"
 )
 
-type transaction = badger.Txn
+type (
+	database    = badger.DB
+	transaction = badger.Txn
+)
 
 const valueLogSize = 16 << 20
 

@@ -10,7 +10,7 @@ import (
 	"slices"
 )
 
-// A Table is one kind of record. docs/maintainers/formats.md gives the keys and values of each.
+// A Table is one kind of record. sync/internal/ledger/doc.go gives the keys and values of each.
 type Table byte
 
 // The tables.
@@ -39,11 +39,7 @@ var (
 
 // Get returns the value of a key, which is never nil, or ErrNotFound.
 func (c *Cache) Get(table Table, key string) (value []byte, err error) {
-	err = c.use(func() error {
-		value, err = c.get(table.key(key))
-		return err
-	})
-	return value, err
+	return c.lockedGet(table.key(key))
 }
 
 // Each visits in order the keys of a table that start with prefix, until visit returns false. The

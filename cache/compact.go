@@ -2,30 +2,37 @@ package cache
 
 import (
 	"errors"
+	"os"
+	"syscall"
 
 	"github.com/dgraph-io/badger/v4"
 )
 
 const (
-	maxLoose     = 32      // tables written since the last compaction; each command that writes adds one
-	refreshBytes = 8 << 20 // written between one opening of badger and the next
+	maxLoose     = 32       // tables written since the last compaction, in a small cache; each command that writes adds one
+	refreshBytes = 8 << 20  // written between one opening of badger and the next
+	maxInPlace   = 48 << 20 // of tables; badger needs several times their size in memory to merge them
 )
 
-// refresh reopens badger now and then, because all that it has written stays resident until it is
-// closed. Other calls wait for the reopening, and not for the compaction before it.
-// docs/benchmarks.md has what this saves.
+// refresh compacts the cache and reopens badger now and then, because all that badger has written stays
+// resident until it is closed. Other calls wait only for the reopening, and nobody for a large cache's copy.
 func (c *Cache) refresh() error {
-	if c.written.Load() < refreshBytes || !c.upkeep.TryLock() {
-		return nil
-	}
-	defer c.upkeep.Unlock()
-	if checkRoom(c.dir, reserve) != nil || checkCreatable(c.dir) != nil {
+	if c.written.Load() < refreshBytes || checkRoom(c.dir, reserve) != nil || checkCreatable(c.dir) != nil {
 		return nil // the write reports it, if it is hindered too
 	}
 	c.written.Store(0)
-	if err := c.compact(); err != nil {
-		return err
+	if c.upkeep.TryLock() {
+		toCopy, err := c.compactInPlace()
+		go func() {
+			defer c.upkeep.Unlock()
+			_ = c.compactByCopy(toCopy) // damage is marked for the next Open, and Close reports a failure that lasts
+		}()
+		if err != nil {
+			return err
+		}
 	}
+	c.mapped.Lock()
+	defer c.mapped.Unlock()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return errors.Join(c.shut(), c.reopen())
@@ -33,18 +40,53 @@ func (c *Cache) refresh() error {
 
 // compact drops overwritten values. It rewrites every table, so it waits until the cache has grown
 // by half, which keeps the total work linear, and until there is room for a second copy. It needs
-// c.upkeep held, which keeps badger open.
+// c.upkeep held, as do its two halves.
 func (c *Cache) compact() error {
-	c.mu.RLock()
-	db := c.db
-	c.mu.RUnlock()
+	toCopy, err := c.compactInPlace()
+	return errors.Join(err, c.compactByCopy(toCopy))
+}
+
+// compactInPlace returns the size of a cache that is due, but too large for it.
+func (c *Cache) compactInPlace() (toCopy int64, err error) {
+	c.mapped.Lock() // which keeps badger open
+	defer c.mapped.Unlock()
+	db := c.present()
 	if db == nil {
-		return nil
+		return 0, nil
 	}
 	// Measuring a table that was cut short is a SIGBUS, and compaction would give damaged values new checksums.
 	if err := verifyTables(c.dir); err != nil {
-		return c.condemnIfProved(err)
+		return 0, c.condemnIfProved(err)
 	}
+	size, due := measure(db)
+	switch {
+	case !due || checkRoom(c.dir, reserve+size) != nil:
+		return 0, nil
+	case size > maxInPlace:
+		return sizeOfFiles(c.dir)
+	}
+	c.mapped.db = nil
+	return 0, c.merge(db)
+}
+
+func (c *Cache) compactByCopy(size int64) error {
+	if size == 0 {
+		return nil
+	}
+	if err := c.rewrite(size, keepDate); !errors.Is(err, syscall.ENOSPC) {
+		return err
+	}
+	return nil
+}
+
+func (c *Cache) present() *database {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return c.db
+}
+
+// measure returns the size of the tables, and whether it is time to compact them.
+func measure(db *database) (size int64, due bool) {
 	var loose, grown, settled int64
 	for _, t := range db.Tables() {
 		if t.Level == 0 {
@@ -53,9 +95,20 @@ func (c *Cache) compact() error {
 			settled += int64(t.OnDiskSize)
 		}
 	}
-	if loose < maxLoose && grown < max(refreshBytes, settled/2) || checkRoom(c.dir, reserve+grown+settled) != nil {
-		return nil
+	return grown + settled, loose >= min(maxLoose+settled/refreshBytes, 3*maxLoose) || grown >= max(refreshBytes, settled/2)
+}
+
+func sizeOfFiles(dir string) (size int64, err error) {
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil { // a memory table's log may just have gone
+			size += info.Size()
+		}
 	}
+	return size, err
+}
+
+func (c *Cache) merge(db *database) error {
 	err := db.Flatten(1)
 	for err == nil {
 		// Badger would delete a log that a Get is about to read, and the Get would take that for damage.

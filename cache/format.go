@@ -58,23 +58,39 @@ func raiseFormat(dir string, to format) error {
 	if present, err := readFormat(dir); err != nil || present >= to {
 		return err
 	}
-	made, err := os.Stat(filepath.Join(dir, formatFile))
-	if err != nil {
-		return err
-	}
-	if err := writeFormat(dir, to, made.ModTime()); err != nil {
-		return err
-	}
-	return syncDir(dir)
+	return restateFormat(dir, to, dir)
 }
 
+// A dating says which date the copy of a cache gets.
+type dating bool
+
+const (
+	renewDate dating = false // it has none of the text that was removed before now
+	keepDate  dating = true
+)
+
 // copyFormat gives a copy of a cache the format of its original.
-func copyFormat(from, to string) error {
+func copyFormat(from, to string, d dating) error {
 	present, err := readFormat(from)
 	if err != nil {
 		return err
 	}
+	if d == keepDate {
+		return restateFormat(to, present, from)
+	}
 	return raiseFormat(to, present)
+}
+
+// restateFormat writes a format with the date of the cache in dated.
+func restateFormat(dir string, f format, dated string) error {
+	made, err := os.Stat(filepath.Join(dated, formatFile))
+	if err != nil {
+		return err
+	}
+	if err := writeFormat(dir, f, made.ModTime()); err != nil {
+		return err
+	}
+	return syncDir(dir)
 }
 
 func writeFormat(dir string, f format, made time.Time) error {

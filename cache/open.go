@@ -22,8 +22,9 @@ type Cache struct {
 	dir  string
 	lock *flock.Flock // beside dir, which is at times replaced
 
-	// upkeep is held for as long as tables are being rewritten, and by whatever closes db. It comes before mu.
+	// upkeep is held for as long as tables are being rewritten, and by Close. It comes before the other locks.
 	upkeep sync.Mutex
+	mapped *mappedTables // locked after upkeep, and before mu
 
 	mu     sync.RWMutex // held to use db, and for writing to replace it
 	db     *badger.DB   // nil once closed, or if it could not be opened again
@@ -31,7 +32,8 @@ type Cache struct {
 
 	changed *keyLog      // what a running Scrub has yet to copy; a pointer, so that Cache stays comparable
 	written atomic.Int64 // bytes, since db was opened
-	touched atomic.Bool  // a release is due
+	reads   atomic.Int64
+	touched atomic.Bool // a release is due
 }
 
 // Open opens the cache in dir, creating it if need be. One that is proved to be damaged is moved to
@@ -39,7 +41,7 @@ type Cache struct {
 // it where it is. While it is open elsewhere the error wraps syscall.EWOULDBLOCK.
 func Open(dir string) (*Cache, error) {
 	dir = filepath.Clean(dir)
-	c := &Cache{dir: dir, lock: flock.New(dir + ".lock"), changed: new(keyLog)}
+	c := &Cache{dir: dir, lock: flock.New(dir + ".lock"), changed: new(keyLog), mapped: new(mappedTables)}
 	err := c.acquire()
 	if err == nil {
 		err = c.load()

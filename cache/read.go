@@ -12,6 +12,15 @@ import (
 // than growing a large one.
 const pageBytes = 32 << 10
 
+func (c *Cache) lockedGet(key []byte) (value []byte, err error) {
+	defer c.afterRead()
+	err = c.use(func() error {
+		value, err = c.get(key)
+		return err
+	})
+	return value, err
+}
+
 // get needs c.mu held.
 func (c *Cache) get(key []byte) (value []byte, err error) {
 	err = c.view(func(txn *transaction) error {
@@ -32,6 +41,7 @@ func (c *Cache) each(prefix []byte, visit func(key, value []byte) bool) error {
 		if err := c.use(func() error { return c.view(read) }); err != nil {
 			return err
 		}
+		c.afterRead()
 		for _, r := range p.rows {
 			if !visit(p.data[r.key:r.value], p.data[r.value:r.end:r.end]) {
 				return nil
@@ -73,7 +83,6 @@ func (p *page) read(txn *transaction, prefix []byte) (err error) {
 
 // view needs c.mu held.
 func (c *Cache) view(read func(*transaction) error) error {
-	c.releaseSoon()
 	switch err := viewMapped(c.db, read); {
 	case errors.Is(err, badger.ErrKeyNotFound):
 		return ErrNotFound

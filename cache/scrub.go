@@ -4,9 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
-	"sync"
+	"slices"
 
 	"github.com/dgraph-io/badger/v4"
 )
@@ -24,76 +25,78 @@ func (c *Cache) Scrub() error {
 	if c.closed {
 		return errClosed
 	}
-	c.changed.start()
-	defer c.changed.stop()
-	if err := errors.Join(c.rewrite(), finishScrub(c.dir)); err != nil {
+	var size int64
+	err := c.each(nil, func(key, value []byte) bool { size += int64(len(key) + len(value)); return true })
+	if err == nil {
+		err = c.rewrite(size, renewDate)
+	}
+	if err != nil {
 		return fmt.Errorf("rewrite the cache: %w", err)
 	}
 	return nil
 }
 
-func (c *Cache) rewrite() error {
-	var size int64
-	measure := func(key, value []byte) bool { size += int64(len(key) + len(value)); return true }
-	if err := c.each(nil, measure); err != nil {
-		return err
-	}
+// rewrite puts a copy, of at most about size bytes, in the cache's place. It needs c.upkeep held.
+func (c *Cache) rewrite(size int64, d dating) (err error) {
+	c.changed.start()
+	defer c.changed.stop()
+	defer func() { err = errors.Join(err, finishScrub(c.dir)) }()
 	if err := errors.Join(finishScrub(c.dir), checkRoom(c.dir, reserve+2*size)); err != nil {
 		return err
 	}
-	fresh, err := open(c.dir + ".new")
+	fresh, err := openCopy(c.dir + ".new")
 	if err != nil {
 		return err
 	}
 	if err := c.copyTo(fresh); err != nil {
 		return errors.Join(err, closeBadger(fresh))
 	}
-	return c.replaceWith(fresh)
+	return c.replaceWith(fresh, d)
 }
 
 // copyTo copies every key, and then again those that were committed meanwhile.
 func (c *Cache) copyTo(fresh *badger.DB) (err error) {
-	batch := fresh.NewWriteBatch()
+	to := &copier{db: fresh, batch: fresh.NewWriteBatch(), inOrder: true}
 	readErr := c.each(nil, func(key, value []byte) bool {
-		err = batch.Set(append([]byte{}, key...), append([]byte{}, value...))
+		err = to.put(append([]byte{}, key...), append([]byte{}, value...))
 		return err == nil
 	})
-	if err := errors.Join(err, readErr, batch.Flush()); err != nil {
+	if err := errors.Join(err, readErr, to.flush()); err != nil {
+		return err
+	}
+	// Now, so that the next compaction need not, which a commit would have to wait for.
+	if err := verifyTables(fresh.Opts().Dir); err != nil {
 		return err
 	}
 	for range maxCatchUps {
 		keys := c.changed.take()
-		if err := c.use(func() error { return c.copyKeys(fresh, keys) }); err != nil || len(keys) < fewKeys {
+		if err := copyKeys(fresh, keys, c.lockedGet); err != nil || len(keys) < fewKeys {
 			return err
 		}
 	}
 	return nil
 }
 
-// copyKeys needs c.mu held.
-func (c *Cache) copyKeys(fresh *badger.DB, keys map[string]bool) error {
-	batch := fresh.NewWriteBatch()
-	defer batch.Cancel()
-	for key := range keys {
-		value, err := c.get([]byte(key))
-		switch {
-		case errors.Is(err, ErrNotFound):
-			err = batch.Delete([]byte(key))
-		case err == nil:
-			err = batch.Set([]byte(key), value)
+func copyKeys(fresh *badger.DB, keys map[string]bool, get func(key []byte) ([]byte, error)) error {
+	to := &copier{db: fresh, batch: fresh.NewWriteBatch()}
+	defer func() { to.batch.Cancel() }()
+	for _, key := range slices.Sorted(maps.Keys(keys)) {
+		value, err := get([]byte(key))
+		if err == nil || errors.Is(err, ErrNotFound) {
+			err = to.put([]byte(key), value)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	return batch.Flush()
+	return to.flush()
 }
 
 // replaceWith closes both databases before either moves, because badger writes by path.
-func (c *Cache) replaceWith(fresh *badger.DB) error {
+func (c *Cache) replaceWith(fresh *badger.DB, d dating) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if err := errors.Join(c.copyKeys(fresh, c.changed.take()), closeBadger(fresh), copyFormat(c.dir, c.dir+".new"), checkClosable(c.dir)); err != nil {
+	if err := errors.Join(copyKeys(fresh, c.changed.take(), c.get), closeBadger(fresh), copyFormat(c.dir, c.dir+".new", d), checkClosable(c.dir)); err != nil {
 		return err
 	}
 	if err := c.shut(); err != nil {
@@ -103,37 +106,6 @@ func (c *Cache) replaceWith(fresh *badger.DB) error {
 		return err
 	}
 	return c.reopen()
-}
-
-// A keyLog notes which keys are committed between start and stop.
-type keyLog struct {
-	mu   sync.Mutex
-	keys map[string]bool
-}
-
-func (l *keyLog) start() { l.swap(map[string]bool{}) }
-func (l *keyLog) stop()  { l.swap(nil) }
-
-// take returns the keys noted so far, and goes on with none.
-func (l *keyLog) take() map[string]bool { return l.swap(map[string]bool{}) }
-
-func (l *keyLog) swap(next map[string]bool) map[string]bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	keys := l.keys
-	l.keys = next
-	return keys
-}
-
-func (l *keyLog) add(writes []Write) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.keys == nil {
-		return
-	}
-	for _, w := range writes {
-		l.keys[string(w.Table.key(w.Key))] = true
-	}
 }
 
 // finishScrub completes or drops a Scrub, wherever it stopped.

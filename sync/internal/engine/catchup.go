@@ -80,8 +80,8 @@ func (r *round) ingest(entries []manifest.Entry, joining bool) error {
 		return err
 	}
 	for _, entry := range entries {
-		if report := r.sent[string(entry)]; report != nil {
-			report()
+		if s, ours := r.sent[note.Sum(entry)]; ours {
+			s.report.set(s.path, s.deleted)
 		}
 	}
 	r.eventful = r.eventful || len(entries) > 0

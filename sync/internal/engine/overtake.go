@@ -68,7 +68,7 @@ func (r *round) clearToGo(out []ledger.Entry) []ledger.Entry {
 	parked := namesOf(r.parked)
 	_, out = linked(out, func(rev note.Revision) bool { return parked.touch(rev) || r.lane.full && r.notThrough(rev) })
 	_, through := linked(r.parked, r.notThrough)
-	return append(through, out...)
+	return slices.Insert(out, 0, through...)
 }
 
 // notThrough reports whether a body has yet to be uploaded by the lane.
@@ -127,14 +127,21 @@ func (n names) touch(rev note.Revision) bool {
 func linked(entries []ledger.Entry, match func(note.Revision) bool) (tied, rest []ledger.Entry) {
 	found := names{}
 	for known := -1; known != len(found); {
-		known, tied, rest = len(found), nil, nil
+		known = len(found)
 		for _, entry := range entries {
 			if match(entry.Revision) || len(found) > 0 && found.touch(entry.Revision) {
 				found.add(entry.Revision)
-				tied = append(tied, entry)
-			} else {
-				rest = append(rest, entry)
 			}
+		}
+	}
+	if len(found) == 0 {
+		return nil, entries
+	}
+	for _, entry := range entries {
+		if found.touch(entry.Revision) {
+			tied = append(tied, entry)
+		} else {
+			rest = append(rest, entry)
 		}
 	}
 	return tied, rest

@@ -12,6 +12,9 @@ import (
 	"ohmem/sync/internal/store"
 )
 
+// parsedAtOnce bounds the memory that taking in a large push needs.
+const parsedAtOnce = 4096
+
 // unanswered marks a swap that may have happened, or may yet.
 type unanswered struct{ error }
 
@@ -35,6 +38,7 @@ func (r *round) push(ctx context.Context, fresh []ledger.Entry, anyway bool) (er
 	if fresh, err = r.upload(ctx, fresh); err != nil || !anyway && len(fresh)+len(r.lost) == 0 {
 		return err
 	}
+	_, stillParked := linked(r.parked, namesOf(fresh).touch)
 	entries := slices.Concat(r.send(r.lost, &r.Republished), r.send(fresh, &r.Pushed))
 	next, err := r.extend(ctx, entries)
 	if err != nil {
@@ -46,7 +50,7 @@ func (r *round) push(ctx context.Context, fresh []ledger.Entry, anyway bool) (er
 	if err := r.swap(ctx, next, entries); err != nil {
 		return err
 	}
-	_, r.parked = linked(r.parked, namesOf(fresh).touch)
+	r.parked = stillParked
 	return nil
 }
 
@@ -77,6 +81,9 @@ func (r *round) upload(ctx context.Context, out []ledger.Entry) ([]ledger.Entry,
 
 // withoutDescendants leaves out the entries that fit, and those that descend from them, which no reader could take in.
 func withoutDescendants(entries []ledger.Entry, fits func(ledger.Entry) bool) (rest []ledger.Entry) {
+	if !slices.ContainsFunc(entries, fits) {
+		return entries
+	}
 	left := map[note.ID]bool{}
 	for _, entry := range entries {
 		if fits(entry) || slices.ContainsFunc(entry.Parents, func(id note.ID) bool { return left[id] }) {
@@ -97,14 +104,23 @@ func (r *round) putBody(ctx context.Context, rev note.Revision) (stored bool, er
 	return err == nil, err
 }
 
+// A sending is what an entry will add to a report.
+type sending struct {
+	report  *Changes
+	path    string
+	deleted bool
+}
+
 // send returns the entries of out. Each joins the report when it is seen in the log, which after a lost
 // reply is only in the next attempt.
 func (r *round) send(out []ledger.Entry, report *Changes) (entries []manifest.Entry) {
 	if r.sent == nil {
-		r.sent = map[string]func(){}
+		r.sent = map[note.Hash]sending{}
 	}
 	for _, o := range out {
-		r.sent[string(o.Entry)] = func() { report.add(o.Revision) }
+		if o.Kind != note.Purge {
+			r.sent[note.Sum(o.Entry)] = sending{report, o.Path, o.Deleted()}
+		}
 		entries = append(entries, o.Entry)
 	}
 	return entries
@@ -145,8 +161,10 @@ func (r *round) swap(ctx context.Context, next reading, entries []manifest.Entry
 		r.Log.Info("created the project", "project", r.terms.Target.Project, "remote", r.terms.Target.URL)
 	}
 	r.tag, r.log, r.lost = next.tag, &next.Manifest, nil
-	if err := r.ingest(entries, false); err != nil {
-		return fmt.Errorf("the push was accepted, but could not be recorded here: %w", err)
+	for some := range slices.Chunk(entries, parsedAtOnce) {
+		if err := r.ingest(some, false); err != nil {
+			return fmt.Errorf("the push was accepted, but could not be recorded here: %w", err)
+		}
 	}
 	return r.Replica.Arrive(ledger.Position{Position: next.End(), ETag: next.tag}, next.data)
 }

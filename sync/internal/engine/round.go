@@ -38,12 +38,16 @@ type Report struct {
 type Changes map[string]bool
 
 func (c *Changes) add(rev note.Revision) {
+	if rev.Kind != note.Purge {
+		c.set(rev.Path, rev.Deleted())
+	}
+}
+
+func (c *Changes) set(path string, deleted bool) {
 	if *c == nil {
 		*c = Changes{}
 	}
-	if rev.Kind != note.Purge {
-		(*c)[rev.Path] = rev.Deleted()
-	}
+	(*c)[path] = deleted
 }
 
 // A round is one use of the store: usually one attempt at an exchange, or more if swaps are lost.
@@ -63,7 +67,7 @@ type round struct {
 	lost     []ledger.Entry     // what a resumed log lacks
 	resent   *Findings
 	uploaded map[note.ID]bool
-	sent     map[string]func() // by entry: reports it, once it is seen in the log
+	sent     map[note.Hash]sending // by the hash of the entry
 
 	lane      lane
 	parked    []ledger.Entry // composed, and waiting for a body in the lane

@@ -69,7 +69,7 @@ func (e Editor) graft(root, match Revision) {
 	// An equal draft may descend from the root, which would close a cycle.
 	root.Parents, root.Adopted = slices.DeleteFunc(e.WithEquals(match), Revision.Draft).IDs(), true
 	e.put(root)
-	e.state.Tips = slices.DeleteFunc(e.state.Tips, func(t Tip) bool { return t.ID == root.ID })
+	e.dropTips(func(t Tip) bool { return t.ID == root.ID })
 	e.retrace()
 	for i, b := range append(slices.Clone(e.state.Siblings), e.state.File) {
 		if b.Rev == root.ID {

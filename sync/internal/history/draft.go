@@ -118,6 +118,13 @@ func (e Editor) rebase(t *Tip, bases Version) {
 	t.Bases = bases.IDs()
 }
 
+// dropTips lets go of the list with the last of them, since every note's state stays in memory.
+func (e Editor) dropTips(drop func(Tip) bool) {
+	if e.state.Tips = slices.DeleteFunc(e.state.Tips, drop); len(e.state.Tips) == 0 {
+		e.state.Tips = nil
+	}
+}
+
 // retrace brings the tips up to date after some of their ancestors were published or adopted.
 func (e Editor) retrace() {
 	for i := range e.state.Tips {

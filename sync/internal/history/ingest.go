@@ -37,7 +37,7 @@ func (e Editor) Ingest(entry note.Revision) (rev Revision, news bool, err error)
 	}
 	wasTip := e.tip(entry.ID) >= 0
 	e.state.Published = heads
-	e.state.Tips = slices.DeleteFunc(e.state.Tips, func(t Tip) bool {
+	e.dropTips(func(t Tip) bool {
 		return t.ID == entry.ID || slices.Contains(entry.Supersedes, t.ID)
 	})
 	e.put(rev)

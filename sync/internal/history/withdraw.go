@@ -73,7 +73,7 @@ func (n *Note) revivable(rev Revision) bool {
 // restores that it records, one for each text, which are not tips.
 func (e Editor) Withdraw(w Withdrawal, program string) []Revision {
 	made := e.recordRestores(w, program)
-	e.state.Tips = slices.DeleteFunc(e.state.Tips, func(t Tip) bool { return w.drafts.Has(t.ID) })
+	e.dropTips(func(t Tip) bool { return w.drafts.Has(t.ID) })
 	for _, rev := range slices.SortedFunc(slices.Values(w.Replaced), NewestFirst) {
 		followed := slices.ContainsFunc(e.state.Tips, func(t Tip) bool { return e.Descends(t.Revision, rev.ID) })
 		if e.revivable(rev) && !followed {

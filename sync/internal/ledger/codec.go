@@ -3,6 +3,7 @@ package ledger
 import (
 	"encoding/binary"
 	"errors"
+	"hash/maphash"
 	"time"
 
 	"ohmem/sync/internal/history"
@@ -17,6 +18,7 @@ type codec struct {
 	reading bool
 	err     error
 	bylines *bylines
+	recent  *recent // or nil
 }
 
 var errMalformed = errors.New("a record is malformed")
@@ -132,10 +134,26 @@ func (c *codec) length(n int) int {
 
 func text[T ~string](c *codec, s *T) {
 	if n := c.length(len(*s)); c.reading {
-		*s, c.data = T(c.data[:n]), c.data[n:]
+		*s, c.data = T(c.recent.string(c.data[:n])), c.data[n:]
 	} else {
 		c.data = append(c.data, *s...)
 	}
+}
+
+// recent lets equal strings share their memory. A record has its path four times, and nearly all have the same machine.
+type recent [64]string
+
+var recentSeed = maphash.MakeSeed()
+
+func (r *recent) string(data []byte) string {
+	if r == nil || len(data) == 0 {
+		return string(data)
+	}
+	known := &r[maphash.Bytes(recentSeed, data)%uint64(len(r))]
+	if *known != string(data) {
+		*known = string(data)
+	}
+	return *known
 }
 
 func list[T any](c *codec, items *[]T, code func(*T, *codec)) {

@@ -78,20 +78,29 @@ func Open(parts Parts) (*Ledger, error) {
 	}
 	l.loadAbsences()
 	l.loadShown()
+	l.loadRecords()
+	l.loadDropped()
+	l.loadRemovals()
+	l.recoverBylines()
+	return l, l.batch.broken
+}
+
+func (l *Ledger) loadRecords() {
+	var s stored
+	var strings recent
+	code := func(s *stored, c *codec) {
+		c.bylines, c.recent = l.bylines, &strings
+		codeRecord(s, c)
+	}
 	l.batch.each(cache.Notes, "", func(key string, value []byte) {
-		var s stored
 		var id note.ID
 		copy(id[:], key)
-		if l.batch.decoded(decode(value, &s, with(l.bylines, codeRecord))) {
+		if s = (stored{}); l.batch.decoded(decode(value, &s, code)) {
 			rec := l.newRecord(id, s)
 			l.due[rec.Name()] = rec
 			l.reindex(rec)
 		}
 	})
-	l.loadDropped()
-	l.loadRemovals()
-	l.recoverBylines()
-	return l, l.batch.broken
 }
 
 // Update makes one change, which no commit splits. The Editor must not outlive the call. An error means

@@ -25,7 +25,7 @@ func (b bench) onlyHeld(reason hold.Reason, detail string) hold.Held {
 
 func (b bench) wantRefused(shown hold.Held, news string) {
 	b.t.Helper()
-	if _, err := b.Allow(shown.Path, shown.Tips); !errors.Is(err, ErrUnseen) || !strings.Contains(err.Error(), "shown: "+news) {
+	if _, err := b.Allow(shown.Path, shown.Tips); !errors.Is(err, ErrUnseen) || !strings.Contains(err.Error(), "reported on it: "+news) {
 		b.t.Fatalf("allowing gave %v, want a refusal for %s", err, news)
 	}
 }

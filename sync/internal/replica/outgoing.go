@@ -39,7 +39,8 @@ func (l Link) Outgoing() (out []ledger.Entry, err error) {
 	return entriesOf(revisions)
 }
 
-func (l Link) publishable() (revisions []note.Revision) {
+func (l Link) publishable() []note.Revision {
+	revisions := make([]note.Revision, 0, l.ledger.Pending().Len())
 	waiting := map[note.Name]bool{}
 	for _, path := range l.tree.Unpaired() {
 		waiting[note.NameOf(path)] = true
@@ -77,7 +78,8 @@ func (l Link) revisionsFor(rec *ledger.Record, tip history.Revision) []note.Revi
 	return revisions
 }
 
-func entriesOf(revisions []note.Revision) (entries []ledger.Entry, err error) {
+func entriesOf(revisions []note.Revision) ([]ledger.Entry, error) {
+	entries := make([]ledger.Entry, 0, len(revisions))
 	for _, rev := range revisions {
 		line, err := manifest.NewEntry(rev)
 		if err != nil {
