@@ -163,6 +163,16 @@ func (r Remote) openIn(home store.Home, project string) (store.Store, error) {
 	return crypt.Wrap(retry.Wrap(home.Open(project)), key, project), nil
 }
 
+// watch returns a watch on a project, or nil if the store cannot tell of swaps. r must be canonical.
+func (r Remote) watch(project string) store.Watch {
+	rest, isFolder := strings.CutPrefix(r.URL, "file://")
+	dir, err := store.ParseLocalPath(rest)
+	if !isFolder || err != nil {
+		return nil
+	}
+	return folder.Home{Dir: dir, User: r.User}.Watch(project)
+}
+
 // keyID returns a public fingerprint of the encryption key, or "" if there is none.
 func (r Remote) keyID() (string, error) {
 	if r.KeyFile == "" {

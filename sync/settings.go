@@ -98,6 +98,7 @@ func (s Settings) terms(scratch string) engine.Terms {
 	}
 	t.Target, t.SlowHost = engine.Pin{User: r.User, URL: r.URL, Endpoint: r.Endpoint, Project: s.Project}, r.slowPoll()
 	t.SignIn = note.Sum(fmt.Appendf(nil, "%#v %q %v", r, s.Project, s.Pattern)).String()
+	t.Watch = func() store.Watch { return r.watch(s.Project) }
 	t.Connect = func(ctx context.Context) (store.Store, string, error) {
 		key, err := r.keyID()
 		if err != nil {

@@ -23,12 +23,15 @@ func (e *Engine) wake() {
 	}
 }
 
-// Run syncs by the clock until ctx ends: at once, shortly after saves, and then as often as use calls for.
+// Run syncs until ctx ends: at once, shortly after saves, when the store tells of a swap, and otherwise
+// as often as use calls for.
 func (e *Engine) Run(ctx context.Context) {
 	defer e.debounce(false)
 	e.Touch()
 	var p pace
 	var h halt
+	var w watcher
+	defer w.stop()
 	timer := time.NewTimer(0)
 	defer timer.Stop()
 	for {
@@ -36,22 +39,36 @@ func (e *Engine) Run(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-e.Replica.Saved():
-			e.Touch()
-			p.saved(time.Now())
+			e.saveHeard(&p)
+		case <-w.swapped():
+			p.swapped = true
 		case <-e.nudge:
 		case <-timer.C:
 		}
-		timer.Reset(e.step(ctx, &p, &h))
+		// The signal of a push's own swap comes together with that of a save made during the push.
+		// The save must be heard first, or it would be pushed without its quiet time.
+		select {
+		case <-e.Replica.Saved():
+			e.saveHeard(&p)
+		default:
+		}
+		timer.Reset(e.step(ctx, &p, &h, &w))
 	}
 }
 
+func (e *Engine) saveHeard(p *pace) {
+	e.Touch()
+	p.saved(time.Now())
+}
+
 // step runs a round if one is due, and returns how long to wait for the next.
-func (e *Engine) step(ctx context.Context, p *pace, h *halt) time.Duration {
+func (e *Engine) step(ctx context.Context, p *pace, h *halt, w *watcher) time.Duration {
 	now := time.Now()
 	if wait := p.due(time.Unix(0, e.used.Load())).Sub(now); wait > 0 && p.lastSave.Sub(p.firstSave) > 0 {
 		return wait // in the middle of a burst, which is no time to read the settings again for each save
 	}
 	terms := e.review()
+	w.obey(terms)
 	switch {
 	case terms.refusal() != nil:
 		*p, *h = pace{}, halt{}
@@ -80,6 +97,8 @@ func (e *Engine) step(ctx context.Context, p *pace, h *halt) time.Duration {
 	err := e.run(ctx, r, r.sync)
 	if p.ran(now, waiting, err != nil); err != nil {
 		p.lastRound = time.Now()
+	} else {
+		w.renew(r.terms)
 	}
 	if len(r.Pulled)+len(r.Pushed) > 0 {
 		e.Log.Info("synced", "pulled", len(r.Pulled), "pushed", len(r.Pushed))

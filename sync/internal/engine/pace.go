@@ -33,6 +33,7 @@ type pace struct {
 	lastRound, lastPush time.Time
 	failures            int
 	firstSave, lastSave time.Time // of those waiting for a push, or zero
+	swapped             bool      // the store's watch has signalled since the last round began
 }
 
 // due returns when to start a round. While saves wait, there is no poll to split their burst.
@@ -43,6 +44,8 @@ func (p pace) due(lastUse time.Time) time.Time {
 	case !p.firstSave.IsZero():
 		debounce := min(p.lastSave.Sub(p.firstSave)+p.quiet, p.longest)
 		return p.firstSave.Add(max(debounce, p.lastPush.Add(p.spacing).Sub(p.firstSave)))
+	case p.swapped:
+		return p.lastRound
 	}
 	unused := p.lastRound.Sub(lastUse) - inUseFor
 	return p.lastRound.Add(min(max(p.poll, unused/4), restPoll))
@@ -58,7 +61,7 @@ func (p *pace) ran(began time.Time, pushed, failed bool) {
 	if pushed {
 		p.lastPush = began
 	}
-	p.lastRound, p.firstSave, p.lastSave = began, time.Time{}, time.Time{}
+	p.lastRound, p.firstSave, p.lastSave, p.swapped = began, time.Time{}, time.Time{}, false
 	if p.failures++; !failed {
 		p.failures = 0
 	}

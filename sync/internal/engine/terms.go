@@ -25,6 +25,9 @@ type Terms struct {
 	SignIn  string // differs whenever Connect might, or the pattern does
 	Target  Pin    // where Connect leads, but for what only a connection can tell
 
+	// Watch, if set, returns a watch on the store that Connect opens, or nil if there can be none.
+	Watch func() store.Watch
+
 	// RecordOrigin, if set, puts in the store where the project was cloned from.
 	RecordOrigin func(context.Context, store.Store) error
 

@@ -17,6 +17,9 @@ import (
 	st "ohmem/sync/internal/store/storetest"
 )
 
+// A process cannot exit while it waits for its own mount.
+const hangsAtMost = time.Minute
+
 type request int
 
 const (
@@ -74,7 +77,7 @@ func (s *server) hang(kind request) (reached <-chan struct{}, wake func()) {
 		arrive()
 		select {
 		case <-woken:
-		case <-time.After(time.Minute): // a process cannot exit while it waits for its own mount
+		case <-time.After(hangsAtMost):
 		}
 		return fuse.OK
 	})
