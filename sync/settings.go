@@ -97,7 +97,7 @@ func (s Settings) terms(scratch string) engine.Terms {
 		t.Blocked = fmt.Errorf("%w: the project has no id", ErrDecision)
 	}
 	t.Target, t.SlowHost = engine.Pin{User: r.User, URL: r.URL, Endpoint: r.Endpoint, Project: s.Project}, r.slowPoll()
-	t.SignIn = note.Sum(fmt.Appendf(nil, "%#v %q %v", r, s.Project, s.Pattern)).String()
+	t.SignIn = signIn(r, s.Project, s.Pattern)
 	t.Watch = func() store.Watch { return r.watch(s.Project) }
 	t.Connect = func(ctx context.Context) (store.Store, string, error) {
 		key, err := r.keyID()
@@ -108,6 +108,16 @@ func (s Settings) terms(scratch string) engine.Terms {
 		return remote, key, err
 	}
 	return t
+}
+
+// signIn is kept in state.json, and worked out at every poll. Given a nil pattern, fmt would print the
+// same, but only after a fault and a panic.
+func signIn(r Remote, project string, pattern *regexp.Regexp) string {
+	text := "<nil>"
+	if pattern != nil {
+		text = pattern.String()
+	}
+	return note.Sum(fmt.Appendf(nil, "%#v %q %s", r, project, text)).String()
 }
 
 func (v *Vault) terms() engine.Terms {

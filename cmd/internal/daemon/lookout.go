@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// Looking takes at most one part in lookShare of the time, as long as that leaves it within lookSeldom.
-	lookShare, lookOften, lookSeldom = 1000, 2 * time.Second, 10 * time.Second
+	// Looking takes about one part in lookShare of the time, as long as that leaves it within lookSeldom.
+	lookShare, lookOften, lookSeldom = 1000, monitorInterval, 10 * time.Second
 	// lookAgain is the pause while a burst of news may be going on.
 	lookAgain = 750 * time.Millisecond
 )
@@ -63,7 +63,7 @@ func (l *lookout) look() time.Duration {
 	if l.burst.Begun() {
 		return lookAgain
 	}
-	return pause
+	return onBeat(pause)
 }
 
 // refresh follows a request, so that the next prompt shows what it did. A command's own is left to finish.

@@ -16,6 +16,13 @@ import (
 // monitorInterval is how often a mount or a watcher looks at its surroundings.
 const monitorInterval = 2 * time.Second
 
+// onBeat shortens a pause of at least monitorInterval so that it ends on a multiple of that. Waking the
+// process costs more than what an idle daemon then does, so its periodic jobs wake it together.
+func onBeat(pause time.Duration) time.Duration {
+	now := time.Now()
+	return now.Add(pause).Truncate(monitorInterval).Sub(now)
+}
+
 // Options are those of a mount or a watcher.
 type Options struct {
 	Guard []string         // the command line that runs fs.Guard
@@ -132,11 +139,11 @@ func (h *holder) start(o Options) (stop func()) {
 // deleted, and hands back memory after bursts.
 func (h *holder) monitor(ctx context.Context, o Options) {
 	var heap heapTrimmer
-	for tick := time.Tick(monitorInterval); ; {
+	for {
 		select {
 		case <-ctx.Done():
 			return
-		case <-tick:
+		case <-time.After(onBeat(monitorInterval)):
 		}
 		if h.mount != nil {
 			h.warn("cannot follow the project", h.settings.Follow(h.dir()))

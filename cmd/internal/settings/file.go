@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"sync/atomic"
 	"syscall"
+	"unicode/utf8"
 
 	"github.com/google/renameio/v2"
 	"golang.org/x/text/encoding/unicode"
@@ -33,7 +34,11 @@ func read(path string) ([]byte, error) {
 	if info, err := f.Stat(); err != nil || !info.Mode().IsRegular() || info.Size() > maxFileSize {
 		return nil, inFile(path, fmt.Errorf("not a regular file of at most %d KiB", maxFileSize>>10))
 	}
-	return io.ReadAll(transform.NewReader(f, unicode.BOMOverride(transform.Nop)))
+	text, err := io.ReadAll(f)
+	if err != nil || utf8.Valid(text) && !bytes.HasPrefix(text, []byte("\uFEFF")) {
+		return text, err // as nearly always, and a daemon reads several of these files a second
+	}
+	return io.ReadAll(transform.NewReader(bytes.NewReader(text), unicode.BOMOverride(transform.Nop)))
 }
 
 // errEmpty refuses a file of switches that is empty, as it is for a moment while an editor saves it.

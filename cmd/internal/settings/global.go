@@ -16,11 +16,15 @@ const GlobalID = "global"
 // sign-in, but stops at a key that it does not know.
 const globalMark = "global"
 
+const globalDir = "memory-global"
+
 // GlobalRoot is the directory that stands as the global vault's project. It may not exist yet.
-func (h *Home) GlobalRoot() string { return filepath.Join(paths.Resolve(h.Dir), "memory-global") }
+func (h *Home) GlobalRoot() string { return filepath.Join(paths.Resolve(h.Dir), globalDir) }
 
 // Global reports whether this is the project of the global vault.
-func (p *Project) Global() bool { return p.Root == p.home.GlobalRoot() }
+func (p *Project) Global() bool {
+	return filepath.Base(p.Root) == globalDir && p.Root == p.home.GlobalRoot() // the name spares each poll following links
+}
 
 // repositoryOf keeps the global vault out of a repository that the home lies in, such as one of dotfiles.
 func (h *Home) repositoryOf(root string) repository {
