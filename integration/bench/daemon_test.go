@@ -6,13 +6,19 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 	"time"
+
+	"github.com/aws/aws-sdk-go-v2/service/s3"
 
 	"ohmem/integration/internal/rig"
 )
 
-// BenchmarkDaemon measures two mounts that sync through MinIO, beside two Syncthing devices.
+// BenchmarkDaemon measures two mounts that sync through MinIO, and two through a folder, beside two Syncthing devices.
 func BenchmarkDaemon(b *testing.B) {
 	notes, store := corpus(b, sized(5000)-1), rig.StartMinIO(b).Store
 	notes[traveller] = "not yet saved\n"
@@ -30,17 +36,51 @@ func BenchmarkDaemon(b *testing.B) {
 			row{work: fmt.Sprintf("%s: slowest of %d", work, len(ours)), ours: ours.worst(), limit: elapsed(2 * time.Second)})
 	}
 	proxy.SetHook(nil)
+	reportFolderTravel(b, notes)
 
+	poller := startPoller(b, proxy)
 	ours := memoryAfterReading(b, second, second.Daemon())
 	reportMemory(b, len(notes), ours, "Syncthing", memoryAfterReading(b, peerSecond, peerSecond.Processes()...), megabytes(50))
 
-	load, peerLoad := watchLoad(b, second.Processes()...), watchLoad(b, peerSecond.Processes()...)
+	load, peerLoad, floor := watchLoad(b, second.Processes()...), watchLoad(b, peerSecond.Processes()...), watchLoad(b, poller)
 	time.Sleep(time.Duration(sized(20)) * time.Second)
-	idle := row{work: "idle daemon, polling each second: share of a core", ours: load(), peer: "Syncthing", theirs: peerLoad(), limit: percent(0.5)}
+	idle := row{work: "idle daemon, polling each second: share of a core", ours: load(), peer: "Syncthing", theirs: peerLoad(), limit: percent(0.3)}
+	idleFloor := row{work: idle.work, ours: idle.ours, peer: "a program that only polls", theirs: floor()}
 
 	rclone := mountRclone(b, rig.FakeS3(b), notes)
 	reportMemory(b, len(notes), ours, "`rclone mount`", memoryAfterReading(b, rclone, rclone.Processes()...), megabytes(50))
-	report(b, row{work: "memory of the daemon's guard", ours: memory(b, second.Processes("guard")...)}, idle)
+	report(b, row{work: "memory of the daemon's guard", ours: memory(b, second.Processes("guard")...)}, idle, idleFloor)
+}
+
+func reportFolderTravel(b *testing.B, notes rig.Notes) {
+	first, second := inSync(b, rig.Folder(b), notes)
+	for _, m := range []*rig.Machine{first, second} {
+		m.Mount()
+		defer m.Unmount()
+	}
+	report(b, row{
+		work: "save to visible on the other mount, through a folder on this machine: median",
+		ours: travelTimes(b, first, second, sized(25)).median(), limit: elapsed(300 * time.Millisecond),
+	})
+}
+
+// startPoller has testdata/poller ask for the manifest that the mounts poll, and returns its process id.
+func startPoller(b *testing.B, proxy *rig.Proxy) int {
+	program, seen := filepath.Join(b.TempDir(), "poller"), proxy.Requests()
+	run(b, exec.Command("go", "build", "-buildvcs=false", "-o", program, "./testdata/poller"))
+	slices.Reverse(seen) // the first swaps were those of login's probe
+	key := strings.TrimPrefix(seen[slices.IndexFunc(seen, rig.Request.IsSwap)].Path, "/"+rig.Bucket+"/")
+	signed, err := s3.NewPresignClient(proxy.Client()).PresignGetObject(b.Context(), &s3.GetObjectInput{Bucket: new(rig.Bucket), Key: &key})
+	rig.Check(b, err)
+	poller := exec.CommandContext(b.Context(), program, signed.URL)
+	poller.Stderr = os.Stderr
+	rig.Check(b, poller.Start())
+	b.Cleanup(func() {
+		if _ = poller.Wait(); poller.ProcessState.Exited() { // rather than killed
+			b.Error("the poller gave up, so its figure is wrong")
+		}
+	})
+	return poller.Process.Pid
 }
 
 // A footprint is resident memory just after every note was read, and once that work is over.
