@@ -22,7 +22,7 @@ func (c *Cache) refresh() error {
 	}
 	c.written.Store(0)
 	if c.upkeep.TryLock() {
-		toCopy, err := c.compactInPlace()
+		toCopy, err := c.compactInPlace(4 * refreshBytes) // more is likely to follow
 		go func() {
 			defer c.upkeep.Unlock()
 			_ = c.compactByCopy(toCopy) // damage is marked for the next Open, and Close reports a failure that lasts
@@ -42,12 +42,12 @@ func (c *Cache) refresh() error {
 // by half, which keeps the total work linear, and until there is room for a second copy. It needs
 // c.upkeep held, as do its two halves.
 func (c *Cache) compact() error {
-	toCopy, err := c.compactInPlace()
+	toCopy, err := c.compactInPlace(refreshBytes)
 	return errors.Join(err, c.compactByCopy(toCopy))
 }
 
 // compactInPlace returns the size of a cache that is due, but too large for it.
-func (c *Cache) compactInPlace() (toCopy int64, err error) {
+func (c *Cache) compactInPlace(leastGrowth int64) (toCopy int64, err error) {
 	c.mapped.Lock() // which keeps badger open
 	defer c.mapped.Unlock()
 	db := c.present()
@@ -58,7 +58,7 @@ func (c *Cache) compactInPlace() (toCopy int64, err error) {
 	if err := verifyTables(c.dir); err != nil {
 		return 0, c.condemnIfProved(err)
 	}
-	size, due := measure(db)
+	size, due := measure(db, leastGrowth)
 	switch {
 	case !due || checkRoom(c.dir, reserve+size) != nil:
 		return 0, nil
@@ -86,7 +86,7 @@ func (c *Cache) present() *database {
 }
 
 // measure returns the size of the tables, and whether it is time to compact them.
-func measure(db *database) (size int64, due bool) {
+func measure(db *database, leastGrowth int64) (size int64, due bool) {
 	var loose, grown, settled int64
 	for _, t := range db.Tables() {
 		if t.Level == 0 {
@@ -95,7 +95,7 @@ func measure(db *database) (size int64, due bool) {
 			settled += int64(t.OnDiskSize)
 		}
 	}
-	return grown + settled, loose >= min(maxLoose+settled/refreshBytes, 3*maxLoose) || grown >= max(refreshBytes, settled/2)
+	return grown + settled, loose >= min(maxLoose+settled/refreshBytes, 3*maxLoose) || grown >= max(leastGrowth, settled/2)
 }
 
 func sizeOfFiles(dir string) (size int64, err error) {

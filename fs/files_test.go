@@ -65,13 +65,6 @@ func TestOpenFlagsSayWhatHappens(t *testing.T) {
 	equal(t, x.read("old.md"), "")
 }
 
-func TestSettledNotesAreReadFromTheVault(t *testing.T) {
-	x := mounted(t, "a.md", "disk", "b.md", "disk")
-	x.locked(func() { x.settled = map[string]string{"a.md": "kept"} })
-	equal(t, x.read("a.md"), "kept")
-	equal(t, x.read("b.md"), "disk")
-}
-
 func TestARefusalByTheVaultChangesNothing(t *testing.T) {
 	x := mounted(t, "a.md", "text")
 	x.locked(func() { x.refusal = fmt.Errorf("the cache is full: %w", unix.ENOSPC) })

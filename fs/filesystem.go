@@ -20,7 +20,6 @@ const cacheTime = time.Hour
 // vault is the part of [sync.Vault] that a mount uses.
 type vault interface {
 	Do(op sync.Op, act func() error) error
-	Settled(path string, fd int) ([]byte, bool)
 	Attach(changed func(paths []string)) (detach func(), err error)
 }
 

@@ -102,15 +102,9 @@ func (f *filesystem) change(h *handle, op sync.Op, act func() error) error {
 
 func nothing() error { return nil }
 
+// Read takes no lock. The file has the same text as the cache, and needs no hash to prove it.
 func (f *filesystem) Read(_ <-chan struct{}, in *fuse.ReadIn, buf []byte) (fuse.ReadResult, fuse.Status) {
-	h := f.handle(in.Fh)
-	if !h.writes && h.path != "" {
-		if body, ok := f.vault.Settled(h.path, int(h.file)); ok {
-			body = body[min(in.Offset, uint64(len(body))):]
-			return fuse.ReadResultData(body[:min(len(buf), len(body))]), fuse.OK
-		}
-	}
-	n, err := unix.Pread(int(h.file), buf, int64(in.Offset))
+	n, err := unix.Pread(int(f.handle(in.Fh).file), buf, int64(in.Offset))
 	return fuse.ReadResultData(buf[:max(n, 0)]), f.status(err)
 }
 

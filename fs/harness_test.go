@@ -61,7 +61,6 @@ type recorder struct {
 	mu      gosync.Mutex
 	ops     []sync.Op
 	refusal error
-	settled map[string]string
 	changed func([]string)
 }
 
@@ -76,13 +75,6 @@ func (r *recorder) Do(op sync.Op, act func() error) error {
 		r.ops = append(r.ops, op)
 	}
 	return err
-}
-
-func (r *recorder) Settled(path string, _ int) ([]byte, bool) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	body, ok := r.settled[path]
-	return []byte(body), ok
 }
 
 func (r *recorder) Attach(changed func([]string)) (func(), error) {

@@ -71,12 +71,3 @@ func (b *borrowedVault) Do(op sync.Op, act func() error) error {
 	}
 	return unix.EROFS
 }
-
-func (b *borrowedVault) Settled(path string, fd int) ([]byte, bool) {
-	b.mu.RLock()
-	defer b.mu.RUnlock()
-	if b.vault == nil {
-		return nil, false
-	}
-	return b.vault.Settled(path, fd)
-}

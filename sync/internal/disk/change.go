@@ -13,8 +13,11 @@ import (
 	"ohmem/sync/internal/note"
 )
 
-// The disk's journal commits concurrent syncs together.
-const parallelSyncs = 16
+const (
+	parallelSyncs = 16 // the disk's journal commits concurrent syncs together
+	// Syncing the whole disk also waits for other programs' writes, and so only pays for this many files.
+	manyFiles = 32
+)
 
 // Create writes a new file with the mode of like, or with the usual one if like is the zero Stat.
 func (d *Dir) Create(file string, body []byte, like Stat) error {
@@ -96,14 +99,19 @@ func (d *Dir) RemoveFolder(folder string) error {
 
 // Sync makes files durable, and their names, or the absence of them.
 func (d *Dir) Sync(files []string) error {
+	all := map[string]bool{}
+	for _, file := range files {
+		for ; !all[file]; file = path.Dir(file) {
+			all[file] = true
+		}
+	}
+	if len(all) >= manyFiles && d.syncDisk() {
+		return nil
+	}
 	var group errgroup.Group
 	group.SetLimit(parallelSyncs)
-	seen := map[string]bool{}
-	for _, file := range files {
-		for ; !seen[file]; file = path.Dir(file) {
-			seen[file] = true
-			group.Go(d.syncer(file))
-		}
+	for file := range all {
+		group.Go(d.syncer(file))
 	}
 	return group.Wait()
 }

@@ -87,7 +87,7 @@ func StatOpen(fd int) (Stat, error) {
 
 // List describes what a folder holds, in any order. An entry that cannot be described has no Stat.
 func (d *Dir) List(folder string) ([]Entry, error) {
-	dir, err := d.open(folder, unix.O_DIRECTORY, 0)
+	dir, err := d.peek(folder, unix.O_DIRECTORY)
 	if err != nil {
 		return nil, err
 	}
@@ -108,7 +108,7 @@ func (d *Dir) List(folder string) ([]Entry, error) {
 
 // Read returns the bytes of a regular file, and its Stat from before they were read.
 func (d *Dir) Read(file string, limit int64) ([]byte, Stat, error) {
-	f, err := d.open(file, unix.O_NONBLOCK, 0)
+	f, err := d.peek(file, unix.O_NONBLOCK)
 	if err != nil {
 		return nil, Stat{}, err
 	}
@@ -128,6 +128,15 @@ func (d *Dir) Read(file string, limit int64) ([]byte, Stat, error) {
 		err = nil // it has shrunk, as the next Stat will show
 	}
 	return body[:n], stat, err
+}
+
+// peek opens a file to read without changing its access time, as only its owner may.
+func (d *Dir) peek(file string, flags int) (*os.File, error) {
+	f, err := d.open(file, flags|keepAccessTime, 0)
+	if errors.Is(err, unix.EPERM) {
+		return d.open(file, flags, 0)
+	}
+	return f, err
 }
 
 func (d *Dir) open(file string, flags int, mode fs.FileMode) (f *os.File, err error) {

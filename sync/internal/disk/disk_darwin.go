@@ -5,6 +5,7 @@ import "golang.org/x/sys/unix"
 const (
 	renameNoReplace = unix.RENAME_EXCL
 	renameExchange  = unix.RENAME_SWAP
+	keepAccessTime  = 0 // macOS has no such flag
 )
 
 func renameAt(fromFolder int, from string, toFolder int, to string, flags uint) error {
@@ -23,3 +24,6 @@ func (d *Dir) Born(file string) int64 {
 // BeingWritten reports whether any process is known to have a file open for writing. macOS does not
 // tell.
 func (d *Dir) BeingWritten(string) bool { return false }
+
+// syncDisk does nothing, since macOS cannot wait for a whole disk.
+func (d *Dir) syncDisk() bool { return false }

@@ -10,6 +10,7 @@ import (
 const (
 	renameNoReplace = unix.RENAME_NOREPLACE
 	renameExchange  = unix.RENAME_EXCHANGE
+	keepAccessTime  = unix.O_NOATIME
 )
 
 var renameAt = unix.Renameat2
@@ -44,4 +45,18 @@ func (d *Dir) BeingWritten(file string) bool {
 	var disk unix.Statfs_t
 	return unix.Fstatfs(d.fd, &disk) == nil &&
 		disk.Type != unix.NFS_SUPER_MAGIC && disk.Type != unix.CIFS_SUPER_MAGIC && disk.Type != unix.SMB2_SUPER_MAGIC
+}
+
+// syncDisk reports whether it has made everything on the disk durable. It tries only the kinds of disk
+// that promise this: FUSE, for one, answers without asking its server.
+func (d *Dir) syncDisk() bool {
+	var disk unix.Statfs_t
+	if unix.Fstatfs(d.fd, &disk) != nil {
+		return false
+	}
+	switch uint32(disk.Type) {
+	case unix.EXT4_SUPER_MAGIC, unix.XFS_SUPER_MAGIC, unix.BTRFS_SUPER_MAGIC:
+		return unix.Syncfs(d.fd) == nil
+	}
+	return false
 }

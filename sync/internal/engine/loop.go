@@ -35,10 +35,14 @@ func (e *Engine) Run(ctx context.Context) {
 	timer := time.NewTimer(0)
 	defer timer.Stop()
 	for {
+		saved := e.Replica.Saved()
+		if p.refused { // a save changes nothing then, and is no reason to read the settings again
+			saved = nil
+		}
 		select {
 		case <-ctx.Done():
 			return
-		case <-e.Replica.Saved():
+		case <-saved:
 			e.saveHeard(&p)
 		case <-w.swapped():
 			p.swapped = true
@@ -69,9 +73,10 @@ func (e *Engine) step(ctx context.Context, p *pace, h *halt, w *watcher) time.Du
 	}
 	terms := e.review()
 	w.obey(terms)
+	p.refused = false
 	switch {
 	case terms.refusal() != nil:
-		*p, *h = pace{}, halt{}
+		*p, *h = pace{refused: true}, halt{}
 		return reviewEvery
 	case e.snapshot().State.halted():
 		*p = pace{}

@@ -31,6 +31,7 @@ func tempoOf(terms Terms) tempo {
 type pace struct {
 	tempo
 	lastRound, lastPush time.Time
+	refused             bool // the settings allow no round
 	failures            int
 	firstSave, lastSave time.Time // of those waiting for a push, or zero
 	swapped             bool      // the store's watch has signalled since the last round began

@@ -55,7 +55,7 @@ func (r *round) counting(stage State, n int, request func(context.Context, int) 
 
 // moveBodies makes a request for each revision, and calls arrived, on this goroutine, for each that succeeds.
 // A large body that outlasts its head start stays in the lane, and arrives when it is collected.
-func (r *round) moveBodies(ctx context.Context, stage State, revisions []note.Revision, request func(context.Context, int) error, arrived func(int)) error {
+func (r *round) moveBodies(ctx context.Context, stage State, revisions []note.Revision, atOnce int, request func(context.Context, int) error, arrived func(int)) error {
 	request = r.counting(stage, len(revisions), request)
 	var small []int
 	var large []*transfer
@@ -68,7 +68,7 @@ func (r *round) moveBodies(ctx context.Context, stage State, revisions []note.Re
 	}
 	timeUp := time.After(headStart)
 	succeeded := make([]bool, len(small))
-	err := r.inParallel(ctx, len(small), func(ctx context.Context, i int) error {
+	err := inParallel(ctx, atOnce, len(small), func(ctx context.Context, i int) error {
 		err := request(ctx, small[i])
 		succeeded[i] = err == nil
 		return err

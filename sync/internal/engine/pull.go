@@ -44,10 +44,20 @@ func (r *round) fetchWanted(ctx context.Context) error {
 	}
 }
 
+// aheadOfDisk is how many bodies may wait in memory for each other request, so that the network stays busy
+// while notes are being written.
+const aheadOfDisk = 7
+
 func (r *round) download(ctx context.Context, wanted []note.Revision) error {
 	supplied := make([]bool, len(wanted))
-	return r.moveBodies(ctx, Fetching, wanted, func(ctx context.Context, i int) error {
-		err := r.supply(ctx, wanted[i])
+	slots := make(chan struct{}, r.Requests)
+	return r.moveBodies(ctx, Fetching, wanted, r.Requests+aheadOfDisk*(r.Requests-1), func(ctx context.Context, i int) error {
+		slots <- struct{}{}
+		body, err := r.body(ctx, wanted[i])
+		<-slots
+		if err == nil {
+			err = r.Replica.Supply(wanted[i], body)
+		}
 		if supplied[i] = err == nil; store.Lacks(err) {
 			return r.Replica.Unavailable(wanted[i], err)
 		}

@@ -68,7 +68,7 @@ func (r *round) upload(ctx context.Context, out []ledger.Entry) ([]ledger.Entry,
 		r.uploaded = map[note.ID]bool{}
 	}
 	stored := make([]bool, len(todo))
-	err := r.moveBodies(ctx, Pushing, todo, func(ctx context.Context, i int) (err error) {
+	err := r.moveBodies(ctx, Pushing, todo, r.Requests, func(ctx context.Context, i int) (err error) {
 		if stored[i], err = r.putBody(ctx, todo[i]); err == nil && !stored[i] {
 			r.Log.Warn("a note cannot be published: the cache has lost its text; run ohmem doctor --deep", "note", todo[i].Path)
 		}

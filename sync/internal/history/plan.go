@@ -23,6 +23,9 @@ func (n *Note) Plan() []Step { return plan(n.Versions(), n.state.File, n.state.S
 // Shown reports whether the plan is empty. That needs no ancestry: a file that has to be traced to its
 // version is out of date whichever that is.
 func (n *Note) Shown() bool {
+	if heads, file := n.Heads(), &n.state.File; len(heads) == 1 && len(n.state.Siblings) == 0 { // as nearly every note is
+		return heads[0].ID == file.Rev && heads[0].Body == file.Body
+	}
 	return len(plan(n.Versions(), n.state.File, n.state.Siblings, func(Revision, note.ID) bool { return false })) == 0
 }
 

@@ -97,8 +97,8 @@ func (l *Ledger) loadRecords() {
 		copy(id[:], key)
 		if s = (stored{}); l.batch.decoded(decode(value, &s, code)) {
 			rec := l.newRecord(id, s)
-			l.due[rec.Name()] = rec
 			l.reindex(rec)
+			l.due.put(rec, l.Behind().Has(rec) || l.Conflicts().Has(rec))
 		}
 	})
 }

@@ -66,18 +66,42 @@ func (c *core) expected(rev history.Revision) bool {
 	return !absent && c.fetchable(rev)
 }
 
-// Supply gives the text of a revision, which the caller has checked against its hash.
+// Supply gives the text of a revision, which the caller has checked against its hash. Notes that are new
+// here are checked out as soon as they make a batch, while the rest are still on their way.
 func (l Link) Supply(rev note.Revision, body []byte) error {
-	return l.locked(func() error {
+	var batch []*ledger.Record
+	err := l.locked(func() error {
 		rec := l.ledger.Record(rev.Path)
 		if known, _ := rec.Revision(rev.ID); rec.Forgot(known) {
 			return nil
+		}
+		if heads := rec.Heads(); rec.File().Rev.IsZero() && len(heads) == 1 && heads[0].ID == rev.ID {
+			l.arrived = append(l.arrived, rec)
+		}
+		if len(l.arrived) == batchSize {
+			batch, l.arrived = l.arrived, nil
 		}
 		return l.ledger.Update(rec, func(e ledger.Editor) {
 			e.PutBody(rev.Body, body)
 			e.SetAbsence(rev.ID, "")
 			l.checkout.Unblock(rec)
 		})
+	})
+	if err != nil || batch == nil {
+		return err
+	}
+	return l.checkOutEarly(batch)
+}
+
+// checkOutEarly forgets any obstacle, since a note that is yet to be removed may be all that is in the way.
+func (c *core) checkOutEarly(batch []*ledger.Record) error {
+	defer c.announce()
+	return c.locked(func() error {
+		err := c.write(batch...)
+		for _, rec := range batch {
+			c.checkout.Unblock(rec)
+		}
+		return err
 	})
 }
 

@@ -37,7 +37,7 @@ func (t *Tree) Scan(folder string) (saves []settle.Save, err error) {
 			t.unread[l.folder] = hold.Explain(path.Clean(l.folder), hold.Unreadable, l.err.Error())
 		}
 	}
-	sizes := make(map[string]int64, len(top.entries))
+	sizes := make(map[string]int64, top.size())
 	for file, stat := range top.files() {
 		saves, sizes[file] = append(saves, t.sighted(file, stat)...), stat.Size
 	}
@@ -56,8 +56,10 @@ func (t *Tree) Scan(folder string) (saves []settle.Save, err error) {
 		related = append(related, save)
 		return true
 	})
-	t.ApplyScanned(related)
-	for _, b := range t.missing(folder, sizes) {
+	if t.ApplyScanned(related); len(related) > 0 {
+		missing = t.missing(folder, sizes)
+	}
+	for _, b := range missing {
 		t.settler.Missed(b.Path, t.now())
 	}
 	return saves, nil
@@ -69,11 +71,15 @@ func (t *Tree) missing(folder string, listed map[string]int64) (gone []history.B
 	if !t.ledger.HeldNotes(folder) {
 		return nil
 	}
+	check := func(b history.Baseline) {
+		if _, there := listed[b.Path]; b.Exists() && !there && note.Within(b.Path, folder) {
+			gone = append(gone, b)
+		}
+	}
 	for rec := range t.ledger.Records().All() {
-		for _, b := range append([]history.Baseline{rec.File()}, rec.Siblings()...) {
-			if _, there := listed[b.Path]; b.Exists() && !there && note.Within(b.Path, folder) {
-				gone = append(gone, b)
-			}
+		check(rec.File())
+		for _, b := range rec.Siblings() {
+			check(b)
 		}
 	}
 	return gone
@@ -119,12 +125,20 @@ func (l *listing) folders() []*listing {
 	return all
 }
 
+func (l *listing) size() (entries int) {
+	for _, l := range l.folders() {
+		entries += len(l.entries)
+	}
+	return entries
+}
+
 // files yields the notes and siblings.
 func (l *listing) files() iter.Seq2[string, disk.Stat] {
 	return func(yield func(string, disk.Stat) bool) {
 		for _, l := range l.folders() {
+			prefix := strings.TrimPrefix(l.folder+"/", "/")
 			for _, entry := range l.entries {
-				if file := path.Join(l.folder, entry.Name); entry.Stat.Mode.IsRegular() && note.IsMarkdown(file) && !yield(file, entry.Stat) {
+				if file := prefix + entry.Name; entry.Stat.Mode.IsRegular() && note.IsMarkdown(file) && !yield(file, entry.Stat) {
 					return
 				}
 			}
