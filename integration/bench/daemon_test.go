@@ -7,13 +7,10 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/aws/aws-sdk-go-v2/service/s3"
 
 	"ohmem/integration/internal/rig"
 )
@@ -42,10 +39,10 @@ func BenchmarkDaemon(b *testing.B) {
 	ours := memoryAfterReading(b, second, second.Daemon())
 	reportMemory(b, len(notes), ours, "Syncthing", memoryAfterReading(b, peerSecond, peerSecond.Processes()...), megabytes(50))
 
-	load, peerLoad, floor := watchLoad(b, second.Processes()...), watchLoad(b, peerSecond.Processes()...), watchLoad(b, poller)
+	load, peerLoad, leastLoad := watchLoad(b, second.Processes()...), watchLoad(b, peerSecond.Processes()...), watchLoad(b, poller)
 	time.Sleep(time.Duration(sized(20)) * time.Second)
 	idle := row{work: "idle daemon, polling each second: share of a core", ours: load(), peer: "Syncthing", theirs: peerLoad(), limit: percent(0.3)}
-	idleFloor := row{work: idle.work, ours: idle.ours, peer: "a program that only polls", theirs: floor()}
+	idleFloor := row{work: idle.work, ours: idle.ours, peer: floor, theirs: leastLoad()}
 
 	rclone := mountRclone(b, rig.FakeS3(b), notes)
 	reportMemory(b, len(notes), ours, "`rclone mount`", memoryAfterReading(b, rclone, rclone.Processes()...), megabytes(50))
@@ -66,13 +63,10 @@ func reportFolderTravel(b *testing.B, notes rig.Notes) {
 
 // startPoller has testdata/poller ask for the manifest that the mounts poll, and returns its process id.
 func startPoller(b *testing.B, proxy *rig.Proxy) int {
-	program, seen := filepath.Join(b.TempDir(), "poller"), proxy.Requests()
-	run(b, exec.Command("go", "build", "-buildvcs=false", "-o", program, "./testdata/poller"))
+	seen := proxy.Requests()
 	slices.Reverse(seen) // the first swaps were those of login's probe
 	key := strings.TrimPrefix(seen[slices.IndexFunc(seen, rig.Request.IsSwap)].Path, "/"+rig.Bucket+"/")
-	signed, err := s3.NewPresignClient(proxy.Client()).PresignGetObject(b.Context(), &s3.GetObjectInput{Bucket: new(rig.Bucket), Key: &key})
-	rig.Check(b, err)
-	poller := exec.CommandContext(b.Context(), program, signed.URL)
+	poller := exec.CommandContext(b.Context(), buildFloor(b, "poller"), signedURL(b, proxy.Store, key))
 	poller.Stderr = os.Stderr
 	rig.Check(b, poller.Start())
 	b.Cleanup(func() {

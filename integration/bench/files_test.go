@@ -23,6 +23,7 @@ func BenchmarkFiles(b *testing.B) {
 		fill(b, m.Path(""), notes)
 	}
 	ours.Mount()
+	least := mountFloor(b, notes)
 	names, all := notes.Names(), count(len(notes))+" notes"
 	some := names[:min(len(names), 100)]
 	save := func(dir, name string) error { return saveDurably(dir, name, notes[name]) }
@@ -35,10 +36,12 @@ func BenchmarkFiles(b *testing.B) {
 		ratio float64
 	}{
 		{"open, read and close " + all, read, names, "bindfs", bindfs, 0.5},
+		{"open, read and close " + all, read, names, floor, least, 0},
 		{"open, read and close " + all, read, names, "the disk", disk, 0},
 		{"`stat` " + all, stat, names, "the disk", disk, 1.5},
 		{"list " + all, list, []string{""}, "the disk", disk, 1.5},
 		{fmt.Sprintf("save %d notes with fsync", len(some)), save, some, "gocryptfs", gocryptfs, 1},
+		{fmt.Sprintf("save %d notes with fsync", len(some)), save, some, floor, least, 0},
 		{fmt.Sprintf("save %d notes with fsync", len(some)), save, some, "the disk", disk, 0},
 	} {
 		pass := func(m *rig.Machine) figure {
@@ -52,12 +55,23 @@ func BenchmarkFiles(b *testing.B) {
 			})
 		}
 		var here, there sample
-		for range 9 {
+		for range 15 {
 			here.add(pass(ours))
 			there.add(pass(c.on))
 		}
 		report(b, row{work: c.work, ours: here.median(), peer: c.peer, theirs: there.median(), ratio: c.ratio})
 	}
+	reportThreads(b, ours, all)
+}
+
+func reportThreads(b *testing.B, m *rig.Machine, notes string) {
+	rig.Need(b, "rg")
+	var one, four sample
+	for range 15 {
+		one.add(run(b, m.Command("rg", "--threads", "1", "--count", "memory", m.Path(""))))
+		four.add(run(b, m.Command("rg", "--threads", "4", "--count", "memory", m.Path(""))))
+	}
+	report(b, row{work: "`rg` with four threads over " + notes, ours: four.median(), peer: "ohmem, one thread", theirs: one.median()})
 }
 
 var readBuffer [64 << 10]byte

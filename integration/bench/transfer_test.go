@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"testing"
 
+	"golang.org/x/sys/unix"
+
 	"ohmem/integration/internal/rig"
 )
 
@@ -19,7 +21,7 @@ func BenchmarkFirstSync(b *testing.B) {
 			proxy.SetHook(rig.Delay(l.delay))
 			store = proxy.Store
 		}
-		var push, pull, peerPush, peerPull meter
+		var push, pull, peerPush, peerPull, leastPull meter
 		for i := range sized(l.runs) {
 			from, to := rig.Pair(b, store)
 			peer, folder := plain(b), remote(store, fmt.Sprint("copy-", i))
@@ -28,14 +30,19 @@ func BenchmarkFirstSync(b *testing.B) {
 			peerPush.run(b, proxy, rcloneCopy(peer, from.Path(""), folder))
 			pull.run(b, proxy, to.Command("ohmem", "sync"))
 			peerPull.run(b, proxy, rcloneCopy(peer, folder, peer.Path("")))
-			to.Want(notes)
-			peer.Want(notes)
+			unix.Sync() // or the next to sync the disk would pay for what rclone left unwritten
+			least := plain(b)
+			leastPull.run(b, proxy, floorPull(b, least, store, fmt.Sprint("copy-", i), notes))
+			for _, m := range []*rig.Machine{to, peer, least} {
+				m.Want(notes)
+			}
 		}
 		const peer = "`rclone copy --transfers 32`"
 		work := func(way string) string { return fmt.Sprintf("first %s of %s notes, MinIO", way, count(len(notes))) }
 		report(b,
 			row{work: work("push") + l.suffix, ours: push.times.median(), peer: peer, theirs: peerPush.times.median(), ratio: 0.8},
-			row{work: work("pull") + l.suffix, ours: pull.times.median(), peer: peer, theirs: peerPull.times.median(), ratio: 1})
+			row{work: work("pull") + l.suffix, ours: pull.times.median(), peer: peer, theirs: peerPull.times.median(), ratio: 0.7},
+			row{work: work("pull") + l.suffix, ours: pull.times.median(), peer: floor, theirs: leastPull.times.median()})
 		if l.delay > 0 {
 			report(b,
 				row{work: work("push") + ": requests", ours: push.requests.median(), peer: peer, theirs: peerPush.requests.median()},

@@ -27,13 +27,15 @@ func BenchmarkNothingToDo(b *testing.B) {
 	}
 	run(b, bisync("--resync"))
 
+	lister := buildFloor(b, "lister")
 	work := fmt.Sprintf("sync with nothing to do, %s notes, unmounted", count(len(notes)))
 	for _, l := range links {
 		proxy.SetHook(rig.Delay(l.delay))
-		var ours, rclone, git meter
-		for range 9 {
+		var ours, rclone, git, least meter
+		for range 31 {
 			ours.run(b, proxy, m.Command("ohmem", "sync"))
 			git.run(b, proxy, peer.Command("sh", "-ec", `git add "$M"; git diff --cached --quiet; git pull -q; git push -q`))
+			least.run(b, proxy, m.Command(lister, m.Path(""), signedURL(b, proxy.Store, "bisync/"+notes.Names()[0])))
 		}
 		for range sized(l.runs) {
 			rclone.run(b, proxy, bisync())
@@ -42,6 +44,7 @@ func BenchmarkNothingToDo(b *testing.B) {
 		if l.delay == 0 { // git's remote is a folder, which cannot be moved away
 			report(b,
 				row{work: work, ours: ours.times.median(), peer: "`git add`, `pull` and `push`", theirs: git.times.median(), ratio: 1},
+				row{work: work, ours: ours.times.median(), peer: floor, theirs: least.times.median()},
 				row{work: work + ": requests", ours: ours.requests.worst(), peer: "`rclone bisync`", theirs: rclone.requests.median(), limit: requests(1)})
 		}
 	}
