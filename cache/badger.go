@@ -32,7 +32,8 @@ func settings(dir string) badger.Options {
 		WithValueThreshold(64 << 10).
 		WithValueLogFileSize(valueLogSize).
 		WithVerifyValueChecksum(true).
-		WithBaseTableSize(2 << 20).
+		WithBaseTableSize(3 << 20). // twice this is set aside to build one, which must hold a memory table
+		WithBlockSize(32 << 10).    // a value that overflows a block costs three times its size while a table is built
 		WithBlockCacheSize(0).
 		WithCompression(options.None).
 		WithMaxLevels(2).
