@@ -99,7 +99,7 @@ func (c StoreCopy) settings() (from, to Settings, err error) {
 func refuseCopy(from Settings, to Remote) error {
 	switch {
 	case from.Remote.ReadOnly:
-		return hint.With(fmt.Errorf("%w, so its notes are sent nowhere", ErrReadOnly), "`ohmem config sync.role` shows its role; copy from a machine that may write")
+		return hint.With(fmt.Errorf("%w, so its notes cannot be copied", ErrReadOnly), "`ohmem config sync.role` shows its role; copy from a machine that may write")
 	case to.ReadOnly:
 		return hint.With(readOnly{fmt.Errorf("the sign-in to %s is read-only", to.URL)}, "sign in to it again without --read-only")
 	case from.Pin == Pin{}:
@@ -131,7 +131,7 @@ func (c StoreCopy) connect(ctx context.Context, scratch string) (*copyEnds, erro
 	}
 	if a, b := ends.from.place, ends.to.place; a.Endpoint == b.Endpoint && (a.URL == b.URL || a.Destination == b.Destination) {
 		ends.close()
-		return nil, hint.With(fmt.Errorf("%w, %s", engine.ErrSamePlace, b.URL), "name a sign-in to another store; a new key needs a new folder, prefix or repository")
+		return nil, hint.With(fmt.Errorf("%w, %s", engine.ErrSamePlace, b.URL), "give --to the name of a sign-in to another store; a new key needs a new folder, prefix or repository")
 	}
 	return ends, nil
 }

@@ -61,7 +61,7 @@ func (v *Vault) importFile(folder fs.FS, path, program string, result *Imported)
 		result.skip(path, HoldTooLarge, "over the limit of 1 MiB for a note", "split it, and import again")
 		return
 	case note.IsSibling(path):
-		result.skip(path, HoldUnwritable, "named like a conflict's other version", "rename it, and import again")
+		result.skip(path, HoldUnwritable, "its name ends in .conflict.md, which is reserved", "rename it, and import again")
 		return
 	}
 	switch added, clash, err := v.replica.Import(path, program, body); {

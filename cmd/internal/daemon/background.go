@@ -51,7 +51,7 @@ func awaitReport(ctx context.Context, c Client, child *exec.Cmd, reports io.Read
 	}
 	exit := child.Wait()
 	if errors.Is(err, errLost) {
-		err = ops.WithHint(fmt.Errorf("the daemon ended before it was ready: %w", exit),
+		err = ops.WithHint(fmt.Errorf("the background process ended before it was ready: %w", exit),
 			"run `ohmem mount --foreground`, or without FUSE `ohmem sync --watch`, to see why")
 	}
 	return status, cmp.Or(ctx.Err(), err)

@@ -27,7 +27,7 @@ var handover = define("handover", immediate|outlastsGate, func(ctx context.Conte
 func takeOver(ctx context.Context, v *settings.Vault, other Identity) error {
 	switch mountedHere := errors.Is(requirePlain(v.Memory), errMounted); {
 	case mountedHere && other.Role == RoleDetached:
-		return ops.WithHint(fmt.Errorf("%s is under a copy of a mount that was ended outside this container", v.Memory),
+		return ops.WithHint(fmt.Errorf("%s is still mounted in this container, but the mount was stopped outside it", v.Memory),
 			"mount it outside and start the container again, or run `fusermount3 -u` on the copy first")
 	case mountedHere:
 		return errAlreadyMounted(other)
@@ -42,7 +42,7 @@ func takeOver(ctx context.Context, v *settings.Vault, other Identity) error {
 		return errAlreadyMounted(other)
 	}
 	return ops.WithHint(fmt.Errorf("an earlier mount of %s, by an older ohmem, still serves a container or programs that were inside it", other.Dir),
-		"end them, or cut them off with `kill %d`", other.PID)
+		"end them, or disconnect them with `kill %d`", other.PID)
 }
 
 func errAlreadyMounted(by Identity) error {
@@ -55,5 +55,5 @@ func errAlreadyMounted(by Identity) error {
 
 func errStillServing(by Identity, busy error) error {
 	return ops.WithHint(fmt.Errorf("an earlier mount of %s still serves programs that were inside it", by.Dir),
-		"%s; `kill %d` cuts them off", hint.Of(busy), by.PID)
+		"%s; `kill %d` disconnects them", hint.Of(busy), by.PID)
 }

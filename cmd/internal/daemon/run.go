@@ -69,7 +69,7 @@ func (h *holder) mountNotes(o *Options) (err error) {
 	h.mount, err = fs.Mount(h.Vault, h.settings.Memory, fs.Options{Guard: o.Guard, Relay: o.Relay, AllowOther: *o.AllowOther, Log: h.log})
 	if err == nil {
 		h.remember(*o)
-		h.warn("the second path is only a link", h.mountSecond())
+		h.warn("cannot mount the second path, so it is a symlink", h.mountSecond())
 	}
 	return err
 }

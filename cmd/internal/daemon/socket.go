@@ -63,7 +63,7 @@ func forbidden(state string, err error) error {
 		return err
 	}
 	return hint.With(fmt.Errorf("%w, as in a sandbox: %w", errForbidden, err),
-		"run this outside the sandbox, or let that use the unix socket %s", filepath.Join(state, socketName))
+		"run this outside the sandbox, or allow the sandbox to use the unix socket %s", filepath.Join(state, socketName))
 }
 
 func denied(err error) bool { return errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) }

@@ -101,7 +101,7 @@ func (e *Engine) Fetch(ctx context.Context, missing history.Missing) error {
 			err := r.supply(ctx, rev)
 			if store.Lacks(err) {
 				lacking[i] = hint.With(gone{fmt.Errorf("%s@%.8s cannot be read: %w", rev.Path, rev.ID, err)},
-					"`ohmem gc` removes old text; otherwise `ohmem doctor --deep` on a machine that has it sends it again")
+					"`ohmem gc` removes old text; if it was not run, run `ohmem doctor --deep` on a machine that has the text to upload it again")
 				return r.Replica.Unavailable(rev, err)
 			}
 			return err

@@ -239,7 +239,7 @@ func (c *Checkout) freeSibling(rec *ledger.Record) string {
 
 func (c *Checkout) block(rec *ledger.Record, err error) {
 	if errors.Is(err, fs.ErrExist) {
-		err = errors.New("something else has its name here")
+		err = errors.New("a file, folder or link already has that name")
 	}
 	if !errors.Is(err, disk.ErrGone) {
 		c.blocked[rec.Name()] = obstacle{hold.Explain(rec.Path(), hold.Unwritable, err.Error()), c.now(), rec.Changes()}

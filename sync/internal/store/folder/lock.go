@@ -44,5 +44,5 @@ func (v visit) awaitLock(file *os.File, how int) error {
 		}
 	}
 	err := fmt.Errorf("%w: another ohmem process has held %s for %s", store.ErrUnreachable, file.Name(), lockPatience)
-	return hint.With(err, "try again later; if it lasts, run `ohmem status` on each machine, this one too, to find the one that was suspended or cut off while it synced")
+	return hint.With(err, "try again later; if it continues, run `ohmem status` on each machine, this one too, to find the one that was suspended or cut off while it synced")
 }

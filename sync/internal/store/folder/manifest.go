@@ -176,5 +176,5 @@ func (f *folder) notReplaced(err error) error {
 		return err
 	}
 	err = fmt.Errorf("%w: %s cannot be replaced, perhaps because another machine has it open: %s", store.ErrUnreachable, store.ManifestKey, err.Error())
-	return hint.With(err, "try again; if it lasts, let this account rename and delete files in %s", f.home.Dir)
+	return hint.With(err, "try again; if it continues, let this account rename and delete files in %s", f.home.Dir)
 }
