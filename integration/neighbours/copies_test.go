@@ -85,7 +85,7 @@ func TestMountingInsideAContainerLeavesItsCopyWritable(t *testing.T) {
 	h.sh("ohmem mount")
 	c := h.container()
 	h.says(0, "ohmem unmount", "a container has a copy", "read-only")
-	c.says(exitFailed, "ohmem mount", "a copy of a mount that was ended outside")
+	c.says(exitFailed, "ohmem mount", "the mount was stopped outside")
 	c.sh("echo text >$M/plan.md")
 	c.End()
 	h.awaitNoProcesses()
