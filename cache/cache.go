@@ -80,7 +80,7 @@ func (c *Cache) write(writes []Write) error {
 		}
 	}
 	c.written.Add(size)
-	defer c.changed.add(writes) // afterwards, or Scrub could copy the old values and think itself done
+	defer c.changed.add(writes) // afterwards, or a rewrite could copy the old values and think itself done
 	return c.db.Update(func(txn *transaction) error {
 		for _, w := range writes {
 			if err := w.apply(txn); err != nil {

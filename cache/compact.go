@@ -22,12 +22,7 @@ func (c *Cache) refresh() error {
 	}
 	c.written.Store(0)
 	if c.upkeep.TryLock() {
-		toCopy, err := c.compactInPlace(4 * refreshBytes) // more is likely to follow
-		go func() {
-			defer c.upkeep.Unlock()
-			_ = c.compactByCopy(toCopy) // damage is marked for the next Open, and Close reports a failure that lasts
-		}()
-		if err != nil {
+		if err := c.startCompaction(); err != nil {
 			return err
 		}
 	}
@@ -38,42 +33,56 @@ func (c *Cache) refresh() error {
 	return errors.Join(c.shut(), c.reopen())
 }
 
+// startCompaction needs c.upkeep held, and lets go of it when the compaction ends.
+func (c *Cache) startCompaction() error {
+	toCopy, err := c.compactInPlace(4 * refreshBytes) // more is likely to follow
+	if !toCopy {
+		c.upkeep.Unlock()
+		return err
+	}
+	go func() {
+		defer c.upkeep.Unlock()
+		_ = c.compactByCopy() // damage is marked for the next Open, and Close reports a failure that lasts
+	}()
+	return nil
+}
+
 // compact drops overwritten values. It rewrites every table, so it waits until the cache has grown
 // by half, which keeps the total work linear, and until there is room for a second copy. It needs
 // c.upkeep held, as do its two halves.
 func (c *Cache) compact() error {
-	toCopy, err := c.compactInPlace(refreshBytes)
-	return errors.Join(err, c.compactByCopy(toCopy))
+	if toCopy, err := c.compactInPlace(refreshBytes); !toCopy {
+		return err
+	}
+	return c.compactByCopy()
 }
 
-// compactInPlace returns the size of a cache that is due, but too large for it.
-func (c *Cache) compactInPlace(leastGrowth int64) (toCopy int64, err error) {
-	c.mapped.Lock() // which keeps badger open
+// compactInPlace reports whether it has left a large cache to be copied, which takes less memory and more room.
+func (c *Cache) compactInPlace(leastGrowth int64) (toCopy bool, err error) {
+	c.mapped.Lock() // which refresh waits for, so badger stays open
 	defer c.mapped.Unlock()
 	db := c.present()
 	if db == nil {
-		return 0, nil
+		return false, nil
 	}
 	// Measuring a table that was cut short is a SIGBUS, and compaction would give damaged values new checksums.
 	if err := verifyTables(c.dir); err != nil {
-		return 0, c.condemnIfProved(err)
+		return false, c.condemnIfProved(err)
 	}
 	size, due := measure(db, leastGrowth)
 	switch {
 	case !due || checkRoom(c.dir, reserve+size) != nil:
-		return 0, nil
-	case size > maxInPlace:
-		return sizeOfFiles(c.dir)
+		return false, nil
+	case size > maxInPlace && checkRoom(c.dir, reserve+2*sizeOfFiles(c.dir)) == nil:
+		return true, nil
 	}
 	c.mapped.db = nil
-	return 0, c.merge(db)
+	return false, c.merge(db)
 }
 
-func (c *Cache) compactByCopy(size int64) error {
-	if size == 0 {
-		return nil
-	}
-	if err := c.rewrite(size, keepDate); !errors.Is(err, syscall.ENOSPC) {
+// compactByCopy gives up in silence if the disk fills meanwhile.
+func (c *Cache) compactByCopy() error {
+	if err := c.rewrite(keepDate); !errors.Is(err, syscall.ENOSPC) {
 		return err
 	}
 	return nil
@@ -98,14 +107,14 @@ func measure(db *database, leastGrowth int64) (size int64, due bool) {
 	return grown + settled, loose >= min(maxLoose+settled/refreshBytes, 3*maxLoose) || grown >= max(leastGrowth, settled/2)
 }
 
-func sizeOfFiles(dir string) (size int64, err error) {
-	entries, err := os.ReadDir(dir)
+func sizeOfFiles(dir string) (size int64) {
+	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil { // a memory table's log may just have gone
 			size += info.Size()
 		}
 	}
-	return size, err
+	return size
 }
 
 func (c *Cache) merge(db *database) error {

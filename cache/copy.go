@@ -35,7 +35,8 @@ func (c *copier) put(key, value []byte) (err error) {
 		err = c.batch.Set(key, value)
 	}
 	if c.size += len(key) + len(value); err == nil && c.size >= refreshBytes {
-		err = c.flush()
+		// Others use the disk too. The next batch must fit, and still leave room for commits.
+		err = errors.Join(c.flush(), checkRoom(c.db.Opts().Dir, reserve+flushRoom))
 		c.batch, c.size = c.db.NewWriteBatch(), 0
 	}
 	return err

@@ -14,13 +14,24 @@ import (
 // Condemn has the next Open set the cache aside, for damage that only the caller can recognise. It
 // returns cause as an ErrDamaged.
 func (c *Cache) Condemn(cause error) error {
+	c.mu.RLock() // so that a copy does not take the directory's place meanwhile
+	defer c.mu.RUnlock()
+	return c.condemn(cause)
+}
+
+func condemned(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, damagedFile))
+	return err == nil
+}
+
+func (c *Cache) condemn(cause error) error {
 	err := os.WriteFile(filepath.Join(c.dir, damagedFile), []byte(cause.Error()+"\n"), 0o600)
 	return errors.Join(fmt.Errorf("%w: %w", ErrDamaged, cause), err)
 }
 
 func (c *Cache) condemnIfProved(failure error) error {
 	if provesDamage(c.dir, failure) {
-		return c.Condemn(failure)
+		return c.condemn(failure)
 	}
 	return failure
 }

@@ -30,7 +30,7 @@ type Cache struct {
 	db     *badger.DB   // nil once closed, or if it could not be opened again
 	closed bool         // set with upkeep held too
 
-	changed *keyLog      // what a running Scrub has yet to copy; a pointer, so that Cache stays comparable
+	changed *keyLog      // what a running rewrite has yet to copy; a pointer, so that Cache stays comparable
 	written atomic.Int64 // bytes, since db was opened
 	reads   atomic.Int64
 	touched atomic.Bool // a release is due
@@ -80,7 +80,7 @@ func (c *Cache) acquire() error {
 }
 
 func (c *Cache) load() (err error) {
-	if err := finishScrub(c.dir); err != nil {
+	if err := finishRewrite(c.dir); err != nil {
 		return err
 	}
 	c.db, err = open(c.dir)
@@ -151,7 +151,7 @@ func open(dir string) (*badger.DB, error) {
 	if err := checkFormat(dir); err != nil {
 		return nil, err
 	}
-	if _, err := os.Stat(filepath.Join(dir, damagedFile)); err == nil {
+	if condemned(dir) {
 		return nil, ErrDamaged
 	}
 	if err := verifyTables(dir); err != nil {

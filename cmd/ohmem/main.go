@@ -10,6 +10,7 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 	"time"
 )
@@ -25,7 +26,7 @@ type cli struct {
 }
 
 func main() {
-	paceCollection()
+	defer runtime.KeepAlive(paceCollection())
 	ctx, stop := signal.NotifyContext(context.Background(), stopSignals()...)
 	// A later signal kills. Two at once are one request: timeout(1) signals a process and its group.
 	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })

@@ -126,6 +126,10 @@ func TestACacheDamagedUnderAMountFailsNoSave(t *testing.T) {
 					t.Errorf("the mount gives other bytes for %s", name)
 				}
 			}
+			// This reads the cache, as the mount does not.
+			if r := a.Run("show", "large.md"); r.Code == 0 && r.Stdout != files["large.md"] {
+				t.Error("show gives other bytes")
+			}
 			a.Write("unsent.md", "unsent\n")
 			files["unsent.md"] = "unsent\n"
 			rig.Sync(b)

@@ -27,7 +27,8 @@ type agentSandbox struct {
 func (s agentSandbox) command(args ...string) *exec.Cmd {
 	// It sees nothing of other tests, whose mounts a copy would keep alive.
 	own := filepath.Dir(filepath.Dir(s.m.Root))
-	flags := []string{"--die-with-parent", "--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--bind", own, own, "--ro-bind", rig.Binary(s.t), "/ohmem"}
+	// No --die-with-parent: that goes by the thread that started it, and tests that change user end threads.
+	flags := []string{"--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--bind", own, own, "--ro-bind", rig.Binary(s.t), "/ohmem"}
 	for _, dir := range []string{"/usr", "/bin", "/lib", "/lib64", "/etc"} {
 		flags = append(flags, "--ro-bind-try", dir, dir)
 	}

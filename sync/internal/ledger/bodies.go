@@ -127,7 +127,7 @@ func (l *Ledger) DropBodies(rec *Record, keep func(note.Hash) bool, dryRun bool,
 	if dryRun {
 		return nil
 	}
-	if err := l.rebase(rec, orphans); err != nil {
+	if err := l.storeAfresh(rec, orphans); err != nil {
 		return err
 	}
 	for _, b := range doomed {
@@ -140,8 +140,8 @@ func (l *Ledger) DropBodies(rec *Record, keep func(note.Hash) bool, dryRun bool,
 	return nil
 }
 
-// rebase stores texts afresh, each after the one before, so that they no longer need their present bases.
-func (l *Ledger) rebase(rec *Record, hashes []note.Hash) error {
+// storeAfresh stores each text after the one before, so that they no longer need their present bases.
+func (l *Ledger) storeAfresh(rec *Record, hashes []note.Hash) error {
 	if len(hashes) > 1 {
 		order := map[note.Hash]int{}
 		for age, rev := range rec.Log() {

@@ -1,6 +1,8 @@
 package ledger
 
 import (
+	"bytes"
+
 	"github.com/aymanbagabas/go-udiff"
 
 	"ohmem/sync/internal/note"
@@ -28,9 +30,17 @@ func codePatch(p *patch, c *codec) {
 // note drifts from its base. Once they add up to the note's size, a new base is the cheaper way on.
 func (p patch) next(base, body []byte) (_ patch, worthIt bool) {
 	p.edits = differences(base, body)
-	p.spent += len(encode(&p, codePatch))
-	return p, p.spent < len(body)
+	if p.spent += len(encode(&p, codePatch)); p.spent >= len(body) {
+		return p, false
+	}
+	again, _ := p.apply(base) // it will be the only copy
+	return p, bytes.Equal(again, body)
 }
+
+// mostCompared bounds the lines of one comparison, for which every other save waits.
+const mostCompared = 80_000
+
+var newline = []byte("\n")
 
 // differences compares by lines, but leaves out the equal ends first: most saves change one place, and
 // some notes are one long line.
@@ -42,6 +52,9 @@ func differences(from, to []byte) []udiff.Edit {
 	from, to = from[start:], to[start:]
 	for len(from) > 0 && len(to) > 0 && from[len(from)-1] == to[len(to)-1] {
 		from, to = from[:len(from)-1], to[:len(to)-1]
+	}
+	if bytes.Count(from, newline)+bytes.Count(to, newline) > mostCompared {
+		return []udiff.Edit{{Start: start, End: start + len(from), New: string(to)}}
 	}
 	edits := udiff.Lines(string(from), string(to))
 	for i := range edits {

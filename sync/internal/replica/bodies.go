@@ -27,6 +27,7 @@ func (l Link) Body(of note.Revision) ([]byte, bool) {
 // more, and the next call that changes it says so.
 func (l Link) Wanted() (wanted []note.Revision) {
 	_ = l.eachOf(l.ledger.Behind(), func(rec *ledger.Record) error {
+		l.arrivals.consider(rec)
 		for _, v := range rec.Versions() {
 			if _, here := rec.Body(v.Body()); here {
 				continue
@@ -75,34 +76,17 @@ func (l Link) Supply(rev note.Revision, body []byte) error {
 		if known, _ := rec.Revision(rev.ID); rec.Forgot(known) {
 			return nil
 		}
-		if heads := rec.Heads(); rec.File().Rev.IsZero() && len(heads) == 1 && heads[0].ID == rev.ID {
-			l.arrived = append(l.arrived, rec)
-		}
-		if len(l.arrived) == batchSize {
-			batch, l.arrived = l.arrived, nil
-		}
+		batch = l.arrivals.add(rec, rev.ID)
 		return l.ledger.Update(rec, func(e ledger.Editor) {
 			e.PutBody(rev.Body, body)
 			e.SetAbsence(rev.ID, "")
 			l.checkout.Unblock(rec)
 		})
 	})
-	if err != nil || batch == nil {
+	if err != nil {
 		return err
 	}
-	return l.checkOutEarly(batch)
-}
-
-// checkOutEarly forgets any obstacle, since a note that is yet to be removed may be all that is in the way.
-func (c *core) checkOutEarly(batch []*ledger.Record) error {
-	defer c.announce()
-	return c.locked(func() error {
-		err := c.write(batch...)
-		for _, rec := range batch {
-			c.checkout.Unblock(rec)
-		}
-		return err
-	})
+	return l.checkOut(batch)
 }
 
 // Unavailable says that the store lacks the text of a revision, or has it damaged.

@@ -33,9 +33,9 @@ type core struct {
 	mount    *worktree.Mount
 	checkout *worktree.Checkout
 	merger   *merger
-	arrived  []*ledger.Record // new notes whose text has come since the last check-out
-	news     []string         // paths that the listener has yet to hear of
-	resting  bool             // Tick has said that it has nothing to do soon
+	arrivals arrivals
+	news     []string // paths that the listener has yet to hear of
+	resting  bool     // Tick has said that it has nothing to do soon
 
 	anonymous bool // bylines are not published
 }

@@ -110,7 +110,7 @@ func (l Link) Arrive(at ledger.Position, manifest []byte) error {
 func (l Link) CheckOut(retry bool) error {
 	var notes []*ledger.Record
 	err := l.locked(func() error {
-		l.arrived = nil
+		l.arrivals = arrivals{}
 		notes = slices.DeleteFunc(l.ledger.Behind().Sorted(), func(rec *ledger.Record) bool { return !retry && l.checkout.JustFailed(rec) })
 		for _, rec := range l.ledger.Conflicts().Sorted() {
 			if !l.ledger.Behind().Has(rec) && l.merger.mayMerge(rec) {
