@@ -47,8 +47,8 @@ func (c *Cache) startCompaction() error {
 	return nil
 }
 
-// compact drops overwritten values. It rewrites every table, so it waits until the cache has grown
-// by half, which keeps the total work linear, and until there is room for a second copy. It needs
+// compact drops overwritten values. It rewrites every table, so it waits until the cache has
+// doubled, which keeps the total work linear, and until there is room for a second copy. It needs
 // c.upkeep held, as do its two halves.
 func (c *Cache) compact() error {
 	if toCopy, err := c.compactInPlace(refreshBytes); !toCopy {
@@ -104,7 +104,7 @@ func measure(db *database, leastGrowth int64) (size int64, due bool) {
 			settled += int64(t.OnDiskSize)
 		}
 	}
-	return grown + settled, loose >= min(maxLoose+settled/refreshBytes, 3*maxLoose) || grown >= max(leastGrowth, settled/2)
+	return grown + settled, loose >= min(maxLoose+settled/refreshBytes, 3*maxLoose) || grown >= max(leastGrowth, settled)
 }
 
 func sizeOfFiles(dir string) (size int64) {

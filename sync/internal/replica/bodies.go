@@ -70,6 +70,8 @@ func (c *core) expected(rev history.Revision) bool {
 // Supply gives the text of a revision, which the caller has checked against its hash. Notes that are new
 // here are checked out as soon as they make a batch, while the rest are still on their way.
 func (l Link) Supply(rev note.Revision, body []byte) error {
+	l.supplying.Lock()
+	defer l.supplying.Unlock()
 	var batch []*ledger.Record
 	err := l.locked(func() error {
 		rec := l.ledger.Record(rev.Path)

@@ -22,6 +22,8 @@ type core struct {
 	parts       Parts
 	wake, saved chan struct{}
 
+	supplying sync.Mutex // taken first, so that a reader waits behind one download and not hundreds
+
 	announcing sync.Mutex           // held while the listener runs, and taken before mu
 	listener   func(paths []string) // set under both
 
