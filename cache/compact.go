@@ -104,7 +104,11 @@ func measure(db *database, leastGrowth int64) (size int64, due bool) {
 			settled += int64(t.OnDiskSize)
 		}
 	}
-	return grown + settled, loose >= min(maxLoose+settled/refreshBytes, 3*maxLoose) || grown >= max(leastGrowth, settled)
+	size, enough := grown+settled, max(leastGrowth, settled)
+	if checkRoom(db.Opts().Dir, reserve+4*size) != nil { // by then there might be no room to compact it
+		enough = max(refreshBytes, settled/2)
+	}
+	return size, loose >= min(maxLoose+settled/refreshBytes, 3*maxLoose) || grown >= enough
 }
 
 func sizeOfFiles(dir string) (size int64) {
