@@ -82,10 +82,14 @@ func (c *Cache) compactInPlace(leastGrowth int64) (toCopy bool, err error) {
 
 // compactByCopy gives up in silence if the disk fills meanwhile.
 func (c *Cache) compactByCopy() error {
-	if err := c.rewrite(keepDate); !errors.Is(err, syscall.ENOSPC) {
-		return err
+	made, err := dateOf(c.dir)
+	if err == nil {
+		err = c.rewrite(made)
 	}
-	return nil
+	if errors.Is(err, syscall.ENOSPC) {
+		return nil
+	}
+	return err
 }
 
 func (c *Cache) present() *database {

@@ -13,7 +13,7 @@ import (
 	"github.com/google/renameio/v2"
 )
 
-// formatFile holds the cache's format. Its date says when the cache was made or last rewritten, and is
+// formatFile holds the cache's format. Its date says when the cache was made or last scrubbed, and is
 // compared with the dates of revisions.
 const formatFile = "FORMAT"
 
@@ -53,44 +53,34 @@ func checkFormat(dir string) error {
 	return syncDir(filepath.Dir(dir))
 }
 
+// dateOf returns when a cache was made, or last scrubbed.
+func dateOf(dir string) (time.Time, error) {
+	info, err := os.Stat(filepath.Join(dir, formatFile))
+	if err != nil {
+		return time.Time{}, err
+	}
+	return info.ModTime(), nil
+}
+
 // raiseFormat is the whole migration, since each format only adds to the one before.
 func raiseFormat(dir string, to format) error {
 	if present, err := readFormat(dir); err != nil || present >= to {
 		return err
 	}
-	return restateFormat(dir, to, dir)
+	made, err := dateOf(dir)
+	if err != nil {
+		return err
+	}
+	return writeFormat(dir, to, made)
 }
 
-// A dating says which date the copy of a cache gets.
-type dating bool
-
-const (
-	renewDate dating = false // it has none of the text that was removed before now
-	keepDate  dating = true
-)
-
 // copyFormat gives a copy of a cache the format of its original.
-func copyFormat(from, to string, d dating) error {
+func copyFormat(from, to string, made time.Time) error {
 	present, err := readFormat(from)
 	if err != nil {
 		return err
 	}
-	if d == keepDate {
-		return restateFormat(to, present, from)
-	}
-	return raiseFormat(to, present)
-}
-
-// restateFormat writes a format with the date of the cache in dated.
-func restateFormat(dir string, f format, dated string) error {
-	made, err := os.Stat(filepath.Join(dated, formatFile))
-	if err != nil {
-		return err
-	}
-	if err := writeFormat(dir, f, made.ModTime()); err != nil {
-		return err
-	}
-	return syncDir(dir)
+	return writeFormat(to, present, made)
 }
 
 func writeFormat(dir string, f format, made time.Time) error {
@@ -103,5 +93,8 @@ func writeFormat(dir string, f format, made time.Time) error {
 	if err := errors.Join(err, os.Chtimes(file.Name(), time.Time{}, made)); err != nil {
 		return err
 	}
-	return file.CloseAtomicallyReplace()
+	if err := file.CloseAtomicallyReplace(); err != nil {
+		return err
+	}
+	return syncDir(dir)
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/dgraph-io/badger/v4"
 )
@@ -15,8 +16,8 @@ import (
 // only then makes them wait. A writer that is faster than the copy waits after maxCatchUps rounds.
 const fewKeys, maxCatchUps = 256, 8
 
-// rewrite puts a copy in the cache's place. It needs c.upkeep held.
-func (c *Cache) rewrite(d dating) (err error) {
+// rewrite puts a copy in the cache's place, and dates it as made at the given time. It needs c.upkeep held.
+func (c *Cache) rewrite(made time.Time) (err error) {
 	c.changed.start()
 	defer c.changed.stop()
 	defer func() { err = errors.Join(err, finishRewrite(c.dir)) }()
@@ -30,7 +31,7 @@ func (c *Cache) rewrite(d dating) (err error) {
 	if err := c.copyTo(fresh); err != nil {
 		return errors.Join(err, closeBadger(fresh))
 	}
-	return c.replaceWith(fresh, d)
+	return c.replaceWith(fresh, made)
 }
 
 // copyTo copies every key, and then again those that were committed meanwhile.
@@ -72,10 +73,10 @@ func copyKeys(fresh *badger.DB, keys map[string]bool, get func(key []byte) ([]by
 }
 
 // replaceWith closes both databases before either moves, because badger writes by path.
-func (c *Cache) replaceWith(fresh *badger.DB, d dating) error {
+func (c *Cache) replaceWith(fresh *badger.DB, made time.Time) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if err := errors.Join(copyKeys(fresh, c.changed.take(), c.get), closeBadger(fresh), copyFormat(c.dir, c.dir+".new", d), checkClosable(c.dir)); err != nil {
+	if err := errors.Join(copyKeys(fresh, c.changed.take(), c.get), closeBadger(fresh), copyFormat(c.dir, c.dir+".new", made), checkClosable(c.dir)); err != nil {
 		return err
 	}
 	if condemned(c.dir) { // the copy would not be

@@ -1,6 +1,9 @@
 package cache
 
-import "fmt"
+import (
+	"fmt"
+	"time"
+)
 
 // Scrub rewrites the cache so that no file of it holds a value that was deleted before the call. Badger
 // alone would keep such values until it happened to compact them. Get, Each and Commit work meanwhile,
@@ -17,7 +20,7 @@ func (c *Cache) Scrub() error {
 		err = checkRoom(c.dir, reserve+2*size)
 	}
 	if err == nil {
-		err = c.rewrite(renewDate)
+		err = c.rewrite(time.Now()) // the copy has none of the text that was removed before now
 	}
 	if err != nil {
 		return fmt.Errorf("rewrite the cache: %w", err)
