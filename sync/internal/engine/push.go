@@ -38,7 +38,7 @@ func (r *round) push(ctx context.Context, fresh []ledger.Entry, anyway bool) (er
 	if fresh, err = r.upload(ctx, fresh); err != nil || !anyway && len(fresh)+len(r.lost) == 0 {
 		return err
 	}
-	_, stillParked := linked(r.parked, namesOf(fresh).touch)
+	stillParked := r.parkedBesides(fresh)
 	entries := slices.Concat(r.send(r.lost, &r.Republished), r.send(fresh, &r.Pushed))
 	next, err := r.extend(ctx, entries)
 	if err != nil {
@@ -52,6 +52,15 @@ func (r *round) push(ctx context.Context, fresh []ledger.Entry, anyway bool) (er
 	}
 	r.parked = stillParked
 	return nil
+}
+
+// parkedBesides returns the parked entries that are not tied to any of these.
+func (r *round) parkedBesides(entries []ledger.Entry) []ledger.Entry {
+	if len(r.parked) == 0 {
+		return nil // without listing the names of a large push
+	}
+	_, rest := linked(r.parked, namesOf(entries).touch)
+	return rest
 }
 
 // upload returns the entries whose text is now in the store, and parks those that wait for the lane.
