@@ -48,11 +48,12 @@ func newHost(t *testing.T) host {
 		rig.SkipOn(t, errors.New("only root can act as other users"))
 	}
 	rig.SkipOn(t, exec.Command("unshare", "--mount", "true").Run())
-	dir, err := os.MkdirTemp("", "ohmem-host") // the test's own directory is closed to other users
+	dir, err := os.MkdirTemp("", "ohmem-host") // other users cannot list the test's own directory
 	rig.Check(t, err)
 	t.Cleanup(func() { os.Remove(dir) })
 	m := rig.NewProject(t).Machine("host")
 	m.Env = []string{"H=" + dir}
+	m.ShareRaceLog()
 	h := host{m.Shell(t), t, m}
 	h.become("unshare --mount --propagation private sh")
 	h.sh(setUpHost)

@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -105,6 +106,13 @@ func (m *Machine) environment() []string {
 
 func (m *Machine) raceOptions() string {
 	return "GORACE=atexit_sleep_ms=0 log_path=" + filepath.Join(m.logs, "race")
+}
+
+// ShareRaceLog lets the machine's programs run as other users. One that was built with the race detector
+// does not start unless it can reach its log.
+func (m *Machine) ShareRaceLog() {
+	m.t.Helper()
+	Check(m.t, errors.Join(os.Chmod(filepath.Dir(m.logs), 0o711), os.Chmod(m.logs, 0o777)))
 }
 
 // baseEnvironment keeps programs from the real user's settings and from any cloud's metadata service.

@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"ohmem/sync/internal/disk"
@@ -39,7 +40,7 @@ type folder struct {
 	journal []names          // every state that a power cut could leave, but the present
 	stamps  map[uint64]int64 // by number: when the last file that had it was changed
 	writing *inode           // the last to be opened, which keeps its number while it is open
-	looks   int              // how often ohmem has examined it
+	looks   atomic.Int64     // how often ohmem has examined it; it lists folders side by side
 	now     func() time.Time
 }
 
@@ -139,7 +140,7 @@ type dir struct {
 }
 
 func (d dir) List(parent string) (entries []disk.Entry, _ error) {
-	d.looks++
+	d.looks.Add(1)
 	if parent != "" {
 		parent += "/"
 	}
@@ -154,7 +155,7 @@ func (d dir) List(parent string) (entries []disk.Entry, _ error) {
 }
 
 func (d dir) Stat(file string) (disk.Stat, error) {
-	d.looks++
+	d.looks.Add(1)
 	if err := d.p.alive(); err != nil {
 		return disk.Stat{}, err
 	}
@@ -178,7 +179,7 @@ func (d dir) Born(file string) int64 {
 }
 
 func (d dir) Read(file string, _ int64) ([]byte, disk.Stat, error) {
-	d.looks++
+	d.looks.Add(1)
 	if err := d.p.reading(file); err != nil {
 		return nil, disk.Stat{}, err
 	}

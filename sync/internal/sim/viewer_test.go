@@ -129,7 +129,7 @@ func (m *machine) placed(identity identities, over view, left text, alsoShown ..
 	}
 	self := m.record(act{
 		note: over.note, identity: identity, was: m.before(over), text: left, shown: alsoShown, by: m.name,
-		past: over.past, undid: undid, wrote: wrote, looks: m.folder.looks,
+		past: over.past, undid: undid, wrote: wrote, looks: m.folder.looks.Load(),
 	})
 	m.known |= self
 	m.own |= self

@@ -19,7 +19,7 @@ type act struct {
 	wrote    []string // the lines that it added
 	moved    bool     // it is either half of a rename
 	undid    bool     // it put back what was there before, while a push, a clone or an editor still had that change
-	looks    int      // how often ohmem had examined the folder
+	looks    int64    // how often ohmem had examined the folder
 }
 
 // A drop is a line that someone was shown in a note, and left out.

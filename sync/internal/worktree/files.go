@@ -9,7 +9,7 @@ import (
 	"ohmem/sync/internal/note"
 )
 
-// Dir is what a tree needs of *disk.Dir.
+// Dir is what a tree needs of *disk.Dir. Several calls of List may run at once.
 type Dir interface {
 	List(folder string) ([]disk.Entry, error)
 	Stat(file string) (disk.Stat, error)
