@@ -56,6 +56,18 @@ func (r Revision) chooses() bool {
 	return (r.HasBody() || r.MovedAway()) && (r.Kind == note.Resolution || r.Kind != note.Merge && len(r.Parents) > 1)
 }
 
+// givenUpBy returns the parents that a revision has nothing of, because it has just the text of another.
+// A choice gives up any version in that way, and a merge only an empty one.
+func givenUpBy(rev Revision, parents Version) Version {
+	if !parents.hasBody(rev.Body) {
+		return nil
+	}
+	return slices.DeleteFunc(parents, func(p Revision) bool {
+		yields := rev.Kind == note.Merge && p.HasBody() && p.Size == 0
+		return p.Body == rev.Body || !rev.chooses() && !yields
+	})
+}
+
 func (n *Note) everVacated() bool {
 	return slices.ContainsFunc(n.Log(), func(rev Revision) bool { return rev.Move != "" || rev.Deleted() })
 }
@@ -110,9 +122,8 @@ func (n *Note) arrival(tips Version) (moved Revision, ok bool) {
 			rev.chooses() && !parents.hasBody(rev.Body) && slices.ContainsFunc(parents, Revision.Deleted):
 			origins = append(origins, rev)
 			return false
-		case rev.chooses() && parents.hasBody(rev.Body):
-			givenUp = append(givenUp, slices.DeleteFunc(parents, func(p Revision) bool { return p.Body == rev.Body })...)
 		}
+		givenUp = append(givenUp, givenUpBy(rev, parents)...)
 		return true
 	})
 	if len(origins) == 0 || slices.ContainsFunc(origins, func(rev Revision) bool { return rev.Move == "" || rev.Move != origins[0].Move }) {

@@ -84,9 +84,10 @@ func (n *Note) earlier(moved Revision) []Revision {
 // origin follows a move back past the names under which no other machine has had the note.
 func (n *Note) origin(moved Revision) string {
 	log := n.earlier(moved)
-	if len(log) > 0 && log[0].MovedAway() { // a version that stayed behind says nothing of the one that left
-		past := n.store.Other(moved.Move).ancestors(log[0])
-		log = slices.DeleteFunc(log, func(rev Revision) bool { return !past[rev.ID] })
+	if len(log) > 0 && log[0].MovedAway() { // a version that stayed behind, or was given up, says nothing of the one that left
+		from := n.store.Other(moved.Move)
+		past, kept := from.ancestors(log[0]), from.keptBy(log[0])
+		log = slices.DeleteFunc(log, func(rev Revision) bool { return !past[rev.ID] || rev.Draft() && !kept.Has(rev.ID) })
 	}
 	for _, rev := range log {
 		switch {
@@ -150,6 +151,7 @@ func (e Editor) SetOrigin(id note.ID, from string) {
 	if rev, ok := e.Revision(id); ok && rev.Draft() {
 		rev.Move = from
 		e.put(rev)
+		e.retrace() // another note's text is a change, even if it equals what the name last had
 		e.w.Changed()
 	}
 }

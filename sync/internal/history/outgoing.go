@@ -46,7 +46,7 @@ func (n *Note) spell(draft Revision, bases, skipped Version) note.Revision {
 	case draft.HasBody() && n.movedBack(drafts):
 		rev.Move = ""
 	case draft.HasBody():
-		rev.Move = n.movedFrom(drafts)
+		rev.Move = n.movedFrom(n.keptBy(draft))
 	case to == n: // another note has taken its place on the way, and come here
 	case to != nil:
 		rev.Move = to.Path()
@@ -54,6 +54,20 @@ func (n *Note) spell(draft Revision, bases, skipped Version) note.Revision {
 		rev.Move = "" // to other machines, which never see it under the new name, it is a deletion
 	}
 	return rev
+}
+
+// keptBy returns a draft and the drafts that its text comes from, nearest first. A moved text that was given
+// up for another is not among them, or edits under the old name would follow it into that other note.
+func (n *Note) keptBy(draft Revision) (kept Version) {
+	var givenUp Version
+	n.walk([]note.ID{draft.ID}, func(rev Revision) bool {
+		if !rev.Draft() && rev.ID != draft.ID || givenUp.Has(rev.ID) {
+			return false
+		}
+		kept, givenUp = append(kept, rev), append(givenUp, givenUpBy(rev, n.parents(rev))...)
+		return true
+	})
+	return kept
 }
 
 // nameable returns as many of a draft's bases as an entry can name. Those that are heads must be among them.

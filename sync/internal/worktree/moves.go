@@ -51,6 +51,9 @@ func (t *Tree) addRename(all moves, rename settle.Save) {
 
 // mayHideMove reports whether a file has another note's inode, or has lost its own with nobody watching.
 func (t *Tree) mayHideMove(save settle.Save) bool {
+	if rec := t.ledger.Owner(save.Path); rec != nil { // a note is captured with its siblings
+		save.Path = rec.Path()
+	}
 	if save.Kind == settle.Moved || !note.IsNote(save.Path) {
 		return false
 	}
