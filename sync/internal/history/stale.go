@@ -12,6 +12,13 @@ import (
 // TornRead is stored in place of what a writer last saw, if that may have been part of a text. It names no revision.
 var TornRead = note.ID(bytes.Repeat([]byte{0xff}, len(note.ID{})))
 
+// Unwritten reports whether check-out has left the note's file missing or incomplete. Whoever saves it now has
+// not seen its text, whatever they read before.
+func (n *Note) Unwritten() bool {
+	own := n.Own()
+	return own.HasBody() && n.state.File.Body != own.Body
+}
+
 // StaleParent returns read if a save by someone who last saw that revision would undo what the file has
 // gained since, and otherwise the zero ID.
 func (n *Note) StaleParent(read note.ID) note.ID {

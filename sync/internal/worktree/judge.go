@@ -23,7 +23,10 @@ func (t *Tree) takeView(rec *ledger.Record) seen.View {
 
 // basisOf returns what a saved text was made from. After a crash only the stored parent is left to say.
 func basisOf(rec *ledger.Record, view seen.View, text []byte) seen.Basis {
-	if view.At.IsZero() {
+	switch {
+	case rec.Unwritten():
+		return seen.Basis{Torn: true}
+	case view.At.IsZero():
 		return seen.Basis{Rev: rec.File().Stale, Torn: rec.File().Stale == history.TornRead}
 	}
 	return view.Basis(text, rec.Lines)
@@ -116,7 +119,13 @@ func (t *Tree) Write(e ledger.Editor, rev note.Revision, text []byte, w Writer) 
 	}
 	parent := was.Rev
 	if was.Exists() {
-		rev.Path, parent = was.Path, e.ParentOf(text, c.view.Basis(text, e.Lines), was.Rev)
+		rev.Path = was.Path
+	}
+	switch {
+	case e.Unwritten():
+		parent = e.ParentOf(text, seen.Basis{Torn: true}, was.Rev)
+	case was.Exists():
+		parent = e.ParentOf(text, c.view.Basis(text, e.Lines), was.Rev)
 	}
 	rev.Parents = []note.ID{parent}
 	made := t.draftSave(e, rev, text, c)

@@ -44,12 +44,16 @@ func (t *Tree) SawSibling(rec *ledger.Record, id note.ID) {
 
 // GivenUp returns the revision that is settled when a sibling loses to a text. If it has changed since it
 // was last read, that is the one that was read, and the newer stays in conflict. This holds once: a
-// read may go unseen, and must not be the only way out.
+// read may go unseen, and must not be the only way out. A sibling that check-out left incomplete settles nothing.
 func (t *Tree) GivenUp(rec *ledger.Record, sibling history.Baseline, winner note.Hash) note.ID {
 	read, ok := rec.Revision(t.lastRead[sibling.Path])
 	shown, _ := rec.Revision(sibling.Rev)
 	delete(t.lastRead, sibling.Path)
-	if ok && read.Body != shown.Body && winner != sibling.Body && !sibling.Edited {
+	switch {
+	case sibling.Edited:
+	case !sibling.Notice && sibling.Body != shown.Body:
+		return note.ID{}
+	case ok && read.Body != shown.Body && winner != sibling.Body:
 		return read.ID
 	}
 	return sibling.Rev
