@@ -42,6 +42,7 @@ func plan(versions []Version, file Baseline, siblings []Baseline, descends desce
 	// A sibling keeps its name for as long as it can be said to be the same side.
 	for _, fits := range []func(Version, Baseline) bool{
 		func(v Version, b Baseline) bool { return v.Has(b.Rev) },
+		func(v Version, b Baseline) bool { return !b.Edited && v.Body() == b.Body },
 		func(v Version, b Baseline) bool { return !b.Edited && v.descendsFrom(b.Rev, descends) },
 		func(_ Version, b Baseline) bool { return !b.Edited },
 	} {
@@ -161,5 +162,18 @@ func (n *Note) Feasible(steps []Step) (ready []Step, missing Missing) {
 	if here && !last.ID.IsZero() && last.Body != n.state.File.Body && !slices.ContainsFunc(ready, func(s Step) bool { return !s.Sibling }) {
 		ready = append(ready, Step{From: n.state.File, To: last})
 	}
-	return slices.DeleteFunc(ready, func(s Step) bool { return s.Sibling && s.From.Exists() && !n.Descends(s.To, s.From.Rev) }), missing
+	return n.sparingSiblings(ready), missing
+}
+
+// sparingSiblings gives a file of its own to each version that would take the place of an unrelated sibling.
+func (n *Note) sparingSiblings(steps []Step) (sparing []Step) {
+	for _, s := range steps {
+		switch {
+		case !s.Sibling, !s.From.Exists(), s.To.Body == s.From.Body, n.Descends(s.To, s.From.Rev):
+			sparing = append(sparing, s)
+		case !s.To.ID.IsZero():
+			sparing = append(sparing, Step{To: s.To, Sibling: true})
+		}
+	}
+	return sparing
 }

@@ -117,9 +117,9 @@ func (w writer) PutRevision(rev history.Revision) {
 
 func (w writer) PutBody(hash note.Hash, body []byte) { w.putBody(hash, body, w.File().Body) }
 
-func (w writer) Drafted(history.Revision) {
-	// A merge of other machines' versions has text too, and undoes nothing here.
-	if !slices.ContainsFunc(w.Tips(), func(t history.Tip) bool { return t.Size == 0 }) {
+func (w writer) Drafted(rev history.Revision) {
+	// Saving a text ends a loss. A merge of other machines' versions has text too, and undoes nothing here.
+	if rev.Kind == note.Save && rev.Size > 0 || !slices.ContainsFunc(w.Tips(), func(t history.Tip) bool { return t.Size == 0 }) {
 		w.loss = hold.Loss{}
 	}
 	w.ledger.due[w.Name()] = w.Record
