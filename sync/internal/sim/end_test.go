@@ -86,7 +86,10 @@ func (w *world) checkAlike(path string, versions []text) {
 	for _, m := range w.machines {
 		// Limit: a sibling that you edited "is never overwritten", and a held note "is not published".
 		edited := slices.ContainsFunc(m.siblings(path), func(s string) bool { return m.folder.names[s].edited })
-		if got := m.versions(path); !edited && m.unsent&w.on(path) == 0 && !slices.Equal(got, versions) {
+		got := m.versions(path)
+		// Limit: "only some machines may show it". Two clones can publish one revision with different parents.
+		partly := w.cloned && w.amnesia && w.rollbacks > 0 && !slices.ContainsFunc(got, func(t text) bool { return !slices.Contains(versions, t) })
+		if !edited && !partly && m.unsent&w.on(path) == 0 && !slices.Equal(got, versions) {
 			w.fail(diverged, "%s has %s as %s, and a new machine gets %s", m, path, got, versions)
 		}
 	}
@@ -102,7 +105,7 @@ func (w *world) destroyed(h hold.Held) bool {
 // only with versions that nobody replaced, or with merges of those.
 func (w *world) checkStanding(path string, versions []text) {
 	// Limit: "An emptied note yields to a written one", which stays as it would have in a conflict with it.
-	contested := len(versions) > 1 || w.standing()&w.leaving(path, "") != 0
+	contested := len(versions) > 1 || (w.standing()|w.rivals())&w.leaving(path, "") != 0
 	stands := func(t text) bool {
 		return w.standing()&w.leaving(path, t) != 0 || w.merging && w.couldBeMerged(path, t, contested)
 	}

@@ -150,8 +150,8 @@ func (m *machine) retry(torn *save) {
 	if (torn.fresh || torn.over.text == absent) && m.shown(torn.over.note) == "" {
 		m.doubt(m.unsaved & m.leaving(torn.over.note, absent)) // as if an editor had moved the file aside
 		m.known |= m.found(torn.over.note, "", torn.over.identity)
-		// Limit: if the crash has also hidden a move from that name, the text that was last recorded there comes back.
-		if slices.ContainsFunc(m.recentMoves(), func(mv *move) bool { return !mv.traceable && m.acts[mv.left].note == torn.over.note }) {
+		// Limit: if the crash has also hidden a move or a removal, the text that was last recorded there comes back.
+		if m.unsaved&m.deletions()&m.on(torn.over.note) != 0 || slices.ContainsFunc(m.recentMoves(), func(mv *move) bool { return !mv.traceable && m.acts[mv.left].note == torn.over.note }) {
 			for i := range (m.unsaved & m.on(torn.over.note)).all() {
 				m.acts[i].past = 0
 			}

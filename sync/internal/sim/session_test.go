@@ -114,7 +114,8 @@ func (m *machine) amend(s step) {
 	}
 	// Limit: a filter that replaces a line which its session has not seen cannot be told from a tool that
 	// rereads a note and writes its old text. Nor can any, once the old text is erased. Both versions may stay.
-	if len(now.text.without(next.text, e.text)) > 0 || how == byRename && (m.forgot || m.collected) && e.text != now.text {
+	unknown := now.past&^e.past&m.twoReads != 0 && len(now.text.without(next.text)) > 0 // it wrote that line, from an old read
+	if unknown || len(now.text.without(next.text, e.text)) > 0 || how == byRename && (m.forgot || m.collected) && e.text != now.text {
 		next.over.past &= e.past
 		m.twoReads |= 1 << len(m.acts)
 		defer m.unsure(s.note)
@@ -131,13 +132,27 @@ func (m *machine) amend(s step) {
 		if how == byRename && e.text != now.text {
 			m.filtered |= self
 		}
-		if e.text == now.text && e.past == now.past {
+		switch {
+		case m.twoReads&self != 0: // so its session is not taken to know the result
+			e.past &= next.over.past
+		case e.text == now.text && e.past == now.past:
 			e.past |= self
 		}
 		if e.text == now.text || len(next.text.without(e.text)) == 1 && len(now.text.without(e.text)) > 0 {
+			m.dropAgain(e.text.without(next.text), self)
 			e.text = next.text
 		}
 	}
 	m.save(next, how)
 	delete(m.processes, next.by.PID) // it exits, perhaps before its change is captured
+}
+
+// dropAgain records that an act also left out those of some lines, which its session had read, that others have dropped.
+// Limit: "A line that one side removed stays removed", even if another machine puts it back.
+func (m *machine) dropAgain(lines []string, self acts) {
+	for _, line := range lines {
+		if m.dropping(line) != 0 {
+			m.drops = append(m.drops, drop{line, self.first(), m.acts[self.first()].identity})
+		}
+	}
 }

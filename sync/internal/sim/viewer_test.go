@@ -87,6 +87,7 @@ func (m *machine) view(path string, dismissed ...string) view {
 	if len(m.siblings(path)) == len(dismissed) {
 		v.past |= m.seen & m.on(path)
 	}
+	v.past &^= m.unshown & m.where(func(a act) bool { return a.was == v.text && a.text != v.text }) // its file is yet to be written
 	for _, sibling := range m.siblings(path) {
 		if m.shown(sibling) == absent && !slices.Contains(dismissed, sibling) {
 			v.past &^= m.leaving(path, absent) // a notice that is left standing is not answered, whoever deleted
@@ -115,7 +116,7 @@ func (m *machine) placed(identity identities, over view, left text, alsoShown ..
 	draft := !m.published(over.note, over.text) || m.own&m.leaving(over.note, over.text)&^m.bucket.carried != 0
 	exposed := (m.cloned || m.editors[over.note] != nil) && draft || len(m.inFlight) > 0 || m.p != nil && m.p.round != nil
 	yielded := left != over.text && slices.Contains(alsoShown, left) // to a sibling, which undoes this machine's drafts
-	undid := exposed && (yielded || len(alsoShown) == 0 && (m.known|m.own)&m.leaving(over.note, left) != 0)
+	undid := exposed && (yielded || len(alsoShown) == 0 && m.hasHad(over.note, left))
 	wrote := left.without(append(alsoShown, over.text)...)
 	if over.text == absent && m.leaving(over.note, left)&^m.own != 0 && !m.published(over.note, left) {
 		wrote = nil // two new notes with one text are one version, and its other maker may have replaced it
@@ -124,7 +125,11 @@ func (m *machine) placed(identity identities, over view, left text, alsoShown ..
 		wrote = nil // this counts as no change, so it yields to an edit of what it undid
 	}
 	// Limit: "Two new notes with the same name and text are one note".
-	if twins := m.leaving(over.note, left) &^ m.known; len(left.lines()) > 0 && left != absent && twins != 0 {
+	twins := m.leaving(over.note, left) &^ m.known
+	if m.unplaced[view{note: over.note, text: left}] {
+		twins = m.leaving(over.note, left)
+	}
+	if len(left.lines()) > 0 && left != absent && twins != 0 {
 		defer m.unite(identity | m.identityOf(twins))
 	}
 	self := m.record(act{
@@ -139,6 +144,12 @@ func (m *machine) placed(identity identities, over view, left text, alsoShown ..
 	m.hold(left)
 	m.changedSinceWipe(over.note)
 	return self
+}
+
+// hasHad reports whether the user knows that a note has had a text.
+func (m *machine) hasHad(path string, t text) bool {
+	replaced := m.own & m.where(func(a act) bool { return a.note == path && a.was == t })
+	return (m.known|m.own)&m.leaving(path, t) != 0 || t != absent && replaced != 0
 }
 
 // before returns what a note's file held, which for a stale writer is not what the writer saw.
@@ -298,6 +309,13 @@ func (m *machine) lostCache() {
 	}
 	for _, n := range m.folder.names {
 		n.settled = false
+	}
+	// Limit: "Two new notes with the same name and text are one note", and without a cache every note is new.
+	for _, path := range notes {
+		if t := m.shown(path); len(t.lines()) > 0 {
+			m.unplaced[view{note: path, text: t}] = true
+			m.unite(m.identityOf(m.leaving(path, t)))
+		}
 	}
 	m.amnesia, m.losses, m.cached = true, nil, len(m.acts)
 	m.blurMoves(unsafe & m.own)

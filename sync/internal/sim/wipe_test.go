@@ -269,10 +269,14 @@ func (m *machine) unsentLosses(held []string) acts {
 // movedIntoWipe reports whether an unsent move took a note from a name to one that is held.
 // Limit: whatever has been written under the old name since waits with that move.
 func (m *machine) movedIntoWipe(path string, held []string) bool {
-	return slices.ContainsFunc(m.moves, func(mv *move) bool {
-		return m.own&^m.bucket.carried&m.on(path)&(1<<mv.left) != 0 &&
-			slices.ContainsFunc(held, func(to string) bool { return to != path && m.identityOf(m.on(to))&mv.note != 0 })
-	})
+	unsent := m.own &^ m.bucket.carried & m.on(path)
+	moved := m.identityOf(unsent & m.guessed & m.leaving(path, absent))
+	for _, mv := range m.moves {
+		if unsent&(1<<mv.left) != 0 {
+			moved |= mv.note
+		}
+	}
+	return slices.ContainsFunc(held, func(to string) bool { return to != path && m.identityOf(m.on(to))&moved != 0 })
 }
 
 // leaveWipe ends a run in which a wipe is still held: it replaced nothing, and the others still owe its lines.

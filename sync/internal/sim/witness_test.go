@@ -60,6 +60,7 @@ type witness struct {
 	roaming  map[string]bool   // lines that may have left the file they were written to
 	spilled  map[string]bool   // lines whose folder was destroyed, so that only the store may have them
 	replaced map[text]bool     // what an append left in a file that had lost its name, which a power cut may give back
+	unplaced map[view]bool     // the names and texts that a machine had when it lost its cache
 	merging  bool              // some machine has had sync.merge set to auto
 	cloned   bool              // some machine has been cloned
 	amnesia  bool              // some machine has lost its cache
@@ -73,7 +74,7 @@ type witness struct {
 var origin = acts(1)<<len(notes) - 1
 
 func newWitness() witness {
-	w := witness{authors: map[string]author{}, roaming: map[string]bool{}, spilled: map[string]bool{}, replaced: map[text]bool{}}
+	w := witness{authors: map[string]author{}, roaming: map[string]bool{}, spilled: map[string]bool{}, replaced: map[text]bool{}, unplaced: map[view]bool{}}
 	for _, path := range notes {
 		w.record(act{note: path, identity: w.newIdentity(), was: absent, text: absent})
 	}
