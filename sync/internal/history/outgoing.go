@@ -48,6 +48,8 @@ func (n *Note) spell(draft Revision, bases, skipped Version) note.Revision {
 	case draft.HasBody():
 		rev.Move = n.movedFrom(n.keptBy(draft))
 	case to == n: // another note has taken its place on the way, and come here
+	case to != nil && to.gaveUpMove():
+		rev.Move = "" // other machines never see its text under the new name
 	case to != nil:
 		rev.Move = to.Path()
 	case draft.MovedAway() && !n.store.Other(draft.Move).Pending():
@@ -68,6 +70,18 @@ func (n *Note) keptBy(draft Revision) (kept Version) {
 		return true
 	})
 	return kept
+}
+
+// gaveUpMove reports whether an unpublished move brought a text here, and no tip has kept any.
+func (n *Note) gaveUpMove() (gaveUp bool) {
+	for _, t := range n.state.Tips {
+		if n.movedFrom(n.keptBy(t.Revision)) != "" {
+			return false
+		}
+		_, skipped := n.lineage(t.Revision)
+		gaveUp = gaveUp || n.movedFrom(skipped) != ""
+	}
+	return gaveUp
 }
 
 // nameable returns as many of a draft's bases as an entry can name. Those that are heads must be among them.

@@ -12,8 +12,8 @@ import (
 // TornRead is stored in place of what a writer last saw, if that may have been part of a text. It names no revision.
 var TornRead = note.ID(bytes.Repeat([]byte{0xff}, len(note.ID{})))
 
-// Unwritten reports whether check-out has left the note's file missing or incomplete. Whoever saves it now has
-// not seen its text, whatever they read before.
+// Unwritten reports whether check-out has left the note's file missing or incomplete. Whoever saves it now
+// may have read only that.
 func (n *Note) Unwritten() bool {
 	own := n.Own()
 	return own.HasBody() && n.state.File.Body != own.Body
@@ -45,7 +45,7 @@ func (n *Note) ParentOf(saved []byte, basis seen.Basis, present note.ID) note.ID
 			parent = old
 		}
 	}
-	if !basis.Torn && !basis.Partial {
+	if !basis.Torn && !basis.Partial && !n.Unwritten() {
 		return parent.ID
 	}
 	text, here := n.Lines(parent.ID)

@@ -173,6 +173,26 @@ func TestANoteDeletedUnderANameThatOthersOnceHadIsSentAsDeleted(t *testing.T) {
 	b.wantMoves([2]string{files[0], ""})
 }
 
+func TestAMovedNoteThatLosesAConflictIsSentAsDeleted(t *testing.T) {
+	for _, choice := range []Choice{KeepMine, TakeTheirs} {
+		b, files := twentyNotes(t)
+		_, _, err := b.Import(files[1], "import", []byte("another version\n"))
+		b.ok(err)
+		b.settle()
+		b.publish()
+		movings["ThroughTheMount"](b, files[0], files[1])
+		b.outgoingAfter(settle.Grace)
+		_, err = b.Resolve(Edit{Path: files[1]}, choice)
+		b.ok(err)
+		b.outgoingAfter(settle.Grace)
+		if choice == KeepMine {
+			b.wantMoves([2]string{files[0], files[1]}, [2]string{files[1], files[0]})
+		} else {
+			b.wantMoves([2]string{files[0], ""}, [2]string{files[1], ""})
+		}
+	}
+}
+
 func TestANoteMovedThereAndBackIsSentAsEdited(t *testing.T) {
 	eachWayToMove(t, func(b bench, files []string, move moving) {
 		move(b, files[0], "away.md")

@@ -72,6 +72,9 @@ func (m *machine) writeBuffer(e *editor, s step) {
 	if lines := e.text.lines(); s.verb == "trim" && len(lines) > 1 {
 		next.text = text(strings.Replace(string(e.text), lines[s.n%len(lines)], "", 1))
 	}
+	if s.how == unchanged {
+		next.text = e.text
+	}
 	now := m.view(e.note)
 	// However late, this passes for the second half of a save that its session gave up, and so puts that text back.
 	if a := m.abandoned[e.note]; a != nil && now.text == absent && (a.editor == e || a.session != nil && a.session == e.session) {

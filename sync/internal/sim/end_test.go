@@ -87,12 +87,17 @@ func (w *world) checkAlike(path string, versions []text) {
 		// Limit: a sibling that you edited "is never overwritten", and a held note "is not published".
 		edited := slices.ContainsFunc(m.siblings(path), func(s string) bool { return m.folder.names[s].edited })
 		got := m.versions(path)
-		// Limit: "only some machines may show it". Two clones can publish one revision with different parents.
-		partly := w.cloned && w.amnesia && w.rollbacks > 0 && !slices.ContainsFunc(got, func(t text) bool { return !slices.Contains(versions, t) })
-		if !edited && !partly && m.unsent&w.on(path) == 0 && !slices.Equal(got, versions) {
+		due := slices.DeleteFunc(slices.Clone(versions), func(t text) bool { return !slices.Contains(got, t) && m.mayMissConflict(path, t) })
+		if !edited && m.unsent&w.on(path) == 0 && !slices.Equal(got, due) {
 			w.fail(diverged, "%s has %s as %s, and a new machine gets %s", m, path, got, versions)
 		}
 	}
+}
+
+// mayMissConflict reports whether a text that was replaced here may be back, but only on other machines.
+// Limit: "only some machines may show it". Clones without a cache can publish one revision with different parents.
+func (m *machine) mayMissConflict(path string, t text) bool {
+	return m.cloned && m.amnesia && m.rollbacks > 0 && m.own&m.where(func(a act) bool { return a.note == path && a.was == t }) != 0
 }
 
 // destroyed reports whether a note may be held for want of its text.

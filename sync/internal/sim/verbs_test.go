@@ -21,6 +21,8 @@ const (
 
 	movedAside manner = "aside" // the old file is moved aside now, and the new one written likewise
 
+	unchanged manner = "unchanged" // an editor writes in place just what it read
+
 	// Who reads a note and later saves it, besides an editor.
 	byAgent     manner = "agent"  // with a new child for each operation
 	agentItself manner = "itself" // an agent, in its own process

@@ -23,10 +23,7 @@ func (t *Tree) takeView(rec *ledger.Record) seen.View {
 
 // basisOf returns what a saved text was made from. After a crash only the stored parent is left to say.
 func basisOf(rec *ledger.Record, view seen.View, text []byte) seen.Basis {
-	switch {
-	case rec.Unwritten():
-		return seen.Basis{Torn: true}
-	case view.At.IsZero():
+	if view.At.IsZero() {
 		return seen.Basis{Rev: rec.File().Stale, Torn: rec.File().Stale == history.TornRead}
 	}
 	return view.Basis(text, rec.Lines)
@@ -118,14 +115,8 @@ func (t *Tree) Write(e ledger.Editor, rev note.Revision, text []byte, w Writer) 
 		c.view = t.parts.Readers.View(w.By, e.Name(), t.now())
 	}
 	parent := was.Rev
-	if was.Exists() {
-		rev.Path = was.Path
-	}
-	switch {
-	case e.Unwritten():
-		parent = e.ParentOf(text, seen.Basis{Torn: true}, was.Rev)
-	case was.Exists():
-		parent = e.ParentOf(text, c.view.Basis(text, e.Lines), was.Rev)
+	if was.Exists() || e.Unwritten() {
+		rev.Path, parent = cmp.Or(was.Path, rev.Path), e.ParentOf(text, c.view.Basis(text, e.Lines), was.Rev)
 	}
 	rev.Parents = []note.ID{parent}
 	made := t.draftSave(e, rev, text, c)
